@@ -1,0 +1,173 @@
+// Package codec defines how a chunk's values become bytes, and how a program
+// adds a codec of its own.
+//
+// A [Factory] binds a codec once to the type, shape and fill value of what it
+// will receive. The bound codec does no I/O, starts no goroutines, writes into the
+// buffers that it is given and is safe for concurrent use. It gives the same bytes
+// for the same values every time.
+//
+// This package imports dtype and no codec implementation.
+package codec
+
+import "github.com/zarr/zarr/dtype"
+
+// A Factory binds a codec to its input. config is the "configuration" object as
+// JSON, "{}" if there is none. The result is an [ArrayCodec], a [Serializer], a
+// [Container] or a [BytesCodec].
+type Factory func(config []byte, in Spec, env Env) (Codec, error)
+
+// A Spec describes what passes from one codec to the next.
+type Spec struct {
+	// Type, Shape and Fill describe the values. Once those are serialized they
+	// remain as a hint, such as the element size for a shuffle.
+	Type  dtype.Type
+	Shape []int64
+	Fill  dtype.Values // one element
+
+	// Serialized is set after the array-to-bytes codec.
+	Serialized bool
+
+	// MaxSize bounds the number of serialized bytes. If Exact is set, there are
+	// always that many.
+	MaxSize int64
+	Exact   bool
+}
+
+// Len returns the number of elements.
+func (s Spec) Len() int64 {
+	n := int64(1)
+	for _, length := range s.Shape {
+		n *= length
+	}
+	return n
+}
+
+// Bytes returns s after a codec that yields size bytes: exactly, or at most.
+func (s Spec) Bytes(size int64, exact bool) Spec {
+	s.Serialized, s.MaxSize, s.Exact = true, size, exact
+	return s
+}
+
+// A Codec is a bound codec of any kind.
+type Codec interface {
+	Traits() Traits
+}
+
+// Traits tells the engine what a codec yields and which short cuts it permits.
+// Only Output is required.
+type Traits struct {
+	// Output is what the next codec receives.
+	Output Spec
+
+	// EncodeOnly says that decoding does nothing, so that readers leave the codec out.
+	EncodeOnly bool
+
+	// Elementwise says that an ArrayCodec or a Serializer maps each element on its
+	// own, so that it can be given any number of them. Reads and writes of part of
+	// a chunk then stay partial. An ArrayCodec's Output.Fill has to decode to its
+	// input's fill value; a Serializer has to keep the size of an element.
+	Elementwise bool
+
+	// Identity says that an Elementwise Serializer's bytes are the values as they
+	// lie in memory, so that it need not be called.
+	Identity bool
+
+	// Order says that the codec only permutes axes: output axis i is input axis
+	// Order[i]. The engine does that itself, so the codec needs no other method.
+	Order []int
+}
+
+// An ArrayCodec turns values into other values. Both are in C order, and dst
+// has room for exactly the result. dst and src do not overlap; src is read-only.
+type ArrayCodec interface {
+	Codec
+	EncodeValues(dst, src dtype.Values) error
+	DecodeValues(dst, src dtype.Values) error
+}
+
+// A Serializer turns values into bytes.
+type Serializer interface {
+	Codec
+
+	// Serialize appends the bytes of src to dst, which is empty.
+	Serialize(dst []byte, src dtype.Values) ([]byte, error)
+
+	// Deserialize sets every element of dst, and keeps no reference to src.
+	Deserialize(dst dtype.Values, src []byte) error
+}
+
+// A BytesCodec turns bytes into other bytes. dst is empty, and its capacity is
+// scratch space that the result should use where it fits. src is read-only.
+type BytesCodec interface {
+	Codec
+
+	// Encode appends the encoding of src to dst.
+	Encode(dst, src []byte) ([]byte, error)
+
+	// Decode appends the decoding of src to dst, or returns part of src. It fails
+	// as soon as the result would pass the MaxSize of the codec's input.
+	Decode(dst, src []byte) ([]byte, error)
+}
+
+// A Container is an array-to-bytes codec that divides its values into a regular
+// grid of cells, each encoded on its own and found through an index. The engine
+// reads and writes the cells; the container knows only the index.
+type Container interface {
+	Codec
+
+	// Layout describes the cells and the index.
+	Layout() Layout
+
+	// DecodeIndex sets one extent per cell, in C order, from the bytes of the index.
+	// The engine checks them against the container's size.
+	DecodeIndex(cells []Extent, src []byte) error
+
+	// EncodeIndex appends the index to dst, which is empty.
+	EncodeIndex(dst []byte, cells []Extent) ([]byte, error)
+}
+
+// Layout describes the inside of a Container.
+type Layout struct {
+	// Cells encodes one cell. It comes from Env.Chain, and the shape that it was
+	// bound to divides the container's.
+	Cells Chain
+
+	IndexSize    int64
+	IndexAtStart bool
+}
+
+// An Extent is a run of bytes. In an index, {-1, -1} is a cell that is not stored.
+type Extent struct {
+	Offset, Length int64
+}
+
+// Env is what a Factory may ask of the array that is being bound.
+type Env interface {
+	// Chain binds a JSON list of codecs that stands in the configuration. pointer
+	// is its place there, such as "/codecs". A Factory returns its error as it is.
+	Chain(pointer string, list []byte, in Spec) (Chain, error)
+
+	// Codec binds one codec that stands in the configuration. It returns nil and
+	// no error for an unknown one that a reader may skip.
+	Codec(pointer string, entry []byte, in Spec) (Codec, error)
+
+	// Writing reports whether the write chain is being bound. A setting that only
+	// encoding needs may be absent from a read chain.
+	Writing() bool
+
+	// MaxChunk is the limit, in bytes, on a decoded chunk or index.
+	MaxChunk() int64
+}
+
+// A Chain is a bound list of codecs, from values to bytes.
+type Chain interface {
+	// Output describes the encoded bytes.
+	Output() Spec
+
+	// Encode appends the encoding of all of src to dst. It refuses a chain that
+	// holds a Container, as Decode does.
+	Encode(dst []byte, src dtype.Values) ([]byte, error)
+
+	// Decode sets all of dst.
+	Decode(dst dtype.Values, src []byte) error
+}

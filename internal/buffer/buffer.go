@@ -1,0 +1,66 @@
+// Package buffer hands out scratch space, and memory for large results.
+package buffer
+
+import (
+	"math/bits"
+	"sync"
+	"unsafe"
+)
+
+// Sizes are rounded up to one of eight steps between powers of two, which wastes
+// at most an eighth of a buffer.
+const (
+	minBits  = 8
+	stepBits = 3
+)
+
+var pools [64 << stepBits]sync.Pool
+
+func class(n int) (index, size int) {
+	n = max(n, 1<<minBits) - 1
+	shift := bits.Len(uint(n)) - 1 - stepBits
+	steps := n>>shift + 1
+	return shift<<stepBits + steps, steps << shift
+}
+
+// Get returns n bytes of scratch space, with arbitrary content.
+func Get(n int) []byte {
+	index, size := class(n)
+	if p, ok := pools[index].Get().(*byte); ok {
+		return unsafe.Slice(p, size)[:n]
+	}
+	return Make[byte](size)[:n]
+}
+
+// Put gives back a buffer that came from Get, with its whole capacity. Nothing
+// may refer to it afterwards. Put(nil) does nothing.
+func Put(b []byte) {
+	if index, size := class(cap(b)); size == cap(b) {
+		pools[index].Put(unsafe.SliceData(b))
+	}
+}
+
+// Make is make([]T, n), on huge pages where that is large: faulting a fresh
+// result in by small pages costs more than decoding it.
+func Make[T any](n int) []T {
+	s := make([]T, n)
+	if b := Bytes(s); len(b) >= 4<<20 {
+		adviseHuge(b)
+	}
+	return s
+}
+
+// Bytes returns the memory of s.
+func Bytes[T any](s []T) []byte {
+	var zero T
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*int(unsafe.Sizeof(zero)))
+}
+
+// As returns b as elements of a type that holds no pointers.
+func As[T any](b []byte) []T {
+	var zero T
+	if len(b) < int(unsafe.Sizeof(zero)) {
+		return nil
+	}
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(b))), len(b)/int(unsafe.Sizeof(zero)))
+}
