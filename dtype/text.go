@@ -1,0 +1,267 @@
+package dtype
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/zarr/zarr/internal/fault"
+)
+
+// String returns a short name that [Parse] accepts: the v3 name of a type without
+// parameters, and otherwise a form like "r24", "S6", "U10", "datetime64[ns]",
+// "[]int32" or "struct{id int32; box [2][2]float32}".
+func (t Type) String() string {
+	d := t.describe()
+	switch d.kind {
+	case KindInvalid:
+		return "invalid"
+	case KindRaw:
+		return "r" + strconv.Itoa(8*d.size)
+	case KindFixedBytes:
+		return "S" + strconv.Itoa(d.size)
+	case KindFixedString:
+		return "U" + strconv.Itoa(d.size/4)
+	case KindDatetime:
+		return "datetime64" + d.unitText()
+	case KindTimedelta:
+		return "timedelta64" + d.unitText()
+	case KindList:
+		return "[]" + d.elem.String()
+	case KindStruct:
+		var fields []string
+		for _, f := range t.Fields() {
+			fields = append(fields, f.text())
+		}
+		return "struct{" + strings.Join(fields, "; ") + "}"
+	}
+	return d.name
+}
+
+func (d description) unitText() string {
+	switch {
+	case d.scale != 1:
+		return fmt.Sprintf("[%d%s]", d.scale, d.unit)
+	case d.unit != "generic":
+		return "[" + d.unit + "]"
+	}
+	return ""
+}
+
+func (f Field) text() string {
+	text := f.Name
+	if strings.ContainsFunc(text, endsName) {
+		text = strconv.Quote(text)
+	}
+	text += " "
+	for _, length := range f.Shape {
+		text += "[" + strconv.Itoa(length) + "]"
+	}
+	return text + f.Type.String()
+}
+
+func endsName(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+
+// Parse returns the type that text names. It accepts
+//   - what [Type.String] returns;
+//   - Zarr v3 names, and the JSON of a v3 data type;
+//   - NumPy's spellings, such as "<f4", "f4", "U10", "M8[ns]" and "str";
+//   - the JSON of a v2 struct, such as [["x", "<f4"], ["y", "<f4", [2]]].
+//
+// A byte order is accepted and ignored. A name that is not known gives an error
+// that matches [errors.ErrUnsupported].
+func Parse(text string) (Type, error) {
+	text = strings.TrimSpace(text)
+	if text != "" && strings.Contains(`{["`, text[:1]) && !strings.HasPrefix(text, "[]") {
+		var t Type
+		err := t.UnmarshalJSON([]byte(text))
+		return t, err
+	}
+	p := parser{rest: text}
+	t, err := p.typ(0)
+	if err == nil && p.rest != "" {
+		return Type{}, p.expected("the end")
+	}
+	return t, err
+}
+
+// A parser reads what String writes.
+type parser struct{ rest string }
+
+func (p *parser) take(token string) bool {
+	var ok bool
+	p.rest, ok = strings.CutPrefix(strings.TrimSpace(p.rest), token)
+	return ok
+}
+
+func (p *parser) until(ends func(rune) bool) string {
+	p.rest = strings.TrimSpace(p.rest)
+	end := strings.IndexFunc(p.rest, ends)
+	if end < 0 {
+		end = len(p.rest)
+	}
+	word := p.rest[:end]
+	p.rest = p.rest[end:]
+	return word
+}
+
+func (p *parser) expected(what string) error {
+	return fmt.Errorf("invalid data type: expected %s at %.20q", what, p.rest)
+}
+
+func (p *parser) typ(depth int) (Type, error) {
+	if depth > maxDepth {
+		return Type{}, errTooDeep()
+	}
+	if p.take("[]") {
+		item, err := p.typ(depth + 1)
+		if err != nil {
+			return Type{}, err
+		}
+		return List(item)
+	}
+	word := p.until(func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("{};,", r) })
+	if word == "" {
+		return Type{}, p.expected("a name")
+	}
+	if word != "struct" {
+		return parseWord(word)
+	}
+	if !p.take("{") {
+		return Type{}, p.expected(`"{"`)
+	}
+	var fields []Field
+	for !p.take("}") {
+		if len(fields) > 0 && !p.take(";") && !p.take(",") {
+			return Type{}, p.expected(`";" or "}"`)
+		}
+		f, err := p.field(depth)
+		if err != nil {
+			return Type{}, err
+		}
+		fields = append(fields, f)
+	}
+	return Struct(fields...)
+}
+
+func (p *parser) field(depth int) (f Field, err error) {
+	if f.Name = p.until(endsName); f.Name == "" {
+		quoted, err := strconv.QuotedPrefix(p.rest)
+		if err != nil {
+			return f, p.expected("the name of a field")
+		}
+		f.Name, _ = strconv.Unquote(quoted)
+		p.rest = p.rest[len(quoted):]
+	}
+	for p.take("[") {
+		length, err := strconv.Atoi(p.until(endsName))
+		if err != nil || !p.take("]") {
+			return f, p.expected("a length in brackets")
+		}
+		f.Shape = append(f.Shape, length)
+	}
+	f.Type, err = p.typ(depth + 1)
+	return f, err
+}
+
+// parseWord reads a v3 name or one of NumPy's spellings.
+func parseWord(word string) (Type, error) {
+	if t, err := parseName(word); t != (Type{}) || err != nil {
+		return t, err
+	}
+	code := word
+	if strings.IndexAny(word, "<>|=") == 0 {
+		code = word[1:]
+	}
+	if t := named(numpyAlias(code)); t != (Type{}) {
+		return t, nil
+	}
+	switch head, _, _ := strings.Cut(code, "["); head {
+	case "M8", "datetime64":
+		return parseUnit(KindDatetime, code[len(head):])
+	case "m8", "timedelta64":
+		return parseUnit(KindTimedelta, code[len(head):])
+	}
+	if n, ok := numberAfter(code, "S"); ok {
+		return FixedBytes(n)
+	}
+	if n, ok := numberAfter(code, "U"); ok {
+		return FixedString(n)
+	}
+	if n, ok := numberAfter(code, "V"); ok {
+		return Raw(n)
+	}
+	unknown := &fault.Unsupported{Kind: "data type", Name: word}
+	if code == "f12" || code == "f16" || code == "c24" || code == "c32" {
+		unknown.Reason = "the format of a long double depends on the machine that wrote it"
+	}
+	return Type{}, unknown
+}
+
+// parseName returns the zero Type and no error if name is not a v3 name.
+func parseName(name string) (Type, error) {
+	bits, ok := numberAfter(name, "r")
+	if !ok {
+		return named(name), nil
+	}
+	if bits%8 != 0 {
+		return Type{}, fmt.Errorf("data type %q: the number of bits has to be a multiple of 8", name)
+	}
+	return Raw(bits / 8)
+}
+
+// numberAfter saturates, so that a huge length meets the limit on sizes.
+func numberAfter(text, prefix string) (int, bool) {
+	digits, ok := strings.CutPrefix(text, prefix)
+	if !ok || digits == "" || strings.Trim(digits, "0123456789") != "" {
+		return 0, false
+	}
+	n, _ := strconv.ParseUint(digits, 10, 64)
+	return int(min(n, 16*maxSize)), true
+}
+
+// parseUnit reads "", "[ns]" or "[10s]".
+func parseUnit(kind Kind, text string) (Type, error) {
+	if text == "" {
+		return temporal(kind, "generic", 1)
+	}
+	inner, ok := strings.CutSuffix(text[1:], "]")
+	unit := strings.TrimLeft(inner, "0123456789")
+	scale, err := 1, error(nil)
+	if unit != inner {
+		scale, err = strconv.Atoi(inner[:len(inner)-len(unit)])
+	}
+	if !ok || err != nil {
+		return Type{}, fmt.Errorf("%q is not a unit of time", text)
+	}
+	return temporal(kind, unit, scale)
+}
+
+func numpyAlias(code string) string {
+	switch code {
+	case "b1", "?":
+		return "bool"
+	case "i1", "i2", "i4", "i8":
+		return "int" + strconv.Itoa(8*int(code[1]-'0'))
+	case "u1", "u2", "u4", "u8":
+		return "uint" + strconv.Itoa(8*int(code[1]-'0'))
+	case "f2", "half":
+		return "float16"
+	case "f4", "single":
+		return "float32"
+	case "f8", "float", "double":
+		return "float64"
+	case "c8":
+		return "complex64"
+	case "c16", "complex":
+		return "complex128"
+	case "int":
+		return "int64"
+	case "uint":
+		return "uint64"
+	case "str", "T":
+		return "string"
+	}
+	return ""
+}
