@@ -1,0 +1,145 @@
+package filestore
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/zarr/zarr/internal/storekit"
+	"github.com/zarr/zarr/store"
+)
+
+// A disk is the file system below a store's root; tests wrap it to inject faults.
+// Names are joined by slashes, and the root is ".".
+type disk interface {
+	Open(name string, flag int) (*os.File, error) // does not wait for a FIFO
+	Stat(name string) (fs.FileInfo, error)
+	Lstat(name string) (fs.FileInfo, error)
+	Mkdir(name string) error
+	Rmdir(name string) error
+	Remove(name string) error
+	Rename(from, to string) error // within one folder
+	SetModTime(f *os.File, name string, t time.Time) error
+	Write(f *os.File, value store.Value) error
+	Sync(f *os.File) error
+}
+
+// absent reports whether err says that a path leads nowhere.
+func absent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
+
+// openFiles is the part of a disk that needs no names.
+type openFiles struct{}
+
+func (openFiles) Sync(f *os.File) error { return f.Sync() }
+
+func (openFiles) Write(f *os.File, value store.Value) error {
+	if w, ok := value.(io.WriterTo); ok {
+		if n, err := w.WriteTo(f); err != nil || n == value.Size() {
+			return err
+		}
+		// A reader that was read before writes only its remainder. Start over.
+		if _, err := f.Seek(0, io.SeekStart); err != nil {
+			return err
+		}
+		if err := f.Truncate(0); err != nil {
+			return err
+		}
+	}
+	// Hiding the file's ReadFrom lets the larger buffer be used.
+	buffer := make([]byte, min(max(value.Size(), 1), 256<<10))
+	_, err := io.CopyBuffer(struct{ io.Writer }{f}, storekit.Content(value), buffer)
+	return err
+}
+
+// plainDisk follows symbolic links.
+type plainDisk struct {
+	openFiles
+	root, prefix string
+}
+
+func newPlainDisk(root string) plainDisk {
+	const separator = string(filepath.Separator)
+	return plainDisk{root: root, prefix: strings.TrimSuffix(root, separator) + separator}
+}
+
+func (d plainDisk) path(name string) string {
+	if name == "." {
+		return d.root
+	}
+	return d.prefix + filepath.FromSlash(name)
+}
+
+func (d plainDisk) Open(name string, flag int) (*os.File, error) { return openFile(d.path(name), flag) }
+func (d plainDisk) Stat(name string) (fs.FileInfo, error)        { return os.Stat(d.path(name)) }
+func (d plainDisk) Lstat(name string) (fs.FileInfo, error)       { return os.Lstat(d.path(name)) }
+func (d plainDisk) Mkdir(name string) error                      { return os.Mkdir(d.path(name), 0o777) }
+func (d plainDisk) Rmdir(name string) error                      { return syscall.Rmdir(d.path(name)) }
+func (d plainDisk) Remove(name string) error                     { return removeFile(d.path(name)) }
+func (d plainDisk) Rename(from, to string) error                 { return renameFile(d.path(from), d.path(to)) }
+
+func (d plainDisk) SetModTime(f *os.File, name string, t time.Time) error {
+	return setModTime(f, t, func() error { return os.Chtimes(d.path(name), time.Time{}, t) })
+}
+
+// confinedDisk stays below its root. It opens the root for each call, since the
+// folder may come and go during the store's life.
+type confinedDisk struct {
+	openFiles
+	root string
+}
+
+func (d confinedDisk) within(do func(*os.Root) error) error {
+	root, err := os.OpenRoot(d.root)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	// Package os exports no value for this error.
+	if err = do(root); err != nil && strings.HasSuffix(err.Error(), "path escapes from parent") {
+		return fmt.Errorf("%w: a symbolic link leads out of the store", fs.ErrPermission)
+	}
+	return err
+}
+
+func (d confinedDisk) Open(name string, flag int) (f *os.File, err error) {
+	err = d.within(func(r *os.Root) error { f, err = r.OpenFile(name, flag|noWait, 0o666); return err })
+	return f, err
+}
+
+func (d confinedDisk) Stat(name string) (info fs.FileInfo, err error) {
+	err = d.within(func(r *os.Root) error { info, err = r.Stat(name); return err })
+	return info, err
+}
+
+func (d confinedDisk) Lstat(name string) (info fs.FileInfo, err error) {
+	err = d.within(func(r *os.Root) error { info, err = r.Lstat(name); return err })
+	return info, err
+}
+
+func (d confinedDisk) Mkdir(name string) error {
+	return d.within(func(r *os.Root) error { return r.Mkdir(name, 0o777) })
+}
+
+func (d confinedDisk) Rmdir(name string) error { return d.Remove(name) }
+
+func (d confinedDisk) Remove(name string) error {
+	return d.within(func(r *os.Root) error { return r.Remove(name) })
+}
+
+func (d confinedDisk) Rename(from, to string) error {
+	return d.within(func(r *os.Root) error { return patiently(func() error { return r.Rename(from, to) }) })
+}
+
+func (d confinedDisk) SetModTime(f *os.File, name string, t time.Time) error {
+	return setModTime(f, t, func() error {
+		return d.within(func(r *os.Root) error { return r.Chtimes(name, time.Time{}, t) })
+	})
+}

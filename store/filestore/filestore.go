@@ -1,0 +1,145 @@
+// Package filestore keeps objects as files below a folder.
+//
+// An object is replaced by writing a new file and renaming it, so a reader sees
+// the old content or the new. Writers of one key take turns through an advisory
+// lock, which makes conditions hold between processes, and between machines where
+// the file system shares its locks. Programs that do not take the lock are not held back.
+//
+// Names that start with ".gozarr~" are the store's temporary and lock files. They
+// are never keys. One that a killed process left goes with the next write of its key.
+package filestore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"github.com/zarr/zarr/internal/storekit"
+	"github.com/zarr/zarr/store"
+)
+
+// A Store is a [store.Store] and a [store.Locker] in a folder. It holds nothing
+// open, and so needs no closing.
+type Store struct {
+	root   string // absolute, so that a change of working folder does not move the store
+	disk   disk
+	noSync bool
+}
+
+// An Option changes how a store works.
+type Option func(*Store)
+
+// NoSync leaves it to the system when changes reach the disk. Writes get faster
+// and still survive the end of the process, but a power cut may lose or damage recent ones.
+func NoSync() Option { return func(s *Store) { s.noSync = true } }
+
+// Confined refuses symbolic links that are absolute or lead out of the store's
+// folder, with an error that matches [fs.ErrPermission]. By default links are
+// followed wherever they lead.
+func Confined() Option { return func(s *Store) { s.disk = confinedDisk{root: s.root} } }
+
+// Open returns the store in the folder at path. If there is no such folder the
+// store is empty, and the first Put creates it.
+func Open(path string, opts ...Option) (*Store, error) {
+	root, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	if info, err := os.Stat(root); err == nil && !info.IsDir() {
+		return nil, storekit.Error("open", path, errors.New("not a folder"))
+	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	s := &Store{root: root, disk: newPlainDisk(root)}
+	for _, opt := range opts {
+		opt(s)
+	}
+	return s, nil
+}
+
+// Capabilities implements [store.Store].
+func (s *Store) Capabilities() store.Capabilities {
+	return store.Capabilities{
+		Write: true, List: true, ConditionalPut: canLock, ConditionalDelete: canLock, Lock: canLock,
+		Concurrency: max(4, 2*runtime.GOMAXPROCS(0)),
+		JoinGap:     16 << 10,
+	}
+}
+
+// Get implements [store.Store]. The body is an [io.ReaderAt] over the open file.
+//
+// A folder is "not found". A symbolic link whose target is missing is not: it
+// stands for data that exists elsewhere.
+func (s *Store) Get(ctx context.Context, key string, opts store.GetOptions) (*store.Object, error) {
+	o, err := s.get(ctx, key, opts)
+	return o, failure("get", key, err)
+}
+
+func (s *Store) get(ctx context.Context, key string, opts store.GetOptions) (*store.Object, error) {
+	if err := check(ctx, key); err != nil {
+		return nil, err
+	}
+	f, err := s.disk.Open(key, os.O_RDONLY)
+	if err != nil {
+		return nil, s.explain(key, err)
+	}
+	info, err := f.Stat()
+	if err == nil {
+		err = regular(info)
+	}
+	if err == nil {
+		version := versionOf(info)
+		if err = storekit.Pinned(opts, version); err == nil {
+			return storekit.Cut(f, f, info.Size(), version, opts.Range), nil
+		}
+	}
+	f.Close()
+	return nil, err
+}
+
+func regular(info fs.FileInfo) error {
+	switch {
+	case info.IsDir():
+		return fs.ErrNotExist
+	case !info.Mode().IsRegular():
+		return errors.New("not a regular file")
+	}
+	return nil
+}
+
+// explain turns a failure to reach name into fs.ErrNotExist if nothing is there.
+// The system says the same when a link on the way dangles, so that is ruled out first.
+func (s *Store) explain(name string, err error) error {
+	if !absent(err) {
+		return err
+	}
+	for ; ; name = parent(name) {
+		info, err := s.disk.Lstat(name)
+		if err == nil && info.Mode()&fs.ModeSymlink != 0 {
+			if _, err = s.disk.Stat(name); absent(err) {
+				return fmt.Errorf("%s is a symbolic link to something that is missing", filepath.Join(s.root, name))
+			}
+		}
+		if err != nil && !absent(err) {
+			return err
+		}
+		if err == nil || name == "." {
+			return fs.ErrNotExist
+		}
+	}
+}
+
+// failure names the key in place of the path, which may be that of a temporary file.
+func failure(op, key string, err error) error {
+	switch e := err.(type) { //nolint:errorlint // only the outermost layer is replaced
+	case *fs.PathError:
+		err = e.Err
+	case *os.LinkError:
+		err = e.Err
+	}
+	return storekit.Error(op, key, err)
+}

@@ -1,0 +1,83 @@
+package filestore
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"syscall"
+)
+
+// makeFolder creates a folder and those above it. A Delete may prune them again
+// at any moment, so success means only that the caller should try once more.
+func (s *Store) makeFolder(name string) error {
+	if name == "." {
+		return s.makeRoot(s.root)
+	}
+	err := s.disk.Mkdir(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		if err := s.makeFolder(parent(name)); err != nil {
+			return err
+		}
+		err = s.disk.Mkdir(name)
+	}
+	switch {
+	case err == nil:
+		return s.syncFolder(s.disk, parent(name))
+	case errors.Is(err, fs.ErrExist), errors.Is(err, fs.ErrNotExist):
+		if err := s.explain(name, fs.ErrNotExist); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		return nil
+	}
+	return err
+}
+
+// makeRoot creates the store's own folder, which lies outside its disk.
+func (s *Store) makeRoot(path string) error {
+	above := filepath.Dir(path)
+	err := os.Mkdir(path, 0o777)
+	if errors.Is(err, fs.ErrNotExist) && above != path {
+		if err := s.makeRoot(above); err != nil {
+			return err
+		}
+		err = os.Mkdir(path, 0o777)
+	}
+	if err == nil {
+		return s.syncFolder(newPlainDisk(above), ".")
+	}
+	if info, statErr := os.Stat(path); statErr == nil && info.IsDir() {
+		return nil
+	}
+	return fmt.Errorf("cannot create the folder %s: %w", path, errors.Unwrap(err))
+}
+
+// syncFolder makes the creation, renaming and removal of a folder's entries durable.
+func (s *Store) syncFolder(d disk, name string) error {
+	if s.noSync || runtime.GOOS == "windows" { // which has no such call
+		return nil
+	}
+	f, err := d.Open(name, os.O_RDONLY)
+	if absent(err) && name != "." {
+		return s.syncFolder(d, parent(name)) // pruned, and so that is the change to keep
+	} else if err != nil {
+		return err
+	}
+	defer f.Close()
+	if err := d.Sync(f); !errors.Is(err, syscall.EINVAL) && !errors.Is(err, errors.ErrUnsupported) {
+		return err
+	}
+	return nil // some network file systems cannot sync a folder
+}
+
+// prune removes a folder and those above it as far as they are empty. The root and links stay.
+func (s *Store) prune(name string) {
+	for ; name != "."; name = parent(name) {
+		info, err := s.disk.Lstat(name)
+		if !absent(err) && (err != nil || !info.IsDir() || s.disk.Rmdir(name) != nil) {
+			return
+		}
+	}
+}

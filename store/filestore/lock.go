@@ -1,0 +1,127 @@
+package filestore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"sync"
+	"time"
+)
+
+// Lock implements [store.Locker]. Calling unlock again does nothing.
+func (s *Store) Lock(ctx context.Context, key string) (unlock func(), err error) {
+	if err := check(ctx, key); err != nil {
+		return nil, failure("lock", key, err)
+	}
+	c, err := s.claim(ctx, beside(key, lockPrefix))
+	if err != nil {
+		return nil, failure("lock", key, err)
+	}
+	return sync.OnceFunc(func() { s.discard(c) }), nil
+}
+
+// A claim is an empty file that we created and have locked. Only the holder of a
+// file's lock may rename or remove it, so the name stays ours until we do.
+type claim struct {
+	file *os.File
+	name string
+}
+
+// claim waits until it can claim name, and makes the folders above it. It polls,
+// because a blocked lock call cannot be cancelled.
+func (s *Store) claim(ctx context.Context, name string) (*claim, error) {
+	pause := 100 * time.Microsecond
+	for {
+		f, busy, err := s.tryClaim(name)
+		switch {
+		case f != nil:
+			return &claim{f, name}, nil
+		case errors.Is(err, fs.ErrNotExist):
+			err = s.makeFolder(parent(name))
+		case busy:
+			err = sleep(ctx, pause/2+rand.N(pause))
+			pause = min(2*pause, 10*time.Millisecond)
+		}
+		if err == nil {
+			err = ctx.Err()
+		}
+		if err != nil {
+			s.prune(parent(name))
+			return nil, err
+		}
+	}
+}
+
+// tryClaim returns the claimed file, or else whether to wait before the next try.
+func (s *Store) tryClaim(name string) (f *os.File, busy bool, err error) {
+	f, err = s.disk.Open(name, os.O_RDWR|os.O_CREATE|os.O_EXCL)
+	if errors.Is(err, fs.ErrExist) {
+		busy, err = s.clearAbandoned(name)
+		return nil, busy, err
+	} else if err != nil {
+		return nil, false, err
+	}
+	held, err := s.hold(f, name)
+	if held {
+		return f, false, nil
+	}
+	if errors.Is(err, errCannotLock) {
+		_ = s.disk.Remove(name)
+	}
+	f.Close()
+	return nil, err == nil, err
+}
+
+// clearAbandoned removes the file at name if nobody holds it. Reusing the file
+// would be wrong if it belonged to another user or had another name too.
+func (s *Store) clearAbandoned(name string) (busy bool, err error) {
+	if info, err := s.disk.Lstat(name); err == nil && !info.Mode().IsRegular() {
+		return false, fmt.Errorf("%s is in the way: remove it", name)
+	}
+	f, err := s.disk.Open(name, os.O_RDWR) // NFS locks only what is open for writing
+	if errors.Is(err, fs.ErrPermission) {
+		f, err = s.disk.Open(name, os.O_RDONLY)
+	}
+	if absent(err) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	defer f.Close()
+	if held, err := s.hold(f, name); !held {
+		return err == nil, err
+	}
+	return false, s.disk.Remove(name)
+}
+
+var errCannotLock = errors.New("cannot lock a file here")
+
+// hold locks f and reports whether it is still the file at name: the previous
+// holder may have renamed or removed it since it was opened.
+func (s *Store) hold(f *os.File, name string) (bool, error) {
+	if locked, err := tryLock(f); err != nil {
+		return false, fmt.Errorf("%w: %w", errCannotLock, err)
+	} else if !locked {
+		return false, nil
+	}
+	opened, err := f.Stat()
+	if err != nil {
+		return false, err
+	}
+	named, err := s.disk.Lstat(name)
+	if absent(err) {
+		return false, nil
+	}
+	return err == nil && os.SameFile(opened, named), err
+}
+
+// discard gives up a claim and the folders that only it kept. A file that cannot
+// be removed is left to the next writer.
+func (s *Store) discard(c *claim) {
+	_ = s.disk.Remove(c.name)
+	c.file.Close()
+	s.prune(parent(c.name))
+}

@@ -1,0 +1,130 @@
+package filestore
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+
+	"github.com/zarr/zarr/internal/storekit"
+	"github.com/zarr/zarr/store"
+)
+
+// Put implements [store.Store]. A file that is replaced passes on its permissions.
+// A symbolic link is itself replaced, and its target left alone.
+//
+// After an error the object is as it was, unless only the last step failed, the
+// sync of its folder: then it is new, but might not survive a power cut.
+func (s *Store) Put(ctx context.Context, key string, value store.Value, cond store.Condition) error {
+	return failure("put", key, s.put(ctx, key, value, cond))
+}
+
+func (s *Store) put(ctx context.Context, key string, value store.Value, cond store.Condition) error {
+	if err := check(ctx, key); err != nil {
+		return err
+	}
+	// One file is both the lock and the new content, so a crash leaves only it.
+	c, err := s.claim(ctx, beside(key, putPrefix))
+	if err != nil {
+		return err
+	}
+	if err = s.fill(ctx, c, key, value, cond); err == nil {
+		err = s.disk.Rename(c.name, key)
+	}
+	if err != nil {
+		s.discard(c)
+		return err
+	}
+	if err := c.file.Close(); err != nil {
+		return err
+	}
+	return s.syncFolder(s.disk, parent(key))
+}
+
+// fill makes the claimed file ready to take the place of key.
+func (s *Store) fill(ctx context.Context, c *claim, key string, value store.Value, cond store.Condition) error {
+	old, err := s.compare(key, cond)
+	if err != nil {
+		return err
+	}
+	if old != nil {
+		_ = c.file.Chmod(old.Mode().Perm() | 0o200) // not every file system has permissions
+	}
+	if err := s.disk.Write(c.file, value); err != nil {
+		return err
+	}
+	if err := s.stamp(ctx, c, old); err != nil && (cond.Version != "" || !errors.Is(err, errNoClock)) {
+		return err
+	}
+	if !s.noSync {
+		if err := s.disk.Sync(c.file); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+// compare checks cond, and returns the file at key if there is one. Without a
+// condition it does not fail, so that what cannot be read can still be replaced.
+func (s *Store) compare(key string, cond store.Condition) (fs.FileInfo, error) {
+	info, err := s.disk.Stat(key)
+	if err == nil {
+		if err = regular(info); err == nil {
+			return info, storekit.Holds(cond, true, versionOf(info))
+		}
+	}
+	if cond == (store.Condition{}) {
+		return nil, nil
+	}
+	if err = s.explain(key, err); errors.Is(err, fs.ErrNotExist) {
+		err = storekit.Holds(cond, false, "")
+	}
+	return nil, err
+}
+
+// Delete implements [store.Store]. It also removes the folders that it leaves
+// empty, except the store's own.
+func (s *Store) Delete(ctx context.Context, key string, cond store.Condition) error {
+	return failure("delete", key, s.delete(ctx, key, cond))
+}
+
+func (s *Store) delete(ctx context.Context, key string, cond store.Condition) error {
+	if err := check(ctx, key); err != nil {
+		return err
+	}
+	// Writing fill deletes many keys that never existed: make no folders for those.
+	temporary := beside(key, putPrefix)
+	if _, err := s.disk.Lstat(key); absent(err) {
+		if _, err := s.disk.Lstat(temporary); absent(err) {
+			_, err := s.compare(key, cond)
+			return err
+		}
+	}
+	c, err := s.claim(ctx, temporary)
+	if err != nil {
+		return err
+	}
+	err = s.remove(ctx, key, cond)
+	s.discard(c)
+	if err != nil {
+		return err
+	}
+	return s.syncFolder(s.disk, parent(key))
+}
+
+func (s *Store) remove(ctx context.Context, key string, cond store.Condition) error {
+	old, err := s.compare(key, cond)
+	if err != nil {
+		return err
+	}
+	if old != nil {
+		if err := outlive(ctx, old); err != nil {
+			return err
+		}
+	} else if info, err := s.disk.Stat(key); err == nil && info.IsDir() {
+		return nil // a folder is no object
+	}
+	if err := s.disk.Remove(key); !absent(err) {
+		return err
+	}
+	return nil
+}
