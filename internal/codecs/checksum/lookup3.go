@@ -1,0 +1,36 @@
+package checksum
+
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
+// lookup3 is Bob Jenkins's hash of that name, over little-endian words.
+func lookup3(data []byte, seed uint32) uint32 {
+	const group = 12
+	a := 0xdeadbeef + uint32(len(data)) + seed
+	b, c := a, a
+	if len(data) == 0 {
+		return c
+	}
+	absorb := func(words []byte) {
+		a += binary.LittleEndian.Uint32(words)
+		b += binary.LittleEndian.Uint32(words[4:])
+		c += binary.LittleEndian.Uint32(words[8:])
+	}
+
+	// Each step changes the words in the same way, and then their roles move on by one.
+	for ; len(data) > group; data = data[group:] {
+		absorb(data)
+		for _, turn := range [...]int{4, 6, 8, 16, 19, 4} {
+			a, b, c = b, c+b, (a-c)^bits.RotateLeft32(c, turn)
+		}
+	}
+	var last [group]byte
+	copy(last[:], data)
+	absorb(last[:])
+	for _, turn := range [...]int{14, 11, 25, 16, 4, 14, 24} {
+		a, b, c = b, (c^b)-bits.RotateLeft32(b, turn), a
+	}
+	return b
+}

@@ -1,0 +1,40 @@
+package compress
+
+import (
+	"bytes"
+	"compress/bzip2"
+
+	bzip2writer "github.com/dsnet/compress/bzip2"
+
+	"github.com/zarr/zarr/codec"
+	"github.com/zarr/zarr/internal/settings"
+)
+
+type bz2Codec struct {
+	compressor
+	level int
+}
+
+// BZ2 binds the bz2 codec.
+func BZ2(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
+	s := settings.Read(config)
+	level := int(s.Int("level", 1, 1, 9))
+	c, err := bind(s, in, env)
+	if err != nil {
+		return nil, err
+	}
+	return &bz2Codec{c, level}, nil
+}
+
+func (c *bz2Codec) Encode(dst, src []byte) ([]byte, error) {
+	out := bytes.NewBuffer(dst)
+	w, err := bzip2writer.NewWriter(out, &bzip2writer.WriterConfig{Level: c.level})
+	if err == nil {
+		err = writeAndClose(w, src)
+	}
+	return out.Bytes(), err
+}
+
+func (c *bz2Codec) Decode(dst, src []byte) ([]byte, error) {
+	return c.readAll(dst, bzip2.NewReader(bytes.NewReader(src)))
+}

@@ -1,0 +1,41 @@
+package compress
+
+import (
+	"github.com/zarr/zarr/codec"
+	"github.com/zarr/zarr/internal/deflate"
+	"github.com/zarr/zarr/internal/settings"
+)
+
+type deflateCodec struct {
+	compressor
+	format deflate.Format
+	level  int
+}
+
+// Gzip binds the gzip codec.
+func Gzip(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
+	return bindDeflate(deflate.Gzip, config, in, env)
+}
+
+// Zlib binds the zlib codec.
+func Zlib(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
+	return bindDeflate(deflate.Zlib, config, in, env)
+}
+
+func bindDeflate(format deflate.Format, config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
+	s := settings.Read(config)
+	level := int(s.Int("level", 1, deflate.MinLevel, deflate.MaxLevel))
+	c, err := bind(s, in, env)
+	if err != nil {
+		return nil, err
+	}
+	return &deflateCodec{c, format, level}, nil
+}
+
+func (c *deflateCodec) Encode(dst, src []byte) ([]byte, error) {
+	return c.format.Encode(dst, src, c.level)
+}
+
+func (c *deflateCodec) Decode(dst, src []byte) ([]byte, error) {
+	return c.format.Decode(dst, src, c.size)
+}

@@ -1,0 +1,71 @@
+package compress
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/pierrec/lz4/v4"
+
+	"github.com/zarr/zarr/codec"
+	"github.com/zarr/zarr/internal/fault"
+	"github.com/zarr/zarr/internal/settings"
+)
+
+const (
+	lz4MaxInput = 0x7e000000 // the most that liblz4 handles
+	lz4MaxRatio = 255        // a byte of a match's length stands for this many
+)
+
+var lz4Compressors = sync.Pool{New: func() any { return new(lz4.CompressorCCompat) }}
+
+type lz4Codec struct {
+	compressor
+	acceleration int
+}
+
+// LZ4 binds the lz4 codec of numcodecs: the decoded length in four bytes, then one
+// LZ4 block.
+func LZ4(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
+	s := settings.Read(config)
+	acceleration := int(s.Int("acceleration", 1, math.MinInt32, math.MaxInt32))
+	c, err := bind(s, in, env)
+	if err != nil {
+		return nil, err
+	}
+	return &lz4Codec{c, acceleration}, nil
+}
+
+func (c *lz4Codec) Encode(dst, src []byte) ([]byte, error) {
+	if len(src) > lz4MaxInput {
+		return nil, fault.Limit(fmt.Sprintf("an lz4 chunk of %d bytes", len(src)), lz4MaxInput)
+	}
+	dst = slices.Grow(dst, 4+lz4.CompressBlockBound(len(src)))
+	dst = binary.LittleEndian.AppendUint32(dst, uint32(len(src)))
+
+	z := lz4Compressors.Get().(*lz4.CompressorCCompat)
+	defer lz4Compressors.Put(z)
+	z.Acceleration = c.acceleration
+	n, err := z.CompressBlock(src, dst[len(dst):cap(dst)])
+	return dst[:len(dst)+n], err
+}
+
+func (c *lz4Codec) Decode(dst, src []byte) ([]byte, error) {
+	if len(src) < 4 {
+		return nil, fmt.Errorf("%d bytes are too few for an lz4 header of 4", len(src))
+	}
+	declared, block := uint64(binary.LittleEndian.Uint32(src)), src[4:]
+	if err := c.size.Check(declared); err != nil {
+		return nil, err
+	}
+	if declared > lz4MaxRatio*uint64(len(block)) {
+		return nil, fmt.Errorf("an lz4 block of %d bytes cannot hold the %d declared", len(block), declared)
+	}
+	dst = slices.Grow(dst, int(declared))[:declared]
+	if n, err := lz4.UncompressBlock(block, dst); err != nil || n != len(dst) {
+		return nil, fmt.Errorf("the lz4 block of %d bytes does not decode to the %d declared", len(block), declared)
+	}
+	return dst, nil
+}

@@ -1,0 +1,141 @@
+// Package zstdframe reads and writes Zstandard frames (RFC 8878) in memory, for the
+// zstd codec and for blosc. Decoding is always done in Go, which keeps untrusted
+// bytes out of C; encoding uses libzstd where cgo is on.
+package zstdframe
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/bits"
+	"slices"
+	"sync"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/zarr/zarr/internal/codecs/bounds"
+)
+
+// Slack is the spare capacity that lets the decoder use its wide copies to the end.
+const Slack = 64
+
+const (
+	magicSize    = 4
+	checksumFlag = 1 << 2 // in the descriptor, which follows the magic number
+	checksumSize = 4
+	maxBlock     = 128 << 10
+)
+
+var errCutShort = errors.New("the zstd frame is cut short")
+
+var decoders sync.Pool
+
+// Decode appends the content of all the frames in src to dst, which is empty. It
+// may write to all of dst's capacity.
+func Decode(dst, src []byte, size bounds.Size) ([]byte, error) {
+	d, ok := decoders.Get().(*zstd.Decoder)
+	if !ok {
+		// The result itself serves as the window, so a large one costs nothing.
+		var err error
+		d, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(false),
+			zstd.WithDecodeAllCapLimit(true), zstd.WithDecoderMaxMemory(math.MaxInt),
+			zstd.WithDecoderMaxWindow(min(1<<41, math.MaxInt)))
+		if err != nil {
+			return nil, err
+		}
+	}
+	defer decoders.Put(d)
+
+	for first := true; first || len(src) > 0; first = false {
+		var h zstd.Header
+		if err := h.Decode(src); err != nil {
+			return nil, fmt.Errorf("no zstd frame in %d bytes: %w", len(src), err)
+		}
+		n, err := frameLength(&h, src)
+		if err == nil && !h.Skippable {
+			dst, err = decodeFrame(d, dst, src[:n], &h, size)
+		}
+		if err != nil {
+			return nil, err
+		}
+		src = src[n:]
+	}
+	return dst, size.Check(uint64(len(dst)))
+}
+
+// frameLength walks over the blocks of the frame that src starts with.
+func frameLength(h *zstd.Header, src []byte) (int, error) {
+	const runBlock = 1
+	end := int64(h.HeaderSize) + int64(h.SkippableSize)
+	for last := h.Skippable; !last; {
+		if end+3 > int64(len(src)) {
+			return 0, errCutShort
+		}
+		header := int64(src[end]) | int64(src[end+1])<<8 | int64(src[end+2])<<16
+		last = header&1 != 0
+		if header>>1&3 == runBlock {
+			end += 3 + 1
+		} else {
+			end += 3 + header>>3
+		}
+	}
+	if h.HasCheckSum {
+		end += checksumSize
+	}
+	if end > int64(len(src)) {
+		return 0, errCutShort
+	}
+	return int(end), nil
+}
+
+func decodeFrame(d *zstd.Decoder, dst, frame []byte, h *zstd.Header, size bounds.Size) ([]byte, error) {
+	if !h.HasFCS {
+		return decodeUnsized(d, dst, frame, size)
+	}
+	if h.FrameContentSize > uint64(size.Max()-len(dst)) {
+		return nil, size.Check(max(h.FrameContentSize, h.FrameContentSize+uint64(len(dst))))
+	}
+	n := int(h.FrameContentSize)
+	if n > cap(dst)-len(dst) && !size.Trusts(n) {
+		out, err := decodeUnsized(d, dst, withoutSize(frame, h), size)
+		if err == nil && len(out)-len(dst) != n {
+			err = fmt.Errorf("the zstd frame holds %d bytes, but declares %d", len(out)-len(dst), n)
+		}
+		return out, err
+	}
+	out, err := d.DecodeAll(frame, size.Grow(dst, n))
+	if err != nil {
+		return nil, fmt.Errorf("zstd: %w", err)
+	}
+	return out, nil
+}
+
+// decodeUnsized decodes a frame that has no content size, starting over in more
+// space whenever it has filled what it had. The streaming decoder would instead
+// allocate whatever window the frame asks for.
+func decodeUnsized(d *zstd.Decoder, dst, frame []byte, size bounds.Size) ([]byte, error) {
+	const margin = maxBlock + Slack
+	for {
+		out, err := d.DecodeAll(frame, dst)
+		switch {
+		case len(out) > size.Max():
+			return nil, size.Exceeded()
+		case err == nil:
+			return out, nil
+		case len(out)+margin <= cap(dst):
+			return nil, fmt.Errorf("zstd: %w", err)
+		}
+		next := size.Max()
+		if !size.Trusts(next) {
+			next = int(min(int64(next), 4*int64(max(cap(dst), len(frame), maxBlock))))
+		}
+		dst = slices.Grow(dst, max(next, len(out))+margin-len(dst))
+	}
+}
+
+// withoutSize returns a copy of a frame whose header gives no content size.
+func withoutSize(frame []byte, h *zstd.Header) []byte {
+	const minWindowLog = 10
+	window := byte(min(bits.Len64(h.FrameContentSize), 41)-minWindowLog) << 3
+	return slices.Concat(frame[:magicSize], []byte{frame[magicSize] & checksumFlag, window}, frame[h.HeaderSize:])
+}

@@ -1,0 +1,28 @@
+package zstdframe
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/cespare/xxhash/v2"
+)
+
+// Bound returns the spare capacity with which Encode allocates nothing for n bytes.
+func Bound(n int) int { return n + n>>8 + 128 }
+
+// Encode appends to dst one frame that holds src and gives its size. Level 0 is
+// the default level.
+func Encode(dst, src []byte, level int, checksum bool) ([]byte, error) {
+	if level == 0 {
+		level = 3
+	}
+	start := len(dst)
+	dst, err := appendFrame(slices.Grow(dst, Bound(len(src))), src, level)
+	if err != nil || !checksum {
+		return dst, err
+	}
+	// The libzstd binding has no switch for the checksum, but nothing else in a
+	// frame depends on it.
+	dst[start+magicSize] |= checksumFlag
+	return binary.LittleEndian.AppendUint32(dst, uint32(xxhash.Sum64(src))), nil
+}
