@@ -1,0 +1,204 @@
+// Package location turns a path or URL, as a user would type it, into a store
+// and the path of a node in it.
+//
+//	era5.zarr/temperature          a folder; also file:///data/era5.zarr
+//	https://host/era5.zarr?token   a web server
+//	s3://bucket/era5.zarr          also gs://bucket and az://container
+//	plate.zip/A/1/0                a node in a zip file, on any of these
+//	refs.json/sst                  a node in a kerchunk references file, likewise
+//	era5.zarr/zarr.json            the node that a metadata document describes
+//	era5.zarr#mode=zarr,csd        netCDF's fragment
+//
+// This is the only package that imports every store, and with them the cloud
+// SDKs. It does not import the root package.
+package location
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/zarr/zarr/store"
+)
+
+// A Location is an opened path or URL.
+type Location struct {
+	Store store.Store
+
+	// Path leads from the root of Store to the node. It is "" unless the
+	// location was opened with [FindRoot] or [Root].
+	Path string
+
+	// Resolver finds what the references in Store name: anything below the
+	// folder that holds them, or below a prefix given to [Allow].
+	Resolver store.Resolver
+
+	name         string
+	place        place
+	consolidated bool
+	opener       *opener
+	archive      archive // the one that is being created, or nil
+}
+
+// An archive is a file that appears only once it is complete.
+type archive interface {
+	Close() error
+	Abort() error
+}
+
+// Open opens a location, which need not exist. It makes no request unless it
+// has to find the root, or a name in the path may be a zip or references file.
+func Open(ctx context.Context, loc string, opts ...Option) (*Location, error) {
+	l := &Location{name: redact(loc)}
+	if err := l.open(ctx, loc, opts); err != nil {
+		_ = l.Abort()
+		return nil, fmt.Errorf("%s: %w", l.name, err)
+	}
+	return l, nil
+}
+
+func (l *Location) open(ctx context.Context, loc string, opts []Option) (err error) {
+	if l.place, l.consolidated, err = parseNode(loc); err != nil {
+		return err
+	}
+	if l.opener, err = newOpener(opts); err != nil {
+		return err
+	}
+	o, root := l.opener, l.place
+	switch {
+	case o.root != "":
+		root, l.Path, err = o.namedRoot(l.place)
+	case o.findRoot:
+		if root, err = o.climb(ctx, l.place); err == nil {
+			l.Path = root.key(l.place)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	l.Resolver = o.resolver(root, nil)
+	l.Store, err = o.folder(ctx, root)
+	return err
+}
+
+// OpenObject opens the location of a single file, such as a .npy, as a store
+// and a key in it. It makes no request, and does not look inside archives.
+func OpenObject(ctx context.Context, loc string, opts ...Option) (s store.Store, key string, err error) {
+	defer func() {
+		if err != nil {
+			s, key, err = nil, "", fmt.Errorf("%s: %w", redact(loc), err)
+		}
+	}()
+	p, err := parse(loc)
+	if err != nil {
+		return nil, "", err
+	}
+	if len(p.names) == 0 {
+		return nil, "", errors.New("it names no file")
+	}
+	o, err := newOpener(opts)
+	if err != nil {
+		return nil, "", err
+	}
+	s, err = o.folder(ctx, p.parent())
+	return s, p.name(), err
+}
+
+// Close publishes an archive that [Create] began, and lets go of idle connections.
+func (l *Location) Close() error { return l.end(archive.Close) }
+
+// Abort is like Close, but discards such an archive. After Close it does
+// nothing, so it can be deferred.
+func (l *Location) Abort() error { return l.end(archive.Abort) }
+
+func (l *Location) end(finish func(archive) error) error {
+	if l.opener != nil {
+		l.opener.client.CloseIdleConnections()
+	}
+	a := l.archive
+	if l.archive = nil; a == nil {
+		return nil
+	}
+	return finish(a)
+}
+
+// String returns the location as it was given, without a query, password or fragment.
+func (l *Location) String() string { return l.name }
+
+// Consolidated reports whether netCDF's fragment asked for consolidated
+// metadata, with a fallback where there is none.
+func (l *Location) Consolidated() bool { return l.consolidated }
+
+// Overlaps reports whether the two locations are the same, or one lies below
+// the other. It sees through symbolic links, but cannot know that two URLs lead
+// to one server.
+func (l *Location) Overlaps(other *Location) bool {
+	a, b := l.canonical(), other.canonical()
+	return a.contains(b) || b.contains(a)
+}
+
+func (l *Location) canonical() place {
+	p := l.place.real()
+	// Its usual file system ignores case, and a false alarm does less harm than a miss.
+	if p.isFile() && runtime.GOOS == "darwin" {
+		return p.head(0).join(strings.ToLower(strings.Join(p.names, "/")))
+	}
+	return p
+}
+
+// parseNode is parse for the location of a node.
+func parseNode(loc string) (p place, consolidated bool, err error) {
+	loc, modes := cutModes(loc)
+	if p, err = parse(loc); err != nil {
+		return place{}, false, err
+	}
+	switch p.name() {
+	case "zarr.json", ".zarray", ".zgroup", ".zattrs", ".zmetadata":
+		p = p.parent()
+	}
+	return p, slices.Contains(modes, "consolidated") || slices.Contains(modes, "csd"), nil
+}
+
+// cutModes takes off a fragment such as "#mode=zarr,file&log". Any other "#" may be part of a name.
+func cutModes(loc string) (rest string, modes []string) {
+	i := strings.LastIndexByte(loc, '#')
+	if i < 0 {
+		return loc, nil
+	}
+	for pair := range strings.SplitSeq(strings.ToLower(loc[i+1:]), "&") {
+		if words, ok := strings.CutPrefix(pair, "mode="); ok && !strings.ContainsAny(words, `/\`) {
+			modes = append(modes, strings.Split(words, ",")...)
+		}
+	}
+	if modes == nil {
+		return loc, nil
+	}
+	return loc[:i], modes
+}
+
+// redact returns a location without what may be secret, even if it does not parse.
+func redact(loc string) string {
+	loc, _ = cutModes(loc)
+	scheme := schemePrefix.FindString(loc)
+	if scheme == "" || strings.EqualFold(scheme, "file://") {
+		return loc
+	}
+	rest, _, _ := strings.Cut(loc[len(scheme):], "?")
+	p, err := parse(loc)
+	if err != nil {
+		// A password with a slash or "?" in it may be why it does not parse.
+		if i := strings.LastIndexByte(loc, '@'); i >= len(scheme)+len(rest) {
+			return scheme + "..."
+		}
+		return scheme + rest[strings.LastIndexByte(rest, '@')+1:]
+	}
+	if p.isWeb() {
+		rest, _, _ = strings.Cut(rest, "#")
+		host, _, _ := strings.Cut(rest, "/")
+		rest = rest[strings.LastIndexByte(host, '@')+1:]
+	}
+	return scheme + rest
+}

@@ -1,0 +1,91 @@
+package location
+
+import (
+	"io"
+
+	"github.com/zarr/zarr/internal/trace"
+)
+
+// An Option changes how a location is opened. One that does not concern its kind of store has no effect.
+type Option func(*options)
+
+type options struct {
+	findRoot, create            bool
+	anonymous, noSync, confined bool
+	root                        string
+	allow                       []string
+	missing                     []int
+	log                         *trace.Log
+	maxDocument                 int64
+	maxJSONDepth                int
+}
+
+// FindRoot roots the store at the hierarchy's root and sets Path, so that a
+// change can reach the groups and consolidated metadata above its node.
+//
+// The search starts at the nearest folder named *.zarr in the path, or else at
+// the location. From there it climbs over folders that do not exist yet, and
+// then through groups; the root is the highest group, or else the start. In a
+// zip or references file the root is that of the file.
+func FindRoot() Option {
+	return func(o *options) { o.findRoot = true }
+}
+
+// Root is like [FindRoot], but names the root. The location must be at or below it.
+func Root(loc string) Option {
+	return func(o *options) { o.root = loc }
+}
+
+// Create makes a local *.zip that does not exist a new archive. It appears
+// when the location is closed.
+func Create() Option {
+	return func(o *options) { o.create = true }
+}
+
+// Allow lets references reach what lies at or below each path or URL. Prefixes
+// count in whole names: /data/a does not cover /data/ab.
+func Allow(prefixes ...string) Option {
+	return func(o *options) { o.allow = append(o.allow, prefixes...) }
+}
+
+// Anonymous sends no credentials to S3, GCS and Azure.
+func Anonymous() Option {
+	return func(o *options) { o.anonymous = true }
+}
+
+// MissingStatus names further HTTP statuses that mean "not found", such as the
+// 403 of a bucket that denies listing.
+func MissingStatus(codes ...int) Option {
+	return func(o *options) { o.missing = append(o.missing, codes...) }
+}
+
+// Trace writes a line to w for each request to a folder, server or bucket,
+// those for archives and references included. Retries share one line.
+func Trace(w io.Writer) Option {
+	var log *trace.Log
+	if w != nil {
+		log = trace.NewLog(w)
+	}
+	return func(o *options) { o.log = log }
+}
+
+// NoSync leaves it to the system when changes to files reach the disk.
+func NoSync() Option {
+	return func(o *options) { o.noSync = true }
+}
+
+// Confined refuses symbolic links that lead out of a local store's folder.
+func Confined() Option {
+	return func(o *options) { o.confined = true }
+}
+
+// MaxDocument sets the limit, in bytes, on a references file and on a document
+// that [FindRoot] reads. The default is 512 MiB.
+func MaxDocument(bytes int64) Option {
+	return func(o *options) { o.maxDocument = bytes }
+}
+
+// MaxJSONDepth sets the limit on the nesting of those documents. The default is 256.
+func MaxJSONDepth(depth int) Option {
+	return func(o *options) { o.maxJSONDepth = depth }
+}

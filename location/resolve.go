@@ -1,0 +1,110 @@
+package location
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/zarr/zarr/store"
+)
+
+// A bound is a place that references may reach, with all that lies below it.
+type bound struct {
+	place
+	resolved place // without symbolic links
+}
+
+// resolver returns the Resolver for references that are found below root.
+// inside is the store at root if that lies in a zip or references file.
+func (o *opener) resolver(root place, inside store.Store) store.Resolver {
+	return func(ctx context.Context, folder, ref string) (store.Store, string, error) {
+		if folder != "" && !store.ValidKey(folder) {
+			return nil, "", fmt.Errorf("the folder %q of a reference: %w", folder, fs.ErrInvalid)
+		}
+		holder := root.join(folder)
+		s, key, err := o.resolve(ctx, root, inside, holder, ref)
+		if err != nil {
+			return nil, "", fmt.Errorf("the reference %q: %w", redact(ref), err)
+		}
+		return s, key, nil
+	}
+}
+
+func (o *opener) resolve(ctx context.Context, root place, inside store.Store, holder place, ref string) (store.Store, string, error) {
+	target, err := parseReference(holder, ref)
+	if err != nil {
+		return nil, "", err
+	}
+	bounds := append([]bound{{holder, holder.real()}}, o.allowed...)
+
+	// This comes before any look at the target, which could be a share on a stranger's host.
+	i := slices.IndexFunc(bounds, func(b bound) bool { return b.contains(target) || b.resolved.contains(target) })
+	if i < 0 {
+		return nil, "", refusal(target)
+	}
+	if inside != nil && root.contains(target) {
+		return inside, root.key(target), nil
+	}
+	from := bounds[i].place
+	if target.isFile() {
+		target = target.real()
+		if i = slices.IndexFunc(bounds, func(b bound) bool { return b.resolved.contains(target) }); i < 0 {
+			return nil, "", fmt.Errorf("through a symbolic link, %w", refusal(target))
+		}
+		from = bounds[i].resolved
+	}
+	if target.isWeb() && slices.ContainsFunc(target.names[len(from.names):], ambiguous) {
+		return nil, "", fmt.Errorf("it has encoded dots or slashes, which no --allow covers: %w", fs.ErrPermission)
+	}
+
+	// The store is rooted at the bound, and confined there against links that change meanwhile.
+	target = target.withSecretsOf(from).withSecretsOf(root)
+	top := target.head(min(len(from.names), len(target.parent().names)))
+	key := top.key(target)
+	if !store.ValidKey(key) {
+		return nil, "", errors.New("it names no object")
+	}
+	s, err := o.elsewhere(ctx, top, true)
+	return s, key, err
+}
+
+func refusal(target place) error {
+	return fmt.Errorf("it leads to %q, outside the folder that holds it; if you trust it, pass --allow %q: %w",
+		target.String(), target.parent().String(), fs.ErrPermission)
+}
+
+// parseReference returns the place that ref names. An absolute path is always
+// local, as it was for the program that wrote it.
+func parseReference(holder place, ref string) (place, error) {
+	switch {
+	case ref == "":
+		return place{}, errors.New("it is empty")
+	case schemePrefix.MatchString(ref), strings.HasPrefix(filepath.ToSlash(ref), "/"), filepath.VolumeName(ref) != "":
+		return parse(ref)
+	case holder.isFile():
+		ref = filepath.ToSlash(ref)
+	}
+	// The holder's secrets come back once the target is known to be allowed.
+	holder.user, holder.query = nil, ""
+	return holder.join(ref), nil
+}
+
+// ambiguous reports whether some server could take name for a step up or for
+// several names: by decoding it again, or by its own idea of a separator.
+func ambiguous(name string) bool {
+	for {
+		if stem, _, _ := strings.Cut(name, ";"); stem == ".." || strings.ContainsAny(name, `/\`) {
+			return true
+		}
+		decoded, err := url.PathUnescape(name)
+		if err != nil || decoded == name {
+			return false
+		}
+		name = decoded
+	}
+}
