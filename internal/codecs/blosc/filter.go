@@ -1,0 +1,48 @@
+package blosc
+
+import (
+	"slices"
+
+	"github.com/zarr/zarr/codec"
+	"github.com/zarr/zarr/internal/codecs/bounds"
+	"github.com/zarr/zarr/internal/settings"
+	"github.com/zarr/zarr/internal/shuffle"
+)
+
+type filter struct {
+	size        bounds.Size
+	output      codec.Spec
+	elementSize int
+}
+
+// Shuffle binds the shuffle filter of numcodecs, a byte shuffle of the whole chunk.
+// netCDF-C writes an "elementsize" of 0 for the size of the data type.
+func Shuffle(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
+	size, err := bounds.Of(in, env)
+	if err != nil {
+		return nil, err
+	}
+	s := settings.Read(config)
+	f := &filter{size, in, elementSize(s, "elementsize", in)}
+	if err := s.Err(); err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+func (f *filter) Traits() codec.Traits { return codec.Traits{Output: f.output} }
+
+func (f *filter) Encode(dst, src []byte) ([]byte, error) {
+	dst = slices.Grow(dst, len(src))[:len(src)]
+	shuffle.Bytes(dst, src, f.elementSize)
+	return dst, nil
+}
+
+func (f *filter) Decode(dst, src []byte) ([]byte, error) {
+	if err := f.size.Check(uint64(len(src))); err != nil {
+		return nil, err
+	}
+	dst = slices.Grow(dst, len(src))[:len(src)]
+	shuffle.UndoBytes(dst, src, f.elementSize)
+	return dst, nil
+}

@@ -1,0 +1,125 @@
+package blosc
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/klauspost/compress/s2"
+	"github.com/pierrec/lz4/v4"
+
+	"github.com/zarr/zarr/internal/blosclz"
+	"github.com/zarr/zarr/internal/codecs/bounds"
+	"github.com/zarr/zarr/internal/deflate"
+	"github.com/zarr/zarr/internal/zstdframe"
+)
+
+// A method is the format of a frame's streams, numbered as in the header.
+type method byte
+
+const (
+	methodBloscLZ method = iota
+	methodLZ4
+	methodSnappy
+	methodZlib
+	methodZstd
+)
+
+func methodNamed(name string) method {
+	switch name {
+	case "blosclz":
+		return methodBloscLZ
+	case "snappy":
+		return methodSnappy
+	case "zlib":
+		return methodZlib
+	case "zstd":
+		return methodZstd
+	}
+	return methodLZ4
+}
+
+var (
+	fastLZ4     = sync.Pool{New: func() any { return new(lz4.CompressorCCompat) }}
+	thoroughLZ4 = sync.Pool{New: func() any { return new(lz4.CompressorHC) }}
+)
+
+// compress appends the compression of src to dst, or nothing if it gives up.
+func (c *Codec) compress(dst, src []byte) ([]byte, error) {
+	switch c.method {
+	case methodBloscLZ:
+		return blosclz.Encode(dst, src, c.level), nil
+	case methodSnappy:
+		dst = slices.Grow(dst, s2.MaxEncodedLen(len(src)))
+		return dst[:len(dst)+len(s2.EncodeSnappy(dst[len(dst):cap(dst)], src))], nil
+	case methodZlib:
+		return deflate.Zlib.Encode(dst, src, c.level)
+	case methodZstd:
+		level := 2*c.level - 1
+		if c.level == 9 {
+			level = 22
+		}
+		return zstdframe.Encode(dst, src, level, false)
+	}
+	dst = slices.Grow(dst, lz4.CompressBlockBound(len(src)))
+	n, err := c.compressLZ4(dst[len(dst):cap(dst)], src)
+	return dst[:len(dst)+n], err
+}
+
+func (c *Codec) compressLZ4(dst, src []byte) (int, error) {
+	if c.thorough {
+		z := thoroughLZ4.Get().(*lz4.CompressorHC)
+		defer thoroughLZ4.Put(z)
+		z.Level = 1 << (c.level - 1) // the depth of the search
+		return z.CompressBlock(src, dst)
+	}
+	z := fastLZ4.Get().(*lz4.CompressorCCompat)
+	defer fastLZ4.Put(z)
+	z.Acceleration = 10 - c.level
+	return z.CompressBlock(src, dst)
+}
+
+// decompress fills dst from src. It may write to the rest of dst's capacity.
+func (m method) decompress(dst, src []byte) (err error) {
+	n := len(dst)
+	switch m {
+	case methodBloscLZ:
+		n, err = blosclz.Decode(dst, src)
+	case methodLZ4:
+		n, err = lz4.UncompressBlock(src, dst)
+	case methodSnappy:
+		if n, err = s2.DecodedLen(src); err == nil && n == len(dst) {
+			_, err = s2.Decode(dst, src)
+		}
+	case methodZlib:
+		_, err = deflate.Zlib.Decode(dst[:0], src, bounds.Exactly(n))
+	case methodZstd:
+		var out []byte
+		if out, err = zstdframe.Decode(dst[:0], src, bounds.Exactly(n)); err == nil && &out[0] != &dst[0] {
+			copy(dst, out)
+		}
+	}
+	if err == nil && n != len(dst) {
+		return fmt.Errorf("a stream decodes to %d bytes, but %d are expected", n, len(dst))
+	}
+	return err
+}
+
+// canYield makes sure that src could decode to n bytes, before they are allocated.
+func (m method) canYield(src []byte, n int) (err error) {
+	const lzRatio, deflateRatio = 255, 1032 // the best that the formats allow
+	most := lzRatio * int64(len(src))
+	switch m {
+	case methodZlib:
+		most = deflateRatio * int64(len(src))
+	case methodZstd:
+		// Its best ratio is too high to tell anything.
+		src, err = zstdframe.Decode(nil, src, bounds.AtMost(n))
+		most = int64(len(src))
+	}
+	if err == nil && most < int64(n) {
+		return errors.New("a stream is too short for the size of its block")
+	}
+	return err
+}
