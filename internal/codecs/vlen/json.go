@@ -1,0 +1,158 @@
+package vlen
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/zarr/zarr/codec"
+	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/jsondoc"
+	"github.com/zarr/zarr/internal/settings"
+)
+
+const maxJSONDepth = 256
+
+// jsonCodec stores one list: the rows of the chunk, its data type and its shape.
+type jsonCodec struct {
+	serializer
+	ascii   bool
+	writing bool
+}
+
+// JSON binds json2, whose elements are text. A stored string reads as itself, null
+// as "" and any other value as its JSON. Only strings are written, so a write chain
+// does not decode a chunk that holds anything else: it would store it changed.
+func JSON(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
+	s := settings.Read(config)
+	ascii := s.Raw("ensure_ascii") == nil || s.Bool("ensure_ascii")
+	switch strings.ToLower(s.Text("encoding", "utf-8")) {
+	case "utf-8", "utf8", "utf_8":
+	case "ascii", "us-ascii":
+		ascii = true
+	default:
+		s.Fail("encoding", "utf-8 or ascii")
+	}
+	if err := s.Err(); err != nil {
+		return nil, err
+	}
+	base, err := bind(in, env, dtype.String)
+	if err != nil {
+		return nil, err
+	}
+	return &jsonCodec{base, ascii, env.Writing()}, nil
+}
+
+func (c *jsonCodec) Serialize(dst []byte, src dtype.Values) ([]byte, error) {
+	if i := slices.IndexFunc(src.Strings, func(s string) bool { return !utf8.ValidString(s) }); i >= 0 {
+		return nil, errNotUTF8(i)
+	}
+	shape := append([]int64{}, c.output.Shape...)
+	dst = append(dst, '[')
+	dst = c.appendRows(dst, src.Strings, atLeastOneAxis(shape))
+	dst = fmt.Appendf(dst, `,"|O",%s]`, jsondoc.Of(shape))
+	return dst, c.checkSize(int64(len(dst)))
+}
+
+func atLeastOneAxis(shape []int64) []int64 {
+	if len(shape) == 0 {
+		return []int64{1}
+	}
+	return shape
+}
+
+func (c *jsonCodec) appendRows(dst []byte, elements []string, shape []int64) []byte {
+	for i := range int(shape[0]) {
+		if i > 0 {
+			dst = append(dst, ',')
+		}
+		if len(shape) == 1 {
+			dst = c.appendString(dst, elements[i])
+			continue
+		}
+		n := len(elements) / int(shape[0])
+		dst = append(c.appendRows(append(dst, '['), elements[i*n:][:n], shape[1:]), ']')
+	}
+	return dst
+}
+
+// appendString escapes what Python escapes.
+func (c *jsonCodec) appendString(dst []byte, text string) []byte {
+	const escaped, letters = "\"\\\b\f\n\r\t", `"\bfnrt`
+	dst = append(dst, '"')
+	for _, r := range text {
+		if i := strings.IndexRune(escaped, r); i >= 0 {
+			dst = append(dst, '\\', letters[i])
+		} else if r < ' ' || c.ascii && r > '~' {
+			for _, unit := range utf16.AppendRune(nil, r) {
+				dst = fmt.Appendf(dst, `\u%04x`, unit)
+			}
+		} else {
+			dst = utf8.AppendRune(dst, r)
+		}
+	}
+	return append(dst, '"')
+}
+
+func (c *jsonCodec) Deserialize(dst dtype.Values, src []byte) error {
+	if !utf8.Valid(src) {
+		return errors.New("the JSON is not valid UTF-8")
+	}
+	doc, err := jsondoc.Parse(src, maxJSONDepth)
+	if err != nil {
+		return err
+	}
+	items := doc.List()
+	if len(items) < 2 {
+		return errors.New("the JSON is not a list that ends with a data type and a shape")
+	}
+	stored := items[len(items)-1]
+	shape, ok := stored.Ints()
+	if !ok || !slices.Equal(shape, c.output.Shape) && !slices.Equal(shape, []int64{int64(len(dst.Strings))}) {
+		return fmt.Errorf("found the shape %.80s where %v is expected", stored.Compact(), c.output.Shape)
+	}
+	return c.readRows(dst.Strings, items[:len(items)-2], atLeastOneAxis(shape))
+}
+
+func (c *jsonCodec) readRows(dst []string, rows []jsondoc.Value, shape []int64) (err error) {
+	if int64(len(rows)) != shape[0] {
+		return fmt.Errorf("found a row of %d items where %d are expected", len(rows), shape[0])
+	}
+	for i, row := range rows {
+		if len(shape) == 1 {
+			dst[i], err = c.element(row)
+		} else {
+			n := len(dst) / len(rows)
+			err = c.readRows(dst[i*n:][:n], row.List(), shape[1:])
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *jsonCodec) element(v jsondoc.Value) (string, error) {
+	text, ok := v.Text()
+	switch {
+	case ok && replaced(text, v):
+		return "", fmt.Errorf("the string %.40s is not valid Unicode", v)
+	case ok:
+		return text, nil
+	case c.writing:
+		return "", fmt.Errorf("the chunk holds %.40s, which is not a string, so it can only be replaced whole", v.Compact())
+	case v.IsNull():
+		return "", nil
+	}
+	return string(v.Compact()), nil
+}
+
+// replaced reports whether unquoting put U+FFFD in the place of a lone surrogate.
+func replaced(text string, quoted []byte) bool {
+	n := strings.Count(text, "\ufffd")
+	return n > 0 && n > bytes.Count(quoted, []byte("\ufffd"))+bytes.Count(bytes.ToLower(quoted), []byte(`\ufffd`))
+}
