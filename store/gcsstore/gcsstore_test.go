@@ -1,0 +1,66 @@
+package gcsstore
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+
+	"cloud.google.com/go/storage"
+
+	"github.com/zarr/zarr/internal/cloudtest"
+	"github.com/zarr/zarr/internal/testserver"
+	"github.com/zarr/zarr/store"
+)
+
+func quick(o *options) { cloudtest.Quick(&o.config) }
+
+func TestFakeGCS(t *testing.T) {
+	server := testserver.GCS(t)
+	cloudtest.Service{
+		Server: server,
+		Env:    testserver.GCSEnv,
+		Open:   func(ctx context.Context, bucket string) (store.Store, error) { return Open(ctx, bucket, quick) },
+		Commits: func(r *http.Request) bool {
+			sent := r.Header.Get("Content-Range")
+			return r.URL.Query().Get("uploadType") == "multipart" || sent != "" && !strings.HasSuffix(sent, "/*")
+		},
+	}.Run(t)
+
+	t.Run("StoredAsGzip", func(t *testing.T) {
+		server.Setenv(t)
+		client, err := storage.NewClient(t.Context(), storage.WithJSONReads())
+		must(t, err)
+		defer client.Close()
+		data := bytes.Repeat([]byte("0123456789"), 100)
+		w := client.Bucket(server.Bucket).Object("gzip").NewWriter(t.Context())
+		w.ContentEncoding = "gzip"
+		z := gzip.NewWriter(w)
+		_, err = z.Write(data)
+		must(t, err)
+		must(t, z.Close())
+		must(t, w.Close())
+
+		s, err := Open(t.Context(), server.Bucket, Client(client))
+		must(t, err)
+		for _, r := range []store.Range{{}, {Offset: 2, Length: 3}, {Offset: 900, Length: 3}, {Offset: -4}} {
+			obj, err := s.Get(t.Context(), "gzip", store.GetOptions{Range: r})
+			must(t, err)
+			got, err := io.ReadAll(obj.Body)
+			must(t, obj.Body.Close())
+			if offset, length := r.Clip(1000); err != nil || obj.Size != 1000 || !bytes.Equal(got, data[offset:offset+length]) {
+				t.Errorf("bytes %v give %.20q of %d, and %v", r, got, obj.Size, err)
+			}
+		}
+	})
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
