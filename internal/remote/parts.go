@@ -77,7 +77,7 @@ func (s *Store) upload(ctx context.Context, bucket Multipart, key string, value 
 		patient := s.config.Retry
 		patient.Stall *= 10
 		err = s.commit(ctx, patient, s.hasTag(key, tag), func(ctx context.Context) error {
-			return upload.Commit(ctx, cond)
+			return conflict(cond, upload.Commit(ctx, cond))
 		})
 	}
 	if err != nil {

@@ -53,10 +53,19 @@ func (s *Store) put(ctx context.Context, key string, value store.Value, cond sto
 		tag = rand.Text()
 	}
 	return s.commit(ctx, s.config.Retry, s.hasTag(key, tag), func(ctx context.Context) error {
-		return lend(ctx, value, 0, value.Size(), func(r *io.SectionReader) error {
+		return conflict(cond, lend(ctx, value, 0, value.Size(), func(r *io.SectionReader) error {
 			return s.bucket.Put(ctx, key, r, cond, tag)
-		})
+		}))
 	})
+}
+
+// conflict makes a clash with a rival transient for a put without a condition,
+// whose caller has nothing to start over.
+func conflict(cond store.Condition, err error) error {
+	if cond == (store.Condition{}) && errors.Is(err, store.ErrChanged) {
+		return &retry.Transient{Err: errors.New(err.Error()), Refused: true}
+	}
+	return err
 }
 
 // Delete implements [store.Store].

@@ -1,5 +1,6 @@
-// Package testserver starts, for one test, the servers that stand in for the
-// cloud services. scripts/servers.sh installs them.
+// Package testserver starts real servers for the length of one test: two web
+// servers, and the stand-ins for the cloud services that scripts/servers.sh
+// installs. Where one is absent the test is skipped, or fails if CI is "true".
 //
 // It imports no cloud SDK, and reaches nothing but loopback.
 package testserver
@@ -18,10 +19,10 @@ import (
 	"time"
 )
 
-// A Server is a running server that has an empty bucket.
+// A Server is a running server. That of a cloud service has an empty bucket.
 type Server struct {
-	URL      string // the bucket as a location, such as s3://bucket
-	Bucket   string
+	URL      string // the bucket or folder as a location, such as s3://bucket
+	Bucket   string // "" on a web server
 	Endpoint string // http://127.0.0.1:PORT
 
 	// Env is what a process needs to reach the bucket, as NAME=VALUE. It
@@ -56,13 +57,17 @@ func program(t testing.TB, name string) string {
 	}
 	path := filepath.Join(dir, filepath.FromSlash(name))
 	if _, err := os.Stat(path); err != nil {
-		stop := t.Skipf
-		if os.Getenv("CI") == "true" {
-			stop = t.Fatalf
-		}
-		stop("%s is not installed; run scripts/servers.sh", filepath.Base(path))
+		missing(t, filepath.Base(path)+" is not installed; run scripts/servers.sh")
 	}
 	return path
+}
+
+func missing(t testing.TB, message string) {
+	t.Helper()
+	if os.Getenv("CI") == "true" {
+		t.Fatal(message)
+	}
+	t.Skip(message)
 }
 
 func freePort(t testing.TB) string {
@@ -75,8 +80,8 @@ func freePort(t testing.TB) string {
 	return strconv.Itoa(l.Addr().(*net.TCPAddr).Port)
 }
 
-// start runs cmd until the test ends, and sends it the request that makes the bucket until that succeeds.
-func start(t testing.TB, cmd *exec.Cmd, request func() (*http.Request, error)) {
+// start runs cmd until the test ends, and repeats a request until it gets the wanted status.
+func start(t testing.TB, cmd *exec.Cmd, want int, request func() (*http.Request, error)) {
 	t.Helper()
 	cmd.Dir = t.TempDir()
 	log, err := os.Create(filepath.Join(cmd.Dir, "log"))
@@ -102,7 +107,7 @@ func start(t testing.TB, cmd *exec.Cmd, request func() (*http.Request, error)) {
 		<-exited
 	})
 	for {
-		err := send(ctx, request)
+		err := send(ctx, want, request)
 		if err == nil {
 			return
 		}
@@ -115,7 +120,7 @@ func start(t testing.TB, cmd *exec.Cmd, request func() (*http.Request, error)) {
 	}
 }
 
-func send(ctx context.Context, request func() (*http.Request, error)) error {
+func send(ctx context.Context, want int, request func() (*http.Request, error)) error {
 	req, err := request()
 	if err != nil {
 		return err
@@ -125,8 +130,8 @@ func send(ctx context.Context, request func() (*http.Request, error)) error {
 		return err
 	}
 	defer resp.Body.Close()
-	if resp.StatusCode >= 300 {
-		return fmt.Errorf("making the bucket: %s", resp.Status)
+	if resp.StatusCode != want {
+		return fmt.Errorf("%s %s: %s", req.Method, req.URL.Path, resp.Status)
 	}
 	return nil
 }

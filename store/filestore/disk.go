@@ -3,16 +3,12 @@ package filestore
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"time"
-
-	"github.com/zarr/zarr/internal/storekit"
-	"github.com/zarr/zarr/store"
 )
 
 // A disk is the file system below a store's root; tests wrap it to inject faults.
@@ -26,7 +22,7 @@ type disk interface {
 	Remove(name string) error
 	Rename(from, to string) error // within one folder
 	SetModTime(f *os.File, name string, t time.Time) error
-	Write(f *os.File, value store.Value) error
+	Write(f *os.File, p []byte) (int, error)
 	Sync(f *os.File) error
 }
 
@@ -40,24 +36,7 @@ type openFiles struct{}
 
 func (openFiles) Sync(f *os.File) error { return f.Sync() }
 
-func (openFiles) Write(f *os.File, value store.Value) error {
-	if w, ok := value.(io.WriterTo); ok {
-		if n, err := w.WriteTo(f); err != nil || n == value.Size() {
-			return err
-		}
-		// A reader that was read before writes only its remainder. Start over.
-		if _, err := f.Seek(0, io.SeekStart); err != nil {
-			return err
-		}
-		if err := f.Truncate(0); err != nil {
-			return err
-		}
-	}
-	// Hiding the file's ReadFrom lets the larger buffer be used.
-	buffer := make([]byte, min(max(value.Size(), 1), 256<<10))
-	_, err := io.CopyBuffer(struct{ io.Writer }{f}, storekit.Content(value), buffer)
-	return err
-}
+func (openFiles) Write(f *os.File, p []byte) (int, error) { return f.Write(p) }
 
 // plainDisk follows symbolic links.
 type plainDisk struct {

@@ -6,7 +6,8 @@
 // the file system shares its locks. Programs that do not take the lock are not held back.
 //
 // Names that start with ".gozarr~" are the store's temporary and lock files. They
-// are never keys. One that a killed process left goes with the next write of its key.
+// are never keys. A temporary file that a killed process left goes with the next
+// Put or Delete of its key, and a lock file with the next Lock.
 package filestore
 
 import (

@@ -28,20 +28,29 @@ func (s *Store) Lock(ctx context.Context, key string) (unlock func(), err error)
 type claim struct {
 	file *os.File
 	name string
+	mode fs.FileMode // as it was created
 }
+
+// maxVanished bounds how often a claim makes its folder only to find it missing.
+// Rivals that prune it do not win that often; a file system that takes no new files does.
+const maxVanished = 1000
 
 // claim waits until it can claim name, and makes the folders above it. It polls,
 // because a blocked lock call cannot be cancelled.
 func (s *Store) claim(ctx context.Context, name string) (*claim, error) {
 	pause := 100 * time.Microsecond
-	for {
-		f, busy, err := s.tryClaim(name)
+	for vanished := 0; ; {
+		c, busy, err := s.tryClaim(name)
 		switch {
-		case f != nil:
-			return &claim{f, name}, nil
+		case c != nil:
+			return c, nil
+		case errors.Is(err, fs.ErrNotExist) && vanished == maxVanished:
+			err = errors.New("cannot create a file in its folder")
 		case errors.Is(err, fs.ErrNotExist):
+			vanished++
 			err = s.makeFolder(parent(name))
 		case busy:
+			vanished = 0
 			err = sleep(ctx, pause/2+rand.N(pause))
 			pause = min(2*pause, 10*time.Millisecond)
 		}
@@ -55,9 +64,9 @@ func (s *Store) claim(ctx context.Context, name string) (*claim, error) {
 	}
 }
 
-// tryClaim returns the claimed file, or else whether to wait before the next try.
-func (s *Store) tryClaim(name string) (f *os.File, busy bool, err error) {
-	f, err = s.disk.Open(name, os.O_RDWR|os.O_CREATE|os.O_EXCL)
+// tryClaim returns the claim, or else whether to wait before the next try.
+func (s *Store) tryClaim(name string) (c *claim, busy bool, err error) {
+	f, err := s.disk.Open(name, os.O_RDWR|os.O_CREATE|os.O_EXCL)
 	if errors.Is(err, fs.ErrExist) {
 		busy, err = s.clearAbandoned(name)
 		return nil, busy, err
@@ -65,8 +74,8 @@ func (s *Store) tryClaim(name string) (f *os.File, busy bool, err error) {
 		return nil, false, err
 	}
 	held, err := s.hold(f, name)
-	if held {
-		return f, false, nil
+	if held != nil {
+		return &claim{f, name, held.Mode().Perm()}, false, nil
 	}
 	if errors.Is(err, errCannotLock) {
 		_ = s.disk.Remove(name)
@@ -91,7 +100,7 @@ func (s *Store) clearAbandoned(name string) (busy bool, err error) {
 		return false, err
 	}
 	defer f.Close()
-	if held, err := s.hold(f, name); !held {
+	if held, err := s.hold(f, name); held == nil {
 		return err == nil, err
 	}
 	return false, s.disk.Remove(name)
@@ -99,23 +108,23 @@ func (s *Store) clearAbandoned(name string) (busy bool, err error) {
 
 var errCannotLock = errors.New("cannot lock a file here")
 
-// hold locks f and reports whether it is still the file at name: the previous
-// holder may have renamed or removed it since it was opened.
-func (s *Store) hold(f *os.File, name string) (bool, error) {
+// hold locks f and describes it, or returns nil if it is busy or no longer the file
+// at name: the previous holder may have renamed or removed it since it was opened.
+func (s *Store) hold(f *os.File, name string) (fs.FileInfo, error) {
 	if locked, err := tryLock(f); err != nil {
-		return false, fmt.Errorf("%w: %w", errCannotLock, err)
+		return nil, fmt.Errorf("%w: %w", errCannotLock, err)
 	} else if !locked {
-		return false, nil
+		return nil, nil
 	}
 	opened, err := f.Stat()
 	if err != nil {
-		return false, err
+		return nil, err
 	}
 	named, err := s.disk.Lstat(name)
-	if absent(err) {
-		return false, nil
+	if absent(err) || err == nil && !os.SameFile(opened, named) {
+		return nil, nil
 	}
-	return err == nil && os.SameFile(opened, named), err
+	return named, err
 }
 
 // discard gives up a claim and the folders that only it kept. A file that cannot

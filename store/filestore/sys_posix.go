@@ -3,7 +3,9 @@
 package filestore
 
 import (
+	"errors"
 	"os"
+	"syscall"
 	"time"
 )
 
@@ -11,7 +13,14 @@ func openFile(path string, flag int) (*os.File, error) { return os.OpenFile(path
 
 func removeFile(path string) error { return os.Remove(path) }
 
-func renameFile(from, to string) error { return os.Rename(from, to) }
+// renameFile saves the look at the target that os.Rename takes first.
+func renameFile(from, to string) error {
+	for {
+		if err := syscall.Rename(from, to); !errors.Is(err, syscall.EINTR) {
+			return err
+		}
+	}
+}
 
 func setModTime(_ *os.File, _ time.Time, byName func() error) error { return byName() }
 

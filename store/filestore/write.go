@@ -46,10 +46,10 @@ func (s *Store) fill(ctx context.Context, c *claim, key string, value store.Valu
 	if err != nil {
 		return err
 	}
-	if old != nil {
+	if old != nil && old.Mode().Perm()|0o200 != c.mode {
 		_ = c.file.Chmod(old.Mode().Perm() | 0o200) // not every file system has permissions
 	}
-	if err := s.disk.Write(c.file, value); err != nil {
+	if err := s.write(ctx, c.file, value); err != nil {
 		return err
 	}
 	if err := s.stamp(ctx, c, old); err != nil && (cond.Version != "" || !errors.Is(err, errNoClock)) {
@@ -95,8 +95,7 @@ func (s *Store) delete(ctx context.Context, key string, cond store.Condition) er
 	temporary := beside(key, putPrefix)
 	if _, err := s.disk.Lstat(key); absent(err) {
 		if _, err := s.disk.Lstat(temporary); absent(err) {
-			_, err := s.compare(key, cond)
-			return err
+			return storekit.Holds(cond, false, "")
 		}
 	}
 	c, err := s.claim(ctx, temporary)

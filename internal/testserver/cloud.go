@@ -30,7 +30,7 @@ func S3(t testing.TB) *Server {
 	cmd := exec.Command(path, "server", "--quiet", "--address", address, data)
 	cmd.Env = []string{"MINIO_ROOT_USER=" + Account, "MINIO_ROOT_PASSWORD=" + Secret, "MINIO_UPDATE=off", "MINIO_BROWSER=off", "MINIO_CI_CD=on"}
 	endpoint := "http://" + address
-	start(t, cmd, func() (*http.Request, error) {
+	start(t, cmd, http.StatusOK, func() (*http.Request, error) {
 		return http.NewRequest(http.MethodGet, endpoint+"/minio/health/cluster", nil)
 	})
 	return &Server{URL: "s3://" + bucket, Bucket: bucket, Endpoint: endpoint, Env: S3Env(endpoint)}
@@ -53,7 +53,7 @@ func GCS(t testing.TB) *Server {
 	endpoint := "http://127.0.0.1:" + port
 	cmd := exec.Command(path, "-scheme", "http", "-host", "127.0.0.1", "-port", port, "-backend", "memory",
 		"-external-url", endpoint, "-public-host", "127.0.0.1:"+port, "-log-level", "error")
-	start(t, cmd, func() (*http.Request, error) {
+	start(t, cmd, http.StatusOK, func() (*http.Request, error) {
 		return http.NewRequest(http.MethodPost, endpoint+"/storage/v1/b", strings.NewReader(`{"name": "`+bucket+`"}`))
 	})
 	return &Server{URL: "gs://" + bucket, Bucket: bucket, Endpoint: endpoint, Env: GCSEnv(endpoint)}
@@ -72,7 +72,7 @@ func Azure(t testing.TB) *Server {
 	cmd := exec.Command(path, "--blobHost", "127.0.0.1", "--blobPort", port, "--inMemoryPersistence", "--silent",
 		"--skipApiVersionCheck", "--disableTelemetry")
 	cmd.Env = []string{"AZURITE_ACCOUNTS=" + Account + ":" + Secret}
-	start(t, cmd, func() (*http.Request, error) { return createContainer(endpoint) })
+	start(t, cmd, http.StatusCreated, func() (*http.Request, error) { return createContainer(endpoint) })
 	return &Server{URL: "az://" + bucket, Bucket: bucket, Endpoint: endpoint, Env: AzureEnv(endpoint)}
 }
 
