@@ -69,7 +69,7 @@ func (a *Answer) span() (offset, length, size int64, err error) {
 	last, err2 := strconv.ParseInt(to, 10, 64)
 	size, err3 := strconv.ParseInt(total, 10, 64)
 	if errors.Join(err1, err2, err3) == nil {
-		if size == 0 && a.Length == 0 {
+		if size == 0 && a.Length <= 0 {
 			return 0, 0, 0, nil // some servers spell out a range of an empty object
 		}
 		if length = last - first + 1; first <= last && last < size && (a.Length < 0 || a.Length == length) {

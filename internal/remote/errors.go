@@ -125,13 +125,14 @@ func interrupted(err error) bool {
 }
 
 var (
-	queryText = regexp.MustCompile(`\?[^\s"]+`)
+	// A query runs to the quote that closes its URL, or else to the next space.
+	queryText = regexp.MustCompile(`\?(?:(?:\\.|[^"\\\n])+(")|\S+)`)
 	userText  = regexp.MustCompile(`://[^\s/"]*@`)
 )
 
 // Scrub takes the query and the user's name and password out of every URL in text.
 func Scrub(text string) string {
-	return userText.ReplaceAllString(queryText.ReplaceAllString(text, ""), "://")
+	return userText.ReplaceAllString(queryText.ReplaceAllString(text, "$1"), "://")
 }
 
 // NoCredentials returns the error for an SDK that could not get credentials.
