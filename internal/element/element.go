@@ -1,0 +1,95 @@
+// Package element works on the values of a data type: their forms in metadata,
+// in stored bytes, in Go and as text, and conversions between types. It does no
+// I/O and knows nothing of arrays or codecs.
+package element
+
+import (
+	"encoding/binary"
+
+	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/buffer"
+	"github.com/zarr/zarr/internal/jsondoc"
+)
+
+// Short names for what nearly every function here takes.
+type (
+	// Type is a data type.
+	Type = dtype.Type
+	// Values is elements of one type.
+	Values = dtype.Values
+	// Value is a piece of JSON.
+	Value = jsondoc.Value
+)
+
+// Make returns n elements whose bytes are zero, or which are empty.
+func Make(t Type, n int) Values {
+	if size := t.Size(); size > 0 {
+		return Values{Bytes: buffer.Make[byte](n * size)}
+	}
+	return Values{Strings: buffer.Make[string](n)}
+}
+
+// Len returns the number of elements in v.
+func Len(t Type, v Values) int {
+	if size := t.Size(); size > 0 {
+		return len(v.Bytes) / size
+	}
+	return len(v.Strings)
+}
+
+// Slice returns the elements from from up to to, in the memory of v. It has no
+// spare capacity, so that a decoder cannot write past its end.
+func Slice(t Type, v Values, from, to int) Values {
+	if size := t.Size(); size > 0 {
+		return Values{Bytes: v.Bytes[from*size : to*size : to*size]}
+	}
+	return Values{Strings: v.Strings[from:to:to]}
+}
+
+// at returns the bytes of one element, which must not be changed.
+func at(t Type, v Values, i int) []byte {
+	if size := t.Size(); size > 0 {
+		return v.Bytes[i*size : (i+1)*size]
+	}
+	return stringBytes(v.Strings[i])
+}
+
+// single is the one element that has the bytes b.
+func single(t Type, b []byte) Values {
+	if t.Size() > 0 {
+		return Values{Bytes: b}
+	}
+	return Values{Strings: []string{string(b)}}
+}
+
+// fieldBytes returns the part of a record that holds f.
+func fieldBytes(record []byte, f dtype.Field) []byte {
+	return record[f.Offset:][:f.Len()*f.Type.Size()]
+}
+
+// load reads all of b, which has 1, 2, 4 or 8 bytes.
+func load(b []byte) uint64 {
+	switch len(b) {
+	case 1:
+		return uint64(b[0])
+	case 2:
+		return uint64(binary.LittleEndian.Uint16(b))
+	case 4:
+		return uint64(binary.LittleEndian.Uint32(b))
+	}
+	return binary.LittleEndian.Uint64(b)
+}
+
+// store is the inverse of load.
+func store(b []byte, x uint64) {
+	switch len(b) {
+	case 1:
+		b[0] = byte(x)
+	case 2:
+		binary.LittleEndian.PutUint16(b, uint16(x))
+	case 4:
+		binary.LittleEndian.PutUint32(b, uint32(x))
+	default:
+		binary.LittleEndian.PutUint64(b, x)
+	}
+}

@@ -1,0 +1,234 @@
+package element
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/zarr/zarr/dtype"
+)
+
+// A Rounding chooses between the two values that lie around an exact one.
+type Rounding uint8
+
+// The roundings of IEEE 754.
+const (
+	NearestEven Rounding = iota
+	NearestAway
+	TowardsZero
+	TowardsPositive
+	TowardsNegative
+)
+
+// A Float is a floating-point format. A value's bits are the low ones of a uint64.
+type Float struct {
+	exponent, mantissa uint // widths in bits
+	bias               int
+	family             family
+}
+
+// A family is what a format does with its special patterns.
+type family uint8
+
+const (
+	ieee         family = iota // infinities, and NaNs above them
+	finite                     // every pattern is a number
+	finiteNaN                  // all ones is NaN
+	unsignedZero               // what would be -0 is NaN
+	powerOfTwo                 // no sign and no zero; all ones is NaN
+)
+
+// FloatOf returns the format of t, if that is a type of real floats.
+func FloatOf(t Type) (Float, bool) {
+	if t.Kind() != dtype.KindFloat {
+		return Float{}, false
+	}
+	switch t.String() {
+	case "float64":
+		return Float{11, 52, 1023, ieee}, true
+	case "float32":
+		return Float{8, 23, 127, ieee}, true
+	case "float16":
+		return Float{5, 10, 15, ieee}, true
+	case "bfloat16":
+		return Float{8, 7, 127, ieee}, true
+	case "float8_e3m4":
+		return Float{3, 4, 3, ieee}, true
+	case "float8_e4m3":
+		return Float{4, 3, 7, ieee}, true
+	case "float8_e5m2":
+		return Float{5, 2, 15, ieee}, true
+	case "float8_e4m3fn":
+		return Float{4, 3, 7, finiteNaN}, true
+	case "float8_e4m3fnuz":
+		return Float{4, 3, 8, unsignedZero}, true
+	case "float8_e4m3b11fnuz":
+		return Float{4, 3, 11, unsignedZero}, true
+	case "float8_e5m2fnuz":
+		return Float{5, 2, 16, unsignedZero}, true
+	case "float8_e8m0fnu":
+		return Float{8, 0, 127, powerOfTwo}, true
+	case "float6_e2m3fn":
+		return Float{2, 3, 1, finite}, true
+	case "float6_e3m2fn":
+		return Float{3, 2, 3, finite}, true
+	case "float4_e2m1fn":
+		return Float{2, 1, 1, finite}, true
+	}
+	return Float{}, false
+}
+
+// Mantissa returns the number of bits that are stored of the significand.
+func (f Float) Mantissa() int { return int(f.mantissa) }
+
+// HasInf reports whether the format has infinities.
+func (f Float) HasInf() bool { return f.family == ieee }
+
+// Max returns the largest finite value.
+func (f Float) Max() float64 { return f.Decode(f.largest()) }
+
+// NaN returns the pattern that Zarr calls "NaN", if the format has one.
+func (f Float) NaN() (pattern uint64, ok bool) {
+	switch f.family {
+	case ieee:
+		return f.largest() + 1 + 1<<(f.mantissa-1), true
+	case unsignedZero:
+		return f.sign(), true
+	case finite:
+		return 0, false
+	}
+	return f.sign() - 1, true
+}
+
+// sign is the bit above the exponent.
+func (f Float) sign() uint64 { return 1 << (f.exponent + f.mantissa) }
+
+func (f Float) largest() uint64 {
+	switch f.family {
+	case ieee:
+		return f.sign() - 1<<f.mantissa - 1
+	case finiteNaN, powerOfTwo:
+		return f.sign() - 2
+	}
+	return f.sign() - 1
+}
+
+// Decode returns the value of a pattern, which is always exact.
+func (f Float) Decode(pattern uint64) float64 {
+	switch f.mantissa {
+	case 52:
+		return math.Float64frombits(pattern)
+	case 23:
+		return float64(math.Float32frombits(uint32(pattern)))
+	}
+	rest, negative := pattern&(f.sign()-1), pattern&f.sign() != 0
+	exponent, significand := int(rest>>f.mantissa), rest&(1<<f.mantissa-1)
+	var x float64
+	switch {
+	case rest == f.largest()+1 && f.family == ieee:
+		x = math.Inf(1)
+	case rest > f.largest(), f.family == unsignedZero && negative && rest == 0:
+		return math.Float64frombits(0x7ff8 << 48)
+	case exponent == 0 && f.family != powerOfTwo:
+		x = float64(significand) * pow2(1-f.bias-int(f.mantissa))
+	default:
+		x = float64(significand|1<<f.mantissa) * pow2(exponent-f.bias-int(f.mantissa))
+	}
+	if negative {
+		return -x
+	}
+	return x
+}
+
+func pow2(n int) float64 { return math.Float64frombits(uint64(n+1023) << 52) }
+
+// Encode rounds x to the format. Every NaN becomes the one of [Float.NaN].
+//
+// ok is false if the rounded value is out of range, or is a NaN or an infinity
+// that the format lacks. Except for a NaN, the pattern is then the end of the
+// range on that side, which is an infinity where there is one.
+func (f Float) Encode(x float64, r Rounding) (pattern uint64, ok bool) {
+	negative := math.Signbit(x)
+	switch {
+	case math.IsNaN(x):
+		return f.NaN()
+	case math.IsInf(x, 0):
+		return f.beyond(negative), f.HasInf()
+	}
+	fraction, exponent := math.Frexp(math.Abs(x))
+	return f.round(negative, uint64(fraction*(1<<53)), exponent-53, r)
+}
+
+// EncodeInt is Encode for an integer, which a float64 could not always hold.
+func (f Float) EncodeInt(negative bool, magnitude uint64, r Rounding) (pattern uint64, ok bool) {
+	return f.round(negative && magnitude != 0, magnitude, 0, r)
+}
+
+func (f Float) beyond(negative bool) uint64 {
+	switch {
+	case f.family == powerOfTwo && negative:
+		return 0
+	case f.family == ieee:
+		return f.signed(negative, f.largest()+1)
+	}
+	return f.signed(negative, f.largest())
+}
+
+func (f Float) signed(negative bool, pattern uint64) uint64 {
+	if negative && (pattern != 0 || f.family != unsignedZero) {
+		return pattern | f.sign()
+	}
+	return pattern
+}
+
+// round encodes m times two to the power of e.
+func (f Float) round(negative bool, m uint64, e int, r Rounding) (uint64, bool) {
+	lowest := 1 - f.bias
+	if f.family == powerOfTwo {
+		if lowest--; negative || m == 0 {
+			return 0, false
+		}
+	}
+	if m == 0 {
+		return f.signed(negative, 0), true
+	}
+	top := max(bits.Len64(m)-1+e, lowest)
+	// A significand that rounds up to the next power of two carries into the exponent.
+	pattern := uint64(top-lowest)<<f.mantissa + r.shift(negative, m, top-int(f.mantissa)-e)
+	if f.family == powerOfTwo {
+		if pattern == 0 {
+			return 0, false
+		}
+		pattern--
+	}
+	if pattern > f.largest() {
+		return f.beyond(negative), false
+	}
+	return f.signed(negative, pattern), true
+}
+
+// shift divides the magnitude m by two to the power of n.
+func (r Rounding) shift(negative bool, m uint64, n int) uint64 {
+	if n <= 0 {
+		return m << -n
+	}
+	const half = 1 << 63
+	kept, lost := m>>n, uint64(1)
+	if n <= 64 {
+		lost = m << (64 - n)
+	}
+	var up bool
+	switch r {
+	case NearestEven:
+		up = lost > half || lost == half && kept&1 == 1
+	case NearestAway:
+		up = lost >= half
+	case TowardsPositive:
+		up = lost != 0 && !negative
+	case TowardsNegative:
+		up = lost != 0 && negative
+	}
+	if up {
+		kept++
+	}
+	return kept
+}
