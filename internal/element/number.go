@@ -33,17 +33,6 @@ func (n number) integer() (number, bool) {
 	return number{negative: n.float < 0, magnitude: uint64(size)}, size < 1<<64 && size == math.Trunc(size)
 }
 
-// rounded returns the nearest float64.
-func (n number) rounded() float64 {
-	switch {
-	case n.isFloat:
-		return n.float
-	case n.negative:
-		return -float64(n.magnitude)
-	}
-	return float64(n.magnitude)
-}
-
 // A numeric reads and writes the numbers of one type: a bool, an integer, a real
 // float or a count of time.
 type numeric struct {
