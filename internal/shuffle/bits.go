@@ -5,9 +5,6 @@ import "encoding/binary"
 // BitStep is to the bit shuffle what Step is to the byte shuffle.
 const BitStep = 8 * Step
 
-// MaxBitSize is the largest size of element that the bit shuffle takes.
-const MaxBitSize = tileSize / 8
-
 // tileLength returns how many elements make up a tile.
 func tileLength(size int) int {
 	if n := tileSize / size; n < BitStep {
@@ -17,7 +14,7 @@ func tileLength(size int) int {
 }
 
 // Bits writes the bit shuffle of src to dst, which is as long. The number of
-// elements is a multiple of eight.
+// elements is a multiple of eight, and their size at most 1024.
 func Bits(dst, src []byte, size int) {
 	var tile [tileSize]byte
 	n := len(src) / size

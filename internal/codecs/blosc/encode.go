@@ -27,7 +27,7 @@ func (c *Codec) Encode(dst, src []byte) ([]byte, error) {
 	}
 	storedSize := headerSize + len(src)
 	dst = slices.Grow(dst, storedSize)[:headerSize]
-	if c.level > 0 && len(src) >= minStream {
+	if c.level > 0 && len(src) >= max(minStream, c.typeSize) {
 		var err error
 		if dst, err = c.appendBlocks(dst, src, &h); err != nil {
 			return nil, err

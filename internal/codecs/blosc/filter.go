@@ -16,14 +16,19 @@ type filter struct {
 }
 
 // Shuffle binds the shuffle filter of numcodecs, a byte shuffle of the whole chunk.
-// netCDF-C writes an "elementsize" of 0 for the size of the data type.
+// netCDF-C writes an "elementsize" of 0 for the size of the data type. The
+// specification of the conditional codec spells the setting "element_size".
 func Shuffle(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
 	size, err := bounds.Of(in, env)
 	if err != nil {
 		return nil, err
 	}
 	s := settings.Read(config)
-	f := &filter{size, in, elementSize(s, "elementsize", in)}
+	name := "elementsize"
+	if s.Raw(name) == nil {
+		name = "element_size"
+	}
+	f := &filter{size, in, elementSize(s, name, in)}
 	if err := s.Err(); err != nil {
 		return nil, err
 	}

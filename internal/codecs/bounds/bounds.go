@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/zarr/zarr/codec"
+	"github.com/zarr/zarr/internal/buffer"
 	"github.com/zarr/zarr/internal/fault"
 )
 
@@ -33,6 +34,10 @@ func Of(in codec.Spec, env codec.Env) (Size, error) {
 	s := Size{max: int(min(in.MaxSize, longest)), exact: in.Exact}
 	if in.MaxSize >= env.MaxChunk() {
 		s.limit = env.MaxChunk()
+		if !in.Exact {
+			// The margins of a long list of compressors would compound without end.
+			s.max = int(min(int64(s.max), Add(Add(s.limit, s.limit), 1<<16)))
+		}
 	}
 	return s, nil
 }
@@ -75,13 +80,14 @@ func (s Size) Exceeded() error {
 // Read appends the rest of r to dst, and fails once dst would pass Max. What was
 // read before an error is returned with it.
 func (s Size) Read(dst []byte, r io.Reader) ([]byte, error) {
-	var probe [1]byte
+	probe := buffer.Get(1)
+	defer buffer.Put(probe)
 	for {
 		// With dst full, one more byte tells whether there is any reason to grow it.
 		room := dst[len(dst):min(cap(dst), s.max)]
 		full := len(room) == 0
 		if full {
-			room = probe[:]
+			room = probe
 		}
 		n, err := r.Read(room)
 		switch {
