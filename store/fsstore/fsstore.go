@@ -1,0 +1,173 @@
+// Package fsstore reads a Zarr hierarchy from any [fs.FS].
+//
+// To embed a hierarchy, write "//go:embed all:data.zarr". Without "all:" the
+// compiler leaves out names that start with a dot or an underscore, such as ".zarray".
+package fsstore
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"iter"
+	"path"
+	"strconv"
+	"syscall"
+
+	"github.com/zarr/zarr/internal/storekit"
+	"github.com/zarr/zarr/store"
+)
+
+// A Store is a read-only [store.Store] in a file system. An object's version is
+// its size and modification time.
+type Store struct {
+	fsys fs.FS
+}
+
+// New returns the store whose root is that of fsys. Symbolic links lead wherever fsys lets them.
+func New(fsys fs.FS) *Store { return &Store{fsys} }
+
+// Capabilities implements [store.Store].
+func (s *Store) Capabilities() store.Capabilities {
+	return store.Capabilities{List: true, JoinGap: 16 << 10}
+}
+
+// Get implements [store.Store]. The body is an [io.ReaderAt] if the file is.
+func (s *Store) Get(ctx context.Context, key string, opts store.GetOptions) (*store.Object, error) {
+	if err := storekit.Check(ctx, key); err != nil {
+		return nil, storekit.Error("get", key, err)
+	}
+	f, err := s.fsys.Open(key)
+	if err != nil {
+		return nil, storekit.Error("get", key, s.explain(key, err))
+	}
+	obj, err := cut(f, opts)
+	if err != nil {
+		f.Close()
+	}
+	return obj, storekit.Error("get", key, err)
+}
+
+func cut(f fs.File, opts store.GetOptions) (*store.Object, error) {
+	info, err := f.Stat()
+	switch {
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return nil, fs.ErrNotExist
+	case !info.Mode().IsRegular():
+		return nil, errors.New("not a regular file")
+	}
+	size := info.Size()
+	version := store.Version(strconv.FormatInt(info.ModTime().UnixNano(), 36) + "-" + strconv.FormatInt(size, 36))
+	if err := storekit.Pinned(opts, version); err != nil {
+		return nil, err
+	}
+	if at, ok := f.(io.ReaderAt); ok {
+		return storekit.Cut(at, f, size, version, opts.Range), nil
+	}
+	offset, length := opts.Range.Clip(size)
+	if seeker, ok := f.(io.Seeker); ok {
+		_, err = seeker.Seek(offset, io.SeekStart)
+	} else if opts.AcceptWhole {
+		offset, length = 0, size
+	} else {
+		_, err = io.CopyN(io.Discard, f, offset)
+	}
+	if err != nil {
+		return nil, storekit.Early(err)
+	}
+	return &store.Object{Body: storekit.Exactly(f, f, length), Offset: offset, Length: length, Size: size, Version: version}, nil
+}
+
+// explain turns a failure to reach name into fs.ErrNotExist if nothing is there.
+// A link that dangles stands for data that exists elsewhere, so it is an error.
+func (s *Store) explain(name string, err error) error {
+	if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+		return err
+	}
+	links, ok := s.fsys.(fs.ReadLinkFS)
+	for ; ok && name != "."; name = path.Dir(name) {
+		if _, err := links.Lstat(name); err == nil {
+			if _, err := fs.Stat(s.fsys, name); err != nil {
+				return errors.New(name + " is a symbolic link to something that is missing")
+			}
+			break
+		}
+	}
+	return fs.ErrNotExist
+}
+
+// Put fails with [errors.ErrUnsupported].
+func (s *Store) Put(ctx context.Context, key string, value store.Value, cond store.Condition) error {
+	return storekit.ReadOnly{}.Put(ctx, key, value, cond)
+}
+
+// Delete fails with [errors.ErrUnsupported].
+func (s *Store) Delete(ctx context.Context, key string, cond store.Condition) error {
+	return storekit.ReadOnly{}.Delete(ctx, key, cond)
+}
+
+// List implements [store.Store].
+func (s *Store) List(ctx context.Context, folder string, opts store.ListOptions) iter.Seq2[store.Entry, error] {
+	return storekit.Listing(ctx, folder, func(emit func(store.Entry) bool) error {
+		name := cmp.Or(folder, ".")
+		info, err := fs.Stat(s.fsys, name)
+		if err != nil {
+			if err = s.explain(name, err); errors.Is(err, fs.ErrNotExist) {
+				return nil
+			}
+			return err
+		}
+		if !info.IsDir() {
+			return nil
+		}
+		if err := s.walk(name, opts.Recursive, 0, emit); !errors.Is(err, fs.SkipAll) {
+			return err
+		}
+		return nil
+	})
+}
+
+// maxLinks ends a listing that symbolic links lead in a circle.
+const maxLinks = 16
+
+// walk returns fs.SkipAll once emit wants no more. links counts those that led to folder.
+func (s *Store) walk(folder string, recursive bool, links int, emit func(store.Entry) bool) error {
+	if links > maxLinks {
+		return errors.New("too many symbolic links lead to " + folder)
+	}
+	entries, err := fs.ReadDir(s.fsys, folder)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		key, followed := path.Join(folder, entry.Name()), links
+		if !store.ValidKey(key) {
+			continue
+		}
+		info, err := entry.Info()
+		if err != nil {
+			return err
+		}
+		if info.Mode()&fs.ModeSymlink != 0 {
+			// One that dangles stays listed, so that reading it reports the loss.
+			if target, err := fs.Stat(s.fsys, key); err == nil {
+				info, followed = target, links+1
+			}
+		}
+		listed := store.Entry{Key: key, Folder: true}
+		if !info.IsDir() {
+			listed = store.Entry{Key: key, Size: info.Size()}
+		}
+		if listed.Folder && recursive {
+			if err := s.walk(key, true, followed, emit); err != nil {
+				return err
+			}
+		} else if !emit(listed) {
+			return fs.SkipAll
+		}
+	}
+	return nil
+}

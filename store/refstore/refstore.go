@@ -1,0 +1,108 @@
+// Package refstore reads kerchunk references: a JSON file, of version 0 or 1, in
+// which each key has its data inline or names bytes of another file.
+//
+// References are data from a stranger. They reach only what a relative path
+// finds below the folder that holds the file, unless a [Resolver] allows more. A
+// key whose target is missing or too short is an error, never "not found".
+//
+// Templates are the part of Jinja that references need: {{ }} around integers,
+// strings, variables, the operators + - * // % and ~, calls of templates with
+// named arguments, the filters int and string, and padded numbers as in
+// '%03d' % i, '%03d' | format(i) or '{:03d}'.format(i). Anything else is refused.
+// References in Parquet files are not read.
+package refstore
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"path"
+	"strings"
+
+	"github.com/zarr/zarr/internal/reference"
+	"github.com/zarr/zarr/internal/storekit"
+	"github.com/zarr/zarr/store"
+)
+
+// A Store is a read-only [store.Store] of references.
+type Store struct {
+	table *reference.Table
+}
+
+// An Option changes how references are opened.
+type Option func(*options)
+
+type options struct {
+	resolver    store.Resolver
+	maxDocument int64
+	maxDepth    int
+}
+
+// Resolver decides what references may reach, and finds it. It is given the
+// folder of the references file.
+func Resolver(r store.Resolver) Option {
+	return func(o *options) { o.resolver = r }
+}
+
+// MaxDocument sets the limit, in bytes, on the file and on what its templates
+// expand to, where a generated reference counts 128 bytes besides its texts. The
+// default is 512 MiB.
+func MaxDocument(bytes int64) Option {
+	return func(o *options) { o.maxDocument = bytes }
+}
+
+// MaxJSONDepth sets the limit on the file's nesting. The default is 256.
+func MaxJSONDepth(depth int) Option {
+	return func(o *options) { o.maxDepth = depth }
+}
+
+// Open reads the references file at key in s, with one request. The error
+// matches [io/fs.ErrNotExist] only if there is no such file.
+func Open(ctx context.Context, s store.Store, key string, opts ...Option) (*Store, error) {
+	var o options
+	for _, opt := range opts {
+		opt(&o)
+	}
+	if o.resolver == nil {
+		o.resolver = reference.Below(s)
+	}
+	limit := cmp.Or(o.maxDocument, reference.MaxDocument)
+	doc, err := reference.Load(ctx, s, key, limit, cmp.Or(o.maxDepth, reference.MaxJSONDepth))
+	if err != nil {
+		return nil, err
+	}
+	targets, err := parse(ctx, doc, limit)
+	if err != nil {
+		return nil, storekit.Error("open", key, err)
+	}
+	folder, _ := path.Split(key)
+	folder = strings.TrimSuffix(folder, "/")
+	resolve := func(ctx context.Context, ref string) (store.Store, string, error) {
+		return o.resolver(ctx, folder, ref)
+	}
+	return &Store{reference.NewTable(targets, resolve, s)}, nil
+}
+
+// Get implements [store.Store]. An object's version is that of the file that holds it.
+func (s *Store) Get(ctx context.Context, key string, opts store.GetOptions) (*store.Object, error) {
+	return s.table.Get(ctx, key, opts)
+}
+
+// Put fails with [errors.ErrUnsupported].
+func (s *Store) Put(ctx context.Context, key string, value store.Value, cond store.Condition) error {
+	return s.table.Put(ctx, key, value, cond)
+}
+
+// Delete fails with [errors.ErrUnsupported].
+func (s *Store) Delete(ctx context.Context, key string, cond store.Condition) error {
+	return s.table.Delete(ctx, key, cond)
+}
+
+// List implements [store.Store]. It makes a request only for the size of a
+// reference to a whole file.
+func (s *Store) List(ctx context.Context, folder string, opts store.ListOptions) iter.Seq2[store.Entry, error] {
+	return s.table.List(ctx, folder, opts)
+}
+
+// Capabilities implements [store.Store].
+func (s *Store) Capabilities() store.Capabilities { return s.table.Capabilities() }

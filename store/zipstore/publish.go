@@ -1,0 +1,109 @@
+package zipstore
+
+import (
+	"archive/zip"
+	"bufio"
+	"crypto/rand"
+	"errors"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"syscall"
+
+	"github.com/zarr/zarr/internal/storekit"
+)
+
+// temporary creates a file beside the archive, with a name that filestore does not take for a key.
+func (w *Writer) temporary() (*os.File, error) {
+	name := filepath.Join(filepath.Dir(w.path), ".gozarr~zip-"+rand.Text())
+	return os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
+}
+
+// vacant checks that the archive may have its name.
+func (w *Writer) vacant() error {
+	if info, err := os.Lstat(w.path); err == nil && (!w.replace || info.IsDir()) {
+		return fs.ErrExist
+	}
+	return nil
+}
+
+func (w *Writer) publish() error {
+	f, err := w.temporary()
+	if err != nil {
+		return err
+	}
+	defer discard(f) //nolint:errcheck // the archive stands or falls without it
+	if err := w.pack(f); err != nil {
+		return err
+	}
+	if err := errors.Join(f.Sync(), f.Close(), w.ctx.Err()); err != nil {
+		return err
+	}
+	// A link cannot replace a file that came meanwhile, but not every file system has links.
+	if w.replace || os.Link(f.Name(), w.path) != nil {
+		if err := w.vacant(); err != nil {
+			return err
+		}
+		if err := os.Rename(f.Name(), w.path); err != nil {
+			return err
+		}
+	}
+	return syncFolder(filepath.Dir(w.path))
+}
+
+// pack writes the objects to f as an archive.
+func (w *Writer) pack(f io.Writer) error {
+	const utf8Flag, version20, firstDay = 0x800, 20, 1<<5 | 1 // 1 January 1980
+	const step = 1 << 20
+	buffered := bufio.NewWriterSize(f, step)
+	archive, buffer := zip.NewWriter(buffered), make([]byte, step)
+	for _, key := range slices.Sorted(maps.Keys(w.objects)) {
+		o := w.objects[key]
+		header := &zip.FileHeader{
+			Name: key, Flags: utf8Flag, CreatorVersion: version20, ReaderVersion: version20,
+			CRC32: o.crc, CompressedSize64: uint64(o.size), UncompressedSize64: uint64(o.size),
+			ModifiedDate: firstDay, //nolint:staticcheck // CreateRaw ignores Modified
+		}
+		header.SetMode(0o644)
+		dst, err := archive.CreateRaw(header)
+		if err != nil {
+			return err
+		}
+		for done := int64(0); done < o.size; done += step {
+			if err := w.ctx.Err(); err != nil {
+				return err
+			}
+			piece := buffer[:min(step, o.size-done)]
+			if _, err := w.spool.ReadAt(piece, o.offset+done); err != nil {
+				return storekit.Early(err)
+			}
+			if _, err := dst.Write(piece); err != nil {
+				return err
+			}
+		}
+	}
+	if err := archive.Close(); err != nil {
+		return err
+	}
+	return buffered.Flush()
+}
+
+// syncFolder makes a new name durable, where the system has a way to.
+func syncFolder(path string) error {
+	if runtime.GOOS == "windows" {
+		return nil
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	if err := f.Sync(); !errors.Is(err, syscall.EINVAL) && !errors.Is(err, errors.ErrUnsupported) {
+		return err
+	}
+	return nil
+}

@@ -1,0 +1,146 @@
+// Package zipstore reads a Zarr hierarchy from a zip archive, and writes new archives.
+//
+// An archive is read with ranges, from a file or from any other store. Opening it
+// takes one request, or two if its directory is large. Reading an entry takes
+// one, and the first range deep inside a large entry one more. A read of a whole
+// entry checks its CRC-32.
+//
+// Of two entries with one name the last counts. Folders, what macOS adds, and
+// names that contain ".." are left out. Entries may be stored, or compressed with
+// deflate, bzip2, LZMA or zstd; a range of a compressed entry costs all that
+// precedes it. Reading an encrypted entry or a symbolic link is an error.
+package zipstore
+
+import (
+	"cmp"
+	"context"
+	"io/fs"
+	"iter"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/zarr/zarr/internal/storekit"
+	"github.com/zarr/zarr/store"
+	"github.com/zarr/zarr/store/filestore"
+)
+
+// A Store is an archive that is open for reading. It holds no file open, and so
+// needs no closing. Once the archive is replaced, reads that reach it fail.
+type Store struct {
+	archive *archive
+	entries map[string]*entry
+	sorted  func() []string
+	top     string
+}
+
+// An Option changes how an archive is opened.
+type Option func(*options)
+
+type options struct {
+	maxBuffer int64
+}
+
+// MaxBuffer sets the limit, in bytes, on an archive's directory. It is also the
+// largest archive that is kept in memory when a server ignores ranges. The
+// default is 512 MiB.
+func MaxBuffer(bytes int64) Option {
+	return func(o *options) { o.maxBuffer = bytes }
+}
+
+// OpenFile opens the archive at path.
+func OpenFile(ctx context.Context, path string, opts ...Option) (*Store, error) {
+	folder, err := filestore.Open(filepath.Dir(path))
+	if err != nil {
+		return nil, err
+	}
+	return Open(ctx, folder, filepath.Base(path), opts...)
+}
+
+// Open opens the archive that is the object at key in s. The error matches
+// [fs.ErrNotExist] only if there is no such object.
+func Open(ctx context.Context, s store.Store, key string, opts ...Option) (*Store, error) {
+	var o options
+	for _, opt := range opts {
+		opt(&o)
+	}
+	limit := cmp.Or(o.maxBuffer, 512<<20)
+	a, err := openArchive(ctx, s, key, limit)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := a.directory(ctx, limit)
+	if err != nil {
+		return nil, storekit.Error("open", key, err)
+	}
+	z := &Store{archive: a}
+	z.entries, z.top = descend(entries)
+	z.sorted = sync.OnceValue(func() []string { return slices.Sorted(maps.Keys(z.entries)) })
+	return z, nil
+}
+
+// Top returns the name of the one top folder that all of the archive's Zarr
+// metadata lies under, or "" if there is none. That folder is the store's root.
+func (s *Store) Top() string { return s.top }
+
+// Capabilities implements [store.Store].
+func (s *Store) Capabilities() store.Capabilities {
+	c := s.archive.store.Capabilities()
+	return store.Capabilities{List: true, Concurrency: c.Concurrency, JoinGap: c.JoinGap}
+}
+
+// Get implements [store.Store].
+func (s *Store) Get(ctx context.Context, key string, opts store.GetOptions) (*store.Object, error) {
+	obj, err := s.get(ctx, key, opts)
+	return obj, storekit.Error("get", key, err)
+}
+
+func (s *Store) get(ctx context.Context, key string, opts store.GetOptions) (*store.Object, error) {
+	if err := storekit.Check(ctx, key); err != nil {
+		return nil, err
+	}
+	e := s.entries[key]
+	if e == nil {
+		return nil, fs.ErrNotExist
+	}
+	version := store.Version(strconv.FormatInt(e.size, 36) + "-" + strconv.FormatUint(uint64(e.crc), 36))
+	if err := storekit.Pinned(opts, version); err != nil {
+		return nil, err
+	}
+	if opts.AcceptWhole && e.method != stored {
+		opts.Range = store.Range{}
+	}
+	obj := &store.Object{Size: e.size, Version: version}
+	obj.Offset, obj.Length = opts.Range.Clip(e.size)
+	var err error
+	if obj.Body, err = s.archive.open(ctx, key, e, obj.Offset, obj.Length); err != nil {
+		return nil, err
+	}
+	return obj, nil
+}
+
+// Put fails with [errors.ErrUnsupported].
+func (s *Store) Put(ctx context.Context, key string, value store.Value, cond store.Condition) error {
+	return storekit.ReadOnly{}.Put(ctx, key, value, cond)
+}
+
+// Delete fails with [errors.ErrUnsupported].
+func (s *Store) Delete(ctx context.Context, key string, cond store.Condition) error {
+	return storekit.ReadOnly{}.Delete(ctx, key, cond)
+}
+
+// List implements [store.Store]. It makes no request.
+func (s *Store) List(ctx context.Context, folder string, opts store.ListOptions) iter.Seq2[store.Entry, error] {
+	return storekit.Listing(ctx, folder, func(emit func(store.Entry) bool) error {
+		storekit.Fold(func(yield func(string, int64) bool) {
+			for _, key := range storekit.Within(s.sorted(), folder) {
+				if !yield(key, s.entries[key].size) {
+					return
+				}
+			}
+		}, folder, opts, emit)
+		return nil
+	})
+}
