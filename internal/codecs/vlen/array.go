@@ -1,17 +1,15 @@
 package vlen
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/settings"
 )
 
 // Array binds vlen-array, whose elements are lists.
 func Array(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
-	list, word, err := listType(config)
+	list, order, err := listType(config)
 	if err != nil {
 		return nil, err
 	}
@@ -20,43 +18,30 @@ func Array(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
 		return nil, err
 	}
 	p := &prefixed{s, false, list.Elem().Size()}
-	if word > 1 {
-		return &bigEndian{p, word}, nil
+	if !order.IsLittle() {
+		return &bigEndian{p, order}, nil
 	}
 	return p, nil
 }
 
-// listType also returns the size of the words whose bytes are stored in reverse.
-func listType(config []byte) (list dtype.Type, word int, err error) {
+func listType(config []byte) (list dtype.Type, order element.Order, err error) {
 	s := settings.Read(config)
 	s.Require("dtype")
-	name := s.Text("dtype", "")
 	if err := s.Err(); err != nil {
-		return list, 0, err
+		return list, order, err
 	}
-	item, err := dtype.Parse(name)
+	item, order, err := element.ParseV2(s.Raw("dtype"))
 	if err != nil {
-		return list, 0, err
-	}
-	if strings.HasPrefix(name, ">") {
-		switch item.Kind() {
-		case dtype.KindRaw, dtype.KindFixedBytes:
-		case dtype.KindFixedString:
-			word = 4
-		case dtype.KindComplex:
-			word = item.Elem().Size()
-		default:
-			word = item.Size()
-		}
+		return list, order, err
 	}
 	list, err = dtype.List(item)
-	return list, word, err
+	return list, order, err
 }
 
 // bigEndian stores lists of big-endian items.
 type bigEndian struct {
 	*prefixed
-	word int
+	order element.Order
 }
 
 func (b *bigEndian) Serialize(dst []byte, src dtype.Values) ([]byte, error) {
@@ -65,9 +50,10 @@ func (b *bigEndian) Serialize(dst []byte, src dtype.Values) ([]byte, error) {
 		return nil, err
 	}
 	rest := dst[4:]
-	for _, element := range src.Strings {
-		b.swap(rest[4:][:len(element)])
-		rest = rest[4+len(element):]
+	for _, list := range src.Strings {
+		items := rest[4:][:len(list)]
+		b.order.Swap(items, items)
+		rest = rest[4+len(list):]
 	}
 	return dst, nil
 }
@@ -77,16 +63,10 @@ func (b *bigEndian) Deserialize(dst dtype.Values, src []byte) error {
 		return err
 	}
 	var items []byte
-	for i, element := range dst.Strings {
-		items = append(items[:0], element...)
-		b.swap(items)
+	for i, list := range dst.Strings {
+		items = append(items[:0], list...)
+		b.order.Swap(items, items)
 		dst.Strings[i] = string(items)
 	}
 	return nil
-}
-
-func (b *bigEndian) swap(items []byte) {
-	for word := range slices.Chunk(items, b.word) {
-		slices.Reverse(word)
-	}
 }

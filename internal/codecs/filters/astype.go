@@ -1,0 +1,79 @@
+package filters
+
+import (
+	"fmt"
+
+	"github.com/zarr/zarr/codec"
+	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/codecs/numeric/scalar"
+	"github.com/zarr/zarr/internal/settings"
+)
+
+type asType struct {
+	sides
+	decoded, encoded *scalar.Format // of the real numbers in an element
+}
+
+// AsType binds astype, for real numbers, complex numbers, bools, and times that are
+// stored as their counts.
+func AsType(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
+	s := settings.Read(config)
+	s.Require("encode_dtype")
+	c := &asType{sides: readSides(s, in, "decode_dtype", "encode_dtype")}
+	if err := s.Err(); err != nil {
+		return nil, err
+	}
+	c.elementwise = true
+	c.decoded, c.encoded = numbersOf(c.from), numbersOf(c.to)
+	if c.decoded == nil || c.encoded == nil ||
+		(c.from.Kind() == dtype.KindComplex) != (c.to.Kind() == dtype.KindComplex) ||
+		isTime(c.from.Type) && isTime(c.to.Type) && c.from.Type != c.to.Type {
+		return nil, fmt.Errorf("converting between %s and %s is not supported", c.from.Type, c.to.Type)
+	}
+	return c.bind(c, in, env)
+}
+
+func numbersOf(v view) *scalar.Format {
+	switch v.Kind() {
+	case dtype.KindComplex:
+		return scalar.Of(v.Elem())
+	case dtype.KindBool:
+		return scalar.Of(dtype.Uint8)
+	}
+	return v.format
+}
+
+func (c *asType) encode(dst, src []byte) error {
+	lost := func(src []byte, i int) error {
+		if c.isFill(src, i*c.decoded.Size/c.from.Size()) {
+			return nil
+		}
+		return fmt.Errorf("%s cannot be stored as %s", c.decoded.Text(src, i), c.to.Type)
+	}
+	if c.to.Kind() == dtype.KindBool {
+		return toBools(dst, c.decoded, src, lost)
+	}
+	return convert(c.encoded, dst, c.decoded, src, lost)
+}
+
+func (c *asType) decode(dst, src []byte) error {
+	if c.from.Kind() == dtype.KindBool {
+		return toBools(dst, c.encoded, src, tolerate)
+	}
+	return convert(c.decoded, dst, c.encoded, src, tolerate)
+}
+
+func toBools(dst []byte, from *scalar.Format, src []byte, lost overflow) error {
+	for i := range dst {
+		x := from.Float(src, i)
+		if dst[i] = 0; x != 0 {
+			dst[i] = 1
+		}
+		if x != float64(dst[i]) {
+			if err := lost(src, i); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

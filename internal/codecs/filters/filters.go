@@ -1,0 +1,229 @@
+// Package filters implements the filters of numcodecs: delta, fixedscaleoffset,
+// quantize, bitround, packbits, astype and categorize.
+//
+// Each factory gives an array codec before the serializer, as in Zarr v3, and a
+// bytes codec after it, as in v2. The results have NumPy's bits, except that a value
+// which NumPy would overflow or drop on encoding is an error. The fill value is
+// exempt from that, since it pads the chunks at the edges of an array.
+package filters
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/zarr/zarr/codec"
+	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/buffer"
+	"github.com/zarr/zarr/internal/codecs/bounds"
+	"github.com/zarr/zarr/internal/codecs/numeric/scalar"
+	"github.com/zarr/zarr/internal/element"
+	"github.com/zarr/zarr/internal/fault"
+	"github.com/zarr/zarr/internal/settings"
+)
+
+// A view is a NumPy data type, as which a filter sees a buffer.
+type view struct {
+	dtype.Type
+	order  element.Order
+	format *scalar.Format // nil unless it is a real number or a time
+}
+
+func viewOf(t dtype.Type, big bool) view {
+	number := t
+	if isTime(t) {
+		number = dtype.Int64
+	}
+	v := view{Type: t, format: scalar.Of(number)}
+	if big {
+		v.order = element.BigEndian(t)
+	}
+	return v
+}
+
+func isTime(t dtype.Type) bool {
+	return t.Kind() == dtype.KindDatetime || t.Kind() == dtype.KindTimedelta
+}
+
+func readView(s *settings.Reader, name string, fallback view) view {
+	text := s.Text(name, "")
+	if text == "" {
+		return fallback
+	}
+	t, err := dtype.Parse(text)
+	if _, builtIn := element.NumPyCode(t); err != nil || !builtIn {
+		s.Fail(name, "a NumPy data type of a fixed size")
+		return fallback
+	}
+	return viewOf(t, strings.HasPrefix(text, ">"))
+}
+
+// A mapping turns each element into one of another type. Both sides are little-endian.
+type mapping interface {
+	encode(dst, src []byte) error
+	decode(dst, src []byte) error
+}
+
+// sides describes the input and the output of a mapping.
+type sides struct {
+	from, to view
+	fill     []byte // nil if the input is not seen as the type of the fill value
+
+	elementwise, encodeOnly bool
+}
+
+// readSides reads the two settings that name the data types.
+func readSides(s *settings.Reader, in codec.Spec, from, to string) sides {
+	// zarr-python supplies the first in v3, where no byte order is in doubt.
+	if in.Serialized {
+		s.Require(from)
+	}
+	d := sides{from: readView(s, from, viewOf(in.Type, false))}
+	d.to = readView(s, to, d.from)
+	if in.Type.Size() == d.from.Size() && len(in.Fill.Bytes) == d.from.Size() {
+		d.fill = in.Fill.Bytes
+	}
+	// zarr-python converts the decoded values, which keeps the bits of integers only.
+	own := viewOf(in.Type, false)
+	if !in.Serialized && in.Type != d.from.Type && (!own.isInt() || !d.from.isInt() || d.fill == nil) {
+		s.Fail(from, "the type of the values, "+in.Type.String())
+	}
+	return d
+}
+
+func (v view) isInt() bool   { return v.format != nil && !v.format.IsFloat }
+func (v view) isFloat() bool { return v.format != nil && v.format.IsFloat }
+
+// requireNumbers fails unless both sides are real numbers.
+func (d *sides) requireNumbers(s *settings.Reader) {
+	if d.from.format == nil {
+		s.Fail("dtype", "a type of integers or floats")
+	}
+	if d.to.format == nil {
+		s.Fail("astype", "a type of integers or floats")
+	}
+}
+
+func (d *sides) isFill(src []byte, i int) bool {
+	return d.fill != nil && bytes.Equal(src[i*len(d.fill):][:len(d.fill)], d.fill)
+}
+
+// overflow returns the error for element i, or nil if that is the fill value.
+func (d *sides) overflow(src []byte, i int) error {
+	if d.isFill(src, i) {
+		return nil
+	}
+	return fmt.Errorf("%s cannot be stored as %s", d.from.format.Text(src, i), d.to.Type)
+}
+
+// bind returns m as the kind of codec that its place demands.
+func (d *sides) bind(m mapping, in codec.Spec, env codec.Env) (codec.Codec, error) {
+	out := in
+	out.Type, out.Fill = d.to.Type, dtype.Values{Bytes: make([]byte, d.to.Size())}
+	if in.Serialized {
+		if d.fill != nil {
+			if err := m.encode(out.Fill.Bytes, d.fill); err != nil {
+				return nil, err
+			}
+		}
+		return d.bindBytes(m, in, out, env)
+	}
+	// zarr-python hands the fill value on without encoding it, and that is what an
+	// absent cell of a following shard stands for.
+	if d.from.format != nil && d.to.format != nil {
+		_ = convert(d.to.format, out.Fill.Bytes, d.from.format, d.fill, tolerate)
+	} else if err := m.encode(out.Fill.Bytes, d.fill); err != nil {
+		return nil, err
+	}
+	back := make([]byte, len(d.fill))
+	returns := m.decode(back, out.Fill.Bytes) == nil && bytes.Equal(back, d.fill)
+	return &onValues{m, codec.Traits{
+		Output:      out,
+		Elementwise: d.elementwise && returns,
+		EncodeOnly:  d.encodeOnly && d.from.Type == d.to.Type,
+	}}, nil
+}
+
+// onValues is a mapping before the serializer.
+type onValues struct {
+	mapping
+	traits codec.Traits
+}
+
+func (c *onValues) Traits() codec.Traits { return c.traits }
+
+func (c *onValues) EncodeValues(dst, src dtype.Values) error { return c.encode(dst.Bytes, src.Bytes) }
+func (c *onValues) DecodeValues(dst, src dtype.Values) error { return c.decode(dst.Bytes, src.Bytes) }
+
+// onBytes is a mapping after the serializer.
+type onBytes struct {
+	mapping
+	traits   codec.Traits
+	from, to view
+	size     bounds.Size
+}
+
+func (d *sides) bindBytes(m mapping, in, out codec.Spec, env codec.Env) (codec.Codec, error) {
+	size, err := bounds.Of(in, env)
+	if err != nil {
+		return nil, err
+	}
+	from, to := int64(d.from.Size()), int64(d.to.Size())
+	if in.Exact && in.MaxSize%from != 0 {
+		return nil, errPartial(in.MaxSize, d.from)
+	}
+	count := int64(size.Max()) / from
+	if count > env.MaxChunk()/to {
+		if in.Exact && to > from {
+			return nil, fault.Limit("the filtered chunk", env.MaxChunk())
+		}
+		count = min(count, max(in.MaxSize, env.MaxChunk())/to)
+	}
+	out = out.Bytes(count*to, in.Exact)
+	if !d.to.order.IsLittle() {
+		// The hint keeps its size, but nothing may take the bytes for little-endian numbers.
+		out.Type, _ = dtype.Raw(d.to.Size())
+	}
+	same := d.from.Type == d.to.Type && d.from.order.IsLittle() == d.to.order.IsLittle()
+	return &onBytes{m, codec.Traits{Output: out, EncodeOnly: d.encodeOnly && same}, d.from, d.to, size}, nil
+}
+
+func errPartial(size int64, v view) error {
+	return fmt.Errorf("%d bytes are not a whole number of elements of %s", size, v.Type)
+}
+
+func (c *onBytes) Traits() codec.Traits { return c.traits }
+
+func (c *onBytes) Encode(dst, src []byte) ([]byte, error) {
+	return apply(c.encode, c.to, dst, c.from, src)
+}
+
+func (c *onBytes) Decode(dst, src []byte) ([]byte, error) {
+	if err := c.size.Check(uint64(len(src)/c.to.Size()) * uint64(c.from.Size())); err != nil {
+		return nil, err
+	}
+	return apply(c.decode, c.from, dst, c.to, src)
+}
+
+func apply(do func(dst, src []byte) error, to view, dst []byte, from view, src []byte) ([]byte, error) {
+	if len(src)%from.Size() != 0 {
+		return nil, errPartial(int64(len(src)), from)
+	}
+	if len(src) == 0 {
+		return dst, nil
+	}
+	if !from.order.IsLittle() {
+		swapped := buffer.Get(len(src))
+		defer buffer.Put(swapped)
+		from.order.Swap(swapped, src)
+		src = swapped
+	}
+	size := len(src) / from.Size() * to.Size()
+	dst = slices.Grow(dst, size)[:size]
+	if err := do(dst, src); err != nil {
+		return nil, err
+	}
+	to.order.Swap(dst, dst)
+	return dst, nil
+}

@@ -1,0 +1,108 @@
+package filters
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/zarr/zarr/codec"
+	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/codecs/numeric/scalar"
+	"github.com/zarr/zarr/internal/settings"
+)
+
+// A constant is a Python number. Whether it is an integer decides the type in
+// which NumPy combines it with integers.
+type constant struct {
+	float   float64
+	integer scalar.Int
+	isInt   bool
+}
+
+func readConstant(s *settings.Reader, name string) constant {
+	text := strings.Trim(string(s.Raw(name)), `"`)
+	x, err := strconv.ParseFloat(text, 64)
+	if err != nil || !scalar.IsFinite(x) {
+		s.Fail(name, "a finite number")
+	}
+	abs, err := strconv.ParseUint(strings.TrimPrefix(text, "-"), 10, 64)
+	return constant{x, scalar.Int{Abs: abs, Negative: x < 0}, err == nil}
+}
+
+type fixedScaleOffset struct {
+	sides
+	offset, scale constant
+
+	// NumPy computes with floats in their own type, and with integers in float64.
+	encodeIn, decodeIn *scalar.Format
+}
+
+// FixedScaleOffset binds fixedscaleoffset, which stores (x - offset) * scale,
+// rounded to an integer.
+func FixedScaleOffset(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
+	s := settings.Read(config)
+	c := &fixedScaleOffset{sides: readSides(s, in, "dtype", "astype")}
+	c.requireNumbers(s)
+	c.offset, c.scale = readConstant(s, "offset"), readConstant(s, "scale")
+	if c.scale.float == 0 {
+		s.Fail("scale", "a number other than zero")
+	}
+	if err := s.Err(); err != nil {
+		return nil, err
+	}
+	c.elementwise = true
+	c.encodeIn, c.decodeIn = arithmeticOf(c.from), arithmeticOf(c.to)
+	return c.bind(c, in, env)
+}
+
+func arithmeticOf(v view) *scalar.Format {
+	if v.isFloat() {
+		return v.format
+	}
+	return scalar.Of(dtype.Float64)
+}
+
+func (c *fixedScaleOffset) encode(dst, src []byte) error {
+	from, to, f := c.from.format, c.to.format, c.encodeIn
+	exactOffset := !from.IsFloat && c.offset.isInt
+	if exactOffset && c.scale.isInt {
+		return c.encodeInts(dst, src)
+	}
+	offset, scale := f.Nearest(c.offset.float), f.Nearest(c.scale.float)
+	return compute(to, dst, from, src, c.overflow, func(block []float64, start int) {
+		for i, x := range block {
+			x = f.Nearest(x - offset)
+			if exactOffset {
+				if n, ok := from.Int(src, start+i).Add(c.offset.integer.Neg()); ok {
+					x = n.Float()
+				}
+			}
+			block[i] = math.RoundToEven(f.Nearest(x * scale))
+		}
+	})
+}
+
+// encodeInts is exact where NumPy would wrap in the type of the input.
+func (c *fixedScaleOffset) encodeInts(dst, src []byte) error {
+	from := c.from.format
+	for i := range len(src) / from.Size {
+		n, first := from.Int(src, i).Add(c.offset.integer.Neg())
+		n, second := n.Mul(c.scale.integer)
+		if !storeInt(c.to.format, dst, i, n) || !first || !second {
+			if err := c.overflow(src, i); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (c *fixedScaleOffset) decode(dst, src []byte) error {
+	f := c.decodeIn
+	offset, scale := f.Nearest(c.offset.float), f.Nearest(c.scale.float)
+	return compute(c.from.format, dst, c.to.format, src, tolerate, func(block []float64, _ int) {
+		for i, x := range block {
+			block[i] = f.Nearest(f.Nearest(x/scale) + offset)
+		}
+	})
+}

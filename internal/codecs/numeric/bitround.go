@@ -1,0 +1,103 @@
+package numeric
+
+import (
+	"fmt"
+	"math"
+	"math/bits"
+
+	"github.com/zarr/zarr/codec"
+	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/buffer"
+	"github.com/zarr/zarr/internal/codecs/numeric/scalar"
+	"github.com/zarr/zarr/internal/settings"
+)
+
+type bitRound struct {
+	bound
+	format *scalar.Format // of a real number in an element
+	keep   int
+}
+
+// BitRound binds the registry's bitround. It rounds to the nearest, with ties to
+// even, and leaves NaN and the fill value as they are.
+func BitRound(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
+	if in.Serialized {
+		return nil, errSerialized
+	}
+	part, _ := parts(in.Type)
+	if part.Kind() == dtype.KindDatetime || part.Kind() == dtype.KindTimedelta {
+		part = dtype.Int64
+	}
+	format := scalar.Of(part)
+	if format == nil || format.IsFloat && format.Size == 1 {
+		return nil, errType(in.Type)
+	}
+	s := settings.Read(config)
+	if env.Writing() {
+		s.Require("keepbits")
+	}
+	least := int64(1)
+	if format.IsFloat || !env.Writing() {
+		least = 0
+	}
+	keep := int(s.Int("keepbits", 64, least, math.MaxInt32))
+	if err := s.Err(); err != nil {
+		return nil, err
+	}
+	return &bitRound{bound{codec.Traits{Output: in, EncodeOnly: true, Elementwise: true}}, format, keep}, nil
+}
+
+func (*bitRound) DecodeValues(dst, src dtype.Values) error { return copyValues(dst, src) }
+
+func (b *bitRound) EncodeValues(dst, src dtype.Values) error {
+	switch {
+	case !b.format.IsFloat:
+		b.roundInts(dst.Bytes, src.Bytes)
+		return nil
+	case b.keep >= b.format.Bits.Mantissa():
+		return copyValues(dst, src)
+	case b.format.Size == 2:
+		return roundFloats[uint16](b, dst.Bytes, src.Bytes)
+	case b.format.Size == 4:
+		return roundFloats[uint32](b, dst.Bytes, src.Bytes)
+	}
+	return roundFloats[uint64](b, dst.Bytes, src.Bytes)
+}
+
+func roundFloats[T uint16 | uint32 | uint64](b *bitRound, dst, src []byte) error {
+	out, in, fill := buffer.As[T](dst), buffer.As[T](src), buffer.As[T](b.traits.Output.Fill.Bytes)
+	drop := uint(b.format.Bits.Mantissa()-b.keep) & 63
+	low := T(1)<<drop - 1
+	exponent := ^T(0) >> 1 >> b.format.Bits.Mantissa() << b.format.Bits.Mantissa()
+	pair := len(fill) - 1 // 1 for a complex number, whose other part is at i^1
+	for i, x := range in {
+		rounded := (x + x>>drop&1 + low>>1) &^ low
+		switch {
+		case x&exponent == exponent, x == fill[i&pair] && in[i^pair] == fill[(i^pair)&pair]:
+			rounded = x
+		case rounded&exponent == exponent:
+			return fmt.Errorf("%s rounds to infinity with %d bits", b.format.Text(src, i), b.keep)
+		}
+		out[i] = rounded
+	}
+	return nil
+}
+
+// roundInts rounds magnitudes, and towards zero where the other way leaves the type.
+func (b *bitRound) roundInts(dst, src []byte) {
+	f := b.format
+	fill := f.Int(b.traits.Output.Fill.Bytes, 0)
+	for i := range len(src) / f.Size {
+		n := f.Int(src, i)
+		if drop := bits.Len64(n.Abs) - b.keep; drop > 0 && n != fill {
+			low := uint64(1)<<drop - 1
+			sum := n.Abs + n.Abs>>drop&1 + low>>1
+			// Judging by the positive limit keeps a time from becoming NaT.
+			if sum < n.Abs || !f.Holds(scalar.Int{Abs: sum &^ low}) {
+				sum = n.Abs
+			}
+			n.Abs = sum &^ low
+		}
+		f.SetInt(dst, i, n)
+	}
+}

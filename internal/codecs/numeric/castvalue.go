@@ -1,0 +1,214 @@
+package numeric
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/zarr/zarr/codec"
+	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/codecs/numeric/scalar"
+	"github.com/zarr/zarr/internal/element"
+	"github.com/zarr/zarr/internal/jsondoc"
+	"github.com/zarr/zarr/internal/settings"
+)
+
+type castValue struct {
+	bound
+	encode, decode cast
+}
+
+// A cast is one direction of cast_value.
+type cast struct {
+	from, to    *scalar.Format
+	rounding    element.Rounding
+	clamp, wrap bool
+	mapped      map[uint64]uint64 // from keys to bits
+}
+
+// CastValue binds cast_value, which converts numbers to another type by their value.
+func CastValue(config []byte, in codec.Spec, _ codec.Env) (codec.Codec, error) {
+	if in.Serialized {
+		return nil, errSerialized
+	}
+	c, err := readCast(config, in.Type)
+	if err != nil {
+		return nil, err
+	}
+	from, to := c.encode.from, c.encode.to
+	out, back := in, make([]byte, from.Size)
+	out.Type, out.Fill = to.Type, dtype.Values{Bytes: make([]byte, to.Size)}
+	if err = c.encode.run(out.Fill.Bytes, in.Fill.Bytes); err == nil {
+		err = c.decode.run(back, out.Fill.Bytes)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the fill value: %w", err)
+	}
+	if key(from, back, 0) != key(from, in.Fill.Bytes, 0) {
+		return nil, fmt.Errorf("the fill value %s would come back as %s", from.Text(in.Fill.Bytes, 0), from.Text(back, 0))
+	}
+	c.traits = codec.Traits{Output: out, Elementwise: bytes.Equal(back, in.Fill.Bytes)}
+	return c, nil
+}
+
+func readCast(config []byte, source dtype.Type) (*castValue, error) {
+	s := settings.Read(config)
+	s.Only("data_type", "rounding", "out_of_range", "scalar_map")
+	s.Require("data_type")
+	roundings := map[string]element.Rounding{
+		"nearest-even":     element.NearestEven,
+		"nearest-away":     element.NearestAway,
+		"towards-zero":     element.TowardsZero,
+		"towards-positive": element.TowardsPositive,
+		"towards-negative": element.TowardsNegative,
+	}
+	rounding := roundings[s.Text("rounding", "nearest-even", slices.Sorted(maps.Keys(roundings))...)]
+	outside := s.Text("out_of_range", "", "clamp", "wrap")
+	if err := s.Err(); err != nil {
+		return nil, err
+	}
+	target, err := element.ParseV3(s.Raw("data_type"))
+	if err != nil {
+		return nil, err
+	}
+	from, to := scalar.Of(source), scalar.Of(target)
+	switch {
+	case from == nil:
+		return nil, errType(source)
+	case to == nil:
+		return nil, errType(target)
+	case to.IsFloat && outside == "wrap":
+		s.Fail("out_of_range", "clamp or absent for a float")
+	}
+	c := &castValue{
+		encode: cast{from: from, to: to, rounding: rounding, clamp: outside == "clamp", wrap: outside == "wrap"},
+		decode: cast{from: to, to: from, rounding: rounding, clamp: outside == "clamp", wrap: outside == "wrap"},
+	}
+	if v := s.Raw("scalar_map"); v != nil {
+		lists := v.Object()
+		if lists == nil || len(lists.Without("encode").Without("decode")) > 0 ||
+			!c.encode.readMap(lists.Get("encode")) || !c.decode.readMap(lists.Get("decode")) {
+			s.Fail("scalar_map", fmt.Sprintf(`an object with "encode", pairs of %s and %s, and "decode", pairs the other way`, source, target))
+		}
+	}
+	return c, s.Err()
+}
+
+func (c *cast) readMap(list jsondoc.Value) bool {
+	c.mapped = map[uint64]uint64{}
+	// Of two entries for one number the first counts.
+	for _, entry := range slices.Backward(list.List()) {
+		pair := entry.List()
+		if len(pair) != 2 {
+			return false
+		}
+		from, to := parseNumber(c.from, pair[0]), parseNumber(c.to, pair[1])
+		if from == nil || to == nil {
+			return false
+		}
+		c.mapped[key(c.from, from, 0)] = scalar.Word(to, c.to.Size, 0)
+	}
+	return list.IsNull() || list.IsList()
+}
+
+// key is the same for equal numbers, and for every NaN.
+func key(f *scalar.Format, src []byte, i int) uint64 {
+	if !f.IsFloat {
+		return scalar.Word(src, f.Size, i)
+	}
+	switch x := f.Float(src, i); {
+	case math.IsNaN(x):
+		return math.MaxUint64
+	case x == 0:
+		return 0
+	default:
+		return math.Float64bits(x)
+	}
+}
+
+func (c *castValue) EncodeValues(dst, src dtype.Values) error {
+	return c.encode.run(dst.Bytes, src.Bytes)
+}
+func (c *castValue) DecodeValues(dst, src dtype.Values) error {
+	return c.decode.run(dst.Bytes, src.Bytes)
+}
+
+func (c *cast) run(dst, src []byte) error {
+	if len(c.mapped) == 0 && c.to.IsFloat && c.to.Size >= 4 && c.to.Size > c.from.Size {
+		// Every number converts exactly.
+		return c.from.Blocks(src, func(block []float64, start int) error {
+			c.to.SetFloats(dst, start, block)
+			return nil
+		})
+	}
+	for i := range len(src) / c.from.Size {
+		if len(c.mapped) > 0 {
+			if word, ok := c.mapped[key(c.from, src, i)]; ok {
+				scalar.SetWord(dst, c.to.Size, i, word)
+				continue
+			}
+		}
+		if c.to.IsFloat && !c.toFloat(dst, src, i) || !c.to.IsFloat && !c.toInt(dst, src, i) {
+			return fmt.Errorf("%s is out of the range of %s", c.from.Text(src, i), c.to.Type)
+		}
+	}
+	return nil
+}
+
+// toFloat reports whether number i has a value in the target, as toInt does.
+func (c *cast) toFloat(dst, src []byte, i int) bool {
+	var pattern uint64
+	var ok bool
+	clamp := c.clamp
+	if c.from.IsFloat {
+		x := c.from.Float(src, i)
+		pattern, ok = c.to.Bits.Encode(x, c.rounding)
+		clamp = clamp && scalar.IsFinite(x)
+	} else {
+		n := c.from.Int(src, i)
+		pattern, ok = c.to.Bits.EncodeInt(n.Negative, n.Abs, c.rounding)
+	}
+	scalar.SetWord(dst, c.to.Size, i, pattern)
+	return ok || clamp
+}
+
+func (c *cast) round(x float64) float64 {
+	switch c.rounding {
+	case element.NearestAway:
+		return math.Round(x)
+	case element.TowardsZero:
+		return math.Trunc(x)
+	case element.TowardsPositive:
+		return math.Ceil(x)
+	case element.TowardsNegative:
+		return math.Floor(x)
+	}
+	return math.RoundToEven(x)
+}
+
+func (c *cast) toInt(dst, src []byte, i int) bool {
+	var n scalar.Int
+	whole, negative := true, false
+	if c.from.IsFloat {
+		x := c.round(c.from.Float(src, i))
+		if !scalar.IsFinite(x) {
+			return false
+		}
+		n, whole = scalar.Truncate(x)
+		negative = x < 0
+	} else {
+		n = c.from.Int(src, i)
+		negative = n.Negative
+	}
+	switch {
+	case whole && c.to.Holds(n), c.wrap:
+	case c.clamp:
+		n = c.to.Limit(negative)
+	default:
+		return false
+	}
+	c.to.SetInt(dst, i, n)
+	return true
+}

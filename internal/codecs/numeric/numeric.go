@@ -1,0 +1,46 @@
+// Package numeric implements the codecs of the zarr-extensions registry that work
+// on values: packbits, bitround, reshape, scale_offset and cast_value.
+package numeric
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/zarr/zarr/codec"
+	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/codecs/numeric/scalar"
+	"github.com/zarr/zarr/internal/element"
+	"github.com/zarr/zarr/internal/jsondoc"
+)
+
+// bound is what all the bound codecs here have in common.
+type bound struct{ traits codec.Traits }
+
+func (b *bound) Traits() codec.Traits { return b.traits }
+
+var errSerialized = errors.New("it takes values, so it cannot follow an array-to-bytes codec")
+
+func errType(t dtype.Type) error { return fmt.Errorf("it is not defined for the data type %s", t) }
+
+func copyValues(dst, src dtype.Values) error {
+	copy(dst.Bytes, src.Bytes)
+	copy(dst.Strings, src.Strings)
+	return nil
+}
+
+// parts returns the type of the real numbers in an element, and how many there are.
+func parts(t dtype.Type) (dtype.Type, int) {
+	if t.Kind() == dtype.KindComplex {
+		return t.Elem(), 2
+	}
+	return t, 1
+}
+
+// parseNumber reads a number that is spelled like a fill value, or returns nil.
+func parseNumber(f *scalar.Format, v jsondoc.Value) []byte {
+	number, err := element.ParseFill(f.Type, v, 3, element.Order{})
+	if err != nil || v.IsNull() {
+		return nil
+	}
+	return number.Bytes
+}

@@ -1,0 +1,85 @@
+package scalar
+
+import (
+	"math"
+
+	"github.com/zarr/zarr/internal/buffer"
+	"github.com/zarr/zarr/internal/element"
+)
+
+// IsFinite reports whether x is neither an infinity nor NaN.
+func IsFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+
+// Nearest returns what a float type makes of the result of a sum, product or
+// quotient: a float64 is wide enough that rounding twice does no harm. A result
+// that is out of range is an infinity, whether or not the type has one.
+func (f *Format) Nearest(x float64) float64 {
+	switch f.Size {
+	case 8:
+		return x
+	case 4:
+		return float64(float32(x))
+	}
+	return f.nearestNarrow(x)
+}
+
+func (f *Format) nearestNarrow(x float64) float64 {
+	if pattern, ok := f.Bits.Encode(x, element.NearestEven); ok {
+		return f.Bits.Decode(pattern)
+	}
+	return math.Copysign(math.Inf(1), x)
+}
+
+// Float returns number i of src, as the nearest float64.
+func (f *Format) Float(src []byte, i int) float64 {
+	if !f.IsFloat {
+		return f.Int(src, i).Float()
+	}
+	return f.Bits.Decode(Word(src, f.Size, i))
+}
+
+// SetFloat stores the nearest to x as number i of dst, which holds floats.
+func (f *Format) SetFloat(dst []byte, i int, x float64) {
+	switch f.Size {
+	case 8:
+		SetWord(dst, 8, i, math.Float64bits(x))
+	case 4:
+		SetWord(dst, 4, i, uint64(math.Float32bits(float32(x))))
+	default:
+		pattern, _ := f.Bits.Encode(x, element.NearestEven)
+		SetWord(dst, f.Size, i, pattern)
+	}
+}
+
+// Blocks converts src to float64 some numbers at a time, and calls do with each
+// block, which it may change, and the index of its first number.
+func (f *Format) Blocks(src []byte, do func(block []float64, start int) error) error {
+	count := len(src) / f.Size
+	room := make([]float64, min(count, 512))
+	for start := 0; start < count; start += len(room) {
+		block := room[:min(len(room), count-start)]
+		// Format admits only the types for which this cannot fail.
+		_ = element.ToFloat64(block, f.Type, element.Values{Bytes: src[start*f.Size:][:len(block)*f.Size]})
+		if err := do(block, start); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// SetFloats is SetFloat for a block of numbers.
+func (f *Format) SetFloats(dst []byte, start int, block []float64) {
+	switch f.Size {
+	case 8:
+		copy(buffer.As[float64](dst)[start:], block)
+	case 4:
+		out := buffer.As[float32](dst)[start:][:len(block)]
+		for i, x := range block {
+			out[i] = float32(x)
+		}
+	default:
+		for i, x := range block {
+			f.SetFloat(dst, start+i, x)
+		}
+	}
+}
