@@ -137,6 +137,18 @@ func Of(x any) Value {
 	return v
 }
 
+// ListOf returns the list of the given items.
+func ListOf(items ...Value) Value {
+	out := Value{'['}
+	for i, item := range items {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		out = append(out, item...)
+	}
+	return append(out, ']')
+}
+
 // MarshalJSON returns v as strict JSON.
 func (v Value) MarshalJSON() ([]byte, error) {
 	if v == nil {

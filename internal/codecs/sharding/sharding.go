@@ -1,0 +1,81 @@
+// Package sharding implements the codec "sharding_indexed". It knows the format
+// of the index; the engine reads and writes the cells.
+package sharding
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/zarr/zarr/codec"
+	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/buffer"
+	"github.com/zarr/zarr/internal/chain"
+	"github.com/zarr/zarr/internal/fault"
+	"github.com/zarr/zarr/internal/nd"
+	"github.com/zarr/zarr/internal/settings"
+)
+
+type shard struct {
+	out    codec.Spec
+	layout codec.Layout
+	index  codec.Chain
+}
+
+// New binds the codec.
+func New(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
+	if in.Serialized {
+		return nil, errors.New("there is an array-to-bytes codec before it")
+	}
+	r := settings.Read(config)
+	r.Require("codecs", "index_codecs")
+	cell := codec.Spec{Type: in.Type, Shape: r.Ints("chunk_shape"), Fill: in.Fill}
+	atStart := r.Text("index_location", "end", "start", "end") == "start"
+	if err := r.Err(); err != nil {
+		return nil, err
+	}
+	counts, err := chain.CellCounts(in.Shape, cell.Shape)
+	if err != nil {
+		return nil, err
+	}
+	count, ok := nd.Product(env.MaxChunk()/16, counts...)
+	if !ok {
+		return nil, fault.Limit(fmt.Sprintf("the size of an index of %v chunks", counts), env.MaxChunk())
+	}
+	cells, err := env.Chain("/codecs", r.Raw("codecs"), cell)
+	if err != nil {
+		return nil, err
+	}
+	absent := dtype.Values{Bytes: buffer.Bytes([]int64{-1})}
+	index, err := env.Chain("/index_codecs", r.Raw("index_codecs"), codec.Spec{Type: dtype.Uint64, Shape: append(counts, 2), Fill: absent})
+	if err != nil {
+		return nil, err
+	}
+	if !index.Output().Exact {
+		return nil, errors.New("index_codecs have to give a fixed size, so they cannot compress")
+	}
+	// Other writers may leave gaps between cells.
+	size, ok := nd.Product(math.MaxInt64/2, 2, count, cells.Output().MaxSize)
+	if !ok {
+		size = math.MaxInt64 / 2
+	}
+	indexSize := index.Output().MaxSize
+	return &shard{
+		out:    in.Bytes(size+indexSize+1<<16, false),
+		layout: codec.Layout{Cells: cells, IndexSize: indexSize, IndexAtStart: atStart},
+		index:  index,
+	}, nil
+}
+
+func (s *shard) Traits() codec.Traits { return codec.Traits{Output: s.out} }
+func (s *shard) Layout() codec.Layout { return s.layout }
+
+// An Extent lies in memory as the index's pair of uint64 does, and 2^64-1 is -1.
+
+func (s *shard) DecodeIndex(cells []codec.Extent, src []byte) error {
+	return s.index.Decode(dtype.Values{Bytes: buffer.Bytes(cells)}, src)
+}
+
+func (s *shard) EncodeIndex(dst []byte, cells []codec.Extent) ([]byte, error) {
+	return s.index.Encode(dst, dtype.Values{Bytes: buffer.Bytes(cells)})
+}

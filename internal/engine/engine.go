@@ -1,0 +1,112 @@
+// Package engine reads and writes the chunks of an array: one walk for reads and
+// one for writes, whatever the layout.
+//
+// A chunk is a key and a byte range. The grid gives (key, whole object), and each
+// container in the chain narrows the range. The engine imports no codec and no store.
+package engine
+
+import (
+	"context"
+	"errors"
+
+	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/buffer"
+	"github.com/zarr/zarr/internal/chain"
+	"github.com/zarr/zarr/internal/fault"
+	"github.com/zarr/zarr/internal/nd"
+	"github.com/zarr/zarr/store"
+)
+
+// An Array is what the engine needs to know of one.
+type Array struct {
+	Store store.Store // the array's folder, behind its storage transformers
+	Path  string      // that folder with a final slash, for messages and queues
+	Shape []int64
+	Grid  nd.Grid
+	Key   func(coords []int64) string
+
+	// Chain returns the read or the write chain of the object at coords.
+	Chain func(coords []int64, write bool) (*chain.Chain, error)
+
+	KeepFill bool // store even what equals the fill value
+	Unsafe   bool // update parts of objects in a store that has no conditions
+
+	Budget *Budget
+	Cache  *Cache // or nil
+
+	// Doubt, if set, is called on meeting a chunk that is missing or undecodable.
+	// Its error replaces the result.
+	Doubt func(ctx context.Context) error
+}
+
+// A walk is one read or write.
+type walk struct {
+	*Array
+	ctx  context.Context
+	caps store.Capabilities
+}
+
+// eachObject calls do for each object that holds a selected element. The first
+// failure cancels the rest.
+func (w *walk) eachObject(sel nd.Selection, write bool, do func(c *chain.Chain, part *nd.Part) error) error {
+	ctx, cancel := context.WithCancelCause(w.ctx)
+	defer cancel(nil)
+	w.ctx, w.caps = ctx, w.Store.Capabilities()
+	parts := sel.Split(w.Grid)
+	err := w.Budget.waiters.each(ctx, parts.Len(), func(i int) error {
+		var part nd.Part
+		parts.At(i, &part)
+		c, err := w.Chain(part.Coords, write)
+		if err == nil {
+			err = w.Budget.withRoomFor(ctx, c, func() error { return do(c, &part) })
+		}
+		if err != nil {
+			cancel(err)
+		}
+		return err
+	})
+	if err != nil {
+		return context.Cause(ctx) // not the cancellation that it caused in another task
+	}
+	return nil
+}
+
+// covers reports whether part selects all of its object that lies within the array.
+func (a *Array) covers(part *nd.Part) bool {
+	var bounds [8]int64
+	return part.Covers(a.Grid.Clip(bounds[:0], part.Coords, a.Shape))
+}
+
+// chunksIn returns how many separately decoded chunks a selection touches.
+func chunksIn(c *chain.Chain, sel nd.Selection) int64 {
+	if !c.Divided() {
+		return 1
+	}
+	return int64(sel.Split(nd.Regular(c.ChunkShape())).Len())
+}
+
+func (a *Array) corrupt(key string, err error) error {
+	if err == nil || errors.As(err, new(*fault.Corrupt)) {
+		return err
+	}
+	return &fault.Corrupt{Key: a.Path + key, Err: err}
+}
+
+// scratch returns room for n elements of the given size, or for n strings.
+func scratch(size int, n int64) dtype.Values {
+	if size == 0 {
+		return dtype.Values{Strings: make([]string, n)}
+	}
+	return dtype.Values{Bytes: buffer.Get(int(n) * size)}
+}
+
+func release(v dtype.Values) { buffer.Put(v.Bytes) }
+
+// window returns n elements of v, from first on.
+func window(v dtype.Values, size int, first, n int64) dtype.Values {
+	if size == 0 {
+		return dtype.Values{Strings: v.Strings[first : first+n]}
+	}
+	from, to := first*int64(size), (first+n)*int64(size)
+	return dtype.Values{Bytes: v.Bytes[from:to:to]}
+}

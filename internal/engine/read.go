@@ -1,0 +1,247 @@
+package engine
+
+import (
+	"context"
+	"errors"
+
+	"github.com/zarr/zarr/codec"
+	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/chain"
+	"github.com/zarr/zarr/internal/contend"
+	"github.com/zarr/zarr/internal/fault"
+	"github.com/zarr/zarr/internal/nd"
+)
+
+// Read sets the places of the selected elements in dst.
+func (a *Array) Read(ctx context.Context, sel nd.Selection, dst dtype.Values) error {
+	if a.Cache != nil {
+		if cached, err := a.readCached(ctx, sel, dst); cached {
+			return err
+		}
+	}
+	return (&reader{walk: walk{Array: a, ctx: ctx}}).run(sel, dst)
+}
+
+// A reader is the read walk.
+type reader struct {
+	walk
+
+	// visit, if set, takes the place of decoding: it is given the bytes of each
+	// chunk, or nil. The selection then has one element in each chunk.
+	visit func(place int64, src *source) error
+
+	// survey says that visit needs no bytes, only where they lie.
+	survey bool
+}
+
+// Past this many restarts a reader takes an object in one request, which no writer can disturb.
+const maxRestarts = 3
+
+func (r *reader) run(sel nd.Selection, dst dtype.Values) error {
+	return r.eachObject(sel, false, func(c *chain.Chain, part *nd.Part) error {
+		key, attempts := r.Key(part.Coords), 0
+		err := contend.Retry(r.ctx, func() error {
+			if attempts++; attempts > 1 {
+				r.Cache.drop(r.Path + key)
+			}
+			return r.object(c, key, part, dst, attempts > maxRestarts || r.wantsAll(c, part))
+		})
+		if r.Doubt != nil && errors.As(err, new(*fault.Corrupt)) {
+			if stale := r.Doubt(r.ctx); stale != nil {
+				return stale
+			}
+		}
+		return err
+	})
+}
+
+// wantsAll reports whether one request for the whole object is the cheapest.
+func (r *reader) wantsAll(c *chain.Chain, part *nd.Part) bool {
+	if r.survey || !c.Partial() || c.Bytes() > r.Budget.bytes.size/2 {
+		return false
+	}
+	if r.covers(part) {
+		return true
+	}
+	return c.Divided() && (r.visit != nil || !c.Leaf().Partial()) &&
+		chunksIn(c, part.Selection) == chunksIn(c, nd.Box(nil, r.Grid.Clip(nil, part.Coords, r.Shape)))
+}
+
+func (r *reader) object(c *chain.Chain, key string, part *nd.Part, dst dtype.Values, whole bool) (err error) {
+	src := source{object: &object{key: key, chain: c, size: -1, done: func() {}}, length: -1}
+	defer func() { src.done() }()
+	if whole {
+		_, _, err = r.open(src) // the object keeps it
+	}
+	if err == nil {
+		err = r.unit(c, part.Selection, dst, src.settled())
+	}
+	if errors.Is(err, errAbsent) {
+		return r.absent(c, part.Selection, dst)
+	}
+	return err
+}
+
+func (r *reader) absent(c *chain.Chain, sel nd.Selection, dst dtype.Values) error {
+	if r.Doubt != nil {
+		if err := r.Doubt(r.ctx); err != nil {
+			return err
+		}
+	}
+	if r.visit == nil {
+		nd.Copy(sel.InBuffer(dst), nd.Repeat(c.In().Fill), c.Steps[0].Size)
+		return nil
+	}
+	// An earlier attempt may have found these chunks.
+	parts := sel.Split(nd.Regular(c.ChunkShape()))
+	var part nd.Part
+	for i := range parts.Len() {
+		parts.At(i, &part)
+		if err := r.visit(part.First(), nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// unit reads from one object or cell, wherever its bytes are.
+func (r *reader) unit(c *chain.Chain, sel nd.Selection, dst dtype.Values, src source) error {
+	visited := r.visit != nil && !c.Divided()
+	if visited && r.survey {
+		return r.visit(sel.First(), &src)
+	}
+	if visited || !c.Partial() {
+		var done func()
+		var err error
+		if src, done, err = r.load(src); err != nil {
+			return err
+		}
+		defer done()
+	}
+	switch {
+	case visited:
+		return r.visit(sel.First(), &src)
+	case c.Cells == nil && !c.Partial():
+		return r.Budget.compute(r.ctx, c.Bytes(), func() error { return r.step(c, 0, sel, dst, src) })
+	}
+	return r.step(c, 0, sel, dst, src)
+}
+
+// step reads the selection of what step i of the chain receives.
+func (r *reader) step(c *chain.Chain, i int, sel nd.Selection, dst dtype.Values, src source) error {
+	s := &c.Steps[i]
+	switch {
+	case i == c.Core && c.Cells != nil:
+		return r.container(c, sel, dst, src)
+	case i == c.Core && c.Partial() && src.mem == nil:
+		return r.uncompressed(s, sel, dst, src)
+	case i == c.Core:
+		return r.corrupt(src.key, decode(c, sel, dst, src.mem))
+	case s.Order != nil:
+		return r.step(c, i+1, sel.Permuted(s.Order), dst, src)
+	case r.visit != nil:
+		return r.step(c, i+1, sel, dst, src)
+	}
+	// An element-wise codec converts the selection; any other needs all of its values.
+	inner, count := sel.Packed(), sel.Len()
+	if !s.Elementwise {
+		inner, count = nd.Box(nil, s.Output.Shape), s.Len
+	}
+	encoded := scratch(c.Steps[i+1].Size, inner.Len())
+	defer release(encoded)
+	if err := r.step(c, i+1, inner, encoded, src); err != nil {
+		return err
+	}
+	values := scratch(s.Size, count)
+	defer release(values)
+	if err := s.DecodeValues(values, encoded); err != nil {
+		return r.corrupt(src.key, err)
+	}
+	if s.Elementwise {
+		nd.Copy(sel.InBuffer(dst), inner.InBuffer(values), s.Size)
+	} else {
+		nd.Copy(sel.InBuffer(dst), sel.InArray(values, s.Strides, 0), s.Size)
+	}
+	return nil
+}
+
+// unwrap undoes the bytes codecs around a container. src is in memory if there are any.
+func (w *walk) unwrap(c *chain.Chain, src source) (_ source, data chain.Data, err error) {
+	if !c.Wrapped() {
+		return src, data, nil
+	}
+	err = w.Budget.compute(w.ctx, 0, func() error {
+		data, err = c.Unwrap(src.mem, nil, nil)
+		return w.corrupt(src.key, err)
+	})
+	return src.decoded(data.Bytes), data, err
+}
+
+func (r *reader) container(c *chain.Chain, sel nd.Selection, dst dtype.Values, src source) error {
+	src, data, err := r.unwrap(c, src)
+	if err != nil {
+		return err
+	}
+	defer data.Release()
+	extents, err := r.index(c.Cells, src)
+	if err != nil {
+		return err
+	}
+	src = src.settled()
+	inner, parts := c.Cells.Chain, sel.Split(c.Cells.Grid)
+
+	// Cells are fetched whole, with their neighbours, unless part of their bytes will do.
+	whole := make([]piece, 0, parts.Len())
+	var partly []piece
+	var part nd.Part
+	for i := range parts.Len() {
+		parts.At(i, &part)
+		e := extents[nd.Offset(part.Coords, c.Cells.Strides)]
+		switch {
+		case e == absentCell:
+			err = r.absent(inner, part.Selection, dst)
+		case src.mem == nil && r.narrows(inner, &part, e, parts.Len()):
+			partly, err = append(partly, piece{e, i}), r.corrupt(src.key, checkStored(inner, e.Length))
+		default:
+			whole, err = append(whole, piece{e, i}), r.corrupt(src.key, checkStored(inner, e.Length))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	cells := func(batch []piece, data source, read func(*nd.Part, source) error) error {
+		var part nd.Part
+		for _, p := range batch {
+			parts.At(p.part, &part)
+			if err := read(&part, data.cut(p.Extent)); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	unit := func(part *nd.Part, cell source) error { return r.unit(inner, part.Selection, dst, cell) }
+	leaf := func(part *nd.Part, cell source) error { return r.step(inner, 0, part.Selection, dst, cell) }
+	err = r.fetch(src, whole, inner.Bytes(), func(batch []piece, data source) error {
+		if inner.Cells != nil || r.visit != nil {
+			return cells(batch, data, unit)
+		}
+		return r.Budget.compute(r.ctx, inner.Bytes(), func() error { return cells(batch, data, leaf) })
+	})
+	if err != nil {
+		return err
+	}
+	return r.Budget.waiters.each(r.ctx, len(partly), func(i int) error { return cells(partly[i:i+1], src, unit) })
+}
+
+// narrows reports whether a cell is better read in parts than fetched whole.
+func (r *reader) narrows(c *chain.Chain, part *nd.Part, e codec.Extent, selected int) bool {
+	switch {
+	case r.survey:
+		return true
+	case !c.Partial() || r.visit != nil && !c.Divided():
+		return false
+	case selected > 1 && e.Length <= r.caps.JoinGap:
+		return false
+	}
+	return e.Length > maxRequest || !part.Covers(c.In().Shape)
+}

@@ -1,0 +1,106 @@
+package nd
+
+import "slices"
+
+// copyRuns copies run elements of the given size at each step of the loops.
+func copyRuns(dst, src []byte, d, s int64, loops []loop, size, run int64) {
+	switch {
+	case len(loops) == 0:
+		copy(dst[d*size:][:run*size], src[s*size:])
+	case len(loops) == 1 && loops[0].strided():
+		l := &loops[0]
+		copyRows(dst, src, d*size, s*size, l.dst.stride*size, l.src.stride*size, l.count, run*size)
+	default:
+		l := &loops[0]
+		for i := range l.count {
+			copyRuns(dst, src, d+l.dst.at(i), s+l.src.at(i), loops[1:], size, run)
+		}
+	}
+}
+
+func copyRows(dst, src []byte, d, s, dstStride, srcStride, rows, width int64) {
+	for range rows {
+		copy(dst[d:d+width], src[s:s+width])
+		d += dstStride
+		s += srcStride
+	}
+}
+
+// copyElements copies one element at each step of the loops.
+func copyElements[T any](dst, src []T, d, s int64, loops []loop) {
+	if len(loops) == 0 {
+		dst[d] = src[s]
+		return
+	}
+	// Where the two sides run fastest along different dimensions, this is a
+	// transpose. Those two loops go innermost, the destination's last, in tiles.
+	tiled := false
+	if !slices.ContainsFunc(loops, func(l loop) bool { return !l.strided() }) {
+		byDst := fastest(loops, func(l loop) int64 { return l.dst.stride })
+		bySrc := fastest(loops, func(l loop) int64 { return l.src.stride })
+		if tiled = bySrc != byDst && loops[bySrc].src.stride != 0; tiled {
+			moveLast(loops, bySrc)
+			if byDst > bySrc {
+				byDst--
+			}
+		}
+		moveLast(loops, byDst)
+	}
+	nest(dst, src, d, s, loops, tiled)
+}
+
+func fastest(loops []loop, stride func(loop) int64) int {
+	best := 0
+	for i, l := range loops {
+		if max(stride(l), -stride(l)) <= max(stride(loops[best]), -stride(loops[best])) {
+			best = i
+		}
+	}
+	return best
+}
+
+func moveLast(loops []loop, i int) {
+	l := loops[i]
+	copy(loops[i:], loops[i+1:])
+	loops[len(loops)-1] = l
+}
+
+func nest[T any](dst, src []T, d, s int64, loops []loop, tiled bool) {
+	l := &loops[0]
+	switch {
+	case tiled && len(loops) == 2:
+		tiles(dst, src, d, s, l, &loops[1])
+	case len(loops) > 1:
+		for i := range l.count {
+			nest(dst, src, d+l.dst.at(i), s+l.src.at(i), loops[1:], tiled)
+		}
+	case !l.strided():
+		for i := range l.count {
+			dst[d+l.dst.at(i)] = src[s+l.src.at(i)]
+		}
+	case l.dst.stride == 1 && l.src.stride == 0:
+		repeat(dst[d:d+l.count], src[s:s+1])
+	default:
+		line(dst, src, d, s, l.dst.stride, l.src.stride, l.count)
+	}
+}
+
+func line[T any](dst, src []T, d, s, dstStride, srcStride, count int64) {
+	for range count {
+		dst[d] = src[s]
+		d += dstStride
+		s += srcStride
+	}
+}
+
+func tiles[T any](dst, src []T, d, s int64, outer, inner *loop) {
+	const side = 32
+	for i := int64(0); i < outer.count; i += side {
+		for j := int64(0); j < inner.count; j += side {
+			for k := i; k < min(i+side, outer.count); k++ {
+				line(dst, src, d+k*outer.dst.stride+j*inner.dst.stride, s+k*outer.src.stride+j*inner.src.stride,
+					inner.dst.stride, inner.src.stride, min(side, inner.count-j))
+			}
+		}
+	}
+}

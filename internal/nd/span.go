@@ -1,0 +1,59 @@
+package nd
+
+import "slices"
+
+// Span returns the first selected element of an array with the given strides,
+// and the one after the last.
+func (s Selection) Span(strides []int64) (from, to int64) {
+	return span(s.Dims, strides)
+}
+
+func span(dims []Dim, strides []int64) (from, to int64) {
+	for i := range dims {
+		if d := &dims[i]; d.Points == nil {
+			from += d.Start * strides[d.Axis]
+			to += (d.Start + (d.Count-1)*d.Step) * strides[d.Axis]
+		} else {
+			offsets := d.Points.offsets(strides)
+			from += slices.Min(offsets)
+			to += slices.Max(offsets)
+		}
+	}
+	return from, to + 1
+}
+
+// offsets returns where each point lies in an array with the given strides.
+func (p *Points) offsets(strides []int64) []int64 {
+	offsets := make([]int64, len(p.Places))
+	for i := range offsets {
+		for j, coord := range p.At(i) {
+			offsets[i] += coord * strides[p.Axes[j]]
+		}
+	}
+	return offsets
+}
+
+// Spans calls visit, in order, with at most limit disjoint spans that between them
+// hold every selected element of an array in C order.
+func (s Selection) Spans(strides []int64, limit int64, visit func(from, to int64)) {
+	outer := 0
+	for ; outer < len(s.Dims); outer++ {
+		d := &s.Dims[outer]
+		if d.Points != nil || d.Axis != outer || d.Count > limit || d.Step == 1 && outer == len(s.Dims)-1 {
+			break
+		}
+		limit /= d.Count
+	}
+	from, to := span(s.Dims[outer:], strides)
+	var walk func(dims []Dim, offset int64)
+	walk = func(dims []Dim, offset int64) {
+		if len(dims) == 0 {
+			visit(offset+from, offset+to)
+			return
+		}
+		for i := range dims[0].Count {
+			walk(dims[1:], offset+(dims[0].Start+i*dims[0].Step)*strides[dims[0].Axis])
+		}
+	}
+	walk(s.Dims[:outer], 0)
+}

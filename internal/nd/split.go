@@ -1,0 +1,128 @@
+package nd
+
+import "slices"
+
+// Parts is a selection divided by a grid: one part for each cell that holds a
+// selected element. Only the pieces along each dimension are kept, so its size
+// does not depend on the number of parts.
+type Parts struct {
+	base   int64
+	rank   int
+	pieces [][]piece
+	count  int
+}
+
+// A piece is what one dimension picks within a cell, in the cell's coordinates.
+type piece struct {
+	dim   Dim
+	base  int64
+	cell  int64   // for a run
+	cells []int64 // for points
+}
+
+// A Part is one of Parts. It can be reused from one call of At to the next.
+type Part struct {
+	Coords []int64 // of the cell
+	Selection
+}
+
+// Split divides s by a grid. Parts of runs come in the C order of their cells.
+func (s Selection) Split(grid Grid) *Parts {
+	parts := &Parts{base: s.Base, rank: len(grid), pieces: make([][]piece, len(s.Dims))}
+	if s.Len() == 0 {
+		return parts
+	}
+	parts.count = 1
+	for i, d := range s.Dims {
+		if d.Points == nil {
+			parts.pieces[i] = splitRun(d, grid[d.Axis])
+		} else {
+			parts.pieces[i] = splitPoints(d, grid)
+		}
+		parts.count *= len(parts.pieces[i])
+	}
+	return parts
+}
+
+func splitRun(d Dim, axis Axis) []piece {
+	pieces := make([]piece, 0, min(d.Count, axis.Find(d.Start+(d.Count-1)*d.Step)-axis.Find(d.Start)+1))
+	for done := int64(0); done < d.Count; {
+		at := d.Start + done*d.Step
+		cell := axis.Find(at)
+		start, length := axis.Cell(cell)
+		local := d
+		local.Start = at - start
+		local.Count = min(d.Count-done, (length-local.Start-1)/d.Step+1)
+		pieces = append(pieces, piece{dim: local, base: done * d.Stride, cell: cell})
+		done += local.Count
+	}
+	return pieces
+}
+
+// splitPoints keeps the order of the points within a cell, so that of two writes
+// to one element the later one wins.
+func splitPoints(d Dim, grid Grid) []piece {
+	p := d.Points
+	cells := Points{Axes: p.Axes, Coords: make([]int64, len(p.Coords))}
+	for i, coord := range p.Coords {
+		cells.Coords[i] = grid[p.Axes[i%len(p.Axes)]].Find(coord)
+	}
+	order := make([]int, d.Count)
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(a, b int) int {
+		if c := slices.Compare(cells.At(a), cells.At(b)); c != 0 {
+			return c
+		}
+		return a - b
+	})
+
+	var pieces []piece
+	for _, i := range order {
+		if len(pieces) == 0 || !slices.Equal(pieces[len(pieces)-1].cells, cells.At(i)) {
+			pieces = append(pieces, piece{dim: Dim{Axis: d.Axis, Points: &Points{Axes: p.Axes}}, cells: cells.At(i)})
+		}
+		local := &pieces[len(pieces)-1].dim
+		for j, coord := range p.At(i) {
+			start, _ := grid[p.Axes[j]].Cell(cells.At(i)[j])
+			local.Points.Coords = append(local.Points.Coords, coord-start)
+		}
+		local.Points.Places = append(local.Points.Places, p.Places[i])
+		local.Count++
+	}
+	return pieces
+}
+
+// Len returns the number of parts.
+func (p *Parts) Len() int { return p.count }
+
+// At sets part to part number i.
+func (p *Parts) At(i int, part *Part) {
+	if len(part.Coords) != p.rank || len(part.Dims) != len(p.pieces) {
+		part.Coords, part.Dims = make([]int64, p.rank), make([]Dim, len(p.pieces))
+	}
+	part.Base = p.base
+	for d := len(p.pieces) - 1; d >= 0; d-- {
+		piece := &p.pieces[d][i%len(p.pieces[d])]
+		i /= len(p.pieces[d])
+		part.Dims[d] = piece.dim
+		part.Base += piece.base
+		if piece.dim.Points == nil {
+			part.Coords[piece.dim.Axis] = piece.cell
+			continue
+		}
+		for j, axis := range piece.dim.Points.Axes {
+			part.Coords[axis] = piece.cells[j]
+		}
+	}
+}
+
+// Offset returns where the given coordinates lie in an array with these strides.
+func Offset(coords, strides []int64) int64 {
+	var offset int64
+	for i, coord := range coords {
+		offset += coord * strides[i]
+	}
+	return offset
+}
