@@ -11,18 +11,14 @@ import (
 	"github.com/zarr/zarr/internal/buffer"
 	"github.com/zarr/zarr/internal/chain"
 	"github.com/zarr/zarr/internal/contend"
+	"github.com/zarr/zarr/internal/fault"
 	"github.com/zarr/zarr/internal/nd"
 	"github.com/zarr/zarr/store"
 )
 
 // ErrUnsafe refuses a read-modify-write that could lose another writer's update.
-var ErrUnsafe = fmt.Errorf("the store cannot commit conditionally, so changing part of an object is %w "+
-	"without the option UnsafeWrites (--unsafe-writes)", unsupported{})
-
-type unsupported struct{}
-
-func (unsupported) Error() string        { return "refused" }
-func (unsupported) Is(target error) bool { return target == errors.ErrUnsupported }
+const ErrUnsafe = fault.Refusal("the store cannot commit conditionally, so changing part of an object could lose " +
+	"another writer's update; the option WithUnsafeWrites (--unsafe-writes) allows it")
 
 // Write stores the selected elements, from their places in src.
 func (a *Array) Write(ctx context.Context, sel nd.Selection, src dtype.Values) error {

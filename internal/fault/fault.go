@@ -46,3 +46,11 @@ var ErrLimit = errors.New("limit")
 func Limit(what string, limit int64) error {
 	return fmt.Errorf("%s is past the %w of %d", what, ErrLimit, limit)
 }
+
+// A Refusal is an error that matches errors.ErrUnsupported, in its own words.
+type Refusal string
+
+func (r Refusal) Error() string { return string(r) }
+
+// Is makes the error match errors.ErrUnsupported.
+func (Refusal) Is(target error) bool { return target == errors.ErrUnsupported }

@@ -1,0 +1,175 @@
+package hierarchy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/zarr/zarr/internal/fault"
+	"github.com/zarr/zarr/internal/jsondoc"
+	"github.com/zarr/zarr/internal/meta"
+	"github.com/zarr/zarr/store"
+)
+
+// Refresh brings every consolidated copy that holds the node at path up to date
+// with it and the groups above it, and if deep, with all that lies below it.
+func (t *Tree) Refresh(ctx context.Context, path string, format int, deep bool) error {
+	roots := ancestors(path)
+	if format == 2 || deep {
+		roots = append(roots, path)
+	}
+	for _, root := range slices.Backward(roots) {
+		if err := t.refresh(ctx, root, path, format, deep, false); err != nil {
+			return fmt.Errorf("the change is made, but the consolidated metadata in %s is not current: %w", copyName(root, format), err)
+		}
+	}
+	return nil
+}
+
+// Consolidate builds the copy of the group at path from the real documents.
+func (t *Tree) Consolidate(ctx context.Context, path string) error {
+	e, err := t.group(ctx, path)
+	if err != nil {
+		return err
+	}
+	if e.Doc == nil {
+		if _, err := t.Update(ctx, e, func(n *meta.Node) (*meta.Node, error) { return n, nil }); err != nil {
+			return err
+		}
+	}
+	if err := t.refresh(ctx, path, path, e.Format, true, true); err != nil {
+		return err
+	}
+	for _, root := range slices.Backward(ancestors(path)) {
+		if err := t.refresh(ctx, root, path, e.Format, true, false); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// RemoveCopy drops the copy of the group at path.
+func (t *Tree) RemoveCopy(ctx context.Context, path string) error {
+	e, err := t.group(ctx, path)
+	if err != nil {
+		return err
+	}
+	if e.Format == 2 {
+		err = t.Store.Delete(ctx, copyName(path, 2), store.Condition{})
+	} else if e.InlineCopy() != nil {
+		_, err = t.Update(ctx, e, func(n *meta.Node) (*meta.Node, error) { return n.WithInlineCopy(nil), nil })
+	}
+	if err == nil {
+		t.Fresh.Store(copyKey{path, e.Format}, func() *index { return nil })
+	}
+	return err
+}
+
+// group returns a group that is about to be changed, from its own documents.
+func (t *Tree) group(ctx context.Context, path string) (*Entry, error) {
+	if err := t.CheckWritable(); err != nil {
+		return nil, err
+	}
+	direct := *t
+	direct.Mode = Ignore
+	e, err := direct.Open(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	if e.Array {
+		return nil, fmt.Errorf("%s is an array, and only a group has consolidated metadata", describe(path))
+	}
+	if required, _ := e.Unknown(); len(required) > 0 {
+		return nil, fmt.Errorf("%s: %w", e.Key(), required[0])
+	}
+	return e, nil
+}
+
+// BuildCopy returns the consolidated metadata of a group, and writes nothing.
+func (t *Tree) BuildCopy(ctx context.Context, path string, format int) (*meta.Copy, error) {
+	c := meta.NewCopy(format)
+	return c, t.update(ctx, c, path, path, true)
+}
+
+// refresh updates the copy at root. With rebuild, it starts a new one.
+//
+// The real documents are read after the copy, which is replaced only if it still
+// stands. That misses a rival who restores what the copy says and so writes
+// nothing, which is why the documents are read once more.
+func (t *Tree) refresh(ctx context.Context, root, path string, format int, deep, rebuild bool) error {
+	for {
+		var c *meta.Copy
+		var written jsondoc.Value
+		err := t.rewrite(ctx, copyName(root, format), func(v jsondoc.Value, err error) (jsondoc.Value, error) {
+			var group *meta.Node
+			if c = nil; format == 3 {
+				if v == nil || err != nil {
+					return nil, err
+				}
+				if group, err = meta.Parse(meta.V3, v); err != nil {
+					return nil, &fault.Corrupt{Key: copyName(root, 3), Err: err}
+				}
+				v = group.InlineCopy()
+			}
+			if rebuild {
+				c = meta.NewCopy(format)
+			} else if ix, _ := (&Tree{Warn: t.Warn}).usable(root, format, v, err); ix != nil {
+				c = ix.Copy
+			} else {
+				return nil, nil // readers do not use it either
+			}
+			if err := t.update(ctx, c, root, path, deep); err != nil {
+				return nil, err
+			}
+			if written = c.Value(); format == 3 {
+				return group.WithInlineCopy(written).Doc.Value(), nil
+			}
+			return written, nil
+		})
+		if c == nil || err != nil {
+			return err
+		}
+		t.Fresh.Store(copyKey{root, format}, sync.OnceValue(func() *index {
+			parsed, _ := meta.ParseCopy(format, written) // made from a usable copy
+			return &index{root, parsed}
+		}))
+		if err := t.update(ctx, c, root, path, deep); err != nil || slices.Equal(c.Value(), written) {
+			return err
+		}
+	}
+}
+
+// update sets the part of c, the copy at root, that concerns path.
+func (t *Tree) update(ctx context.Context, c *meta.Copy, root, path string, deep bool) error {
+	var n *meta.Node
+	for _, folder := range append(ancestors(path), path) {
+		if len(folder) < len(root) || folder == root && c.Format == 3 {
+			continue
+		}
+		var err error
+		if n, err = t.Real(ctx, folder, c.Format); err != nil {
+			return err
+		}
+		c.Set(below(root, folder), n)
+	}
+	if !deep {
+		return nil
+	}
+	if c.Clear(below(root, path)); n != nil && n.Array {
+		return nil
+	}
+	entries, err := t.Descendants(ctx, path, c.Format)
+	for _, e := range entries {
+		if e.Doc == nil {
+			// Other readers need a parent for every entry.
+			e.Node = &meta.Node{Format: c.Format, Doc: meta.Group(c.Format).Doc, Attrs: e.Attrs}
+		}
+		if e.Format != c.Format {
+			return errors.New(describe(e.Path) + " is of another Zarr version than its group, so one copy cannot hold both")
+		}
+		c.Set(below(root, e.Path), e.Node)
+	}
+	return err
+}

@@ -1,0 +1,137 @@
+package hierarchy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/zarr/zarr/internal/fault"
+	"github.com/zarr/zarr/internal/meta"
+	"github.com/zarr/zarr/store"
+)
+
+// A Member is a node in a group, or the reason why it does not open.
+type Member struct {
+	Path  string
+	Entry *Entry
+	Err   error
+}
+
+// Members returns the members of a group, sorted by name.
+func (t *Tree) Members(ctx context.Context, group *Entry) ([]Member, error) {
+	if group.Array {
+		return nil, nil
+	}
+	ix := t.current(group.index)
+	if ix == nil {
+		return t.list(ctx, group.Path, func(path string) (*Entry, error) { return t.own(ctx, path) })
+	}
+	names := ix.Children(below(ix.root, group.Path))
+	members := make([]Member, len(names))
+	for i, name := range names {
+		m := &members[i]
+		m.Path = meta.Join(group.Path, name)
+		m.Entry, m.Err = ix.entry(m.Path)
+	}
+	return members, nil
+}
+
+// list finds members by opening each folder.
+func (t *Tree) list(ctx context.Context, folder string, open func(path string) (*Entry, error)) ([]Member, error) {
+	if !t.Store.Capabilities().List {
+		return nil, fault.Refusal(fmt.Sprintf("the store cannot list the members of %s, and no consolidated metadata is in use: "+
+			"name an array, or have the publisher run gozarr consolidate", describe(folder)))
+	}
+	var paths []string
+	for e, err := range t.Store.List(ctx, folder, store.ListOptions{}) {
+		if err != nil {
+			return nil, err
+		}
+		if e.Folder {
+			paths = append(paths, e.Key)
+		}
+	}
+	slices.Sort(paths)
+	members := make([]Member, len(paths))
+	err := t.Budget.Each(ctx, len(paths), func(i int) error {
+		e, err := open(paths[i])
+		if e == nil && err == nil {
+			e, err = t.implicit(ctx, paths[i])
+		}
+		members[i] = Member{paths[i], e, err}
+		return nil
+	})
+	return slices.DeleteFunc(members, func(m Member) bool { return m.Entry == nil && m.Err == nil }), err
+}
+
+// maxSearch bounds the folders that are searched for a node below a folder
+// without a document, which may be nothing to do with Zarr.
+const maxSearch = 256
+
+// implicit returns a group without a document, if some node lies below path.
+func (t *Tree) implicit(ctx context.Context, path string) (*Entry, error) {
+	if !t.Store.Capabilities().List {
+		return nil, nil
+	}
+	queue := []string{path}
+	for i := 0; i < len(queue); i++ {
+		for e, err := range t.Store.List(ctx, queue[i], store.ListOptions{}) {
+			if err != nil {
+				return nil, err
+			}
+			switch _, name := meta.Split(e.Key); {
+			case e.Folder && len(queue) < maxSearch:
+				queue = append(queue, e.Key)
+			case e.Folder || i == 0:
+			case name == meta.V3:
+				return &Entry{Path: path, Node: &meta.Node{Format: 3}}, nil
+			case name == meta.V2Array || name == meta.V2Group:
+				attrs, _, err := t.read(ctx, meta.Join(path, meta.V2Attributes))
+				return &Entry{Path: path, Node: &meta.Node{Format: 2, Attrs: attrs}}, err
+			}
+		}
+	}
+	return nil, nil
+}
+
+// maxLevels stops a walk that a symbolic link has sent round in a circle.
+const maxLevels = 32
+
+// Descendants returns every node below a group from its own documents, parents
+// first. format is the version that a node with both is read in; 0 prefers v3.
+func (t *Tree) Descendants(ctx context.Context, group string, format int) ([]*Entry, error) {
+	open := func(path string) (*Entry, error) {
+		n, err := t.Real(ctx, path, format)
+		if n == nil && err == nil && format != 0 {
+			n, err = t.Real(ctx, path, 5-format)
+		}
+		if n == nil || err != nil {
+			return nil, err
+		}
+		return &Entry{Path: path, Node: n}, nil
+	}
+	var all []*Entry
+	for level, groups := 0, []string{group}; len(groups) > 0; level++ {
+		if level > maxLevels {
+			return nil, fault.Limit("the depth of the hierarchy", maxLevels)
+		}
+		found := make([][]Member, len(groups))
+		err := t.Budget.Each(ctx, len(groups), func(i int) (err error) {
+			found[i], err = t.list(ctx, groups[i], open)
+			return err
+		})
+		groups = nil
+		for _, m := range slices.Concat(found...) {
+			if err = errors.Join(err, m.Err); m.Err == nil {
+				if all = append(all, m.Entry); !m.Entry.Array {
+					groups = append(groups, m.Path)
+				}
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}

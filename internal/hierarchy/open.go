@@ -1,0 +1,241 @@
+package hierarchy
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/zarr/zarr/internal/fault"
+	"github.com/zarr/zarr/internal/jsondoc"
+	"github.com/zarr/zarr/internal/meta"
+)
+
+// A probe looks for the documents of one node. A bucket that denies listing
+// answers 403 for each that is absent, which is harmless if another is found.
+type probe struct {
+	*Tree
+	ctx    context.Context
+	path   string
+	denied error
+}
+
+func (p *probe) get(name string) (jsondoc.Value, error) {
+	v, _, err := p.read(p.ctx, meta.Join(p.path, name))
+	if errors.Is(err, fs.ErrPermission) && !p.Store.Capabilities().Lock {
+		p.denied = cmp.Or(p.denied, err)
+		return nil, nil
+	}
+	return v, err
+}
+
+// node returns the first of the named documents that exists, or nil.
+func (p *probe) node(names ...string) (*meta.Node, error) {
+	for _, name := range names {
+		v, err := p.get(name)
+		if err != nil {
+			return nil, err
+		} else if v == nil {
+			continue
+		}
+		n, err := meta.Parse(name, v)
+		if err != nil {
+			return nil, &fault.Corrupt{Key: meta.Join(p.path, name), Err: err}
+		}
+		if n.Format == 2 {
+			n.Attrs, err = p.get(meta.V2Attributes)
+		}
+		return n, err
+	}
+	return nil, nil
+}
+
+// Real returns a node from its own documents, or nil. Format 0 is either.
+func (t *Tree) Real(ctx context.Context, path string, format int) (*meta.Node, error) {
+	names := []string{meta.V3, meta.V2Array, meta.V2Group}
+	switch format {
+	case 2:
+		names = names[1:]
+	case 3:
+		names = names[:1]
+	}
+	p := &probe{Tree: t, ctx: ctx, path: path}
+	n, err := p.node(names...)
+	if n == nil && err == nil {
+		err = p.denied
+	}
+	return n, err
+}
+
+// own returns the node at path by what its folder holds, or nil.
+func (t *Tree) own(ctx context.Context, path string) (*Entry, error) {
+	p := &probe{Tree: t, ctx: ctx, path: path}
+	n, err := p.node(meta.V3)
+	if err != nil {
+		return nil, err
+	}
+	var ix *index
+	if t.Mode != Ignore && n == nil {
+		v, readErr := p.get(meta.V2Copy)
+		if ix, err = t.usable(path, 2, v, readErr); ix != nil {
+			if e, err := ix.entry(path); e != nil || err != nil {
+				return e, err
+			}
+		}
+	} else if t.Mode != Ignore {
+		ix, err = t.usable(path, 3, n.InlineCopy(), nil)
+	}
+	if n == nil && err == nil {
+		ix = nil
+		n, err = p.node(meta.V2Array, meta.V2Group)
+	}
+	if n == nil || err != nil {
+		return nil, cmp.Or(err, p.denied)
+	}
+	return &Entry{Path: path, Node: n, index: ix}, nil
+}
+
+// usable parses a copy. One that is unusable gets a warning, unless it is required.
+func (t *Tree) usable(root string, format int, v jsondoc.Value, err error) (*index, error) {
+	if err != nil && !errors.As(err, new(*fault.Corrupt)) && !errors.Is(err, fault.ErrLimit) {
+		return nil, err
+	}
+	if v != nil {
+		var c *meta.Copy
+		if c, err = meta.ParseCopy(format, v); err == nil {
+			return &index{root, c}, nil
+		}
+	}
+	if err == nil {
+		return nil, nil
+	}
+	err = fmt.Errorf("the consolidated metadata in %s is unusable (gozarr consolidate rebuilds it): %w", copyName(root, format), err)
+	if t.Mode == Require {
+		return nil, err
+	}
+	t.Warn(err)
+	return nil, nil
+}
+
+func copyName(root string, format int) string {
+	if format == 2 {
+		return meta.Join(root, meta.V2Copy)
+	}
+	return meta.Join(root, meta.V3)
+}
+
+func (ix *index) entry(path string) (*Entry, error) {
+	n, name, err := ix.Node(below(ix.root, path))
+	if err != nil {
+		return nil, &fault.Corrupt{Key: meta.Join(path, name), Err: err}
+	}
+	if n == nil {
+		return nil, nil
+	}
+	return &Entry{Path: path, Node: n, Copied: true, index: ix}, nil
+}
+
+// current returns ix as this tree last wrote it.
+func (t *Tree) current(ix *index) *index {
+	if ix == nil {
+		return nil
+	}
+	if fresh, ok := t.Fresh.Load(copyKey{ix.root, ix.Format}); ok {
+		return fresh.(func() *index)()
+	}
+	return ix
+}
+
+// Open returns the node at path.
+func (t *Tree) Open(ctx context.Context, path string) (*Entry, error) {
+	if t.Mode == Require {
+		return t.required(ctx, path)
+	}
+	e, failure := t.own(ctx, path)
+	if e != nil || failure != nil && !errors.Is(failure, fs.ErrPermission) {
+		return e, failure
+	}
+	if t.Mode == Auto {
+		// A server may publish only the copy and the chunks.
+		if ix, _ := t.above(ctx, path); ix != nil {
+			if e, err := ix.entry(path); e != nil || err != nil {
+				return e, err
+			}
+		}
+	}
+	if failure != nil {
+		return nil, failure
+	}
+	if e, err := t.implicit(ctx, path); e != nil || err != nil {
+		return e, err
+	}
+	return nil, NotFound(path)
+}
+
+// above returns the highest copy in a folder above path, or nil.
+func (t *Tree) above(ctx context.Context, path string) (*index, error) {
+	for _, folder := range ancestors(path) {
+		e, err := t.own(ctx, folder)
+		if err != nil && !errors.Is(err, fs.ErrPermission) {
+			return nil, err
+		}
+		if e != nil && e.index != nil {
+			return e.index, nil
+		}
+	}
+	return nil, nil
+}
+
+func (t *Tree) required(ctx context.Context, path string) (*Entry, error) {
+	ix, err := t.above(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	var e *Entry
+	if ix != nil {
+		e, err = ix.entry(path)
+	} else {
+		e, err = t.own(ctx, path)
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case e == nil:
+		return nil, NotFound(path)
+	case e.index == nil:
+		return nil, errors.New("consolidated metadata is required, but there is none: gozarr consolidate builds it")
+	}
+	return e, nil
+}
+
+// Child returns the node at a path below a group.
+func (t *Tree) Child(ctx context.Context, group *Entry, name string) (*Entry, error) {
+	path := meta.Join(group.Path, name)
+	if name == "" {
+		return group, nil
+	}
+	if ix := t.current(group.index); ix != nil {
+		if e, err := ix.entry(path); e != nil || err != nil {
+			return e, err
+		}
+		if t.Mode == Require {
+			return nil, NotFound(path)
+		}
+	}
+	return t.Open(ctx, path)
+}
+
+// NotFound returns the error for an absent node.
+func NotFound(path string) error { return notFound(path) }
+
+type notFound string
+
+func (path notFound) Error() string {
+	if path == "" {
+		return "found no Zarr array or group: there is no zarr.json, .zarray or .zgroup"
+	}
+	return fmt.Sprintf("found no Zarr array or group at %q", string(path))
+}
+
+func (notFound) Is(target error) bool { return target == fs.ErrNotExist }

@@ -1,0 +1,147 @@
+// Package hierarchy is the one way to the metadata in a store, whichever its
+// version and whether it comes from the documents or from a consolidated copy.
+package hierarchy
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"sync"
+
+	"github.com/zarr/zarr/internal/engine"
+	"github.com/zarr/zarr/internal/fault"
+	"github.com/zarr/zarr/internal/jsondoc"
+	"github.com/zarr/zarr/internal/meta"
+	"github.com/zarr/zarr/store"
+)
+
+// A Mode says when consolidated metadata is used.
+type Mode int
+
+// The modes.
+const (
+	Auto Mode = iota
+	Require
+	Ignore
+)
+
+// A Tree is the nodes of one store.
+type Tree struct {
+	Store  store.Store
+	Mode   Mode
+	Unsafe bool // rewrite documents in a store that has no conditions
+	Warn   func(error)
+	Budget *engine.Budget
+
+	MaxDocument int64
+	MaxDepth    int
+
+	// Fresh holds the copies that have been rewritten through this tree, so that
+	// handles from before see the change. Its keys are copyKeys.
+	Fresh *sync.Map
+}
+
+// An Entry is a node that has been found.
+type Entry struct {
+	Path string
+	*meta.Node
+
+	// Copied says that Node comes from a consolidated copy.
+	Copied bool
+
+	index *index // that lists its members, or nil
+}
+
+// An index is a consolidated copy and the path of its group.
+type index struct {
+	root string
+	*meta.Copy
+}
+
+type copyKey struct {
+	root   string
+	format int
+}
+
+// Key returns the key of the entry's main document.
+func (e *Entry) Key() string { return meta.Join(e.Path, e.Name()) }
+
+// With returns the entry with documents that were read from the store itself.
+func (e *Entry) With(n *meta.Node) *Entry { return &Entry{Path: e.Path, Node: n, index: e.index} }
+
+// read returns a document, or nil if there is none. A document that was read
+// comes with its version even if it is damaged.
+func (t *Tree) read(ctx context.Context, key string) (v jsondoc.Value, cond store.Condition, err error) {
+	got, err := t.Store.Get(ctx, key, store.GetOptions{})
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, store.Condition{Absent: true}, nil
+	} else if err != nil {
+		return nil, cond, err
+	}
+	defer got.Body.Close()
+	cond.Version = got.Version
+	if got.Length > t.MaxDocument {
+		return nil, cond, fmt.Errorf("%s: %w", key, fault.Limit(fmt.Sprintf("a document of %d bytes", got.Length), t.MaxDocument))
+	}
+	data := make([]byte, got.Length)
+	if _, err := io.ReadFull(got.Body, data); err != nil {
+		return nil, cond, fmt.Errorf("read %s: %w", key, err)
+	}
+	if v, err = jsondoc.Parse(data, t.MaxDepth); errors.Is(err, fault.ErrLimit) {
+		return nil, cond, fmt.Errorf("%s: %w", key, err)
+	} else if err != nil {
+		return nil, cond, &fault.Corrupt{Key: key, Err: err}
+	}
+	return v, cond, nil
+}
+
+// write stores a document, on a condition if the store has them.
+func (t *Tree) write(ctx context.Context, key string, v jsondoc.Value, cond store.Condition) error {
+	if !t.Store.Capabilities().ConditionalPut {
+		cond = store.Condition{}
+	}
+	// What could not be read back must not replace what can.
+	text := v.Indented()
+	if int64(len(text)) > t.MaxDocument {
+		return fmt.Errorf("%s: %w", key, fault.Limit(fmt.Sprintf("a document of %d bytes", len(text)), t.MaxDocument))
+	}
+	if _, err := jsondoc.Parse(v, t.MaxDepth); err != nil {
+		return fmt.Errorf("%s: %w", key, err)
+	}
+	return t.Store.Put(ctx, key, bytes.NewReader(text), cond)
+}
+
+// CheckWritable fails if the store is read-only.
+func (t *Tree) CheckWritable() error {
+	if !t.Store.Capabilities().Write {
+		return fault.Refusal("the store is read-only")
+	}
+	return nil
+}
+
+// ancestors returns the folders above path, from the root down.
+func ancestors(path string) []string {
+	if path == "" {
+		return nil
+	}
+	folder, _ := meta.Split(path)
+	return append(ancestors(folder), folder)
+}
+
+// below returns the path of a node from a folder at or above it.
+func below(folder, path string) string {
+	if folder == "" || folder == path {
+		return path[len(folder):]
+	}
+	return path[len(folder)+1:]
+}
+
+func describe(path string) string {
+	if path == "" {
+		return "the root"
+	}
+	return fmt.Sprintf("%q", path)
+}

@@ -1,0 +1,233 @@
+// Package index turns a selection as users write it into the elements that it picks.
+package index
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// A Kind is a way to select.
+type Kind int
+
+// The kinds of Term.
+const (
+	Slice  Kind = iota // NumPy's start:stop:step, clipped to the axis
+	Span               // the same, but it has to lie within the axis
+	At                 // one position, which drops the axis
+	Points             // a list of positions for each of one or more axes
+	Mask               // the true elements of an array over one or more axes
+	Rest               // every axis that no other term takes
+)
+
+// None is an omitted start or stop.
+const None = math.MinInt64
+
+// A Term selects along one axis, or along several that follow each other.
+type Term struct {
+	Kind              Kind
+	Name              string // of the first axis, if it is not taken by position
+	Start, Stop, Step int64
+	Coords            [][]int64
+	Mask              []bool
+	MaskShape         []int64
+}
+
+// All selects a whole axis.
+func All() Term { return Term{Start: None, Stop: None, Step: 1} }
+
+func (t *Term) width() int {
+	switch t.Kind {
+	case Points:
+		return len(t.Coords)
+	case Mask:
+		return len(t.MaskShape)
+	case Rest:
+		return 0
+	}
+	return 1
+}
+
+// Resolve applies terms to an array. Axes that they leave out are taken whole.
+func Resolve(terms []Term, shape []int64, names []string) (Picks, error) {
+	byAxis, err := assign(terms, len(shape), names)
+	if err != nil {
+		return nil, err
+	}
+	picks := make(Picks, 0, len(shape))
+	for axis := 0; axis < len(shape); {
+		t := byAxis[axis]
+		if t == nil {
+			whole := All()
+			t = &whole
+		}
+		p, err := t.pick(shape[axis : axis+t.width()])
+		if err != nil && names != nil && names[axis] != "" {
+			return nil, fmt.Errorf("selection on axis %d (%s): %w", axis, names[axis], err)
+		} else if err != nil {
+			return nil, fmt.Errorf("selection on axis %d: %w", axis, err)
+		}
+		p.Axis = axis
+		picks, axis = append(picks, p), axis+t.width()
+	}
+	return picks, nil
+}
+
+// assign returns the term of each axis.
+func assign(terms []Term, rank int, names []string) ([]*Term, error) {
+	positional, rests := 0, 0
+	for i := range terms {
+		switch t := &terms[i]; {
+		case t.Kind == Rest:
+			rests++
+		case t.width() == 0:
+			return nil, errors.New("points need a list of positions for at least one axis")
+		case t.Name == "":
+			positional += t.width()
+		}
+	}
+	if rests > 1 {
+		return nil, errors.New(`a selection can have only one "..."`)
+	}
+	if positional > rank {
+		return nil, fmt.Errorf("the selection has %d axes, but the array has %d", positional, rank)
+	}
+	byAxis := make([]*Term, rank)
+	next := 0
+	for i := range terms {
+		t, axis := &terms[i], next
+		switch {
+		case t.Kind == Rest:
+			next += rank - positional
+		case t.Name == "":
+			next += t.width()
+		default:
+			var err error
+			if axis, err = Axis(t.Name, names); err != nil {
+				return nil, err
+			}
+		}
+		for j := axis; j < axis+t.width(); j++ {
+			if j >= rank {
+				return nil, fmt.Errorf("the selection from %q on runs past the last axis", t.Name)
+			} else if byAxis[j] != nil {
+				return nil, fmt.Errorf("axis %d is selected twice", j)
+			}
+			byAxis[j] = t
+		}
+	}
+	return byAxis, nil
+}
+
+// Axis returns the one axis that has the given name.
+func Axis(name string, names []string) (int, error) {
+	switch axis := slices.Index(names, name); {
+	case names == nil:
+		return 0, fmt.Errorf("there is no dimension %q: the array's dimensions have no names", name)
+	case axis < 0 || name == "":
+		return 0, fmt.Errorf("there is no dimension %q among %q", name, names)
+	case slices.Contains(names[axis+1:], name):
+		return 0, fmt.Errorf("two dimensions are named %q, so select by position", name)
+	default:
+		return axis, nil
+	}
+}
+
+func (t *Term) pick(lengths []int64) (Pick, error) {
+	switch t.Kind {
+	case At:
+		at, err := position(t.Start, lengths[0])
+		return Pick{Start: at, Step: 1, Count: 1, Dropped: true}, err
+	case Points:
+		return t.points(lengths)
+	case Mask:
+		return t.mask(lengths)
+	}
+	return t.run(lengths[0])
+}
+
+func position(i, length int64) (int64, error) {
+	if i < -length || i >= length {
+		return 0, fmt.Errorf("index %d is out of range for length %d", i, length)
+	}
+	if i < 0 {
+		i += length
+	}
+	return i, nil
+}
+
+func (t *Term) run(length int64) (Pick, error) {
+	if t.Step == 0 || t.Step == math.MinInt64 {
+		return Pick{}, fmt.Errorf("the step cannot be %d", t.Step)
+	}
+	low, high := int64(0), length
+	if t.Step < 0 {
+		low, high = -1, length-1
+	}
+	clipped := false
+	bound := func(i, omitted int64) int64 {
+		if i == None {
+			return omitted
+		} else if i < 0 {
+			i += length
+		}
+		clipped = clipped || i < low || i > high
+		return min(max(i, low), high)
+	}
+	start, distance := bound(t.Start, low), int64(0)
+	if t.Step > 0 {
+		distance = bound(t.Stop, high) - start
+	} else {
+		start = bound(t.Start, high)
+		distance = start - bound(t.Stop, low)
+	}
+	if t.Kind == Span && (clipped || distance < 0) {
+		return Pick{}, fmt.Errorf("the span from %d to %d is out of range for length %d", t.Start, t.Stop, length)
+	}
+	switch step := max(t.Step, -t.Step); {
+	case distance <= 0:
+		return Pick{Step: 1}, nil
+	case distance <= step:
+		return Pick{Start: start, Step: 1, Count: 1}, nil
+	default:
+		return Pick{Start: start, Step: t.Step, Count: (distance-1)/step + 1}, nil
+	}
+}
+
+func (t *Term) points(lengths []int64) (Pick, error) {
+	count := len(t.Coords[0])
+	p := Pick{Width: len(lengths), Count: int64(count), Coords: make([]int64, count*len(lengths))}
+	for axis, list := range t.Coords {
+		if len(list) != count {
+			return p, fmt.Errorf("points need lists of one length, not of %d and %d", count, len(list))
+		}
+		for i, at := range list {
+			var err error
+			if p.Coords[i*p.Width+axis], err = position(at, lengths[axis]); err != nil {
+				return p, err
+			}
+		}
+	}
+	return p, nil
+}
+
+func (t *Term) mask(lengths []int64) (Pick, error) {
+	p := Pick{Width: len(lengths)}
+	if size, ok := product(lengths); !ok || !slices.Equal(t.MaskShape, lengths) || size != int64(len(t.Mask)) {
+		return p, fmt.Errorf("a mask of %d elements and shape %v does not fit axes of shape %v", len(t.Mask), t.MaskShape, lengths)
+	}
+	coords := make([]int64, len(lengths))
+	for _, selected := range t.Mask {
+		if selected {
+			p.Coords, p.Count = append(p.Coords, coords...), p.Count+1
+		}
+		for axis := len(coords) - 1; axis >= 0; axis-- {
+			if coords[axis]++; coords[axis] < lengths[axis] {
+				break
+			}
+			coords[axis] = 0
+		}
+	}
+	return p, nil
+}

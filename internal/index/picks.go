@@ -1,0 +1,105 @@
+package index
+
+import (
+	"math"
+	"slices"
+
+	"github.com/zarr/zarr/internal/nd"
+)
+
+// Picks is a selection that has been checked against an array. Each Pick that is
+// not dropped gives one axis of the result.
+type Picks []Pick
+
+// A Pick is Count positions: a run along Axis, or points on Width axes from Axis on.
+type Pick struct {
+	Axis        int
+	Start, Step int64 // Step may be negative
+	Count       int64
+	Dropped     bool
+
+	Width  int     // 0 for a run
+	Coords []int64 // Width of them, point after point
+}
+
+// Box picks a box. A nil origin is the array's.
+func Box(origin, shape []int64) Picks {
+	picks := make(Picks, len(shape))
+	for axis, length := range shape {
+		if picks[axis] = (Pick{Axis: axis, Step: 1, Count: length}); origin != nil {
+			picks[axis].Start = origin[axis]
+		}
+	}
+	return picks
+}
+
+// Shape returns the shape of the result.
+func (picks Picks) Shape() []int64 {
+	shape := make([]int64, 0, len(picks))
+	for _, p := range picks {
+		if !p.Dropped {
+			shape = append(shape, p.Count)
+		}
+	}
+	return shape
+}
+
+// Len returns the number of elements. It reports false if that overflows.
+func (picks Picks) Len() (int64, bool) { return product(picks.Shape()) }
+
+func product(lengths []int64) (int64, bool) { return nd.Product(math.MaxInt64, lengths...) }
+
+// Part narrows the selection to a box of its result.
+func (picks Picks) Part(origin, shape []int64) Picks {
+	picks = slices.Clone(picks)
+	for i := range picks {
+		p := &picks[i]
+		if p.Dropped {
+			continue
+		}
+		p.Start, p.Count = p.Start+origin[0]*p.Step, shape[0]
+		p.Coords = p.Coords[int(origin[0])*p.Width:][:int(shape[0])*p.Width]
+		origin, shape = origin[1:], shape[1:]
+	}
+	return picks
+}
+
+// End returns the position after the last that is picked on each axis.
+func (picks Picks) End() []int64 {
+	var end []int64
+	for _, p := range picks {
+		if p.Width == 0 {
+			end = append(end, max(p.Start, p.Start+(p.Count-1)*p.Step)+1)
+		}
+		end = append(end, make([]int64, p.Width)...)
+		for i, coord := range p.Coords {
+			end[p.Axis+i%p.Width] = max(end[p.Axis+i%p.Width], coord+1)
+		}
+	}
+	return end
+}
+
+// Selection places the elements in a buffer, in the C order of the result.
+func (picks Picks) Selection() nd.Selection {
+	sel := nd.Selection{Dims: make([]nd.Dim, len(picks))}
+	stride := int64(1)
+	for i, p := range slices.Backward(picks) {
+		d := nd.Dim{Axis: p.Axis, Start: p.Start, Step: p.Step, Count: p.Count, Stride: stride}
+		if p.Width > 0 {
+			d.Points = &nd.Points{Coords: p.Coords, Places: make([]int64, p.Count)}
+			for axis := range p.Width {
+				d.Points.Axes = append(d.Points.Axes, p.Axis+axis)
+			}
+			for j := range p.Count {
+				d.Points.Places[j] = j * stride
+			}
+		} else if p.Step < 0 {
+			// The array is walked forwards, and the buffer backwards.
+			d.Start, d.Step, d.Stride = p.Start+(p.Count-1)*p.Step, -p.Step, -stride
+			sel.Base += (p.Count - 1) * stride
+		}
+		sel.Dims[i] = d
+		stride *= p.Count
+	}
+	return sel
+}
