@@ -43,6 +43,8 @@ type Filters struct {
 	Dictionary int64
 }
 
+const maxStoredChunk = 1 << 16 // in LZMA2
+
 var errCutShort = errors.New("the lzma stream is cut short")
 
 // dictionaryFor returns the size of the dictionary to encode n bytes with. The
@@ -80,6 +82,13 @@ func EncodeRaw(dst, src []byte, f Filters) ([]byte, error) {
 	}
 	out := bytes.NewBuffer(dst)
 	w, err := lzma.Writer2Config{Properties: &f.Properties, DictCap: f.dictionaryFor(len(src))}.NewWriter2(out)
+	// The library stores a chunk of noise by copying it out of the dictionary, and
+	// fails if it is no longer all there.
+	for step := int(f.Dictionary); err == nil && step < 2*maxStoredChunk && len(src) > step; src = src[step:] {
+		if _, err = w.Write(src[:step]); err == nil {
+			err = w.Flush()
+		}
+	}
 	if err == nil {
 		err = writeAndClose(w, src)
 	}

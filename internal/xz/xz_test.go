@@ -42,6 +42,20 @@ func TestAMatchBeyondTheFirstDictionary(t *testing.T) {
 	}
 }
 
+func TestNoiseWithASmallDictionary(t *testing.T) {
+	src := slices.Concat(bytestest.Noise(300000), bytestest.Image(32))
+	for _, dictionary := range []int64{4096, 5000, 1 << 16, 1 << 17} {
+		f := Filters{Properties: lzma.Properties{LC: 3, PB: 2}, Dictionary: dictionary}
+		encoded, err := EncodeRaw(nil, src, f)
+		if err != nil {
+			t.Fatal(dictionary, err)
+		}
+		if got, err := DecodeRaw(nil, encoded, f, bounds.Exactly(len(src))); err != nil || !bytes.Equal(got, src) {
+			t.Errorf("a dictionary of %d gives %d bytes (error %v)", dictionary, len(got), err)
+		}
+	}
+}
+
 // FuzzBlockHeader supplies the checksum, which would otherwise stop every mutation.
 func FuzzBlockHeader(f *testing.F) {
 	f.Add([]byte{2, 0, FilterLZMA2, 1, 8, 0, 0, 0})

@@ -54,7 +54,7 @@ func (c *Codec) DecodeSpans(dst, src []byte, spans []codec.Extent) error {
 		return nil
 	}
 	defer d.close()
-	for i := 0; i < d.blocks(); i++ {
+	for i := range d.blocks() {
 		for len(spans) > 0 && spans[0].Offset+spans[0].Length <= int64(i*d.blockSize) {
 			spans = spans[1:]
 		}
