@@ -74,6 +74,8 @@ func parseElement(t Type, dst Values, v Value, o Order) error {
 		return parseElement(t, dst, items[0], o)
 	case len(items) == 2 && t.Kind() == dtype.KindComplex:
 		return parseArray(t.Elem(), []int{2}, dst.Bytes, v)
+	case t.Kind() == dtype.KindString && string(v) == "NaN":
+		return nil // how pandas and xarray mark missing text among Python objects
 	case isUnicode(t) && !quoted:
 		return errors.New("it is not a string")
 	case t.Kind() == dtype.KindFixedString:
@@ -81,9 +83,24 @@ func parseElement(t Type, dst Values, v Value, o Order) error {
 	case t.Kind() == dtype.KindString:
 		return putString(t, dst, 0, text)
 	case !quoted:
-		text = string(v)
+		return parseNumber(t, dst.Bytes, string(v))
 	}
-	return parseNumber(t, dst.Bytes, text)
+	return parseSpelled(t, dst.Bytes, text)
+}
+
+// parseSpelled is parseNumber for a string. Where datetimes count years, digits
+// in a string are a year, as in NumPy and as AppendText writes it.
+func parseSpelled(t Type, b []byte, text string) error {
+	unit, scale := t.Unit()
+	year, err := strconv.ParseInt(text, 10, 32)
+	if err != nil || unit != "Y" || t.Kind() != dtype.KindDatetime {
+		return parseNumber(t, b, text)
+	}
+	if (year-1970)%int64(scale) != 0 {
+		return errBetweenSteps
+	}
+	store(b, uint64((year-1970)/int64(scale)))
+	return nil
 }
 
 // parseNumber reads a bool, a number or a time into b, which holds zeros.
@@ -111,8 +128,9 @@ func parseNumber(t Type, b []byte, text string) error {
 }
 
 var (
-	errRange      = errors.New("it is out of range")
-	errNotInteger = errors.New("it is not an integer")
+	errRange        = errors.New("it is out of range")
+	errNotInteger   = errors.New("it is not an integer")
+	errBetweenSteps = errors.New("it is out of range or between two steps")
 )
 
 const maxNumberText = 100
@@ -154,7 +172,7 @@ func parseTime(t Type, text string) (number, error) {
 	}
 	count, ok := clockOf(t).count(i)
 	if !ok {
-		return number{}, errors.New("it is out of range or between two steps")
+		return number{}, errBetweenSteps
 	}
 	return intNumber(count), nil
 }

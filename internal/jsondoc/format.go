@@ -72,7 +72,10 @@ func Equal(a, b Value) bool {
 		return a[0] == b[0] && maps.EqualFunc(a.Object().Map(), b.Object().Map(), Equal)
 	}
 	x, y := a.Any(), b.Any()
-	return x == y || number(x) != nil && number(y) != nil && number(x).Cmp(number(y)) == 0
+	if m, n := number(x), number(y); m != nil && n != nil {
+		return m.Cmp(n) == 0 && (a[0] == '-') == (b[0] == '-') // -0.0 is another fill value than 0.0
+	}
+	return x == y
 }
 
 func number(x any) *big.Rat {

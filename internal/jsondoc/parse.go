@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -66,7 +67,7 @@ func (v Value) masked() []byte {
 			continue
 		}
 		for _, token := range bareTokens {
-			if end := i + len(token.text); out[i] == token.text[0] && bytes.HasPrefix(out[i:], token.text) && !v.numeric(i-1) && !v.numeric(end) {
+			if end := i + len(token.text); out[i] == token.text[0] && bytes.HasPrefix(out[i:], token.text) && v.standsAlone(i, end) {
 				copy(out[i:], token.mask)
 			}
 		}
@@ -74,9 +75,14 @@ func (v Value) masked() []byte {
 	return out
 }
 
-// numeric reports whether the byte at i would run together with a masked token.
-func (v Value) numeric(i int) bool {
-	return i >= 0 && i < len(v) && bytes.IndexByte([]byte("0123456789.eE+"), v[i]) >= 0
+// standsAlone reports whether the token v[from:to] is a value by itself, and
+// would not run together with its neighbors once it is masked.
+func (v Value) standsAlone(from, to int) bool {
+	if from > 0 && v[from-1] == '-' && v[from] == 'I' {
+		from--
+	}
+	const delimiters = "[]{},: \t\r\n"
+	return (from == 0 || strings.IndexByte(delimiters, v[from-1]) >= 0) && (to == len(v) || strings.IndexByte(delimiters, v[to]) >= 0)
 }
 
 func (v Value) mayBeBare() bool {

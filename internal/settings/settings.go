@@ -56,7 +56,7 @@ func (r *Reader) Require(names ...string) {
 // Only fails on any other setting, for the codecs whose specification demands that.
 func (r *Reader) Only(names ...string) {
 	for _, m := range r.members {
-		if !slices.Contains(names, m.Name) {
+		if !slices.Contains(names, m.Name) && r.Raw(m.Name) != nil {
 			r.Fail(m.Name, "left out")
 		}
 	}
