@@ -38,14 +38,14 @@ func (b *Binder) bindSpelled(both jsondoc.Value, pointer string, in codec.Spec) 
 	if err != nil {
 		return nil, err
 	}
-	if !decodeAlike(read.Describe(), needed.Describe()) {
+	if !DecodeAlike(read.Describe(), needed.Describe()) {
 		return nil, placed{fmt.Errorf("%s/read does not undo %[1]s/write", pointer)}
 	}
 	return write, nil
 }
 
-// decodeAlike reports whether two described chains surely decode the same way.
-func decodeAlike(a, b jsondoc.Value) bool {
+// DecodeAlike reports whether two described chains surely decode the same way.
+func DecodeAlike(a, b jsondoc.Value) bool {
 	return slices.EqualFunc(a.List(), b.List(), func(a, b jsondoc.Value) bool {
 		x, _ := ParseEntry(a, "")
 		y, _ := ParseEntry(b, "")
@@ -55,7 +55,7 @@ func decodeAlike(a, b jsondoc.Value) bool {
 		first, second := decodingSettings(x), decodingSettings(y)
 		for _, m := range slices.Concat(first, second) {
 			v, w := first.Get(m.Name), second.Get(m.Name)
-			if nested := m.Name == "codecs" || m.Name == "index_codecs"; nested && !decodeAlike(v, w) || !nested && !jsondoc.Equal(v, w) {
+			if nested := m.Name == "codecs" || m.Name == "index_codecs"; nested && !DecodeAlike(v, w) || !nested && !jsondoc.Equal(v, w) {
 				return false
 			}
 		}

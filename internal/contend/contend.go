@@ -1,4 +1,4 @@
-// Package contend repeats a read-modify-write that loses a race.
+// Package contend settles races between writers: by repeating, by queueing, or by a claim.
 package contend
 
 import (

@@ -22,16 +22,25 @@ const ErrUnsafe = fault.Refusal("the store cannot commit conditionally, so chang
 
 // Write stores the selected elements, from their places in src.
 func (a *Array) Write(ctx context.Context, sel nd.Selection, src dtype.Values) error {
-	if !a.Store.Capabilities().ConditionalPut && !a.Unsafe {
-		parts := sel.Split(a.Grid)
-		var part nd.Part
-		for i := range parts.Len() {
-			if parts.At(i, &part); !a.covers(&part) {
-				return fmt.Errorf("%s%s: %w", a.Path, a.Key(part.Coords), ErrUnsafe)
-			}
-		}
+	if err := a.CheckSafe(sel); err != nil {
+		return err
 	}
 	return (&writer{walk: walk{Array: a, ctx: ctx}}).run(sel, src)
+}
+
+// CheckSafe fails if writing the selection could lose another writer's update.
+func (a *Array) CheckSafe(sel nd.Selection) error {
+	if a.Store.Capabilities().ConditionalPut || a.Unsafe {
+		return nil
+	}
+	parts := sel.Split(a.Grid)
+	var part nd.Part
+	for i := range parts.Len() {
+		if parts.At(i, &part); !a.covers(&part) {
+			return fmt.Errorf("%s%s: %w", a.Path, a.Key(part.Coords), ErrUnsafe)
+		}
+	}
+	return nil
 }
 
 // A writer is the write walk.

@@ -74,7 +74,7 @@ func (t *Tree) CreateParents(ctx context.Context, site Site, format int) error {
 
 // Create stores a new node and the groups above it.
 func (t *Tree) Create(ctx context.Context, site Site, path string, n *meta.Node) error {
-	exists := fmt.Errorf("cannot create %s: a Zarr node %w there", describe(path), alreadyExists{})
+	exists := fmt.Errorf("cannot create %s: a Zarr node %w there", describe(path), ErrExists)
 	if found, err := t.Real(ctx, path, 0); err != nil {
 		return err
 	} else if found != nil {
@@ -98,6 +98,9 @@ func (t *Tree) Create(ctx context.Context, site Site, path string, n *meta.Node)
 	}
 	return t.Refresh(ctx, path, n.Format, false)
 }
+
+// ErrExists says "already exists", and matches fs.ErrExist.
+var ErrExists error = alreadyExists{}
 
 type alreadyExists struct{}
 
@@ -133,7 +136,7 @@ func (t *Tree) rewrite(ctx context.Context, key string, edit func(v jsondoc.Valu
 	defer done()
 	return contend.Retry(ctx, func() error {
 		old, cond, err := t.read(ctx, key)
-		if err != nil && !errors.As(err, new(*fault.Corrupt)) {
+		if err != nil && !IsDamage(err) {
 			return err
 		}
 		v, err := edit(old, err)

@@ -98,7 +98,7 @@ func (t *Tree) own(ctx context.Context, path string) (*Entry, error) {
 
 // usable parses a copy. One that is unusable gets a warning, unless it is required.
 func (t *Tree) usable(root string, format int, v jsondoc.Value, err error) (*index, error) {
-	if err != nil && !errors.As(err, new(*fault.Corrupt)) && !errors.Is(err, fault.ErrLimit) {
+	if err != nil && !IsDamage(err) && !errors.Is(err, fault.ErrLimit) {
 		return nil, err
 	}
 	if v != nil {

@@ -98,6 +98,9 @@ func (t *Tree) read(ctx context.Context, key string) (v jsondoc.Value, cond stor
 	return v, cond, nil
 }
 
+// IsDamage reports whether err is about what a document holds, not about getting it.
+func IsDamage(err error) bool { return errors.As(err, new(*fault.Corrupt)) }
+
 // write stores a document, on a condition if the store has them.
 func (t *Tree) write(ctx context.Context, key string, v jsondoc.Value, cond store.Condition) error {
 	if !t.Store.Capabilities().ConditionalPut {

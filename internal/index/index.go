@@ -27,7 +27,8 @@ const None = math.MinInt64
 // A Term selects along one axis, or along several that follow each other.
 type Term struct {
 	Kind              Kind
-	Name              string // of the first axis, if it is not taken by position
+	Named             bool   // the first axis is not taken by position,
+	Name              string // but has this name
 	Start, Stop, Step int64
 	Coords            [][]int64
 	Mask              []bool
@@ -83,7 +84,7 @@ func assign(terms []Term, rank int, names []string) ([]*Term, error) {
 			rests++
 		case t.width() == 0:
 			return nil, errors.New("points need a list of positions for at least one axis")
-		case t.Name == "":
+		case !t.Named:
 			positional += t.width()
 		}
 	}
@@ -100,7 +101,7 @@ func assign(terms []Term, rank int, names []string) ([]*Term, error) {
 		switch {
 		case t.Kind == Rest:
 			next += rank - positional
-		case t.Name == "":
+		case !t.Named:
 			next += t.width()
 		default:
 			var err error

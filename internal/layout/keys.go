@@ -34,6 +34,9 @@ func (k Keys) Key(coords []int64) string {
 	return string(key)
 }
 
+// V2Key returns the usual key of a v2 chunk.
+func V2Key(coords []int64) string { return Keys{Separator: "."}.Key(coords) }
+
 // Coords undoes Key. It reports false for any other key.
 func (k Keys) Coords(key string) ([]int64, bool) {
 	coords := make([]int64, k.rank)
@@ -49,16 +52,6 @@ func (k Keys) Coords(key string) ([]int64, bool) {
 		coords[i] = int64(n)
 	}
 	return coords, k.Key(coords) == key
-}
-
-// Claims reports whether an entry of the array's folder is, or may hold, a chunk.
-func (k Keys) Claims(e store.Entry) bool {
-	if !e.Folder {
-		_, ok := k.Coords(e.Key)
-		return ok
-	}
-	_, err := strconv.ParseUint(e.Key, 10, 63)
-	return k.Separator == "/" && (e.Key == k.prefix || k.prefix == "" && err == nil)
 }
 
 // StoredKey returns the key that the object at coords really has, once it has been read.

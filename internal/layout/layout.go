@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"sync"
 
@@ -229,3 +230,22 @@ func (l *Layout) ChunkShape() []int64 {
 
 // Sharded reports whether an object holds chunks that are decoded separately.
 func (l *Layout) Sharded() bool { return l.first[0] != nil && l.first[0].Divided() }
+
+// ChunkGrid returns the grid of the units that are decoded on their own.
+func (l *Layout) ChunkGrid() nd.Grid {
+	if l.Sharded() {
+		return nd.Regular(l.ChunkShape())
+	}
+	return l.Grid
+}
+
+// SameChunks reports whether the stored chunks of two readable arrays mean the
+// same. Tools that consolidate respell documents, so their text cannot tell.
+func SameChunks(a, b *Layout) bool {
+	transformers := func(l *Layout) jsondoc.Value {
+		return jsondoc.ListOf(l.Node.Doc.Get("storage_transformers").List()...)
+	}
+	return a.Type == b.Type && reflect.DeepEqual(a.Fill, b.Fill) && a.Keys == b.Keys &&
+		slices.EqualFunc(a.Grid, b.Grid, nd.Axis.Agrees) && jsondoc.Equal(transformers(a), transformers(b)) &&
+		chain.DecodeAlike(a.first[0].Describe(), b.first[0].Describe())
+}

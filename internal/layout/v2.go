@@ -47,7 +47,8 @@ func (l *Layout) parseV2() {
 	if !l.ok(at("/dtype", err)) {
 		return
 	}
-	if fortran && len(l.Shape) > 1 {
+	// json2 stores nested lists, which are indexed like the chunk whatever the order.
+	if fortran && len(l.Shape) > 1 && codecs[0].Name != "json2" {
 		reversed := make([]int, len(l.Shape))
 		for i := range reversed {
 			reversed[i] = len(reversed) - 1 - i

@@ -172,17 +172,3 @@ func (n *Node) Unknown() (required, optional []error) {
 	}
 	return required, optional
 }
-
-// SameChunks reports whether the chunks of two arrays mean the same, whatever
-// their shapes and attributes.
-func SameChunks(a, b *Node) bool {
-	essence := func(n *Node) jsondoc.Value {
-		return slices.DeleteFunc(slices.Clone(n.Doc), func(m jsondoc.Member) bool {
-			// Tools that consolidate spell out empty and default members in their copy.
-			empty := m.Value.IsNull() || m.Value.IsList() && len(m.Value.List()) == 0
-			return empty || slices.Contains([]string{"shape", "attributes", "dimension_names"}, m.Name) ||
-				m.Name == "dimension_separator" && string(m.Value) == `"."`
-		}).Value()
-	}
-	return a.Array && b.Array && a.Format == b.Format && jsondoc.Equal(essence(a), essence(b))
-}

@@ -125,3 +125,19 @@ func Product(limit int64, factors ...int64) (int64, bool) {
 	}
 	return product, product <= limit
 }
+
+// Agrees reports whether the cells that both axes have are the same.
+func (a Axis) Agrees(b Axis) bool {
+	end := min(a.End(), b.End())
+	for _, run := range slices.Concat(a, b) {
+		if run.start >= end {
+			continue
+		}
+		startA, lengthA := a.Cell(a.Find(run.start))
+		startB, lengthB := b.Cell(b.Find(run.start))
+		if startA != startB || lengthA != lengthB {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,36 @@
+package zarr
+
+import (
+	"github.com/zarr/zarr/internal/contend"
+	"github.com/zarr/zarr/internal/core"
+	"github.com/zarr/zarr/internal/fault"
+)
+
+// An UnsupportedError names an extension or field that is not understood. It matches
+// [errors.ErrUnsupported], and has these fields:
+//
+//	Kind    string // such as "codec" or "data type"
+//	Name    string
+//	Pointer string // its place in the metadata document, as a JSON pointer
+//	Reason  string // why it is refused, if there is more to say than "unknown"
+type UnsupportedError = fault.Unsupported
+
+// A CorruptError reports an object whose bytes cannot be what they should. It has
+// these fields:
+//
+//	Key string // from the store's root
+//	Err error
+type CorruptError = fault.Corrupt
+
+var (
+	// ErrLimit is matched when metadata asks for more than the [Limits] allow.
+	ErrLimit = fault.ErrLimit
+
+	// ErrStale is matched when a read finds that the consolidated metadata which
+	// its array was opened from no longer describes it.
+	ErrStale = core.ErrStale
+
+	// ErrClash is matched when two writers change an array's shape at once, in a
+	// store that cannot make them take turns. The one that gets it may try again.
+	ErrClash = contend.ErrClash
+)

@@ -1,0 +1,80 @@
+package blueprint
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/zarr/zarr/codec"
+	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/chain"
+	"github.com/zarr/zarr/internal/jsondoc"
+)
+
+// Entries returns the entries of codecs that a caller has configured.
+func Entries(configs ...codec.Config) ([]chain.Entry, error) {
+	v, err := jsondoc.Marshal(append([]codec.Config{}, configs...))
+	if err != nil {
+		return nil, err
+	}
+	return chain.ParseList(v, "/codecs")
+}
+
+// Serializer returns the usual array-to-bytes codec of a type.
+func Serializer(t dtype.Type) chain.Entry {
+	switch t.Kind() {
+	case dtype.KindString:
+		return entry("vlen-utf8")
+	case dtype.KindBytes:
+		return entry("vlen-bytes")
+	case dtype.KindList:
+		return entry("numcodecs.vlen-array")
+	}
+	return entry("bytes")
+}
+
+// DefaultCompressors returns the bytes codecs of an array that was given none.
+func DefaultCompressors(checksum bool) []chain.Entry {
+	return []chain.Entry{entry("zstd", "level", 3, "checksum", checksum)}
+}
+
+// Checksummed adds a checksum to the bytes codecs of a v3 array unless one of them has
+// its own. An empty list stays empty, since only then can part of a chunk be read.
+func Checksummed(compressors []chain.Entry) []chain.Entry {
+	checks := func(e chain.Entry) bool {
+		name := strings.TrimPrefix(e.Name, "numcodecs.")
+		return name == "zstd" && string(e.Config.Object().Get("checksum")) != "false" ||
+			slices.Contains([]string{"gzip", "zlib", "bz2", "crc32c", "crc32", "adler32", "fletcher32", "jenkins_lookup3"}, name)
+	}
+	if len(compressors) == 0 || slices.ContainsFunc(compressors, checks) {
+		return compressors
+	}
+	return append(slices.Clone(compressors), entry("crc32c"))
+}
+
+// complete adds the settings that other readers insist on, with the values that we assume.
+func complete(e chain.Entry, t dtype.Type) chain.Entry {
+	var defaults jsondoc.Object
+	size := max(t.Size(), 1)
+	switch e.Name {
+	case "bytes":
+		if t.Size() != 1 {
+			defaults = object("endian", "little")
+		}
+	case "blosc":
+		defaults = object("cname", "lz4", "clevel", 5, "shuffle", "shuffle", "typesize", size, "blocksize", 0)
+	case "zstd":
+		defaults = object("level", 3, "checksum", true)
+	case "gzip":
+		defaults = object("level", 5)
+	case "numcodecs.shuffle":
+		defaults = object("elementsize", size)
+	}
+	config := e.Config.Object()
+	for _, m := range defaults {
+		if config.Get(m.Name) == nil {
+			config = config.With(m.Name, m.Value)
+		}
+	}
+	e.Config = config.Value()
+	return e
+}

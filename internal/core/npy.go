@@ -1,0 +1,52 @@
+package core
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/zarr/zarr/internal/jsondoc"
+	"github.com/zarr/zarr/internal/layout"
+	"github.com/zarr/zarr/internal/meta"
+	"github.com/zarr/zarr/internal/npy"
+	"github.com/zarr/zarr/internal/reference"
+	"github.com/zarr/zarr/store"
+)
+
+// OpenNPY opens a .npy file as a read-only v2 array of one uncompressed chunk, so that
+// any part of it costs only its bytes. Blocks of it go by [Array.ReadingGrid].
+func OpenNPY(ctx context.Context, s store.Store, key string, o Options) (*Node, error) {
+	got, err := s.Get(ctx, key, store.GetOptions{Range: store.Range{Length: 1 << 20}})
+	if err != nil {
+		return nil, err
+	}
+	defer got.Body.Close()
+	h, err := npy.ReadHeader(bufio.NewReader(got.Body))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", key, err)
+	}
+	if found := got.Size - h.Offset; found != h.Size {
+		return nil, fmt.Errorf("%s has %d bytes of values where its header promises %d", key, found, h.Size)
+	}
+	values, err := reference.Span(key, h.Offset, h.Size)
+	if err != nil {
+		return nil, err
+	}
+	order := "C"
+	if h.Fortran {
+		order = "F"
+	}
+	shape := append([]int64{}, h.Shape...)
+	doc := jsondoc.Of(map[string]any{
+		"zarr_format": 2, "shape": shape, "chunks": shape, "dtype": h.Descr, "order": order, "dimension_separator": ".",
+	})
+	targets := map[string]reference.Target{
+		meta.V2Array:                            reference.Inline(string(doc)),
+		layout.V2Key(make([]int64, len(shape))): values,
+	}
+	resolve := func(context.Context, string) (store.Store, string, error) { return s, key, nil }
+	o.Limits.ChunkBytes = math.MaxInt64 / 4
+	n := NewEnv(reference.NewTable(targets, resolve, s), o).Stage("", &meta.Node{Format: 2, Array: true, Doc: doc.Object()})
+	return n, n.Check()
+}

@@ -1,0 +1,95 @@
+// Package core is what a handle does: it joins a node's metadata to the engine. The
+// root package is its public face; the command and transfer use it directly, by
+// converting a *zarr.Node to a *core.Node.
+package core
+
+import (
+	"cmp"
+	"sync"
+
+	"github.com/zarr/zarr/codec"
+	"github.com/zarr/zarr/internal/engine"
+	"github.com/zarr/zarr/internal/hierarchy"
+	"github.com/zarr/zarr/internal/layout"
+	"github.com/zarr/zarr/internal/meta"
+	"github.com/zarr/zarr/internal/reference"
+	"github.com/zarr/zarr/store"
+)
+
+// Options is all that a caller can choose. Zero is the default, except for the registry.
+type Options struct {
+	Codecs       map[string]codec.Factory
+	Transformers map[string]store.Transformer
+	Resolver     store.Resolver
+	Mode         hierarchy.Mode
+	Limits       Limits
+	Warn         func(error)
+
+	Unsafe   bool
+	Requests int
+	Memory   int64
+	Cache    *engine.Cache
+}
+
+// Limits bounds what metadata can ask for.
+type Limits struct {
+	Rank, ShardDepth, JSONDepth int
+	DocumentBytes, ChunkBytes   int64
+}
+
+func (l Limits) orDefault() Limits {
+	return Limits{
+		Rank:          cmp.Or(l.Rank, 64),
+		ShardDepth:    cmp.Or(l.ShardDepth, 16),
+		JSONDepth:     cmp.Or(l.JSONDepth, reference.MaxJSONDepth),
+		DocumentBytes: cmp.Or(l.DocumentBytes, reference.MaxDocument),
+		ChunkBytes:    cmp.Or(l.ChunkBytes, 4<<30),
+	}
+}
+
+// An Env is a store and the options that it is used with. Its nodes share one budget.
+type Env struct {
+	Options Options
+	Tree    *hierarchy.Tree
+}
+
+// NewEnv returns the environment of a store.
+func NewEnv(s store.Store, o Options) *Env {
+	return newEnv(s, o, newBudget(s, o), new(sync.Map))
+}
+
+func newBudget(s store.Store, o Options) *engine.Budget {
+	return engine.NewBudget(cmp.Or(max(o.Requests, 0), s.Capabilities().Concurrency), 0, max(o.Memory, 0))
+}
+
+func newEnv(s store.Store, o Options, budget *engine.Budget, fresh *sync.Map) *Env {
+	if o.Limits = o.Limits.orDefault(); o.Warn == nil {
+		o.Warn = func(error) {}
+	}
+	return &Env{o, &hierarchy.Tree{
+		Store: s, Mode: o.Mode, Unsafe: o.Unsafe, Warn: o.Warn, Budget: budget,
+		MaxDocument: o.Limits.DocumentBytes, MaxDepth: o.Limits.JSONDepth, Fresh: fresh,
+	}}
+}
+
+// With returns the environment with other options. It keeps its budget unless they change that.
+func (env *Env) With(o Options) *Env {
+	budget := env.Tree.Budget
+	if o.Requests != env.Options.Requests || o.Memory != env.Options.Memory {
+		budget = newBudget(env.Tree.Store, o)
+	}
+	return newEnv(env.Tree.Store, o, budget, env.Tree.Fresh)
+}
+
+// Bind works out what the documents of an array at path mean.
+func (env *Env) Bind(path string, n *meta.Node) *layout.Layout {
+	o := &env.Options
+	resolver := o.Resolver
+	if resolver == nil {
+		resolver = reference.Below(env.Tree.Store)
+	}
+	return layout.Bind(layout.Env{
+		Store: env.Tree.Store, Codecs: o.Codecs, Transformers: o.Transformers, Resolver: resolver,
+		MaxRank: o.Limits.Rank, MaxShardDepth: o.Limits.ShardDepth, MaxChunk: o.Limits.ChunkBytes, MaxDocument: o.Limits.DocumentBytes,
+	}, path, n)
+}

@@ -1,0 +1,111 @@
+package index
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/zarr/zarr/internal/nd"
+)
+
+// A Block is a box of a selection's result.
+type Block struct {
+	Origin, Shape []int64
+	Picks         Picks // its elements in the array
+}
+
+// Len returns the number of elements.
+func (b Block) Len() int {
+	n, _ := product(b.Shape)
+	return int(n)
+}
+
+// Blocks divides the result into boxes of at most limit elements, or else of one cell
+// of grid. No two boxes share a cell, except along a list of points.
+func (picks Picks) Blocks(grid nd.Grid, limit int64) iter.Seq[Block] {
+	return picks.divide(grid, picks.BlockShape(grid, limit))
+}
+
+// Slabs divides the result into boxes of at most limit elements that follow each
+// other in C order. They end where cells of grid do, if there is the room.
+func (picks Picks) Slabs(grid nd.Grid, limit int64) iter.Seq[Block] {
+	return picks.divide(grid, picks.SlabShape(limit))
+}
+
+// BlockShape returns the shape that no box of Blocks exceeds.
+func (picks Picks) BlockShape(grid nd.Grid, limit int64) []int64 {
+	var shape []int64
+	for _, p := range picks.kept() {
+		unit := int64(1)
+		if p.Width == 0 {
+			unit = (slices.Max(grid[p.Axis].Lengths())-1)/max(p.Step, -p.Step) + 1
+		}
+		shape = append(shape, max(min(unit, p.Count), 1))
+	}
+	return grow(shape, picks.Shape(), limit)
+}
+
+// SlabShape returns the shape that no box of Slabs exceeds.
+func (picks Picks) SlabShape(limit int64) []int64 {
+	whole := picks.Shape()
+	return grow(slices.Repeat([]int64{1}, len(whole)), whole, limit)
+}
+
+// grow widens a shape towards whole, from the last axis on.
+func grow(shape, whole []int64, limit int64) []int64 {
+	for axis, unit := range slices.Backward(shape) {
+		shape[axis] = 1
+		others, ok := product(shape)
+		if shape[axis] = unit; ok {
+			shape[axis] = max(unit, min(whole[axis], limit/others))
+		}
+		if shape[axis] < whole[axis] {
+			break
+		}
+	}
+	return shape
+}
+
+func (picks Picks) kept() Picks {
+	return slices.DeleteFunc(slices.Clone(picks), func(p Pick) bool { return p.Dropped })
+}
+
+func (picks Picks) divide(grid nd.Grid, most []int64) iter.Seq[Block] {
+	kept := picks.kept()
+	return func(yield func(Block) bool) {
+		origin, shape := make([]int64, len(kept)), make([]int64, len(kept))
+		var from func(axis int) bool
+		from = func(axis int) bool {
+			if axis == len(kept) {
+				return yield(Block{slices.Clone(origin), slices.Clone(shape), picks.Part(origin, shape)})
+			}
+			for at := int64(0); at < kept[axis].Count; at += shape[axis] {
+				origin[axis], shape[axis] = at, kept[axis].stretch(grid, at, most[axis])
+				if !from(axis + 1) {
+					return false
+				}
+			}
+			return true
+		}
+		if !slices.Contains(picks.Shape(), 0) {
+			from(0)
+		}
+	}
+}
+
+// stretch returns how many positions to take from number at on: no more than most,
+// and up to the end of a cell if one lies among them.
+func (p *Pick) stretch(grid nd.Grid, at, most int64) int64 {
+	if most >= p.Count-at || p.Width > 0 {
+		return min(most, p.Count-at)
+	}
+	next := p.Start + (at+most)*p.Step
+	start, length := grid[p.Axis].Cell(grid[p.Axis].Find(next))
+	shared := (next - start) / p.Step // positions before next that lie in its cell
+	if p.Step < 0 {
+		shared = (start + length - 1 - next) / -p.Step
+	}
+	if shared < most {
+		return most - shared
+	}
+	return most
+}
