@@ -69,16 +69,23 @@ type source struct {
 // NewTable returns the store of targets, which it keeps. holder is the store
 // that they were found in.
 func NewTable(targets map[string]Target, resolve Resolve, holder store.Store) *Table {
+	capabilities := Capabilities(holder)
+	for _, t := range targets {
+		// A local file that points into a bucket is the usual case, and would crawl at the pace of a disk.
+		if t.kind != inline && strings.Contains(t.text, "://") && !strings.HasPrefix(t.text, "file://") {
+			capabilities.Concurrency, capabilities.JoinGap = storekit.NetworkConcurrency, storekit.NetworkJoinGap
+			break
+		}
+	}
 	return &Table{
 		targets:      targets,
 		sorted:       sync.OnceValue(func() []string { return slices.Sorted(maps.Keys(targets)) }),
 		resolve:      resolve,
-		capabilities: Capabilities(holder),
+		capabilities: capabilities,
 	}
 }
 
-// Capabilities returns those of a table that was found in holder. Requests are
-// paced as for holder, since that is where targets lie unless more is allowed.
+// Capabilities returns those of a table whose targets lie in holder.
 func Capabilities(holder store.Store) store.Capabilities {
 	c := holder.Capabilities()
 	return store.Capabilities{List: true, Concurrency: c.Concurrency, JoinGap: c.JoinGap}

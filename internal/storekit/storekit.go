@@ -12,6 +12,12 @@ import (
 	"github.com/zarr/zarr/store"
 )
 
+// The capabilities that suit a store across a network.
+const (
+	NetworkConcurrency = 64
+	NetworkJoinGap     = 1 << 20
+)
+
 // Error names the operation and the key that err arose from. It is nil if err is.
 func Error(op, key string, err error) error {
 	if err == nil {

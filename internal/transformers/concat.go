@@ -6,7 +6,10 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
+	"strings"
 
+	"github.com/zarr/zarr/internal/fault"
 	"github.com/zarr/zarr/internal/jsondoc"
 	"github.com/zarr/zarr/internal/settings"
 	"github.com/zarr/zarr/internal/storekit"
@@ -30,14 +33,16 @@ func ConcatParts(config []byte, next store.Store, array store.Array) (store.Stor
 	if err := r.Err(); err != nil {
 		return nil, err
 	}
+	if len(items) > maxParts {
+		return nil, fault.Limit("the number of parts", maxParts)
+	}
 	c := &concat{next: next, coords: array.Coords}
-	suffixes := map[string]bool{}
 	for i, item := range items {
 		p, err := parsePart(item)
 		switch {
 		case err != nil:
-		case suffixes[p.suffix]:
-			err = fmt.Errorf("another part has the key_suffix %q", p.suffix)
+		case slices.ContainsFunc(c.parts, p.clashes):
+			err = fmt.Errorf("the key_suffix %q would name the same objects as that of another part", p.suffix)
 		case p.size == unsized && i > 0 && c.parts[c.anchor].size == unsized:
 			err = errors.New("at most one part may have no size")
 		case p.size > math.MaxInt64/2-c.fixed:
@@ -46,7 +51,6 @@ func ConcatParts(config []byte, next store.Store, array store.Array) (store.Stor
 		if err != nil {
 			return nil, fmt.Errorf("parts[%d]: %w", i, err)
 		}
-		suffixes[p.suffix] = true
 		c.parts, c.fixed = append(c.parts, p), c.fixed+max(p.size, 0)
 		if anchor := c.parts[c.anchor]; anchor.size != unsized && (p.size == unsized || p.size > anchor.size) {
 			c.anchor = i
@@ -69,6 +73,18 @@ type part struct {
 }
 
 const unsized = -1
+
+// maxParts bounds the requests, and the bodies that are open, for one read.
+const maxParts = 1024
+
+// clashes reports whether two parts can have one key, as "c/1" + "0" and "c/10" + "" do.
+func (p part) clashes(q part) bool {
+	if len(p.suffix) < len(q.suffix) {
+		p, q = q, p
+	}
+	extra, ok := strings.CutSuffix(p.suffix, q.suffix)
+	return ok && strings.Trim(extra, "0123456789") == ""
+}
 
 func parsePart(item jsondoc.Value) (part, error) {
 	if !item.IsObject() {

@@ -25,12 +25,14 @@ import (
 func ChunkManifest(config []byte, _ store.Store, array store.Array) (store.Store, error) {
 	r := settings.Read(config)
 	r.Require("manifest")
-	key, err := reference.Join("", r.Text("manifest", ""))
-	if err != nil {
-		r.Fail("manifest", "a relative path below the array's folder")
-	}
+	name := r.Text("manifest", "")
 	if err := r.Err(); err != nil {
 		return nil, err
+	}
+	key, err := reference.Join("", name)
+	if err != nil {
+		// The name is left out, since it may be a URL with a token.
+		return nil, errors.New(`"manifest" has to be a relative path below the array's folder`)
 	}
 	if array.Resolve == nil {
 		below := reference.Below(array.Folder)
@@ -48,7 +50,12 @@ type manifest struct {
 	loading chan struct{} // a lock whose wait can be cancelled
 }
 
-func (m *manifest) Capabilities() store.Capabilities { return reference.Capabilities(m.array.Folder) }
+func (m *manifest) Capabilities() store.Capabilities {
+	if table := m.table.Load(); table != nil {
+		return table.Capabilities()
+	}
+	return reference.Capabilities(m.array.Folder)
+}
 
 func (m *manifest) Get(ctx context.Context, key string, opts store.GetOptions) (*store.Object, error) {
 	table, err := m.load(ctx)
