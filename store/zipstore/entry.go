@@ -72,7 +72,7 @@ func (a *archive) open(ctx context.Context, key string, e *entry, offset, length
 	if err != nil {
 		return nil, err
 	}
-	if body, err = decompress(key, e, body); err != nil {
+	if body, err = decompress(ctx, key, e, body); err != nil {
 		return nil, err
 	}
 	body = &verified{ReadCloser: storekit.Exactly(body, body, e.size), key: key, entry: e}

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"compress/bzip2"
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -29,8 +30,8 @@ const (
 const maxWindow = 128 << 20
 
 // decompress returns an entry's content, given its data, which it takes over.
-func decompress(key string, e *entry, data io.ReadCloser) (io.ReadCloser, error) {
-	d := &decompressor{key: key, source: source{data: data}}
+func decompress(ctx context.Context, key string, e *entry, data io.ReadCloser) (io.ReadCloser, error) {
+	d := &decompressor{ctx: ctx, key: key, left: e.size, source: source{data: data}}
 	var err error
 	switch e.method {
 	case deflated:
@@ -72,7 +73,9 @@ func newLZMA(src io.Reader, size int64) (io.Reader, error) {
 
 // A decompressor tells damaged data from a transfer that failed.
 type decompressor struct {
+	ctx     context.Context // a few bytes can expand for hours
 	key     string
+	left    int64 // of the size that the directory gives
 	source  source
 	decoder io.Reader
 }
@@ -92,7 +95,13 @@ func (s *source) Read(p []byte) (int, error) {
 }
 
 func (d *decompressor) Read(p []byte) (int, error) {
+	if err := d.ctx.Err(); err != nil {
+		return 0, err
+	}
 	n, err := d.decoder.Read(p)
+	if d.left -= int64(n); errors.Is(err, io.EOF) && d.left > 0 {
+		err = io.ErrUnexpectedEOF
+	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		err = d.blame(err)
 	}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"maps"
+	"math"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -57,7 +58,8 @@ func (w *Writer) publish() error {
 
 // pack writes the objects to f as an archive.
 func (w *Writer) pack(f io.Writer) error {
-	const utf8Flag, version20, firstDay = 0x800, 20, 1<<5 | 1 // 1 January 1980
+	const utf8Flag, descriptorFlag, version20, version45 = 0x800, 0x8, 20, 45
+	const firstDay = 1<<5 | 1 // 1 January 1980
 	const step = 1 << 20
 	buffered := bufio.NewWriterSize(f, step)
 	archive, buffer := zip.NewWriter(buffered), make([]byte, step)
@@ -67,6 +69,10 @@ func (w *Writer) pack(f io.Writer) error {
 			Name: key, Flags: utf8Flag, CreatorVersion: version20, ReaderVersion: version20,
 			CRC32: o.crc, CompressedSize64: uint64(o.size), UncompressedSize64: uint64(o.size),
 			ModifiedDate: firstDay, //nolint:staticcheck // CreateRaw ignores Modified
+		}
+		if o.size >= math.MaxUint32 {
+			// The entry's own header has no room for such a size, so it follows the data.
+			header.Flags, header.ReaderVersion = utf8Flag|descriptorFlag, version45
 		}
 		header.SetMode(0o644)
 		dst, err := archive.CreateRaw(header)

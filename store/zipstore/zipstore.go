@@ -14,9 +14,12 @@ package zipstore
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"io/fs"
 	"iter"
 	"maps"
+	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -50,13 +53,13 @@ func MaxBuffer(bytes int64) Option {
 	return func(o *options) { o.maxBuffer = bytes }
 }
 
-// OpenFile opens the archive at path.
-func OpenFile(ctx context.Context, path string, opts ...Option) (*Store, error) {
-	folder, err := filestore.Open(filepath.Dir(path))
+// OpenFile opens the archive in the named file.
+func OpenFile(ctx context.Context, name string, opts ...Option) (*Store, error) {
+	folder, err := filestore.Open(filepath.Dir(name))
 	if err != nil {
 		return nil, err
 	}
-	return Open(ctx, folder, filepath.Base(path), opts...)
+	return Open(ctx, folder, filepath.Base(name), opts...)
 }
 
 // Open opens the archive that is the object at key in s. The error matches
@@ -103,7 +106,7 @@ func (s *Store) get(ctx context.Context, key string, opts store.GetOptions) (*st
 	}
 	e := s.entries[key]
 	if e == nil {
-		return nil, fs.ErrNotExist
+		return nil, s.absent(key)
 	}
 	version := store.Version(strconv.FormatInt(e.size, 36) + "-" + strconv.FormatUint(uint64(e.crc), 36))
 	if err := storekit.Pinned(opts, version); err != nil {
@@ -119,6 +122,17 @@ func (s *Store) get(ctx context.Context, key string, opts store.GetOptions) (*st
 		return nil, err
 	}
 	return obj, nil
+}
+
+// absent returns the error for a key without an entry. A link above it stands
+// for data that was left out of the archive, which must not read as fill.
+func (s *Store) absent(key string) error {
+	for folder := path.Dir(key); folder != "."; folder = path.Dir(folder) {
+		if e := s.entries[folder]; e != nil && e.link {
+			return fmt.Errorf("%w: the zip entry %s is a symbolic link", errors.ErrUnsupported, folder)
+		}
+	}
+	return fs.ErrNotExist
 }
 
 // Put fails with [errors.ErrUnsupported].
