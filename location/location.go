@@ -9,6 +9,10 @@
 //	era5.zarr/zarr.json            the node that a metadata document describes
 //	era5.zarr#mode=zarr,csd        netCDF's fragment
 //
+// A zip file is named *.zip or *.ozx, or anything on a local disk, and the name of
+// its one top folder may be left out. A references file is named *.json. A folder
+// with such a name is still a folder.
+//
 // This is the only package that imports every store, and with them the cloud
 // SDKs. It does not import the root package.
 package location
@@ -67,21 +71,38 @@ func (l *Location) open(ctx context.Context, loc string, opts []Option) (err err
 	if l.opener, err = newOpener(opts); err != nil {
 		return err
 	}
-	o, root := l.opener, l.place
-	switch {
-	case o.root != "":
-		root, l.Path, err = o.namedRoot(l.place)
-	case o.findRoot:
-		if root, err = o.climb(ctx, l.place); err == nil {
-			l.Path = root.key(l.place)
+	o, root, node := l.opener, l.place, l.place
+	if o.root != "" {
+		if root, node, err = o.namedRoot(node); err != nil {
+			return err
 		}
+	}
+	in, err := o.enter(ctx, node)
+	if err == nil && in == nil && o.create {
+		in, l.archive, err = o.newArchive(ctx, node)
 	}
 	if err != nil {
 		return err
 	}
-	l.Resolver = o.resolver(root, nil)
-	l.Store, err = o.folder(ctx, root)
-	return err
+
+	search := o.findRoot && o.root == ""
+	if in != nil {
+		if search || !in.contains(root) {
+			root = in.place
+		}
+		l.Store = store.Sub(in.store, in.key(root))
+	} else {
+		if search {
+			if root, err = o.climb(ctx, node); err != nil {
+				return err
+			}
+		}
+		if l.Store, err = o.folder(ctx, root); err != nil {
+			return err
+		}
+	}
+	l.Path, l.Resolver = root.key(node), o.resolver(root, in)
+	return nil
 }
 
 // OpenObject opens the location of a single file, such as a .npy, as a store
@@ -182,20 +203,22 @@ func cutModes(loc string) (rest string, modes []string) {
 // redact returns a location without what may be secret, even if it does not parse.
 func redact(loc string) string {
 	loc, _ = cutModes(loc)
-	scheme := schemePrefix.FindString(loc)
-	if scheme == "" || strings.EqualFold(scheme, "file://") {
+	match := schemeAnywhere.FindStringIndex(loc)
+	if match == nil {
 		return loc
 	}
+	scheme := loc[:match[1]]
 	rest, _, _ := strings.Cut(loc[len(scheme):], "?")
-	p, err := parse(loc)
-	if err != nil {
+	switch p, err := parse(loc); {
+	case err != nil:
 		// A password with a slash or "?" in it may be why it does not parse.
 		if i := strings.LastIndexByte(loc, '@'); i >= len(scheme)+len(rest) {
 			return scheme + "..."
 		}
-		return scheme + rest[strings.LastIndexByte(rest, '@')+1:]
-	}
-	if p.isWeb() {
+		rest, _, _ = strings.Cut(rest[strings.LastIndexByte(rest, '@')+1:], "#")
+	case p.isFile():
+		return loc
+	case p.isWeb():
 		rest, _, _ = strings.Cut(rest, "#")
 		host, _, _ := strings.Cut(rest, "/")
 		rest = rest[strings.LastIndexByte(host, '@')+1:]

@@ -37,7 +37,8 @@ func Root(loc string) Option {
 }
 
 // Create makes a local *.zip that does not exist a new archive. It appears
-// when the location is closed.
+// when the location is closed. One that exists opens read-only, as it does
+// without this option, and a new one in a bucket is refused.
 func Create() Option {
 	return func(o *options) { o.create = true }
 }
@@ -79,8 +80,8 @@ func Confined() Option {
 	return func(o *options) { o.confined = true }
 }
 
-// MaxDocument sets the limit, in bytes, on a references file and on a document
-// that [FindRoot] reads. The default is 512 MiB.
+// MaxDocument sets the limit, in bytes, on a references file, on the directory of
+// a zip file and on a document that [FindRoot] reads. The default is 512 MiB.
 func MaxDocument(bytes int64) Option {
 	return func(o *options) { o.maxDocument = bytes }
 }

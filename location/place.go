@@ -27,12 +27,19 @@ type place struct {
 }
 
 // A scheme has two letters or more, which tells it from a Windows drive.
-var schemePrefix = regexp.MustCompile(`^([a-zA-Z][a-zA-Z0-9+.-]+)://`)
+var (
+	schemeAnywhere = regexp.MustCompile(`([a-zA-Z][a-zA-Z0-9+.-]+)://`)
+	schemePrefix   = regexp.MustCompile(`^` + schemeAnywhere.String())
+)
 
 // parse takes a path or URL apart. Its errors repeat nothing that could be a secret.
 func parse(text string) (place, error) {
 	match := schemePrefix.FindStringSubmatch(text)
 	if match == nil {
+		// As a path, "simplecache::https://host/a?token" would put its token into messages and folder names.
+		if schemeAnywhere.MatchString(text) {
+			return place{}, fmt.Errorf("a URL has to start with its scheme, and cannot be chained: %w", errors.ErrUnsupported)
+		}
 		return parsePath(text)
 	}
 	switch scheme, rest := strings.ToLower(match[1]), text[len(match[0]):]; scheme {

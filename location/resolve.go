@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/zarr/zarr/internal/reference"
 	"github.com/zarr/zarr/store"
 )
 
@@ -20,14 +20,13 @@ type bound struct {
 }
 
 // resolver returns the Resolver for references that are found below root.
-// inside is the store at root if that lies in a zip or references file.
-func (o *opener) resolver(root place, inside store.Store) store.Resolver {
+// in is the container that root lies in, or nil.
+func (o *opener) resolver(root place, in *container) store.Resolver {
 	return func(ctx context.Context, folder, ref string) (store.Store, string, error) {
 		if folder != "" && !store.ValidKey(folder) {
 			return nil, "", fmt.Errorf("the folder %q of a reference: %w", folder, fs.ErrInvalid)
 		}
-		holder := root.join(folder)
-		s, key, err := o.resolve(ctx, root, inside, holder, ref)
+		s, key, err := o.resolve(ctx, in, root.join(folder), ref)
 		if err != nil {
 			return nil, "", fmt.Errorf("the reference %q: %w", redact(ref), err)
 		}
@@ -35,7 +34,7 @@ func (o *opener) resolver(root place, inside store.Store) store.Resolver {
 	}
 }
 
-func (o *opener) resolve(ctx context.Context, root place, inside store.Store, holder place, ref string) (store.Store, string, error) {
+func (o *opener) resolve(ctx context.Context, in *container, holder place, ref string) (store.Store, string, error) {
 	target, err := parseReference(holder, ref)
 	if err != nil {
 		return nil, "", err
@@ -47,8 +46,8 @@ func (o *opener) resolve(ctx context.Context, root place, inside store.Store, ho
 	if i < 0 {
 		return nil, "", refusal(target)
 	}
-	if inside != nil && root.contains(target) {
-		return inside, root.key(target), nil
+	if in != nil && in.contains(target) {
+		return in.store, in.key(target), nil
 	}
 	from := bounds[i].place
 	if target.isFile() {
@@ -58,12 +57,12 @@ func (o *opener) resolve(ctx context.Context, root place, inside store.Store, ho
 		}
 		from = bounds[i].resolved
 	}
-	if target.isWeb() && slices.ContainsFunc(target.names[len(from.names):], ambiguous) {
+	if !target.isFile() && slices.ContainsFunc(target.names[len(from.names):], ambiguous) {
 		return nil, "", fmt.Errorf("it has encoded dots or slashes, which no --allow covers: %w", fs.ErrPermission)
 	}
 
 	// The store is rooted at the bound, and confined there against links that change meanwhile.
-	target = target.withSecretsOf(from).withSecretsOf(root)
+	target = target.withSecretsOf(from).withSecretsOf(holder)
 	top := target.head(min(len(from.names), len(target.parent().names)))
 	key := top.key(target)
 	if !store.ValidKey(key) {
@@ -84,7 +83,7 @@ func parseReference(holder place, ref string) (place, error) {
 	switch {
 	case ref == "":
 		return place{}, errors.New("it is empty")
-	case schemePrefix.MatchString(ref), strings.HasPrefix(filepath.ToSlash(ref), "/"), filepath.VolumeName(ref) != "":
+	case schemeAnywhere.MatchString(ref), strings.HasPrefix(filepath.ToSlash(ref), "/"), filepath.VolumeName(ref) != "":
 		return parse(ref)
 	case holder.isFile():
 		ref = filepath.ToSlash(ref)
@@ -96,15 +95,4 @@ func parseReference(holder place, ref string) (place, error) {
 
 // ambiguous reports whether some server could take name for a step up or for
 // several names: by decoding it again, or by its own idea of a separator.
-func ambiguous(name string) bool {
-	for {
-		if stem, _, _ := strings.Cut(name, ";"); stem == ".." || strings.ContainsAny(name, `/\`) {
-			return true
-		}
-		decoded, err := url.PathUnescape(name)
-		if err != nil || decoded == name {
-			return false
-		}
-		name = decoded
-	}
-}
+func ambiguous(name string) bool { return strings.ContainsAny(name, `/\`) || reference.Climbs(name) }

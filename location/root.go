@@ -15,19 +15,19 @@ import (
 	"github.com/zarr/zarr/store"
 )
 
-// namedRoot returns the root that the caller gave, and the path from it to p.
-func (o *opener) namedRoot(p place) (root place, path string, err error) {
+// namedRoot returns the root that the caller gave, and p spelled so that it lies below.
+func (o *opener) namedRoot(p place) (root, node place, err error) {
 	root, _, err = parseNode(o.root)
 	if err != nil {
-		return place{}, "", fmt.Errorf("the root %s: %w", redact(o.root), err)
+		return place{}, place{}, fmt.Errorf("the root %s: %w", redact(o.root), err)
 	}
 	if root.contains(p) {
-		return root.withSecretsOf(p), root.key(p), nil
+		return root.withSecretsOf(p), p.withSecretsOf(root), nil
 	}
 	if root, p := root.real(), p.real(); root.contains(p) {
-		return root, root.key(p), nil
+		return root, p, nil
 	}
-	return place{}, "", fmt.Errorf("it is not below the root %s", redact(o.root))
+	return place{}, place{}, fmt.Errorf("it is not below the root %s", redact(o.root))
 }
 
 // climb finds the root above p, as [FindRoot] describes.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/zarr/zarr/internal/reference"
 	"github.com/zarr/zarr/internal/remote"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/azurestore"
@@ -40,7 +41,7 @@ func newOpener(opts []Option) (*opener, error) {
 	for _, opt := range opts {
 		opt(&o.options)
 	}
-	o.maxDocument, o.maxJSONDepth = cmp.Or(o.maxDocument, 512<<20), cmp.Or(o.maxJSONDepth, 256)
+	o.maxDocument, o.maxJSONDepth = cmp.Or(o.maxDocument, reference.MaxDocument), cmp.Or(o.maxJSONDepth, reference.MaxJSONDepth)
 	for _, prefix := range o.allow {
 		p, err := parse(prefix)
 		if err != nil {

@@ -1,0 +1,126 @@
+package location
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+
+	"github.com/zarr/zarr/store"
+	"github.com/zarr/zarr/store/refstore"
+	"github.com/zarr/zarr/store/zipstore"
+)
+
+// A container is a zip or references file that a path leads into.
+type container struct {
+	place // that of the store's root: the file, or the top folder in it
+	store store.Store
+}
+
+func isZipName(name string) bool {
+	ending := strings.ToLower(path.Ext(name))
+	return ending == ".zip" || ending == ".ozx" // the second is OME-Zarr's
+}
+
+func isReferencesName(name string) bool { return strings.EqualFold(path.Ext(name), ".json") }
+
+// enter returns the innermost container on the way to p, or nil if there is none.
+func (o *opener) enter(ctx context.Context, p place) (*container, error) {
+	var in *container
+	for n := 1; n <= len(p.names); n++ {
+		at := p.head(n)
+		if !mayBeContainer(in, at) {
+			continue
+		}
+		s, err := o.openContainer(ctx, in, at)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue // a folder may have such a name too
+		} else if err != nil {
+			return nil, err
+		}
+		if z, ok := s.(*zipstore.Store); ok && namesTop(ctx, z, p.names[n:]) {
+			n++
+		}
+		in = &container{p.head(n), s}
+	}
+	return in, nil
+}
+
+// mayBeContainer goes by the name, except where a look at the file is free.
+func mayBeContainer(in *container, at place) bool {
+	if in != nil || !at.isFile() {
+		return isZipName(at.name()) || isReferencesName(at.name())
+	}
+	info, err := os.Stat(at.String())
+	return err == nil && info.Mode().IsRegular()
+}
+
+// openContainer opens the file at a place, which lies in another container unless in is nil.
+func (o *opener) openContainer(ctx context.Context, in *container, at place) (store.Store, error) {
+	var holder store.Store
+	var err error
+	if in != nil {
+		holder = store.Sub(in.store, in.key(at.parent()))
+	} else if holder, err = o.traced(ctx, at.parent(), false, ""); err != nil {
+		return nil, err
+	}
+	if isReferencesName(at.name()) {
+		return refstore.Open(ctx, holder, at.name(), refstore.Resolver(o.resolver(at.parent(), in)),
+			refstore.MaxDocument(o.maxDocument), refstore.MaxJSONDepth(o.maxJSONDepth))
+	}
+	s, err := zipstore.Open(ctx, holder, at.name(), zipstore.MaxBuffer(o.maxDocument))
+	if err != nil && !isZipName(at.name()) {
+		return nil, fmt.Errorf("expected a folder, a zip file or references named *.json: %w", err)
+	}
+	return s, err
+}
+
+// namesTop reports whether a path into z starts with the name of its top folder.
+// If that folder has a child of the same name, the path as the archive spells it wins.
+func namesTop(ctx context.Context, z *zipstore.Store, names []string) bool {
+	if len(names) == 0 || names[0] != z.Top() {
+		return false
+	}
+	lacks := func(names []string) bool {
+		for _, err := range z.List(ctx, strings.Join(names, "/"), store.ListOptions{}) {
+			return err != nil
+		}
+		return true
+	}
+	return !lacks(names[1:]) || lacks(names)
+}
+
+// newArchive begins the first zip file on the way to p that does not exist. It
+// returns nil if there is none.
+func (o *opener) newArchive(ctx context.Context, p place) (*container, archive, error) {
+	for i, name := range p.names {
+		if !isZipName(name) {
+			continue
+		}
+		at := p.head(i + 1)
+		s, err := o.elsewhere(ctx, at, false)
+		if err != nil {
+			return nil, nil, err
+		}
+		switch missing, err := isMissing(ctx, at, s); {
+		case err != nil:
+			return nil, nil, err
+		case !missing:
+			continue
+		case !at.isFile():
+			return nil, nil, fmt.Errorf("%w: a zip file can only be written to a local path; upload it afterwards", errors.ErrUnsupported)
+		}
+		w, err := zipstore.Create(ctx, at.String())
+		if err != nil {
+			return nil, nil, err
+		}
+		if o.log != nil {
+			return &container{at, o.log.Wrap(w, "")}, w, nil
+		}
+		return &container{at, w}, w, nil
+	}
+	return nil, nil, nil
+}

@@ -1,0 +1,171 @@
+package location
+
+import (
+	"errors"
+	"io/fs"
+	"strings"
+	"testing"
+
+	"github.com/zarr/zarr/internal/testserver"
+)
+
+func TestSpellings(t *testing.T) {
+	folder := files{"a b#1.zarr/v/k": "value", "100%/k": "value"}.write(t)
+	url, web := "file:///"+strings.TrimPrefix(folder, "/"), serve(t, folder, "")
+	t.Chdir(folder)
+	for loc, consolidated := range map[string]bool{
+		"a b#1.zarr/v":                                         false,
+		"./a b#1.zarr//x/../v/":                                false,
+		"a b#1.zarr/v/zarr.json":                               false,
+		"a b#1.zarr/v/.zarray":                                 false,
+		"a b#1.zarr/v#mode=zarr,file":                          false,
+		folder + "/a b#1.zarr/v#mode=zarr,csd":                 true,
+		url + "/a%20b%231.zarr/v#mode=nczarr,consolidated&log": true,
+		url + "/100%":                                          false,
+		web + "/a%20b%231.zarr/v/":                             false,
+		web + "/100%25#log&mode=zarr,csd":                      true,
+	} {
+		l := open(t, loc)
+		if wantValue(t, l, "k", "value"); l.Path != "" || l.Consolidated() != consolidated {
+			t.Errorf("%s has the path %q and consolidated=%t", loc, l.Path, l.Consolidated())
+		}
+	}
+}
+
+func TestFileURLsOnWindows(t *testing.T) {
+	for rest, want := range map[string]string{"/C:/a": "C:/a", "C:/a": "C:/a", "localhost/C:/a": "C:/a", "server/share/a": "//server/share/a"} {
+		if got, err := fileURLPath(rest, true); got != want || err != nil {
+			t.Errorf("file://%s gives %q and %v", rest, got, err)
+		}
+	}
+}
+
+func badLocations() map[string]string {
+	return map[string]string{
+		"":                                    "empty",
+		"ftp://u:SECRET@127.0.0.1/a#SECRET":   "ftp://",
+		"http:///a?SECRET":                    "not a valid URL",
+		"http://u:SE/SECRET@127.0.0.1/a":      "not a valid URL",
+		"http://u:SECRET?x@127.0.0.1/a":       "not a valid URL",
+		"s3://id:SECRET@bucket/a":             "environment",
+		"az://bucket/a?sig=SECRET":            "environment",
+		"gs:///a":                             "bucket",
+		"cache::http://127.0.0.1/a?SECRET":    "chained",
+		" http://u:SECRET@127.0.0.1/a?SECRET": "start with its scheme",
+	}
+}
+
+func TestBadLocations(t *testing.T) {
+	for loc, want := range badLocations() {
+		_, err := Open(t.Context(), loc)
+		wantError(t, loc, err, want)
+		_, _, err = OpenObject(t.Context(), loc)
+		wantError(t, loc, err, want)
+		_, err = Open(t.Context(), t.TempDir(), Allow(loc))
+		wantError(t, "the prefix "+loc, err, want)
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	for loc := range badLocations() {
+		f.Add(loc)
+	}
+	for _, loc := range []string{"a/../b#mode=csd", "file:///a%20b", "https://u:p@127.0.0.1:443/a/%2e%2e/b%2Fc?q", "s3://bucket/a//./b"} {
+		f.Add(loc)
+	}
+	f.Fuzz(func(t *testing.T, loc string) {
+		redact(loc)
+		p, _, err := parseNode(loc)
+		if err != nil {
+			return
+		}
+		for _, name := range p.names {
+			if name == "" || name == "." || name == ".." {
+				t.Errorf("%q has the name %q", loc, name)
+			}
+		}
+	})
+}
+
+func TestSecretsGoWithRequestsOnly(t *testing.T) {
+	folder := files{
+		"d.zarr/zarr.json": group, "d.zarr/v/k": "value", "a.zip": files{"k": "value"}.zipped(t),
+		"refs.json": `{"k": ["d.zarr/v/k"]}`,
+	}.write(t)
+	web := serve(t, folder, "token=SECRET")
+	for _, path := range []string{"/d.zarr/v", "/a.zip", "/refs.json"} {
+		var log strings.Builder
+		l := open(t, strings.Replace(web, "://", "://u:SECRET@", 1)+path+"?token=SECRET", FindRoot(), Trace(&log))
+		wantValue(t, l, "k", "value")
+		if l.String() != web+path || log.Len() == 0 || strings.Contains(log.String(), "SECRET") {
+			t.Errorf("%s has the trace\n%s", l, &log)
+		}
+	}
+	_, err := Open(t.Context(), web+"/a.zip?wrong=SECRET")
+	wantError(t, "a wrong token", err, "403")
+	if _, err := read(t, open(t, web, MissingStatus(403)).Store, "k"); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("a status that means missing gives %v", err)
+	}
+}
+
+func TestOpenMakesNoRequest(t *testing.T) {
+	var log strings.Builder
+	l := open(t, serve(t, files{"d.zarr/v/k": "value"}.write(t), "")+"/d.zarr/v", Trace(&log))
+	if wantValue(t, l, "k", "value"); log.String() != "get k: ok, 5 bytes\n" {
+		t.Errorf("the requests are\n%s", &log)
+	}
+}
+
+func TestOpenObject(t *testing.T) {
+	folder := files{"a.npy": "value"}.write(t)
+	for _, base := range []string{folder, serve(t, folder, "")} {
+		s, key, err := OpenObject(t.Context(), base+"/a.npy")
+		must(t, err)
+		if got, err := read(t, s, key); got != "value" || err != nil {
+			t.Errorf("%s gives %q and %v", base, got, err)
+		}
+	}
+}
+
+func TestOverlaps(t *testing.T) {
+	folder := files{"a/k": ""}.write(t)
+	link(t, "a", folder+"/link")
+	a := open(t, folder+"/a")
+	for path, want := range map[string]bool{"": true, "/a/": true, "/a/new": true, "/link/new": true, "/ab": false} {
+		if other := open(t, folder+path); a.Overlaps(other) != want || other.Overlaps(a) != want {
+			t.Errorf("%q overlaps: want %t", path, want)
+		}
+	}
+}
+
+func TestConfined(t *testing.T) {
+	folder := files{"a/k": "", "outside": "value"}.write(t)
+	link(t, "../outside", folder+"/a/link")
+	wantValue(t, open(t, folder+"/a"), "link", "value")
+	if _, err := read(t, open(t, folder+"/a", Confined()).Store, "link"); !errors.Is(err, fs.ErrPermission) {
+		t.Errorf("a link out of the store gives %v", err)
+	}
+}
+
+func TestBuckets(t *testing.T) {
+	for name, start := range map[string]func(testing.TB) *testserver.Server{"S3": testserver.S3, "GCS": testserver.GCS, "Azure": testserver.Azure} {
+		t.Run(name, func(t *testing.T) {
+			server := start(t)
+			server.Setenv(t)
+			bucket := open(t, server.URL)
+			for key, value := range (files{"d/zarr.json": group, "d/a b/k": "value", "a.zip": files{"v/k": "value"}.zipped(t)}) {
+				must(t, put(t, bucket.Store, key, value))
+			}
+			wantValue(t, open(t, server.URL+"/d/a b"), "k", "value")
+			wantValue(t, open(t, server.URL+"/a.zip/v"), "k", "value")
+			if l := open(t, server.URL+"/d/new/v", FindRoot()); l.Path != "new/v" {
+				t.Errorf("the path from the root is %q", l.Path)
+			}
+			_, err := Open(t.Context(), server.URL+"/new.zip", Create())
+			wantError(t, "a new zip file", err, "local")
+
+			refs := files{"refs.json": `{"k": ["` + server.URL + `/d/a b/k", 1, 3]}`}.write(t) + "/refs.json"
+			wantValue(t, open(t, refs, Allow(server.URL+"/d")), "k", "alu")
+		})
+	}
+}

@@ -1,0 +1,63 @@
+package location
+
+import (
+	"path"
+	"strings"
+	"testing"
+)
+
+func hierarchies(t *testing.T) string {
+	return files{
+		"v3/zarr.json": group, "v3/g/zarr.json": group, "v3/g/in.zarr/zarr.json": group,
+		"v2/.zgroup": "{}", "v2/g/.zgroup": "{}", "v2/plain/g/.zgroup": "{}",
+		"named.zarr/plain/README": "",
+		"both/zarr.json":          `{"node_type": "array"}`, "both/.zgroup": "{}",
+		"damaged/zarr.json": "{",
+	}.write(t)
+}
+
+func TestFindRoot(t *testing.T) {
+	folder := hierarchies(t)
+	for loc, want := range map[string]string{
+		"v3":                 "",
+		"v3/g/a":             "g/a",
+		"v3/new/newer/a":     "new/newer/a",
+		"v3/g/in.zarr/a":     "g/in.zarr/a",
+		"v2/g/a":             "g/a",
+		"v2/plain/a":         "",
+		"v2/plain/g/a":       "a",
+		"named.zarr/plain/a": "plain/a",
+		"new.zarr/g/a":       "g/a",
+		"new/g/a":            "",
+		"both/a":             "",
+	} {
+		if l := open(t, folder+"/"+loc, FindRoot()); l.Path != want {
+			t.Errorf("%s has the path %q, want %q", loc, l.Path, want)
+		}
+	}
+	wantValue(t, open(t, folder+"/v3/g", FindRoot()), "in.zarr/zarr.json", group)
+	if l := open(t, serve(t, folder, "")+"/v3/g/a", FindRoot()); l.Path != "g/a" {
+		t.Errorf("on a web server the path is %q", l.Path)
+	}
+	_, err := Open(t.Context(), folder+"/damaged/a", FindRoot())
+	wantError(t, "a damaged group", err, "--root")
+	_, err = Open(t.Context(), folder+"/v3/a", FindRoot(), MaxDocument(10))
+	wantError(t, "a large group", err, "limit of 10")
+}
+
+func TestNamedRoot(t *testing.T) {
+	folder := hierarchies(t)
+	for _, root := range []string{"", "v3", "v3/g", "v3/g/in.zarr"} {
+		l := open(t, folder+"/v3/g/in.zarr", FindRoot(), Root(folder+"/"+root))
+		if wantValue(t, l, "zarr.json", group); path.Join(root, l.Path) != "v3/g/in.zarr" {
+			t.Errorf("below %q the path is %q", root, l.Path)
+		}
+	}
+	_, err := Open(t.Context(), folder+"/v3", Root(strings.TrimSuffix(folder+"/v3", "3")))
+	wantError(t, "a root beside the node", err, "not below the root")
+
+	link(t, "v3", folder+"/link")
+	if l := open(t, folder+"/link/g", Root(folder+"/v3")); l.Path != "g" {
+		t.Errorf("through a link the path is %q", l.Path)
+	}
+}
