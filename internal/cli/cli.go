@@ -1,0 +1,118 @@
+// Package cli is the gozarr command. Each of its commands has a file, with a
+// constructor that is listed in [app.commands].
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/zarr/zarr/internal/codecs/compress"
+)
+
+// An app is one run of the command: its streams and its global flags.
+type app struct {
+	stdin  io.Reader
+	stdout io.Writer
+	stderr *console
+	globalFlags
+}
+
+// commands lists the commands in the order of the help.
+func (a *app) commands() []*cobra.Command {
+	return []*cobra.Command{
+		a.attrsCommand(),
+		a.consolidateCommand(),
+	}
+}
+
+// Main runs the command with the process's arguments, and returns its exit code.
+// Without a version it takes that of the build.
+func Main(version string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: newConsole(os.Stderr)}
+	return a.run(ctx, version, os.Args[1:])
+}
+
+func (a *app) run(ctx context.Context, version string, args []string) int {
+	root := a.rootCommand(version)
+	root.SetArgs(append([]string{}, args...))
+
+	// Whatever fails before a command starts is wrong usage.
+	started := false
+	for _, cmd := range a.commands() {
+		if work := cmd.RunE; work != nil {
+			cmd.RunE = func(cmd *cobra.Command, args []string) error {
+				started = true
+				return work(cmd, args)
+			}
+		}
+		root.AddCommand(cmd)
+	}
+	cmd, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errReported):
+	case !started || errors.As(err, new(usageError)):
+		a.stderr.say("gozarr: " + explain(err))
+		a.stderr.say(fmt.Sprintf("Run '%s --help' for usage.", cmd.CommandPath()))
+		return 2
+	case ctx.Err() != nil && (errors.Is(err, ctx.Err()) || errors.Is(err, context.Cause(ctx))):
+		a.stderr.say("gozarr: interrupted")
+	default:
+		a.fail(err)
+	}
+	return 1
+}
+
+func (a *app) rootCommand(version string) *cobra.Command {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		version = cmp.Or(version, info.Main.Version)
+	}
+	root := &cobra.Command{
+		Use:   "gozarr",
+		Short: "Inspect, read, write and copy Zarr arrays",
+		Long: `gozarr inspects, reads, writes and copies Zarr arrays, versions 2 and 3.
+
+A location (LOC) is a path or a URL (file, http, https, s3, gs, az) of any array or group,
+also inside a zip or kerchunk references file: era5.zarr/temperature, plate.zip/A/1/0.
+
+The exit code is 0 for success, 1 for a failure or a difference, and 2 for wrong usage.`,
+		Example: `  gozarr info era5.zarr
+  gozarr read era5.zarr/temperature -s time=0,lat=10:20 -o slice.csv
+  gozarr copy era5.zarr series.zarr --chunks time=-1,lat=10,lon=10`,
+		Version:       fmt.Sprintf("%s (%s, %s/%s, zstd encoder %s)", cmp.Or(version, "(devel)"), runtime.Version(), runtime.GOOS, runtime.GOARCH, compress.ZstdEncoder),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+
+		// Cobra's own suggestions take several lines, which a message cannot have.
+		SuggestionsMinimumDistance: 2,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return nil
+			} else if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+				return fmt.Errorf("unknown command %q: did you mean %q?", args[0], near[0])
+			}
+			return fmt.Errorf("unknown command %q", args[0])
+		},
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	root.SetVersionTemplate("gozarr {{.Version}}\n")
+	root.SetIn(a.stdin)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	a.globalFlags.addTo(root)
+	return root
+}
