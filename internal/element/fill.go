@@ -32,11 +32,20 @@ func ParseFill(t Type, v Value, format int, o Order) (Values, error) {
 		return Values{}, err
 	}
 	fill := Make(t, 1)
+	if text, _ := v.Text(); hasOpaqueFill(t, format) && strings.HasSuffix(text, "==") {
+		if b, err := decodeBytes(v); err == nil && len(b) == 1 && b[0]>>t.Bits() == 0 {
+			return Values{Bytes: b}, nil
+		}
+	}
 	if err := parseElement(t, fill, v, o); err != nil {
 		return Values{}, fmt.Errorf("fill_value %.60s does not suit %s: %w", v.Compact(), t, err)
 	}
 	return fill, nil
 }
+
+// hasOpaqueFill reports whether t is the one number whose fill value tensorstore
+// writes, and will only read, as base64. No other v2 library has that type.
+func hasOpaqueFill(t Type, format int) bool { return format == 2 && t.String() == "float4_e2m1fn" }
 
 func checkFormat(t Type, format int) error {
 	if t.Kind() == dtype.KindInvalid {
@@ -74,8 +83,10 @@ func parseElement(t Type, dst Values, v Value, o Order) error {
 		return parseElement(t, dst, items[0], o)
 	case len(items) == 2 && t.Kind() == dtype.KindComplex:
 		return parseArray(t.Elem(), []int{2}, dst.Bytes, v)
-	case t.Kind() == dtype.KindString && string(v) == "NaN":
-		return nil // how pandas and xarray mark missing text among Python objects
+	case t.Kind() == dtype.KindString && strings.IndexByte("-0123456789N", v[0]) >= 0:
+		// An array of Python objects can have a number, such as NaN for missing text.
+		// zarr-python spells it out.
+		return putString(t, dst, 0, strings.ToLower(string(v)))
 	case isUnicode(t) && !quoted:
 		return errors.New("it is not a string")
 	case t.Kind() == dtype.KindFixedString:

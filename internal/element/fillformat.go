@@ -21,7 +21,7 @@ func FormatFill(t Type, fill Values, format int) (Value, error) {
 		return nil, fmt.Errorf("fill_value has to be one element of %s", t)
 	}
 	b := at(t, fill, 0)
-	if t.Kind() == dtype.KindStruct && format == 2 {
+	if t.Kind() == dtype.KindStruct && format == 2 || hasOpaqueFill(t, format) {
 		return appendBase64(nil, b), nil
 	}
 	w := fillWriter{format: format}
