@@ -98,6 +98,12 @@ func (t *Tree) read(ctx context.Context, key string) (v jsondoc.Value, cond stor
 	return v, cond, nil
 }
 
+// Document returns the JSON at key, or nil if there is none.
+func (t *Tree) Document(ctx context.Context, key string) (jsondoc.Value, error) {
+	v, _, err := t.read(ctx, key)
+	return v, err
+}
+
 // IsDamage reports whether err is about what a document holds, not about getting it.
 func IsDamage(err error) bool { return errors.As(err, new(*fault.Corrupt)) }
 

@@ -1,0 +1,274 @@
+package inspect
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/core"
+	"github.com/zarr/zarr/internal/element"
+	"github.com/zarr/zarr/internal/fault"
+	"github.com/zarr/zarr/internal/hierarchy"
+	"github.com/zarr/zarr/internal/index"
+	"github.com/zarr/zarr/internal/meta"
+	"github.com/zarr/zarr/store"
+)
+
+const (
+	// journalPrefix starts the names of what a copy keeps in its destination until it is done.
+	journalPrefix = ".gozarr-copy"
+
+	// maxLevels stops a walk that a symbolic link has sent round in a circle.
+	maxLevels = 32
+)
+
+type verifier struct {
+	*job
+	env    *core.Env
+	report func(Finding)
+
+	mu      sync.Mutex
+	totals  Totals
+	pending []Finding
+	arrays  []*core.Array
+}
+
+// Verify checks the node at path and all below it, from their own documents, and decodes
+// every stored chunk. It goes on past whatever it finds, and reports that in the order of
+// the keys, in batches if there is very much. It fails only if there is no node, or if it
+// is interrupted.
+func Verify(ctx context.Context, env *core.Env, path string, o Options, report func(Finding)) (Totals, error) {
+	direct := env.Options
+	direct.Mode = hierarchy.Ignore
+	v := &verifier{job: newJob(o), env: env.With(direct), report: report, totals: Totals{Listed: true}}
+	defer v.flush()
+	level := []place{{path: path, copies: v.copiesAbove(ctx, path)}}
+	for depth := 0; len(level) > 0; depth++ {
+		if depth > maxLevels {
+			v.failed(ctx, level[0].path, fault.Limit("the depth of the hierarchy", maxLevels))
+			break
+		}
+		members := make([][]place, len(level))
+		err := v.env.Tree.Budget.Each(ctx, len(level), func(i int) (err error) {
+			members[i], err = v.visit(ctx, level[i], depth == 0)
+			return err
+		})
+		if err != nil {
+			return v.totals, err
+		}
+		level = slices.Concat(members...)
+	}
+	meters := map[*core.Array]*meter{}
+	for _, a := range v.arrays {
+		meters[a] = v.meter(weight(a.Type, a.Shape))
+	}
+	err := each(ctx, arraysAtOnce, slices.Values(v.arrays), func(ctx context.Context, a *core.Array) error {
+		defer meters[a].finish()
+		v.checkObjects(ctx, a, meters[a])
+		return nil
+	})
+	if err == nil {
+		err = context.Cause(ctx)
+	}
+	return v.totals, err
+}
+
+// A place is a folder that may hold a node.
+type place struct {
+	path   string
+	copies []consolidated // of the groups above it
+	listed bool           // the folder exists
+}
+
+// visit checks the metadata at a place, and returns the places below it.
+func (v *verifier) visit(ctx context.Context, p place, top bool) ([]place, error) {
+	var docs *meta.Node
+	e, err := v.env.Tree.Open(ctx, p.path)
+	absent := errors.Is(err, fs.ErrNotExist)
+	if err == nil {
+		docs = e.Node
+	} else if !absent {
+		v.failed(ctx, p.path, err)
+		docs, _ = v.env.Tree.Real(ctx, p.path, 0) // there is one if only v2's attributes are damaged
+	}
+	if docs == nil || !docs.Array {
+		p.copies = slices.Concat(p.copies, v.copiesAt(ctx, p.path, docs, err == nil || absent))
+	}
+	if docs != nil {
+		v.checkDocuments(ctx, p.path, docs)
+	}
+	if err == nil || absent {
+		// A server may publish only the copy and the chunks, which then go by the copy.
+		if copied := v.checkCopies(ctx, p, docs); docs == nil {
+			docs = copied
+		}
+	}
+	switch {
+	case docs != nil && docs.Array:
+		v.addArray(ctx, p.path, docs)
+		return nil, nil
+	case docs != nil:
+		v.count(func(t *Totals) { t.Groups++ })
+		return v.members(ctx, p, docs), nil
+	case !absent && v.holdsNodes(ctx, p.path):
+		return v.members(ctx, p, nil), nil
+	case absent && top && !v.holdsJournal(ctx, p.path):
+		return nil, err
+	case absent && p.listed:
+		v.stray(p.path, "a folder that holds no array or group")
+	}
+	return nil, nil
+}
+
+// holdsNodes tells a group whose document is damaged from such an array.
+func (v *verifier) holdsNodes(ctx context.Context, path string) bool {
+	for e, err := range v.env.Tree.Store.List(ctx, path, store.ListOptions{}) {
+		if _, name := meta.Split(e.Key); err != nil || name == meta.V2Array {
+			return false
+		} else if e.Folder {
+			if n, _ := v.env.Tree.Real(ctx, e.Key, 0); n != nil {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// holdsJournal reports the journal in a folder that has no node, since a copy publishes that last.
+func (v *verifier) holdsJournal(ctx context.Context, path string) (found bool) {
+	for e := range v.env.Tree.Store.List(ctx, path, store.ListOptions{}) {
+		if _, name := meta.Split(e.Key); strings.HasPrefix(name, journalPrefix) {
+			v.stray(e.Key, "")
+			found = true
+		}
+	}
+	return found
+}
+
+// members returns the folders of a group and whatever its copies name, and checks its files.
+// docs is nil if they are damaged.
+func (v *verifier) members(ctx context.Context, p place, docs *meta.Node) []place {
+	listed := map[string]bool{}
+	for _, c := range p.copies {
+		for _, name := range c.Children(relative(c.root, p.path)) {
+			listed[name] = false
+		}
+	}
+	for e, err := range v.env.Tree.Store.List(ctx, p.path, store.ListOptions{}) {
+		switch _, name := meta.Split(e.Key); {
+		case cannotList(err) && len(p.copies) > 0:
+			v.count(func(t *Totals) { t.Listed = false })
+		case cannotList(err):
+			v.count(func(t *Totals) { t.Listed = false })
+			v.addf(Unreadable, p.path, "the store cannot list this group's members, and it has no consolidated metadata: "+
+				"name an array, or have the publisher run gozarr consolidate")
+		case err != nil:
+			v.failed(ctx, p.path, err)
+		case e.Folder:
+			listed[name] = true
+		case docs != nil:
+			v.checkFile(p.path, name, docs)
+		}
+	}
+	var members []place
+	for _, name := range slices.Sorted(maps.Keys(listed)) {
+		members = append(members, place{meta.Join(p.path, name), p.copies, listed[name]})
+	}
+	return members
+}
+
+// checkFile checks a key in a node's folder that is not that of a chunk.
+func (v *verifier) checkFile(path, name string, docs *meta.Node) {
+	switch key := meta.Join(path, name); {
+	case strings.Contains(name, "/") || !meta.IsDocument(name):
+		v.stray(key, "it is neither a chunk nor a document of the "+kindOf(docs))
+	case name != docs.Name() && (name == meta.V2Array || name == meta.V2Group):
+		v.addf(Nonstandard, key, "it stands beside %s, which is read in its place", docs.Name())
+	}
+}
+
+// stray reports a key that belongs to no node, or what it is if it is our own.
+func (v *verifier) stray(key, why string) {
+	switch _, name := meta.Split(key); {
+	case name == core.ClaimName:
+		v.addf(Stray, key, "the lease of an appender, which is at work or was killed; the next append takes it over")
+	case strings.Contains("/"+key, "/"+journalPrefix):
+		v.addf(Unfinished, key, "the journal of an unfinished copy; gozarr copy --resume finishes it")
+	default:
+		v.addf(Stray, key, "%s", why)
+	}
+}
+
+func (v *verifier) addArray(ctx context.Context, path string, docs *meta.Node) {
+	n := v.env.Node(&hierarchy.Entry{Path: path, Node: docs})
+	for _, err := range n.Layout().Unreadable {
+		v.failed(ctx, n.Entry().Key(), err)
+	}
+	a, err := n.Readable()
+	if err == nil {
+		for _, text := range arrayDepartures(a.Layout) {
+			v.addf(Nonstandard, n.Entry().Key(), "%s", text)
+		}
+	}
+	v.count(func(t *Totals) {
+		if t.Arrays++; err == nil {
+			v.arrays = append(v.arrays, a)
+		}
+	})
+}
+
+// checkObjects decodes all that an array stores.
+func (v *verifier) checkObjects(ctx context.Context, a *core.Array, m *meter) {
+	path := strings.TrimSuffix(a.Engine.Path, "/")
+	visit := func(ctx context.Context, o core.Object, err error) error {
+		switch key := meta.Join(path, o.Key); {
+		case err != nil:
+			v.failed(ctx, key, err)
+		case o.Inside:
+			chunks, err := v.decode(ctx, a, o, m)
+			if v.failed(ctx, key, err); err != nil {
+				chunks = 0
+			}
+			v.count(func(t *Totals) { t.Chunks, t.Bytes = t.Chunks+chunks, t.Bytes+o.Size })
+		case o.IsChunk:
+			v.addf(Stray, key, "a chunk outside the shape %s", FormatPosition(a.Shape))
+		default:
+			v.checkFile(path, o.Key, a.Node)
+		}
+		return nil
+	}
+	err := list(ctx, a, visit)
+	if errors.Is(err, errUnlisted) {
+		v.count(func(t *Totals) { t.Listed = false })
+		err = probe(ctx, a, index.Box(nil, a.Shape), visit)
+	}
+	v.failed(ctx, path, err)
+	if origin := make([]int64, len(a.Shape)); a.StoredKey(origin) != a.Keys.Key(origin) {
+		v.addf(Nonstandard, meta.Join(path, a.Node.Name()),
+			`the chunks have keys such as %s, but dimension_separator is not "/", so other readers see only fill`, a.StoredKey(origin))
+	}
+}
+
+// decode reads all of an object, and returns the number of its chunks. That includes what
+// lies past the edge of the array, since a read of less may leave compressed blocks out.
+func (v *verifier) decode(ctx context.Context, a *core.Array, o core.Object, m *meter) (n int64, err error) {
+	var object box
+	object.origin, object.shape = a.Grid.Cell(o.Coords)
+	chunks, err := storedChunks(ctx, a, object)
+	if err != nil {
+		return 0, err
+	}
+	for range chunks {
+		n++
+	}
+	return n, v.eachPiece(ctx, a, object, chunks, func(ctx context.Context, piece box) error {
+		return v.scan(ctx, a, piece.picks(), func(values dtype.Values) {
+			m.add(weight(a.Type, []int64{int64(element.Len(a.Type, values))}))
+		})
+	})
+}
