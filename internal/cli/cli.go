@@ -12,6 +12,7 @@ import (
 	"os/signal"
 	"runtime"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -27,11 +28,22 @@ type app struct {
 	globalFlags
 }
 
-// commands lists the commands in the order of the help.
+// commands lists the commands that gozarr has.
 func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
+		a.infoCommand(),
+		a.readCommand(),
+		a.createCommand(),
+		a.writeCommand(),
+		a.locateCommand(),
 		a.attrsCommand(),
 		a.consolidateCommand(),
+		a.resizeCommand(),
+		a.appendCommand(),
+		a.verifyCommand(),
+		a.diffCommand(),
+		a.digestCommand(),
+		a.statsCommand(),
 	}
 }
 
@@ -47,7 +59,6 @@ func Main(version string) int {
 
 func (a *app) run(ctx context.Context, version string, args []string) int {
 	root := a.rootCommand(version)
-	root.SetArgs(append([]string{}, args...))
 
 	// Whatever fails before a command starts is wrong usage.
 	started := false
@@ -60,6 +71,7 @@ func (a *app) run(ctx context.Context, version string, args []string) int {
 		}
 		root.AddCommand(cmd)
 	}
+	root.SetArgs(keepNumbers(root, args))
 	cmd, err := root.ExecuteContextC(ctx)
 	switch {
 	case err == nil:
@@ -75,6 +87,23 @@ func (a *app) run(ctx context.Context, version string, args []string) int {
 		a.fail(err)
 	}
 	return 1
+}
+
+// takesNumbers annotates a command whose arguments may start with a negative number.
+const takesNumbers = "takes numbers"
+
+// keepNumbers puts a space before such an argument, which would otherwise be taken for a flag.
+func keepNumbers(root *cobra.Command, args []string) []string {
+	args = append([]string{}, args...)
+	cmd, _, _ := root.Find(args)
+	if _, ok := cmd.Annotations[takesNumbers]; ok {
+		for i, arg := range args {
+			if _, err := parseShape(arg); err == nil && strings.HasPrefix(arg, "-") && !strings.Contains(arg, "=") {
+				args[i] = " " + arg
+			}
+		}
+	}
+	return args
 }
 
 func (a *app) rootCommand(version string) *cobra.Command {

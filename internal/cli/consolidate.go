@@ -25,7 +25,7 @@ keep it current; after changes by other tools, run this again.`,
 				if err != nil {
 					return err
 				}
-				defer a.progress("consolidating", "nodes", 0).done()
+				defer a.progress("consolidating", noCount, 0).done()
 				if remove {
 					return group.RemoveConsolidated(cmd.Context())
 				}

@@ -186,3 +186,11 @@ func (t *target) readable(ctx context.Context) (*core.Array, error) {
 	}
 	return t.node.Readable()
 }
+
+// writable returns the target's array for writing.
+func (t *target) writable(ctx context.Context) (*core.Array, error) {
+	if err := t.checkArray(ctx); err != nil {
+		return nil, err
+	}
+	return t.node.Writable(ctx)
+}

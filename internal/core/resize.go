@@ -98,7 +98,17 @@ func (r *reshaping) publish(ctx context.Context, shape []int64) error {
 // What both shapes hold is published first, and the new shape only once all else is
 // cleared. So no interruption shows old values, and neither do another tool's leftovers.
 func (n *Node) Resize(ctx context.Context, shape []int64) error {
+	return n.ResizeBy(ctx, func(*Array) ([]int64, error) { return shape, nil })
+}
+
+// ResizeBy is Resize to a shape that depends on the array as it is stored, so that it
+// cannot undo another writer's append.
+func (n *Node) ResizeBy(ctx context.Context, choose func(stored *Array) ([]int64, error)) error {
 	return n.reshape(ctx, func(r *reshaping) error {
+		shape, err := choose(r.Array)
+		if err != nil {
+			return err
+		}
 		if _, err := r.staged(shape); err != nil {
 			return err
 		}

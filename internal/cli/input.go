@@ -1,0 +1,139 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/core"
+	"github.com/zarr/zarr/internal/element"
+	"github.com/zarr/zarr/internal/index"
+)
+
+// An input is a .npy file whose values go into an array.
+type input struct {
+	*core.Array
+	app *app
+}
+
+// withInput runs work on a .npy file, or on stdin for "-".
+func (a *app) withInput(ctx context.Context, name string, work func(input) error) error {
+	// The values are read in the array's order, and perhaps twice, which a pipe does not allow.
+	var pipe io.Reader
+	if info, err := os.Stat(name); name == "-" {
+		pipe = a.stdin
+	} else if err == nil && !info.Mode().IsRegular() {
+		f, err := os.Open(name)
+		if err != nil {
+			return err
+		}
+		defer f.Close()
+		pipe = f
+	} else if err != nil && !strings.Contains(name, "://") {
+		return err
+	}
+	if pipe != nil {
+		folder, err := os.MkdirTemp("", "gozarr-")
+		if err != nil {
+			return err
+		}
+		defer os.RemoveAll(folder)
+		name = filepath.Join(folder, "input")
+		f, err := os.Create(name)
+		if err != nil {
+			return err
+		}
+		if err := cmp.Or(copyUntilDone(ctx, f, pipe), f.Close()); err != nil {
+			return err
+		}
+	}
+	untraced := *a
+	untraced.trace = a.trace && strings.Contains(name, "://") // a local file is no store
+	node, err := untraced.openNPY(ctx, name)
+	if err != nil {
+		return err
+	}
+	array, err := node.Readable()
+	if err != nil {
+		return err
+	}
+	return work(input{array, a})
+}
+
+// copyUntilDone is io.Copy that Ctrl-C ends even while src blocks.
+func copyUntilDone(ctx context.Context, dst io.Writer, src io.Reader) error {
+	done := make(chan error, 1)
+	go func() {
+		_, err := io.Copy(dst, src)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// checkValues fails unless t holds every value exactly.
+func (in input) checkValues(ctx context.Context, t dtype.Type) error {
+	if err := element.Convert(t, dtype.Values{}, in.Type, dtype.Values{}); err != nil {
+		return fmt.Errorf("the array has the type %s, but the values have %s", t, in.Type)
+	}
+	// Text may hold what is no character, which only a conversion finds.
+	if t == in.Type || element.Lossless(t, in.Type) && !element.IsText(t) && t.Kind() != dtype.KindStruct {
+		return nil
+	}
+	picks := index.Box(nil, in.Shape)
+	count, _ := picks.Len()
+	bar := in.app.elementProgress("checking", in.Type, count)
+	defer bar.done()
+	var converted core.Buffer
+	return in.Scan(ctx, picks, in.memoryFor(t), func(b index.Block, values dtype.Values) error {
+		if err := element.Convert(t, converted.Take(t, b.Len()), in.Type, values); err != nil {
+			return fmt.Errorf("nothing was written: %w", err)
+		}
+		bar.add(int64(b.Len()))
+		return nil
+	})
+}
+
+// memoryFor returns the memory of so many values that they also fit in streamMemory as type t.
+func (in input) memoryFor(t dtype.Type) int64 {
+	return min(core.Fitting(t, streamMemory), core.Fitting(in.Type, streamMemory)) * int64(in.Type.Size())
+}
+
+// writeTo stores the values, in C order, in the picked elements. The selection has the file's shape.
+func (in input) writeTo(ctx context.Context, dst *core.Array, picks index.Picks) error {
+	count, _ := picks.Len()
+	bar := in.app.elementProgress("writing", dst.Type, count)
+	defer bar.done()
+	var stored int
+	var unconverted core.Buffer
+	return dst.WriteFrom(ctx, picks, streamMemory, func(b index.Block, values dtype.Values) error {
+		bar.add(int64(stored))
+		stored = b.Len()
+		box := index.Box(b.Origin, b.Shape)
+		if dst.Type == in.Type {
+			return in.Read(ctx, box, values)
+		}
+		// The file's elements may be much larger than the array's.
+		at := 0
+		for slab := range box.Slabs(in.Grid, core.Fitting(in.Type, streamMemory)) {
+			part := unconverted.Take(in.Type, slab.Len())
+			if err := in.Read(ctx, slab.Picks, part); err != nil {
+				return err
+			}
+			if err := element.Convert(dst.Type, element.Slice(dst.Type, values, at, at+slab.Len()), in.Type, part); err != nil {
+				return err
+			}
+			at += slab.Len()
+		}
+		return nil
+	})
+}
