@@ -105,7 +105,7 @@ func (a *archive) directory(ctx context.Context, limit int64) (map[string]*entry
 
 	var all []*entry
 	byKey := map[string]*entry{}
-	src := bufio.NewReaderSize(body, centralSize+3*math.MaxUint16)
+	src := bufio.NewReaderSize(body, int(min(where.size, centralSize+3*math.MaxUint16)))
 	for left := where.size; left > 0; {
 		r, err := nextRecord(src, left)
 		if err != nil {

@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bufio"
 	"crypto/rand"
+	"encoding/binary"
 	"errors"
 	"io"
 	"io/fs"
@@ -58,7 +59,7 @@ func (w *Writer) publish() error {
 
 // pack writes the objects to f as an archive.
 func (w *Writer) pack(f io.Writer) error {
-	const utf8Flag, descriptorFlag, version20, version45 = 0x800, 0x8, 20, 45
+	const utf8Flag, version20, version45 = 0x800, 20, 45
 	const firstDay = 1<<5 | 1 // 1 January 1980
 	const step = 1 << 20
 	buffered := bufio.NewWriterSize(f, step)
@@ -71,14 +72,16 @@ func (w *Writer) pack(f io.Writer) error {
 			ModifiedDate: firstDay, //nolint:staticcheck // CreateRaw ignores Modified
 		}
 		if o.size >= math.MaxUint32 {
-			// The entry's own header has no room for such a size, so it follows the data.
-			header.Flags, header.ReaderVersion = utf8Flag|descriptorFlag, version45
+			// archive/zip adds the field with 64-bit sizes to the directory, but not to the entry's own header.
+			size := binary.LittleEndian.AppendUint64(nil, uint64(o.size))
+			header.Extra, header.ReaderVersion = slices.Concat([]byte{1, 0, 16, 0}, size, size), version45
 		}
 		header.SetMode(0o644)
 		dst, err := archive.CreateRaw(header)
 		if err != nil {
 			return err
 		}
+		header.Extra = nil // or the directory would have it twice
 		for done := int64(0); done < o.size; done += step {
 			if err := w.ctx.Err(); err != nil {
 				return err
