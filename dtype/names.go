@@ -28,7 +28,8 @@ func complexOf(name string, part Type) Type {
 }
 
 func realNamed(name string) Type {
-	kind, bits := KindFloat, 0
+	var bits int
+	kind := KindFloat
 	if strings.HasPrefix(name, "int") {
 		kind = KindInt
 	} else if strings.HasPrefix(name, "uint") {

@@ -100,7 +100,7 @@ const (
 	KindList             // items of a fixed size, packed
 )
 
-// NaT, "not a time", is the count that marks a missing datetime or timedelta.
+// NaT ("not a time") is the count that marks a missing datetime or timedelta.
 const NaT = math.MinInt64
 
 // Limits keep a few bytes of metadata from demanding gigabytes or a deep stack.

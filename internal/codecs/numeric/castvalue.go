@@ -190,7 +190,8 @@ func (c *cast) round(x float64) float64 {
 
 func (c *cast) toInt(dst, src []byte, i int) bool {
 	var n scalar.Int
-	whole, negative := true, false
+	var negative bool
+	whole := true
 	if c.from.IsFloat {
 		x := c.round(c.from.Float(src, i))
 		if !scalar.IsFinite(x) {
