@@ -13,6 +13,7 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -28,9 +29,11 @@ import (
 // PartSize is the smallest that S3 accepts.
 const PartSize = 5 << 20
 
-// Quick makes pauses short and parts small.
+const pageSize = 100
+
+// Quick makes pauses short, and parts and pages small.
 func Quick(c *remote.Config) {
-	c.Retry.Delay, c.PartSize = time.Microsecond, PartSize
+	c.Retry.Delay, c.PartSize, c.PageSize = time.Microsecond, PartSize, pageSize
 }
 
 // A Service is a store under test.
@@ -56,6 +59,7 @@ func (v Service) Run(t *testing.T) {
 	})
 	t.Run("MissingBucket", v.testMissingBucket)
 	t.Run("Large", v.testLarge)
+	t.Run("Pages", v.testPages)
 	t.Run("Throttled", v.testThrottled)
 	t.Run("Denied", v.testDenied)
 	t.Run("CutShort", v.testCutShort)
@@ -114,7 +118,64 @@ func (v Service) testLarge(t *testing.T) {
 	if err := s.Put(t.Context(), "large", short, store.Condition{}); !errors.Is(err, io.ErrUnexpectedEOF) {
 		t.Errorf("Put of a value that ends early gives %v", err)
 	}
-	want(t, s, "large", data[1:])
+	last := want(t, s, "large", data[1:])
+	must(t, s.Delete(t.Context(), "large", store.Condition{}))
+	if err := put(t, s, "large", data, store.Condition{Version: last}); !errors.Is(err, store.ErrChanged) {
+		t.Errorf("Put at a deleted version gives %v, want ErrChanged", err)
+	}
+}
+
+// testPages fails the second page, once and then for good.
+func (v Service) testPages(t *testing.T) {
+	direct := v.direct(t, v.Server.Bucket)
+	for i := range pageSize + 1 {
+		must(t, put(t, direct, "paged/"+strconv.Itoa(i)+"/k", nil, store.Condition{}))
+	}
+	var requests, failures atomic.Int32
+	s := v.Through(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		if requests.Add(1) > 1 && failures.Add(-1) >= 0 {
+			w.WriteHeader(http.StatusInternalServerError)
+			return
+		}
+		server.ServeHTTP(w, r)
+	})
+	for _, test := range []struct {
+		recursive bool
+		failures  int32
+	}{{true, 1}, {false, 1}, {true, 100}} {
+		requests.Store(0)
+		failures.Store(test.failures)
+		var keys []string
+		var last error
+		for e, err := range s.List(t.Context(), "paged", store.ListOptions{Recursive: test.recursive}) {
+			if last = err; err == nil {
+				keys = append(keys, e.Key)
+			}
+		}
+		slices.Sort(keys)
+		whole := len(keys) == pageSize+1 && len(slices.Compact(keys)) == len(keys)
+		if passes := test.failures == 1; whole != passes || (last == nil) != passes {
+			t.Errorf("%+v gives %d entries and %v in %d requests", test, len(keys), last, requests.Load())
+		}
+	}
+}
+
+// Public checks that anonymous reads and lists what owner writes.
+func Public(t *testing.T, owner, anonymous store.Store) {
+	t.Helper()
+	must(t, put(t, owner, "public/k", Noise(10), store.Condition{}))
+	want(t, anonymous, "public/k", Noise(10))
+	if _, err := get(t, anonymous, "public/absent", store.Range{}); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("a missing key gives %v", err)
+	}
+	var entries []store.Entry
+	for e, err := range anonymous.List(t.Context(), "public", store.ListOptions{}) {
+		must(t, err)
+		entries = append(entries, e)
+	}
+	if !slices.Equal(entries, []store.Entry{{Key: "public/k", Size: 10}}) {
+		t.Errorf("the listing is %v", entries)
+	}
 }
 
 func (v Service) testThrottled(t *testing.T) {

@@ -72,7 +72,8 @@ func (a *Answer) span() (offset, length, size int64, err error) {
 		if size == 0 && a.Length <= 0 {
 			return 0, 0, 0, nil // some servers spell out a range of an empty object
 		}
-		if length = last - first + 1; first <= last && last < size && (a.Length < 0 || a.Length == length) {
+		// Azurite spells out an empty range at the end of any object.
+		if length = last - first + 1; (first <= last || first == size && length == 0) && last < size && (a.Length < 0 || a.Length == length) {
 			return first, length, size, nil
 		}
 	}

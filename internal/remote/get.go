@@ -29,7 +29,7 @@ const (
 func (s *Store) Get(ctx context.Context, key string, opts store.GetOptions) (*store.Object, error) {
 	r := &opts.Range
 	switch {
-	case !store.ValidKey(key):
+	case !s.valid(key):
 		return nil, s.describe("get", key, errKey)
 	case r.Length < 0 || r.Offset < 0 && r.Length != 0:
 		return nil, s.describe("get", key, fmt.Errorf("not a valid range: %w", fs.ErrInvalid))

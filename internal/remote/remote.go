@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/zarr/zarr/internal/retry"
+	"github.com/zarr/zarr/internal/storekit"
 	"github.com/zarr/zarr/store"
 )
 
@@ -56,7 +57,9 @@ type Config struct {
 	Missing           []int // further statuses that mean "not found" on a read
 	NoSuffix          bool  // the service has no suffix ranges
 	ConditionalDelete bool
+	NoBackslash       bool // the service takes it for a slash, so that `..\k` might leave its folder
 
+	PageSize    int32 // of a listing
 	BufferLimit int64 // for an object whose size shows only once it has been read
 	PartSize    int64 // a larger value is uploaded in parts, by a driver that can
 }
@@ -76,15 +79,12 @@ func CloudConfig() Config {
 	c.Retry.Attempts = 8
 	c.Retry.Stall = time.Minute
 	c.PartSize = 32 << 20
+	c.PageSize = 1000
 	return c
 }
 
-const (
-	concurrency = 64
-
-	// idleConnections leaves room for the parts of uploads and for a caller who asks for more.
-	idleConnections = 4 * concurrency
-)
+// idleConnections leaves room for the parts of uploads and for a caller who asks for more.
+const idleConnections = 4 * storekit.NetworkConcurrency
 
 // Tune makes t keep a connection for each request in flight. The default keeps two.
 func Tune(t *http.Transport) {
@@ -131,8 +131,8 @@ func (s *Store) Capabilities() store.Capabilities {
 		List:              s.bucket != nil,
 		ConditionalPut:    s.bucket != nil,
 		ConditionalDelete: s.config.ConditionalDelete,
-		Concurrency:       concurrency,
-		JoinGap:           1 << 20,
+		Concurrency:       storekit.NetworkConcurrency,
+		JoinGap:           storekit.NetworkJoinGap,
 	}
 }
 
@@ -151,7 +151,7 @@ func (s *Store) list(ctx context.Context, folder string, recursive bool, yield f
 	}
 	prefix := ""
 	if folder != "" {
-		if !store.ValidKey(folder) {
+		if !s.valid(folder) {
 			return errKey
 		}
 		prefix = folder + "/"
@@ -183,6 +183,10 @@ func (s *Store) list(ctx context.Context, folder string, recursive bool, yield f
 		}
 		token = next
 	}
+}
+
+func (s *Store) valid(key string) bool {
+	return store.ValidKey(key) && (!s.config.NoBackslash || !strings.Contains(key, `\`))
 }
 
 var errKey = fmt.Errorf("not a valid key: %w", fs.ErrInvalid)

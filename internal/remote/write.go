@@ -40,7 +40,7 @@ func (s *Store) put(ctx context.Context, key string, value store.Value, cond sto
 	switch {
 	case s.bucket == nil:
 		return errReadOnly
-	case !store.ValidKey(key):
+	case !s.valid(key):
 		return errKey
 	case cond.Absent && cond.Version != "":
 		return store.ErrChanged
@@ -77,7 +77,7 @@ func (s *Store) delete(ctx context.Context, key string, cond store.Condition) er
 	switch {
 	case s.bucket == nil:
 		return errReadOnly
-	case !store.ValidKey(key):
+	case !s.valid(key):
 		return errKey
 	case cond != store.Condition{} && !s.config.ConditionalDelete:
 		return fmt.Errorf("a delete cannot be conditional here: %w", errors.ErrUnsupported)

@@ -8,7 +8,8 @@
 //     else the SDK's default credential. AZURE_STORAGE_SERVICE_ENDPOINT replaces
 //     the account's usual address.
 //
-// The service has no suffix ranges, so reading the end of an object takes two requests.
+// The service has no suffix ranges, so reading the end of an object takes two
+// requests. It takes a backslash for a slash, so keys that hold one are refused.
 package azurestore
 
 import (
@@ -57,6 +58,7 @@ func MissingStatus(codes ...int) Option {
 // container shows at the first one, and not as [io/fs.ErrNotExist].
 func Open(_ context.Context, container string, opts ...Option) (*Store, error) {
 	o := options{config: remote.CloudConfig()}
+	o.config.PageSize = 5000 // the most that the service gives
 	for _, opt := range opts {
 		opt(&o)
 	}
@@ -70,8 +72,8 @@ func Open(_ context.Context, container string, opts ...Option) (*Store, error) {
 			return nil, fmt.Errorf("open %s: %w", name, err)
 		}
 	}
-	o.config.NoSuffix, o.config.ConditionalDelete = true, true
-	d := driver{o.client.ServiceClient().NewContainerClient(container)}
+	o.config.NoSuffix, o.config.NoBackslash, o.config.ConditionalDelete = true, true, true
+	d := driver{o.client.ServiceClient().NewContainerClient(container), o.config.PageSize}
 	return &Store{remote.New(name, d, o.config)}, nil
 }
 

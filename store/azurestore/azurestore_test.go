@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob"
+	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/container"
 	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/sas"
 
 	"github.com/zarr/zarr/internal/cloudtest"
@@ -87,6 +88,22 @@ func TestAzurite(t *testing.T) {
 			if err := s.Put(t.Context(), "k", strings.NewReader("x"), store.Condition{}); !errors.Is(err, test.want) {
 				t.Errorf("%+v gives %v", test, err)
 			}
+		}
+	})
+	t.Run("Anonymous", func(t *testing.T) {
+		anonymous, err := Open(t.Context(), server.Bucket, Anonymous())
+		must(t, err)
+		if _, err := anonymous.Get(t.Context(), "k", store.GetOptions{}); err == nil || errors.Is(err, fs.ErrNotExist) {
+			t.Errorf("a private container gives %v", err)
+		}
+		public := &container.SetAccessPolicyOptions{Access: new(container.PublicAccessTypeContainer)}
+		_, err = client.ServiceClient().NewContainerClient(server.Bucket).SetAccessPolicy(t.Context(), public)
+		must(t, err)
+		cloudtest.Public(t, s, anonymous)
+	})
+	t.Run("Backslash", func(t *testing.T) {
+		if err := s.Put(t.Context(), `a\k`, strings.NewReader("x"), store.Condition{}); !errors.Is(err, fs.ErrInvalid) {
+			t.Errorf("the error is %v", err)
 		}
 	})
 }

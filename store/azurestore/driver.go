@@ -23,6 +23,7 @@ import (
 // A driver sends single requests.
 type driver struct {
 	container *container.Client
+	pageSize  int32
 }
 
 // once turns the SDK's retries off.
@@ -85,14 +86,14 @@ func (d driver) Page(ctx context.Context, prefix string, recursive bool, token s
 	}
 	include := container.ListBlobsInclude{Metadata: true}
 	if recursive {
-		opts := &container.ListBlobsFlatOptions{Prefix: &prefix, Marker: marker, Include: include}
+		opts := &container.ListBlobsFlatOptions{Prefix: &prefix, Marker: marker, MaxResults: &d.pageSize, Include: include}
 		page, err := d.container.NewListBlobsFlatPager(opts).NextPage(once(ctx))
 		if err != nil {
 			return nil, "", translate(err)
 		}
 		return objects(value(page.Segment).BlobItems), value(page.NextMarker), nil
 	}
-	opts := &container.ListBlobsHierarchyOptions{Prefix: &prefix, Marker: marker, Include: include}
+	opts := &container.ListBlobsHierarchyOptions{Prefix: &prefix, Marker: marker, MaxResults: &d.pageSize, Include: include}
 	page, err := d.container.NewListBlobsHierarchyPager("/", opts).NextPage(once(ctx))
 	if err != nil {
 		return nil, "", translate(err)

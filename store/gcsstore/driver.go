@@ -21,15 +21,13 @@ import (
 	"github.com/zarr/zarr/store"
 )
 
-const (
-	pageSize      = 1000
-	chunkAttempts = 4
-)
+const chunkAttempts = 4
 
 // A driver sends single requests.
 type driver struct {
 	bucket   *storage.BucketHandle
 	partSize int64
+	pageSize int
 	exists   atomic.Bool // the bucket does
 }
 
@@ -58,8 +56,7 @@ func (d *driver) Fetch(ctx context.Context, key string, r store.Range, version s
 	if length == 0 {
 		length = -1
 	}
-	// Left to itself, the service would expand a gzip-encoded object and ignore the range.
-	body, err := o.ReadCompressed(true).NewRangeReader(ctx, r.Offset, length)
+	body, err := o.NewRangeReader(ctx, r.Offset, length)
 	if err != nil {
 		return nil, d.objectError(ctx, err)
 	}
@@ -70,7 +67,7 @@ func (d *driver) Fetch(ctx context.Context, key string, r store.Range, version s
 		a.Version = store.Version(strconv.FormatInt(attrs.Generation, 10))
 	}
 	if attrs.Decompressed {
-		return a, nil
+		return a, nil // an object that is stored as gzip comes expanded, and whole whatever the range
 	}
 	a.Encoding = attrs.ContentEncoding
 	if a.Length < 0 && attrs.Size >= 0 {
@@ -153,7 +150,7 @@ func (d *driver) Page(ctx context.Context, prefix string, recursive bool, token 
 		return nil, "", err
 	}
 	var page []*storage.ObjectAttrs
-	next, err := iterator.NewPager(d.bucket.Objects(ctx, query), pageSize, token).NextPage(&page)
+	next, err := iterator.NewPager(d.bucket.Objects(ctx, query), d.pageSize, token).NextPage(&page)
 	if err != nil {
 		return nil, "", translate(err)
 	}

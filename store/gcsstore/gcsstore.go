@@ -2,13 +2,14 @@
 // [store.Sub] for a prefix.
 //
 // It uses Application Default Credentials. If STORAGE_EMULATOR_HOST is set,
-// requests go there instead, without credentials.
+// requests go there instead, without credentials, and a delete cannot be conditional.
 package gcsstore
 
 import (
 	"context"
 	"fmt"
 	"iter"
+	"os"
 
 	"cloud.google.com/go/storage"
 	"google.golang.org/api/option"
@@ -71,10 +72,12 @@ func Open(ctx context.Context, bucket string, opts ...Option) (*Store, error) {
 			return nil, fmt.Errorf("open %s: %w", name, remote.NoCredentials(err))
 		}
 	}
-	o.config.ConditionalDelete = true
+	// fake-gcs-server deletes whatever the condition says.
+	o.config.ConditionalDelete = os.Getenv("STORAGE_EMULATOR_HOST") == ""
 	d := &driver{
 		bucket:   o.client.Bucket(bucket).Retryer(storage.WithPolicy(storage.RetryNever)),
 		partSize: o.config.PartSize,
+		pageSize: int(o.config.PageSize),
 	}
 	return &Store{remote.New(name, d, o.config)}, nil
 }

@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"compress/gzip"
 	"context"
+	"errors"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -30,6 +32,12 @@ func TestFakeGCS(t *testing.T) {
 		},
 	}.Run(t)
 
+	t.Run("Anonymous", func(t *testing.T) {
+		server.Setenv(t)
+		s, err := Open(t.Context(), server.Bucket, Anonymous())
+		must(t, err)
+		cloudtest.Public(t, s, s) // the emulator lets anyone write
+	})
 	t.Run("StoredAsGzip", func(t *testing.T) {
 		server.Setenv(t)
 		client, err := storage.NewClient(t.Context(), storage.WithJSONReads())
@@ -56,6 +64,29 @@ func TestFakeGCS(t *testing.T) {
 			}
 		}
 	})
+}
+
+// The emulator ignores the condition of a delete, so a mock answers as the service does.
+func TestConditionalDelete(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if wanted := r.URL.Query().Get("ifGenerationMatch"); wanted != "" && wanted != "7" {
+			w.WriteHeader(http.StatusPreconditionFailed)
+		}
+	}))
+	defer server.Close()
+	t.Setenv("STORAGE_EMULATOR_HOST", server.URL)
+	client, err := storage.NewClient(t.Context())
+	must(t, err)
+	defer client.Close()
+
+	t.Setenv("STORAGE_EMULATOR_HOST", "") // the client keeps its endpoint
+	s, err := Open(t.Context(), "bucket", Client(client))
+	must(t, err)
+	for version, want := range map[store.Version]error{"7": nil, "6": store.ErrChanged, "other": store.ErrChanged} {
+		if err := s.Delete(t.Context(), "k", store.Condition{Version: version}); !errors.Is(err, want) {
+			t.Errorf("Delete at version %s gives %v, want %v", version, err, want)
+		}
+	}
 }
 
 func must(t *testing.T, err error) {

@@ -22,15 +22,17 @@ import (
 
 // A driver sends single requests.
 type driver struct {
-	client *s3.Client
-	bucket *string
+	client   *s3.Client
+	bucket   *string
+	pageSize int32
+	foreign  bool // the endpoint is a custom one
 
 	region   atomic.Pointer[string]
 	signedIn atomic.Bool
 }
 
-func newDriver(client *s3.Client, bucket string) *driver {
-	d := &driver{client: client, bucket: &bucket}
+func newDriver(client *s3.Client, bucket string, pageSize int32) *driver {
+	d := &driver{client: client, bucket: &bucket, pageSize: pageSize, foreign: client.Options().BaseEndpoint != nil}
 	d.region.Store(new(client.Options().Region))
 	return d
 }
@@ -116,10 +118,31 @@ func (d *driver) Fetch(ctx context.Context, key string, r store.Range, version s
 }
 
 func (d *driver) Put(ctx context.Context, key string, value *io.SectionReader, cond store.Condition, tag string) error {
+	if err := d.precheck(ctx, key, cond); err != nil {
+		return err
+	}
 	in := &s3.PutObjectInput{Bucket: d.bucket, Key: &key, Body: value, ContentLength: new(value.Size()), Metadata: remote.Metadata(tag)}
 	in.IfMatch, in.IfNoneMatch = conditions(cond)
 	_, err := send(ctx, d, d.client.PutObject, in)
 	return err
+}
+
+// precheck looks for the object that a put at a version is to replace, on any
+// service but Amazon's. MinIO before September 2025 ignores If-Match where the
+// object is gone; this leaves it only a delete that falls between two requests.
+func (d *driver) precheck(ctx context.Context, key string, cond store.Condition) error {
+	if cond.Version == "" || !d.foreign {
+		return nil
+	}
+	_, err := send(ctx, d, d.client.HeadObject, &s3.HeadObjectInput{Bucket: d.bucket, Key: &key})
+	if t, ok := errors.AsType[*retry.Transient](err); ok {
+		t.Refused = true // the put itself was not sent
+		return t
+	}
+	if remote.StatusOf(err) == http.StatusNotFound {
+		return store.ErrChanged
+	}
+	return nil // any other refusal is for the put to meet
 }
 
 // Tag asks for a byte, since the answer to a HEAD cannot tell a missing key from a missing bucket.
@@ -142,7 +165,9 @@ func (d *driver) Delete(ctx context.Context, key string, _ store.Version) error 
 
 func (d *driver) Page(ctx context.Context, prefix string, recursive bool, token string) ([]store.Entry, string, error) {
 	// XML cannot carry every character that a key can.
-	in := &s3.ListObjectsV2Input{Bucket: d.bucket, Prefix: &prefix, ContinuationToken: optional(token), EncodingType: types.EncodingTypeUrl}
+	in := &s3.ListObjectsV2Input{
+		Bucket: d.bucket, Prefix: &prefix, ContinuationToken: optional(token), MaxKeys: &d.pageSize, EncodingType: types.EncodingTypeUrl,
+	}
 	if !recursive {
 		in.Delimiter = new("/")
 	}

@@ -49,6 +49,9 @@ func (u *upload) Part(ctx context.Context, i int, part *io.SectionReader) error 
 }
 
 func (u *upload) Commit(ctx context.Context, cond store.Condition) error {
+	if err := u.d.precheck(ctx, *u.key, cond); err != nil {
+		return err
+	}
 	in := &s3.CompleteMultipartUploadInput{
 		Bucket: u.d.bucket, Key: u.key, UploadId: u.id,
 		MultipartUpload: &types.CompletedMultipartUpload{Parts: u.parts},

@@ -6,7 +6,8 @@
 // with the bucket in the path. A bucket in another region is followed there.
 //
 // Conditional puts rest on If-Match and If-None-Match. A service that ignores
-// those headers can lose updates between concurrent writers.
+// those headers can lose updates between concurrent writers. At a custom
+// endpoint, a put at a version first checks that the object still exists.
 package s3store
 
 import (
@@ -72,7 +73,7 @@ func Open(ctx context.Context, bucket string, opts ...Option) (*Store, error) {
 			return nil, fmt.Errorf("open %s: %s", name, remote.Scrub(err.Error()))
 		}
 	}
-	return &Store{remote.New(name, newDriver(o.client, bucket), o.config)}, nil
+	return &Store{remote.New(name, newDriver(o.client, bucket, o.config.PageSize), o.config)}, nil
 }
 
 func newClient(ctx context.Context, anonymous bool) (*s3.Client, error) {

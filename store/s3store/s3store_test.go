@@ -72,6 +72,17 @@ func TestMinIO(t *testing.T) {
 				t.Errorf("the error is %v, want %v", err, want)
 			}
 		}
+
+		policy := `{"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Principal": "*",
+			"Action": ["s3:GetObject", "s3:ListBucket"], "Resource": ["arn:aws:s3:::bucket", "arn:aws:s3:::bucket/*"]}]}`
+		_, err := client.PutBucketPolicy(t.Context(), &s3.PutBucketPolicyInput{Bucket: &server.Bucket, Policy: &policy})
+		must(t, err)
+		anonymous, err := Open(t.Context(), server.Bucket, Anonymous())
+		must(t, err)
+		cloudtest.Public(t, s, anonymous)
+		if err := anonymous.Delete(t.Context(), "public/k", store.Condition{}); !errors.Is(err, fs.ErrPermission) {
+			t.Errorf("Delete gives %v", err)
+		}
 	})
 }
 
@@ -108,12 +119,26 @@ func TestFollowsTheBucketToItsRegion(t *testing.T) {
 
 func TestLostConditionalPuts(t *testing.T) {
 	for code, status := range map[string]int{"PreconditionFailed": 412, "ConditionalRequestConflict": 409, "NoSuchKey": 404} {
-		s := mock(t, func(w http.ResponseWriter, _ *http.Request) { refuse(w, status, code) })
+		s := mock(t, func(w http.ResponseWriter, r *http.Request) {
+			if r.Method == http.MethodPut {
+				refuse(w, status, code)
+			}
+		})
 		err := s.Put(t.Context(), "k", strings.NewReader("x"), store.Condition{Version: `"1"`})
 		if !errors.Is(err, store.ErrChanged) || errors.Is(err, fs.ErrNotExist) {
 			t.Errorf("%s gives %v, want ErrChanged", code, err)
 		}
 	}
+}
+
+func TestAPutWithoutAConditionOutlastsAConflict(t *testing.T) {
+	var requests atomic.Int32
+	s := mock(t, func(w http.ResponseWriter, _ *http.Request) {
+		if requests.Add(1) == 1 {
+			refuse(w, http.StatusConflict, "ConditionalRequestConflict")
+		}
+	})
+	must(t, s.Put(t.Context(), "k", strings.NewReader("x"), store.Condition{}))
 }
 
 func TestMissingCredentialsAreNoMissingKey(t *testing.T) {
