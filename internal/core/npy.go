@@ -50,3 +50,6 @@ func OpenNPY(ctx context.Context, s store.Store, key string, o Options) (*Node, 
 	n := NewEnv(reference.NewTable(targets, resolve, s), o).Stage("", &meta.Node{Format: 2, Array: true, Doc: doc.Object()})
 	return n, n.Check()
 }
+
+// IsNPY reports whether the node comes from [OpenNPY], so that its layout is no choice of anyone's.
+func (n *Node) IsNPY() bool { return n.state.Load().staged && !n.env.Tree.Store.Capabilities().Write }

@@ -83,6 +83,8 @@ func (t *Tree) implicit(ctx context.Context, path string) (*Entry, error) {
 			switch _, name := meta.Split(e.Key); {
 			case e.Folder && len(queue) < maxSearch:
 				queue = append(queue, e.Key)
+			case i == 0 && name == Journal:
+				return nil, nil
 			case e.Folder || i == 0:
 			case name == meta.V3:
 				return &Entry{Path: path, Node: &meta.Node{Format: 3}}, nil

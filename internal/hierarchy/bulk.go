@@ -1,0 +1,97 @@
+package hierarchy
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/zarr/zarr/internal/jsondoc"
+	"github.com/zarr/zarr/internal/meta"
+	"github.com/zarr/zarr/store"
+)
+
+// Journal is the object that marks the folder of an unfinished copy, which is no group.
+// The copy's other records have keys that start with it.
+const Journal = ".gozarr-copy"
+
+// A Draft is a node that a bulk job will store.
+type Draft struct {
+	Path string
+	*meta.Node
+
+	Consolidated bool // it gets a copy of the drafts below it
+	Stored       bool // it is there already, and only goes into such copies
+}
+
+// PutAll stores nodes level by level from the deepest up, so that a group appears after
+// all below it. It does not refresh the copies above them.
+func (t *Tree) PutAll(ctx context.Context, drafts []Draft) error {
+	var levels [][]Draft
+	for _, d := range drafts {
+		depth := len(ancestors(d.Path))
+		for len(levels) <= depth {
+			levels = append(levels, nil)
+		}
+		if !d.Stored {
+			levels[depth] = append(levels[depth], d)
+		}
+	}
+	for _, level := range slices.Backward(levels) {
+		if err := t.Budget.Each(ctx, len(level), func(i int) error { return t.putDraft(ctx, level[i], drafts) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *Tree) putDraft(ctx context.Context, d Draft, all []Draft) error {
+	if !d.Consolidated {
+		return t.Put(ctx, d.Path, d.Node)
+	}
+	c := meta.NewCopy(d.Format)
+	for _, other := range all {
+		if d.Path == "" || strings.HasPrefix(other.Path+"/", d.Path+"/") {
+			c.Set(below(d.Path, other.Path), other.Node)
+		}
+	}
+	if d.Format == 3 {
+		return t.Put(ctx, d.Path, d.WithInlineCopy(c.Value()))
+	}
+	if err := t.Put(ctx, d.Path, d.Node); err != nil {
+		return err
+	}
+	return t.write(ctx, copyName(d.Path, 2), c.Value(), store.Condition{})
+}
+
+// HasCopy reports whether a group has consolidated metadata of its own.
+func (t *Tree) HasCopy(ctx context.Context, e *Entry) (bool, error) {
+	if e.Array || e.Format == 3 {
+		// zarr-python gives the groups below a consolidated one an empty copy.
+		inline := e.InlineCopy()
+		return inline != nil && (e.Path == "" || len(inline.Object().Get("metadata").Object()) > 0), nil
+	}
+	found, err := t.Exists(ctx, copyName(e.Path, 2))
+	if errors.Is(err, fs.ErrPermission) {
+		return false, nil // as a bucket that denies listing answers
+	}
+	return found, err
+}
+
+// V2Attributes returns the attributes that v2 keeps in a folder, or nil.
+func (t *Tree) V2Attributes(ctx context.Context, path string) (jsondoc.Value, error) {
+	v, _, err := t.read(ctx, meta.Join(path, meta.V2Attributes))
+	return v, err
+}
+
+// Exists reports whether there is an object at key.
+func (t *Tree) Exists(ctx context.Context, key string) (bool, error) {
+	got, err := t.Store.Get(ctx, key, store.GetOptions{Range: store.Range{Length: 1}})
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	return true, got.Body.Close()
+}

@@ -1,0 +1,67 @@
+package transfer
+
+import (
+	"encoding/json"
+
+	"github.com/zarr/zarr/codec"
+	"github.com/zarr/zarr/store"
+)
+
+// DefaultMemory is the budget of a copy that is given none.
+const DefaultMemory = 1 << 30
+
+// Options describes a copy. The zero value keeps the layout of the source. It can be
+// sent to another process as JSON, except for TempStore and Progress.
+type Options struct {
+	// Chunks and Shards are the units of reading and of writing.
+	Chunks Shape `json:"chunks,omitzero"`
+	Shards Shape `json:"shards,omitzero"`
+
+	// Compressors replaces the bytes-to-bytes codecs unless it is nil. In v3 they get
+	// a checksum, unless NoChecksum is set.
+	Compressors []codec.Config `json:"compressors,omitzero"`
+	NoChecksum  bool           `json:"no_checksum,omitzero"`
+
+	// Codecs replaces the whole chain of a chunk. It is a list as in a v3 document.
+	Codecs json.RawMessage `json:"codecs,omitzero"`
+
+	// Format is the version of Zarr, 2 or 3.
+	Format int `json:"zarr_format,omitzero"`
+
+	// Select takes part of an array, as in "0,100:200,::2" or "time=0:24". In a
+	// hierarchy it goes by name, and applies to each array that has the dimension.
+	Select string `json:"select,omitzero"`
+
+	// Source names the source in the journal, so that a copy of another source with
+	// the same metadata is not taken for this one. It must hold no secret.
+	Source string `json:"source,omitzero"`
+
+	// Memory bounds the bytes that a Plan holds at once, if it runs one call at a time.
+	// Go's collector lets garbage grow beside them: see [runtime/debug.SetMemoryLimit].
+	Memory int64 `json:"memory,omitzero"`
+
+	// TempStore, or else the folder TempDir, or else the system's temporary folder,
+	// holds values between two passes.
+	TempDir   string      `json:"temp_dir,omitzero"`
+	TempStore store.Store `json:"-"`
+
+	// Resume joins an unfinished copy of the same job, and compares a finished copy with
+	// the source. Overwrite replaces either, or any other Zarr node.
+	Resume    bool `json:"resume,omitzero"`
+	Overwrite bool `json:"overwrite,omitzero"`
+
+	// Progress is told how many bytes of values a call has dealt with, and out of how many.
+	Progress func(done, total int64) `json:"-"`
+}
+
+// A Shape is that of chunks or shards. The zero value keeps the source's.
+type Shape struct {
+	// Lengths counts elements; -1 is a whole axis. With Names, each applies to the
+	// dimension of that name, in the arrays that have it, and other axes keep their
+	// lengths. Without, they apply to the arrays with that many axes.
+	Lengths []int64  `json:"lengths,omitzero"`
+	Names   []string `json:"names,omitzero"`
+
+	Auto bool `json:"auto,omitzero"` // choose the lengths
+	None bool `json:"none,omitzero"` // have no shards
+}
