@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"io"
 	"path/filepath"
 	"strings"
@@ -106,7 +105,7 @@ func (j readJob) run(ctx context.Context, format string) error {
 	case "npy":
 		return j.printNPY(ctx)
 	case "png":
-		return errors.New("this build cannot write png")
+		return j.printPNG(ctx)
 	}
 	return j.print(ctx, display.Text(j.w, s), s.Type)
 }

@@ -1,0 +1,149 @@
+// Two axes as a picture.
+
+import { Colorbar } from "./colorbar.js";
+import { share } from "./format.js";
+import { Plot } from "./plot.js";
+
+/** @import {Frame} from "./api.js" */
+/** @import {Explorer} from "./explorer.js" */
+
+/** The most values that the server gives at once. */
+const MAX_VALUES = 2 ** 21;
+
+export class ImagePlot extends Plot {
+  /**
+   * The frame, coloured with the map and range that `key` names.
+   * @type {{frame: Frame, key: string, bitmap: OffscreenCanvas} | undefined}
+   */
+  #colored;
+
+  /** @param {Explorer} explorer */
+  constructor(explorer) {
+    super(explorer, [explorer.state.x, explorer.state.y]);
+    this.colorbar = new Colorbar(explorer);
+    this.legend = this.colorbar.element;
+  }
+
+  /**
+   * @override
+   * @param {AbortSignal} signal
+   */
+  async place(signal) {
+    const [ascends] = await Promise.all([this.explorer.axes[this.state.y].ascends(), super.place(signal)]);
+    this.camera.flip = ascends;
+  }
+
+  flip() {
+    this.state.flip = !this.camera.flip;
+    this.explorer.changed();
+  }
+
+  /**
+   * About one value for each pixel.
+   * @override
+   */
+  steps() {
+    for (let coarseness = 1; ; coarseness *= 1.2) {
+      const steps = [0, 1].map((k) => Math.max(1, Math.round(coarseness / this.camera.scale(k))));
+      if (this.camera.samples(0, steps[0]).count * this.camera.samples(1, steps[1]).count <= MAX_VALUES) return steps;
+    }
+  }
+
+  /** @override */
+  paint() {
+    const { pen, camera, frame, state } = this;
+    if (!frame) return;
+    camera.flip = state.flip ?? camera.flip;
+    const range = state.range ?? frame.range ?? [0, 1];
+    const { left, top, width, height } = camera.box;
+    pen.save();
+    pen.beginPath();
+    pen.rect(left, top, width, height);
+    pen.clip();
+    pen.fillStyle = this.#hatching();
+    pen.fill();
+
+    const [[x, right], [y, bottom]] = this.axes.map((axis, k) =>
+      [0, frame.count[axis]].map((i) => camera.toScreen(k, frame.start[axis] + i * frame.step[axis])),
+    );
+    pen.fillStyle = this.color("missing");
+    pen.fillRect(x, y, right - x, bottom - y);
+    pen.save();
+    pen.transform(right - x, 0, 0, bottom - y, x, y);
+    pen.imageSmoothingEnabled = false;
+    pen.drawImage(this.#bitmap(frame, range), 0, 0, 1, 1);
+    pen.restore();
+
+    const { regular, chunks, shards } = this.explorer.node;
+    if (state.grid && regular) {
+      this.#paintGrid(chunks, 1);
+      this.#paintGrid(shards, 2.5);
+    }
+    if (this.explorer.picked) this.#paintMark(state.at);
+    pen.restore();
+
+    this.axes.forEach((axis, k) => this.paintAxis(k, this.explorer.axes[axis]));
+    this.colorbar.show(range, this.pointer && this.elementAt(this.pointer)?.value);
+  }
+
+  /** @type {(frame: Frame, range: number[]) => OffscreenCanvas} */
+  #bitmap = (frame, [low, high]) => {
+    const key = `${this.state.map.name} ${low} ${high}`;
+    if (this.#colored?.frame === frame && this.#colored.key === key) return this.#colored.bitmap;
+
+    const [width, height] = this.axes.map((axis) => frame.count[axis]);
+    const [across, down] = this.axes[0] > this.axes[1] ? [1, width] : [height, 1];
+    const image = new ImageData(width, height);
+    const pixels = new Uint32Array(image.data.buffer);
+    const colors = new Uint32Array(Uint8Array.from(this.state.map.colors.flatMap((rgb) => [...rgb, 255])).buffer);
+    const { values } = frame;
+    for (let y = 0; y < height; y++) {
+      for (let x = 0; x < width; x++) {
+        const value = values[y * down + x * across];
+        if (!Number.isNaN(value)) pixels[y * width + x] = colors[Math.round(share(value, low, high) * (colors.length - 1))];
+      }
+    }
+    const bitmap = new OffscreenCanvas(width, height);
+    bitmap.getContext("2d")?.putImageData(image, 0, 0);
+    this.#colored = { frame, key, bitmap };
+    return bitmap;
+  };
+
+  /** Returns the pattern of what has not been read. */
+  #hatching() {
+    const tile = new OffscreenCanvas(8, 8);
+    const pen = /** @type {OffscreenCanvasRenderingContext2D} */ (tile.getContext("2d"));
+    pen.fillStyle = this.color("line");
+    for (let i = 0; i < 8; i++) pen.fillRect(i, 7 - i, 1, 1);
+    return this.pen.createPattern(tile, "repeat") ?? "transparent";
+  }
+
+  /** @type {(cell: number[] | null, thickness: number) => void} */
+  #paintGrid = (cell, thickness) => {
+    const { pen, camera } = this;
+    const { left, top, width, height } = camera.box;
+    pen.fillStyle = "#fff9";
+    this.axes.forEach((axis, k) => {
+      if (!cell || cell[axis] * camera.scale(k) < 6) return;
+      const [from, to] = camera.span(k);
+      for (let edge = Math.ceil(from / cell[axis]) * cell[axis]; edge <= to; edge += cell[axis]) {
+        const at = Math.round(camera.toScreen(k, edge)) - thickness / 2;
+        if (k) pen.fillRect(left, at, width, thickness);
+        else pen.fillRect(at, top, thickness, height);
+      }
+    });
+  };
+
+  /** @param {number[]} at */
+  #paintMark(at) {
+    const { pen } = this;
+    const [x, y] = this.axes.map((axis, k) => this.camera.toScreen(k, at[axis] + 0.5));
+    pen.beginPath();
+    pen.arc(x, y, 7, 0, 2 * Math.PI);
+    for (const [color, width] of /** @type {const} */ ([["#000a", 4], ["#fff", 2]])) {
+      pen.strokeStyle = color;
+      pen.lineWidth = width;
+      pen.stroke();
+    }
+  }
+}

@@ -1,0 +1,86 @@
+// What the page shows, kept in the URL's fragment so that a view can be reloaded and shared.
+
+import { clamp } from "./format.js";
+
+/** @import {Description, Colormap} from "./api.js" */
+
+/**
+ * @typedef {"image" | "line" | "table"} Mode
+ *
+ * @typedef {object} State
+ * @property {Mode} mode
+ * @property {number} y The axis along the rows of an image or table,
+ * @property {number} x and that along its columns.
+ * @property {number} along The axis of a line.
+ * @property {number[]} at A position on every axis.
+ * @property {number[] | undefined} view The x and y in the middle, and the pixels for each element.
+ * @property {number[] | undefined} range The ends of the colours, unless they are automatic.
+ * @property {Colormap} map
+ * @property {boolean | undefined} flip Row 0 is at the bottom. Unless it is set, the coordinate decides.
+ * @property {boolean} raw Fill values are drawn like any other.
+ * @property {boolean} grid
+ */
+
+const fragment = () => new URLSearchParams(location.hash.slice(1));
+
+export const currentPath = () => fragment().get("path") ?? "";
+
+/** @param {Record<string, string>} fields */
+const hash = (fields) => `#${new URLSearchParams(fields)}`.replace(/%2C|%2F/g, decodeURIComponent);
+
+/** @param {string} path */
+export const linkTo = (path) => hash({ path });
+
+/** @type {(node: Description) => Mode[]} */
+export function modesOf(node) {
+  const rank = node.drawable ? (node.shape?.length ?? 0) : 0;
+  return /** @type {Mode[]} */ (["image", "line", "table"]).slice(Math.max(0, 2 - rank));
+}
+
+/**
+ * Reads the fragment. Whatever does not suit the array gets its default.
+ * @type {(node: Description, shape: number[], maps: Colormap[]) => State}
+ */
+export function readState(node, shape, maps) {
+  const fields = fragment();
+  /** @type {(name: string, length: number) => number[] | undefined} */
+  const numbers = (name, length) => {
+    const list = fields.get(name)?.split(",").map(Number);
+    return list?.length === length && list.every(Number.isFinite) ? list : undefined;
+  };
+  const axes = numbers("axes", 3);
+  const valid = axes?.every((axis) => axis in shape) && (axes[0] !== axes[1] || shape.length === 1);
+  const other = shape.findIndex((length, axis) => length > 4 && !node.plane.includes(axis));
+  const [y, x, along] = (valid && axes) || [...node.plane, other < 0 ? node.plane[1] : other];
+  const [modes, view, range] = [modesOf(node), numbers("view", 3), numbers("range", 2)];
+  return {
+    mode: modes.find((mode) => mode === fields.get("mode")) ?? modes[0],
+    y,
+    x,
+    along,
+    at: shape.map((length, axis) => clamp(Math.trunc(numbers("at", shape.length)?.[axis] ?? 0), 0, length - 1)),
+    view: view && view[2] > 0 ? view : undefined,
+    range: range && range[0] <= range[1] ? range : undefined,
+    map: maps.find((map) => map.name === fields.get("map")) ?? maps[0],
+    flip: fields.has("flip") ? fields.get("flip") === "1" : undefined,
+    raw: fields.has("raw"),
+    grid: fields.has("grid"),
+  };
+}
+
+/** @type {(path: string, state: State) => void} */
+export function writeState(path, { mode, y, x, along, at, view, range, map, flip, raw, grid }) {
+  const fields = {
+    path,
+    mode,
+    axes: `${y},${x},${along}`,
+    at: at.join(),
+    map: map.name,
+    ...(view && { view: [Number(view[0].toFixed(2)), Number(view[1].toFixed(2)), Number(view[2].toPrecision(5))].join() }),
+    ...(range && { range: range.join() }),
+    ...(flip !== undefined && { flip: flip ? "1" : "0" }),
+    ...(raw && { raw: "1" }),
+    ...(grid && { grid: "1" }),
+  };
+  history.replaceState(null, "", hash(fields));
+}
