@@ -101,8 +101,10 @@ func (l *Layout) Resized(n *meta.Node, shape []int64) *meta.Node {
 			end = 0
 		}
 		if more := shape[i] - end; more > 0 {
-			if chunk := l.ChunkShape()[i]; l.Sharded() {
-				more = (more + chunk - 1) / chunk * chunk
+			if l.first[0].Cells != nil {
+				// Whatever the cells of a shard are, they divide every length that there is.
+				unit := commonDivisor(l.Grid[i].Lengths())
+				more = (more + unit - 1) / unit * unit
 			}
 			axes[i] = jsondoc.ListOf(append(v.List(), jsondoc.Of(more))...)
 			config = config.With("chunk_shapes", jsondoc.ListOf(axes...))
@@ -110,4 +112,13 @@ func (l *Layout) Resized(n *meta.Node, shape []int64) *meta.Node {
 		}
 	}
 	return n
+}
+
+func commonDivisor(lengths []int64) (divisor int64) {
+	for _, length := range lengths {
+		for length != 0 {
+			divisor, length = length, divisor%length
+		}
+	}
+	return divisor
 }
