@@ -112,7 +112,7 @@ func (b *Binder) step(e Entry, in codec.Spec) (*Step, error) {
 		return nil, e.blame(err)
 	}
 	return &Step{
-		Name: e.Name, Codec: bound, Traits: bound.Traits(), Description: inner.entry.JSON(),
+		Name: e.Name, Codec: bound, Traits: bound.Traits(), Description: describe(inner.entry, in.Type),
 		In: in, Size: in.Type.Size(), Len: in.Len(), Strides: nd.Strides(in.Shape),
 	}, nil
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/chain"
+	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/fault"
 	"github.com/zarr/zarr/internal/jsondoc"
 	"github.com/zarr/zarr/internal/meta"
@@ -239,13 +240,21 @@ func (l *Layout) ChunkGrid() nd.Grid {
 	return l.Grid
 }
 
+// sameFill takes one NaN for another, since zarr-python drops the payload in its copy.
+func sameFill(a, b *Layout) bool {
+	if kind := a.Type.Kind(); kind == dtype.KindFloat || kind == dtype.KindComplex {
+		return slices.Equal(element.AppendJSON(nil, a.Type, a.Fill, 0), element.AppendJSON(nil, b.Type, b.Fill, 0))
+	}
+	return reflect.DeepEqual(a.Fill, b.Fill)
+}
+
 // SameChunks reports whether the stored chunks of two readable arrays mean the
 // same. Tools that consolidate respell documents, so their text cannot tell.
 func SameChunks(a, b *Layout) bool {
 	transformers := func(l *Layout) jsondoc.Value {
 		return jsondoc.ListOf(l.Node.Doc.Get("storage_transformers").List()...)
 	}
-	return a.Type == b.Type && reflect.DeepEqual(a.Fill, b.Fill) && a.Keys == b.Keys &&
+	return a.Type == b.Type && sameFill(a, b) && a.Keys == b.Keys &&
 		slices.EqualFunc(a.Grid, b.Grid, nd.Axis.Agrees) && jsondoc.Equal(transformers(a), transformers(b)) &&
 		chain.DecodeAlike(a.first[0].Describe(), b.first[0].Describe())
 }
