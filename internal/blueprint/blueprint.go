@@ -48,7 +48,7 @@ func (a Array) Node() (*meta.Node, error) {
 	} else if a.Chunks == nil && a.Lengths == nil {
 		a.Chunks = AutoChunks(a.Shape, a.Type)
 	}
-	a.Codecs = slices.Clone(a.Codecs)
+	a.Codecs = typed(a.Codecs, a.Type)
 	for i, e := range a.Codecs {
 		a.Codecs[i] = complete(e, a.Type)
 	}

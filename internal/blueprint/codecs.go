@@ -7,6 +7,7 @@ import (
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/chain"
+	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/jsondoc"
 )
 
@@ -66,6 +67,8 @@ func complete(e chain.Entry, t dtype.Type) chain.Entry {
 		defaults = object("level", 3, "checksum", true)
 	case "gzip":
 		defaults = object("level", 5)
+	case "zlib":
+		e.Name = "numcodecs.zlib" // v3 has registered no other name
 	case "numcodecs.shuffle":
 		defaults = object("elementsize", size)
 	}
@@ -77,4 +80,33 @@ func complete(e chain.Entry, t dtype.Type) chain.Entry {
 	}
 	e.Config = config.Value()
 	return e
+}
+
+// typed tells each filter of numcodecs the type of its input, which numcodecs insists on.
+func typed(codecs []chain.Entry, t dtype.Type) []chain.Entry {
+	input, _ := element.V2(t) // a type that has no such name suits no such filter
+	codecs = slices.Clone(codecs)
+	for i, e := range codecs {
+		from, to := "dtype", "astype"
+		switch e.Name {
+		case "numcodecs.astype":
+			from, to = "decode_dtype", "encode_dtype"
+		case "numcodecs.delta", "numcodecs.fixedscaleoffset", "numcodecs.quantize", "numcodecs.categorize":
+		case "transpose", "reshape", "bitround", "numcodecs.bitround":
+			continue
+		default:
+			return codecs
+		}
+		config := e.Config.Object()
+		if config.Get(from).IsNull() {
+			config = config.With(from, input)
+		}
+		if input = config.Get(to); input.IsNull() && e.Name == "numcodecs.categorize" {
+			input = jsondoc.Of("|u1")
+		} else if input.IsNull() {
+			input = config.Get(from)
+		}
+		codecs[i].Config = config.Value()
+	}
+	return codecs
 }

@@ -2,6 +2,7 @@ package blueprint
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/zarr/zarr/internal/jsondoc"
 	"github.com/zarr/zarr/internal/meta"
@@ -63,6 +64,10 @@ func longhand(v jsondoc.Value) jsondoc.Value {
 	case "bytes":
 		if config.Get("endian") == nil && (config != nil || members.Get("configuration").IsNull()) {
 			config = config.With("endian", jsondoc.Of("little"))
+		}
+	default:
+		if strings.HasPrefix(name, "numcodecs.") && members.Get("configuration").IsNull() {
+			members = members.With("configuration", jsondoc.Value("{}")) // zarr-python insists on it
 		}
 	}
 	if config != nil {

@@ -2,6 +2,7 @@ package chain
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/internal/jsondoc"
@@ -44,6 +45,8 @@ func (e Entry) JSON() jsondoc.Value {
 	members := jsondoc.Object{}.With("name", jsondoc.Of(e.Name))
 	if len(e.Config.Object()) > 0 {
 		members = members.With("configuration", e.Config)
+	} else if strings.HasPrefix(e.Name, "numcodecs.") {
+		members = members.With("configuration", jsondoc.Value("{}")) // zarr-python insists on it
 	}
 	return members.Value()
 }
