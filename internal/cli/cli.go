@@ -40,10 +40,13 @@ func (a *app) commands() []*cobra.Command {
 		a.consolidateCommand(),
 		a.resizeCommand(),
 		a.appendCommand(),
+		a.copyCommand(),
+		a.migrateCommand(),
 		a.verifyCommand(),
 		a.diffCommand(),
 		a.digestCommand(),
 		a.statsCommand(),
+		a.serveCommand(),
 	}
 }
 

@@ -69,12 +69,6 @@ func (j *Job) overwrite(ctx context.Context, old *journal) error {
 			return err
 		}
 	}
-	// A listing that fails, as on a link that leads outside, has to fail before anything goes.
-	for _, err := range j.folder().List(ctx, "", store.ListOptions{Recursive: true}) {
-		if err != nil {
-			return err
-		}
-	}
 	book := j.newJournal()
 	book.Clearing = true
 	if err := j.writeJournal(ctx, book, store.Condition{}); err != nil {

@@ -63,11 +63,20 @@ func NewPlan(ctx context.Context, root *core.Node, removeV2 bool) (*Plan, error)
 	if err == nil && top.Format == 2 {
 		err = p.checkCopy(ctx, entries)
 	}
-	if err := errors.Join(append(failures, err)...); err != nil {
+	if err != nil {
 		return nil, err
+	}
+	if failures = slices.DeleteFunc(failures, func(err error) bool { return err == nil }); len(failures) > 0 {
+		return nil, Refusals(failures)
 	}
 	return p, nil
 }
+
+// Refusals has an error for each node that cannot be migrated.
+type Refusals []error
+
+func (r Refusals) Error() string   { return errors.Join(r...).Error() }
+func (r Refusals) Unwrap() []error { return r }
 
 // draft returns the v3 form of a node.
 func (p *Plan) draft(ctx context.Context, e *hierarchy.Entry) (d hierarchy.Draft, err error) {
