@@ -28,8 +28,11 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exitsCommand,
-			"web":   webCommand,
+			"exits":    exitsCommand,
+			"web":      webCommand,
+			"npy":      npyCommand,
+			"snapshot": snapshotCommand,
+			"hexis":    hexisCommand,
 		},
 	})
 }
