@@ -38,8 +38,7 @@ func Diff(ctx context.Context, a, b Side, tol Tolerance, o Options, use func(*Di
 	j, sides := newJob(o), [2]Side{a, b}
 	pairs := map[string]*pair{}
 	for i, side := range sides {
-		for m := range side.Root.Walk(ctx) {
-			path := relative(side.Root.Entry().Path, m.Path)
+		for path, m := range j.walk(ctx, side.Root) {
 			if pairs[path] == nil {
 				pairs[path] = &pair{Difference: Difference{Path: path}, sides: &sides}
 			}

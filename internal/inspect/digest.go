@@ -23,7 +23,7 @@ type Digest struct {
 func Digests(ctx context.Context, root *core.Node, o Options, use func(Digest) error) error {
 	j := newJob(o)
 	var tasks []func(context.Context) Digest
-	for f := range arrays(ctx, root) {
+	for f := range j.arrays(ctx, root) {
 		var m *meter
 		if f.err == nil {
 			m = j.meter(weight(f.array.Type, f.array.Shape))

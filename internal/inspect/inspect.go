@@ -28,7 +28,8 @@ import (
 
 // Options is what all inspections share. Zero is the default.
 type Options struct {
-	// Memory bounds the values that are held at once, unless one chunk is larger.
+	// Memory bounds the values that are held at once, unless one chunk is larger. The
+	// reads of each store get as much again for stored bytes and scratch space.
 	Memory int64
 
 	// Progress is told how many bytes of values are dealt with, one call at a time.
@@ -54,6 +55,23 @@ type job struct {
 func newJob(o Options) *job {
 	o.Memory = cmp.Or(o.Memory, defaultMemory)
 	return &job{Options: o, room: semaphore.NewWeighted(o.Memory)}
+}
+
+// bounded returns a node's options with the job's bound on memory.
+func (j *job) bounded(o core.Options) core.Options {
+	o.Memory = j.Memory
+	return o
+}
+
+// walk yields root and all below it, by their paths from it.
+func (j *job) walk(ctx context.Context, root *core.Node) iter.Seq2[string, core.Member] {
+	return func(yield func(string, core.Member) bool) {
+		for m := range root.With(j.bounded(root.Env().Options)).Walk(ctx) {
+			if !yield(relative(root.Entry().Path, m.Path), m) {
+				return
+			}
+		}
+	}
 }
 
 // limit returns how many elements of t to read at a time.
@@ -212,10 +230,10 @@ func inOrder[R any](ctx context.Context, tasks []func(context.Context) R, use fu
 
 // arrays yields the arrays at and below root by their paths from it, and the
 // nodes that cannot be opened, listed or read with their errors.
-func arrays(ctx context.Context, root *core.Node) iter.Seq[found] {
+func (j *job) arrays(ctx context.Context, root *core.Node) iter.Seq[found] {
 	return func(yield func(found) bool) {
-		for m := range root.Walk(ctx) {
-			f := found{path: relative(root.Entry().Path, m.Path), err: m.Err}
+		for path, m := range j.walk(ctx, root) {
+			f := found{path: path, err: m.Err}
 			if m.Err == nil && !m.Node.Entry().Array {
 				continue
 			} else if m.Err == nil {

@@ -33,7 +33,7 @@ type Stats struct {
 func Summarize(ctx context.Context, root *core.Node, selection []index.Term, o Options, use func(*Stats) error) error {
 	j := newJob(o)
 	var tasks []func(context.Context) *Stats
-	for f := range arrays(ctx, root) {
+	for f := range j.arrays(ctx, root) {
 		s := &Stats{Path: f.path, Err: f.err}
 		var picks index.Picks
 		var m *meter

@@ -35,7 +35,7 @@ type verifier struct {
 	mu      sync.Mutex
 	totals  Totals
 	pending []Finding
-	arrays  []*core.Array
+	found   []*core.Array
 }
 
 // Verify checks the node at path and all below it, from their own documents, and decodes
@@ -43,9 +43,10 @@ type verifier struct {
 // the keys, in batches if there is very much. It fails only if there is no node, or if it
 // is interrupted.
 func Verify(ctx context.Context, env *core.Env, path string, o Options, report func(Finding)) (Totals, error) {
-	direct := env.Options
+	j := newJob(o)
+	direct := j.bounded(env.Options)
 	direct.Mode = hierarchy.Ignore
-	v := &verifier{job: newJob(o), env: env.With(direct), report: report, totals: Totals{Listed: true}}
+	v := &verifier{job: j, env: env.With(direct), report: report, totals: Totals{Listed: true}}
 	defer v.flush()
 	level := []place{{path: path, copies: v.copiesAbove(ctx, path)}}
 	for depth := 0; len(level) > 0; depth++ {
@@ -64,10 +65,10 @@ func Verify(ctx context.Context, env *core.Env, path string, o Options, report f
 		level = slices.Concat(members...)
 	}
 	meters := map[*core.Array]*meter{}
-	for _, a := range v.arrays {
+	for _, a := range v.found {
 		meters[a] = v.meter(weight(a.Type, a.Shape))
 	}
-	err := each(ctx, arraysAtOnce, slices.Values(v.arrays), func(ctx context.Context, a *core.Array) error {
+	err := each(ctx, arraysAtOnce, slices.Values(v.found), func(ctx context.Context, a *core.Array) error {
 		defer meters[a].finish()
 		v.checkObjects(ctx, a, meters[a])
 		return nil
@@ -217,7 +218,7 @@ func (v *verifier) addArray(ctx context.Context, path string, docs *meta.Node) {
 	}
 	v.count(func(t *Totals) {
 		if t.Arrays++; err == nil {
-			v.arrays = append(v.arrays, a)
+			v.found = append(v.found, a)
 		}
 	})
 }

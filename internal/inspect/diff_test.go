@@ -1,0 +1,143 @@
+package inspect
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/internal/core"
+	"github.com/zarr/zarr/store/memstore"
+)
+
+func diffOf(t *testing.T, a, b *core.Node, tol Tolerance, o Options) string {
+	t.Helper()
+	var lines []string
+	if err := Diff(t.Context(), Side{Name: "A", Root: a}, Side{Name: "B", Root: b}, tol, o, func(d *Difference) error {
+		lines = append(lines, d.Lines...)
+		for _, e := range d.Examples {
+			lines = append(lines, fmt.Sprintf("%v %s %s", e.Position, e.A, e.B))
+		}
+		return d.Err
+	}); err != nil {
+		t.Fatal(err)
+	}
+	return strings.Join(lines, "; ")
+}
+
+func TestDiffAgreesWithARead(t *testing.T) {
+	eachSeed(t, 300, func(t *testing.T, r *rand.Rand) {
+		shape := randomShape(r)
+		a, storeA := randomArray(t, r, shape)
+		b, storeB := randomArray(t, r, shape)
+		x, y := must(zarr.Read[int32](t.Context(), a)), must(zarr.Read[int32](t.Context(), b))
+		var want string
+		count, position := 0, make([]int64, len(shape))
+		for i := range x {
+			if x[i] == y[i] {
+				continue
+			}
+			if count++; count <= maxExamples {
+				unravel(position, int64(i), shape)
+				want += fmt.Sprintf("; %v %d %d", position, x[i], y[i])
+			}
+		}
+		if count > 0 {
+			want = fmt.Sprintf("values differ in %d of %d elements", count, len(x)) + want
+		}
+		if got := diffOf(t, open(t, storeA), open(t, storeB), Tolerance{}, randomOptions(r)); got != want {
+			t.Errorf("got  %s\nwant %s\n%s\n%s", got, want, a.Document(), b.Document())
+		}
+	})
+}
+
+func TestDiffOfElements(t *testing.T) {
+	type record struct {
+		X float64
+		N int8
+	}
+	nan, inf := math.NaN(), math.Inf(1)
+	for i, c := range []struct {
+		a, b  *core.Node
+		tol   Tolerance
+		equal bool
+	}{
+		{vector(t, "float64", nan, 0, inf), vector(t, "float64", -nan, math.Copysign(0, -1), inf), Tolerance{}, true},
+		{vector(t, "float64", nan), vector(t, "float64", 1.0), Tolerance{1e300, 1e300}, false},
+		{vector(t, "float64", 1.0), vector(t, "float64", inf), Tolerance{0, 1}, false},
+		{vector(t, "float64", -inf), vector(t, "float64", inf), Tolerance{1e308, 1e308}, false},
+		{vector(t, "float64", 99.0), vector(t, "float64", 100.0), Tolerance{0, 0.01}, true},
+		{vector(t, "float64", 100.0), vector(t, "float64", 99.0), Tolerance{0, 0.01}, false},
+		{vector(t, "float64", 0.1), vector[float32](t, "float32", 0.1), Tolerance{}, false},
+		{vector(t, "float64", 0.1), vector[float32](t, "float32", 0.1), Tolerance{0, 1e-7}, true},
+		{vector[float32](t, "float16", 0.5), vector[float32](t, "bfloat16", 0.5), Tolerance{}, true},
+		{vector[int64](t, "int64", math.MaxInt64), vector[int64](t, "int64", math.MaxInt64-1), Tolerance{0.5, 0}, false},
+		{vector[int64](t, "int64", math.MinInt64), vector[int64](t, "int64", math.MinInt64+1), Tolerance{1, 0}, true},
+		{vector[int64](t, "int64", -1), vector[uint64](t, "uint64", math.MaxUint64), Tolerance{}, false},
+		{vector[uint64](t, "uint64", 1<<53+1), vector(t, "float64", float64(1<<53)), Tolerance{}, false},
+		{vector[int8](t, "int8", -3), vector(t, "float64", -3.0), Tolerance{}, true},
+		{vector(t, "complex128", complex(nan, 1)), vector(t, "complex128", complex(-nan, 2)), Tolerance{}, false},
+		{vector(t, "complex128", 3+4i), vector(t, "float64", 0.0), Tolerance{5, 0}, true},
+		{vector(t, "string", "ab", ""), vector(t, "U3", "ab", ""), Tolerance{}, true},
+		{vector(t, "U2", "ab"), vector(t, "string", "abc"), Tolerance{}, false},
+		{vector(t, "string", "1"), vector[int8](t, "int8", 1), Tolerance{}, false},
+		{vector[int64](t, "datetime64[s]", 2), vector[int64](t, "datetime64[ms]", 2000), Tolerance{}, true},
+		{vector[int64](t, "datetime64[s]", 2), vector[int64](t, "datetime64[ms]", 2), Tolerance{}, false},
+		{vector(t, "struct{x float64; n int8}", record{nan, 1}), vector(t, "struct{n int16; x float64}", record{-nan, 1}), Tolerance{}, true},
+		{vector(t, "struct{x float64; n int8}", record{1, 1}), vector(t, "struct{x float64; n int8}", record{1, 2}), Tolerance{}, false},
+		{vector(t, "[]int32", []int32{1}), vector(t, "[]int32", []int32{1, 0}), Tolerance{}, false},
+	} {
+		if got := diffOf(t, c.a, c.b, c.tol, Options{}); (got == "") != c.equal {
+			t.Errorf("case %d: got %q", i, got)
+		}
+	}
+}
+
+func TestDiffOfSparseArrays(t *testing.T) {
+	a, b := huge(t, 100, 10_000, 0, 5), huge(t, 64, 128, 0, 6)
+	want := "values differ in 1 of 1000000000000000000000000 elements; [500000000000 999999999999] 5 6"
+	if got := diffOf(t, open(t, a), open(t, b), Tolerance{}, Options{}); got != want || a.gets.Load() > 100 {
+		t.Errorf("got %s in %d requests", got, a.gets.Load())
+	}
+	want = "values differ in 999999999999999999999999 of 1000000000000000000000000 elements; [0 0] 0 1; [0 1] 0 1;"
+	if got := diffOf(t, open(t, b), open(t, huge(t, 10, 20, 1, 6)), Tolerance{}, Options{}); !strings.HasPrefix(got, want) {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestDiffOfXarraysConventions(t *testing.T) {
+	v2 := func(fill, attrs string) *core.Node {
+		s := memstore.New()
+		put(t, s, ".zarray", `{"zarr_format":2,"shape":[0],"chunks":[1],"dtype":"<f4","fill_value":`+fill+`}`)
+		put(t, s, ".zattrs", attrs)
+		return open(t, s)
+	}
+	v3 := func(names, attrs string) *core.Node {
+		s := memstore.New()
+		put(t, s, "zarr.json", `{"zarr_format":3,"node_type":"array","shape":[0],"data_type":"float32","fill_value":0,"codecs":["bytes"],"chunk_key_encoding":"default",
+			"chunk_grid":{"name":"regular","configuration":{"chunk_shape":[1]}},"dimension_names":`+names+`,"attributes":`+attrs+`}`)
+		return open(t, s)
+	}
+	const named, nan, minusOne = `{"_ARRAY_DIMENSIONS":["x"]}`, `{"_FillValue":"AAAAAAAA+H8="}`, `{"_FillValue":"AAAAAAAA8L8="}`
+	for i, c := range []struct {
+		a, b *core.Node
+		want string
+	}{
+		{v2(`"NaN"`, named), v3(`["x"]`, nan), ""},
+		{v2(`-1`, named), v3(`["x"]`, minusOne), ""},
+		{v2(`null`, `{"_FillValue":-1.0}`), v3(`[null]`, minusOne), ""},
+		{v2(`null`, named), v3(`["x"]`, named), ""},
+		{v2(`0`, `{"a":1.0,"b":[NaN]}`), v3(`null`, `{"b":[ NaN ],"a":1}`), ""},
+		{v2(`-1`, named), v3(`["x"]`, nan), `attribute "_FillValue": only in B`},
+		{v2(`null`, named), v3(`["x"]`, `{"_FillValue":0}`), `attribute "_FillValue": only in B`},
+		{v3(`null`, nan), v3(`null`, `{}`), `attribute "_FillValue": only in A`},
+		{v2(`null`, named), v3(`["y"]`, `{}`), `dimension names: ["x"] != ["y"]`},
+		{v2(`null`, `{"a":null,"n":9007199254740993}`), v3(`null`, `{"n":9007199254740992}`), `attribute "a": only in A; attribute "n": 9007199254740993 != 9007199254740992`},
+	} {
+		if got := diffOf(t, c.a, c.b, Tolerance{}, Options{}); got != c.want {
+			t.Errorf("case %d: got %q, want %q", i, got, c.want)
+		}
+	}
+}
