@@ -40,12 +40,13 @@ func NewCache(maxBytes int64, maxAge time.Duration) *Cache {
 	return &Cache{maxBytes: maxBytes, maxAge: maxAge, objects: map[string]map[any]*entry{}}
 }
 
-// get returns an entry's value. Callers that miss at the same time share one load.
-func (c *Cache) get(ctx context.Context, object string, id any, load func() (value any, size int64, err error)) (any, error) {
+// get returns an entry's value. Callers that miss at the same time share one load,
+// which moves born back if it makes the value from an older entry.
+func (c *Cache) get(ctx context.Context, object string, id any, load func(born *time.Time) (value any, size int64, err error)) (any, error) {
 	for {
 		e, mine := c.claim(object, id)
 		if mine {
-			e.value, e.size, e.err = load()
+			e.value, e.size, e.err = load(&e.born)
 			c.finish(e)
 			return e.value, e.err
 		}

@@ -2,8 +2,10 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
@@ -25,20 +27,45 @@ type indexValue struct {
 	extents []codec.Extent
 	size    int64
 	version store.Version
+
+	// A server that ignores ranges sends all of the object with its index. It is
+	// kept, so that the other cells need not fetch it again, unless it is too large.
+	whole    []byte
+	tooLarge bool
+	born     time.Time
 }
+
+// errPastCache ends a read chunk by chunk that would fetch a whole object for each.
+var errPastCache = errors.New("the object is better read past the cache")
 
 // cachedIndex is index through the cache. Cells are still pinned to the index's
 // version, so an outdated index restarts the read.
 func (w *walk) cachedIndex(cells *chain.Cells, src source) ([]codec.Extent, error) {
-	v, err := w.Cache.get(w.ctx, w.Path+src.key, indexID{src.offset, src.version, cells}, func() (any, int64, error) {
+	v, err := w.Cache.get(w.ctx, w.Path+src.key, indexID{src.offset, src.version, cells}, func(born *time.Time) (any, int64, error) {
 		extents, err := w.readIndex(cells, src)
-		return indexValue{extents, src.size, src.version}, 16 * int64(len(extents)), err
+		index := indexValue{extents: extents, size: src.size, version: src.version, born: *born}
+		if err == nil && src.whole != nil && src.whole.mem != nil {
+			if index.tooLarge = src.size > w.Cache.maxBytes/2; !index.tooLarge {
+				index.whole = slices.Clone(src.whole.mem)
+			}
+		}
+		return index, int64(16*len(extents) + len(index.whole)), err
 	})
 	if err != nil {
 		return nil, err
 	}
 	index := v.(indexValue)
-	if index.version == "" {
+	switch {
+	case index.tooLarge && w.born != nil:
+		return nil, errPastCache
+	case index.tooLarge:
+		return w.readIndex(cells, src)
+	case index.whole != nil:
+		src.whole = &source{object: src.object, length: index.size, mem: index.whole}
+		if w.born != nil {
+			*w.born = index.born
+		}
+	case index.version == "":
 		w.Cache.drop(w.Path + src.key) // nothing would show that it is outdated
 	}
 	if src.size < 0 {
@@ -69,7 +96,7 @@ func (a *Array) readCached(ctx context.Context, sel nd.Selection, dst dtype.Valu
 			return false, nil
 		}
 	}
-	return true, a.Budget.waiters.each(ctx, objects.Len(), func(i int) error {
+	err = a.Budget.waiters.each(ctx, objects.Len(), func(i int) error {
 		var object nd.Part
 		objects.At(i, &object)
 		c, err := a.Chain(object.Coords, false)
@@ -86,8 +113,8 @@ func (a *Array) readCached(ctx context.Context, sel nd.Selection, dst dtype.Valu
 			for axis := range origin {
 				origin[axis] += chunk.Coords[axis] * shape[axis]
 			}
-			values, err := a.Cache.get(ctx, key, chunkID{c, fmt.Sprint(chunk.Coords)}, func() (any, int64, error) {
-				return a.readChunk(ctx, c.In().Type, nd.Box(origin, shape))
+			values, err := a.Cache.get(ctx, key, chunkID{c, fmt.Sprint(chunk.Coords)}, func(born *time.Time) (any, int64, error) {
+				return a.readChunk(ctx, c.In().Type, nd.Box(origin, shape), born)
 			})
 			if err == nil {
 				nd.Copy(chunk.InBuffer(dst), chunk.InArray(values.(dtype.Values), nd.Strides(shape), 0), c.Steps[0].Size)
@@ -95,11 +122,12 @@ func (a *Array) readCached(ctx context.Context, sel nd.Selection, dst dtype.Valu
 			return err
 		})
 	})
+	return !errors.Is(err, errPastCache), err
 }
 
-func (a *Array) readChunk(ctx context.Context, t dtype.Type, box nd.Selection) (dtype.Values, int64, error) {
+func (a *Array) readChunk(ctx context.Context, t dtype.Type, box nd.Selection, born *time.Time) (dtype.Values, int64, error) {
 	values := element.Make(t, int(box.Len()))
-	err := (&reader{walk: walk{Array: a, ctx: ctx}}).run(box, values)
+	err := (&reader{walk: walk{Array: a, ctx: ctx, born: born}}).run(box, values)
 	size := len(values.Bytes)
 	for _, s := range values.Strings {
 		size += 16 + len(s)

@@ -8,6 +8,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/buffer"
@@ -44,6 +45,9 @@ type walk struct {
 	*Array
 	ctx  context.Context
 	caps store.Capabilities
+
+	// born is set while a chunk is read for the cache, and is when its entry starts to age.
+	born *time.Time
 }
 
 // eachObject calls do for each object that holds a selected element. The first
