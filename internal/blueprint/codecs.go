@@ -56,6 +56,9 @@ func Checksummed(compressors []chain.Entry) []chain.Entry {
 func complete(e chain.Entry, t dtype.Type) chain.Entry {
 	var defaults jsondoc.Object
 	size := max(t.Size(), 1)
+	if e.Name == "zlib" {
+		e.Name = "numcodecs.zlib" // v3 has registered no other name
+	}
 	switch e.Name {
 	case "bytes":
 		if t.Size() != 1 {
@@ -65,10 +68,14 @@ func complete(e chain.Entry, t dtype.Type) chain.Entry {
 		defaults = object("cname", "lz4", "clevel", 5, "shuffle", "shuffle", "typesize", size, "blocksize", 0)
 	case "zstd":
 		defaults = object("level", 3, "checksum", true)
+	case "numcodecs.blosc":
+		defaults = object("cname", "lz4", "clevel", 5, "shuffle", 1, "blocksize", 0)
+	case "numcodecs.zstd":
+		defaults = object("level", 3)
+	case "numcodecs.zlib", "numcodecs.gzip", "numcodecs.bz2":
+		defaults = object("level", 1) // netCDF crashes without one
 	case "gzip":
 		defaults = object("level", 5)
-	case "zlib":
-		e.Name = "numcodecs.zlib" // v3 has registered no other name
 	case "numcodecs.shuffle":
 		defaults = object("elementsize", size)
 	}
