@@ -34,7 +34,7 @@ func NewCopy(format int) *Copy {
 
 // InlineCopy returns the text of a v3 group's copy, or nil.
 func (n *Node) InlineCopy() jsondoc.Value {
-	if v := n.Doc.Get(copyField); n.Format == 3 && !n.Array && !v.IsNull() {
+	if v := n.Doc.Get(copyField); n.Format == 3 && !n.Array && !isNone(v) {
 		return v
 	}
 	return nil

@@ -136,9 +136,13 @@ func (n *Node) WithAttributes(attrs jsondoc.Object) *Node {
 	return &changed
 }
 
+// isNone reports whether an object is absent. Writers whose language has one empty
+// container for both kinds spell that [].
+func isNone(v jsondoc.Value) bool { return v.IsNull() || v.IsList() && len(v.List()) == 0 }
+
 // CheckAttributes fails if the node's attributes cannot be edited.
 func (n *Node) CheckAttributes() error {
-	if v := n.attributes(); !v.IsNull() && !v.IsObject() {
+	if v := n.attributes(); !isNone(v) && !v.IsObject() {
 		return errors.New("the attributes are not a JSON object")
 	}
 	if required, _ := n.Unknown(); len(required) > 0 {
