@@ -15,6 +15,9 @@ import (
 	"github.com/zarr/zarr/internal/index"
 )
 
+// inputMemory is what a write holds of the values at a time.
+const inputMemory = 64 << 20
+
 // An input is a .npy file whose values go into an array.
 type input struct {
 	*core.Array
@@ -103,9 +106,9 @@ func (in input) checkValues(ctx context.Context, t dtype.Type) error {
 	})
 }
 
-// memoryFor returns the memory of so many values that they also fit in streamMemory as type t.
+// memoryFor returns the memory of so many values that they also fit in inputMemory as type t.
 func (in input) memoryFor(t dtype.Type) int64 {
-	return min(core.Fitting(t, streamMemory), core.Fitting(in.Type, streamMemory)) * int64(in.Type.Size())
+	return min(core.Fitting(t, inputMemory), core.Fitting(in.Type, inputMemory)) * int64(in.Type.Size())
 }
 
 // writeTo stores the values, in C order, in the picked elements. The selection has the file's shape.
@@ -115,7 +118,7 @@ func (in input) writeTo(ctx context.Context, dst *core.Array, picks index.Picks)
 	defer bar.done()
 	var stored int
 	var unconverted core.Buffer
-	return dst.WriteFrom(ctx, picks, streamMemory, func(b index.Block, values dtype.Values) error {
+	return dst.WriteFrom(ctx, picks, inputMemory, func(b index.Block, values dtype.Values) error {
 		bar.add(int64(stored))
 		stored = b.Len()
 		box := index.Box(b.Origin, b.Shape)
@@ -124,7 +127,7 @@ func (in input) writeTo(ctx context.Context, dst *core.Array, picks index.Picks)
 		}
 		// The file's elements may be much larger than the array's.
 		at := 0
-		for slab := range box.Slabs(in.Grid, core.Fitting(in.Type, streamMemory)) {
+		for slab := range box.Slabs(in.Grid, core.Fitting(in.Type, inputMemory)) {
 			part := unconverted.Take(in.Type, slab.Len())
 			if err := in.Read(ctx, slab.Picks, part); err != nil {
 				return err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"unicode/utf8"
 
@@ -17,20 +18,21 @@ import (
 	"github.com/zarr/zarr/internal/npy"
 )
 
-// A stream holds this much in values, and the engine as much again in chunks.
-const streamMemory = 64 << 20
-
 // A readJob is a selection of an array on its way to a writer.
 type readJob struct {
 	*app
 	array *core.Array
 	picks index.Picks
 	w     io.Writer
+
+	// memory is what the stream may hold in values. The engine gets as much again for chunks.
+	memory int64
 }
 
 func (a *app) readCommand() *cobra.Command {
 	var terms []index.Term
 	var format, output string
+	memory := int64(128 << 20)
 	cmd := &cobra.Command{
 		Use:   "read LOC",
 		Short: "Print an array's values, or save them in a file",
@@ -57,10 +59,10 @@ the output file, and is otherwise text. A file appears only once it is complete.
 			}
 			ctx := cmd.Context()
 			return a.reading(ctx, args[0], func(t *target) (err error) {
+				job := readJob{app: a, memory: max(memory/2, 1<<20)}
 				options := t.env.Options
-				options.Memory = streamMemory
+				options.Memory = job.memory
 				t.node = t.node.With(options)
-				job := readJob{app: a}
 				if job.array, err = t.readable(ctx); err != nil {
 					return err
 				}
@@ -70,6 +72,7 @@ the output file, and is otherwise text. A file appears only once it is complete.
 				if err := core.CheckCount(job.picks); err != nil {
 					return err
 				}
+				job.limitHeap()
 				return a.writeOutput(output, func(w io.Writer) error {
 					job.w = w
 					return job.run(ctx, format)
@@ -79,6 +82,7 @@ the output file, and is otherwise text. A file appears only once it is complete.
 	}
 	selectFlag(cmd, &terms)
 	choiceFlag(cmd, &format, "format", "form of the values", "text", "json", "csv", "npy", "raw", "png")
+	sizeFlag(cmd, &memory, "memory", "memory for values and chunks; more saves passes through a temporary file")
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE` instead of stdout")
 	return cmd
 }
@@ -91,6 +95,16 @@ func formatOf(file string) string {
 		return "raw"
 	}
 	return "text"
+}
+
+// limitHeap keeps the collector from letting garbage double the memory.
+func (j readJob) limitHeap() {
+	const overhead = 48 << 20
+	// A chunk that is large, or whose size is not known, is let through whatever the memory.
+	size := j.array.FirstChain(false).Leaf().Bytes()
+	if limit := 2*min(j.memory, 1<<61) + overhead; j.array.Type.Size() > 0 && size <= j.memory/2 {
+		debug.SetMemoryLimit(min(limit, debug.SetMemoryLimit(-1)))
+	}
 }
 
 func (j readJob) run(ctx context.Context, format string) error {
@@ -121,7 +135,7 @@ func (j readJob) print(ctx context.Context, printer display.Printer, t dtype.Typ
 	// Small steps keep the bar moving, and a conversion in bounds.
 	step := int(core.Fitting(t, 4<<20))
 	var converted core.Buffer
-	err := j.array.Stream(ctx, j.picks, streamMemory, func(values dtype.Values) error {
+	err := j.array.Stream(ctx, j.picks, j.memory, func(values dtype.Values) error {
 		for at, n := 0, element.Len(j.array.Type, values); at < n; at += step {
 			size := min(step, n-at)
 			part := element.Slice(j.array.Type, values, at, at+size)
@@ -197,7 +211,7 @@ func (j readJob) longest(ctx context.Context, length func(string) int) (int, err
 	bar := j.elementProgress("measuring", j.array.Type, count)
 	defer bar.done()
 	most := 1
-	err := j.array.Scan(ctx, j.picks, streamMemory, func(_ index.Block, values dtype.Values) error {
+	err := j.array.Scan(ctx, j.picks, j.memory, func(_ index.Block, values dtype.Values) error {
 		for _, s := range values.Strings {
 			most = max(most, length(s))
 		}

@@ -35,11 +35,11 @@ func (a *Array) Scan(ctx context.Context, picks index.Picks, memory int64, use f
 		return err
 	}
 	limit := Fitting(a.Type, memory/2)
-	return a.readAhead(ctx, picks.Blocks(a.ReadingGrid(limit), limit), use)
+	return a.readAhead(ctx, picks.Blocks(a.ReadingGrid(limit), limit), new([2]Buffer), use)
 }
 
 // readAhead reads each block while use has the one before.
-func (a *Array) readAhead(ctx context.Context, blocks iter.Seq[index.Block], use func(index.Block, dtype.Values) error) error {
+func (a *Array) readAhead(ctx context.Context, blocks iter.Seq[index.Block], buffers *[2]Buffer, use func(index.Block, dtype.Values) error) error {
 	type filled struct {
 		index.Block
 		dtype.Values
@@ -48,7 +48,6 @@ func (a *Array) readAhead(ctx context.Context, blocks iter.Seq[index.Block], use
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
 		defer close(ready)
-		var buffers [2]Buffer
 		turn := 0
 		for b := range blocks {
 			values := buffers[turn].Take(a.Type, b.Len())
@@ -90,9 +89,10 @@ func (a *Array) Stream(ctx context.Context, picks index.Picks, memory int64, use
 			first = axis
 		}
 	}
+	buffers := new([2]Buffer)
 	leaf := a.FirstChain(false).Leaf()
 	if uncompressed := leaf.Partial() && leaf.Core == 0; uncompressed || rereads <= maxRereads || a.Type.Size() == 0 {
-		return a.readAhead(ctx, picks.Slabs(grid, limit), func(_ index.Block, values dtype.Values) error { return use(values) })
+		return a.readAhead(ctx, picks.Slabs(grid, limit), buffers, func(_ index.Block, values dtype.Values) error { return use(values) })
 	}
 	s, err := newSpill(a.Type)
 	if err != nil {
@@ -103,7 +103,9 @@ func (a *Array) Stream(ctx context.Context, picks index.Picks, memory int64, use
 	var out Buffer
 	for b := range picks.Slabs(grid, row) {
 		s.shape = b.Shape
-		err := a.Scan(ctx, b.Picks, memory, func(b index.Block, values dtype.Values) error { return s.move(b, values.Bytes, s.file.WriteAt) })
+		err := a.readAhead(ctx, b.Picks.Blocks(a.ReadingGrid(limit), limit), buffers, func(b index.Block, values dtype.Values) error {
+			return s.move(b, values.Bytes, s.file.WriteAt)
+		})
 		step := Fitting(a.Type, min(memory, 4<<20))
 		for at, n := int64(0), int64(b.Len()); err == nil && at < n; at += step {
 			values := out.Take(a.Type, int(min(step, n-at)))
