@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"io"
 	"io/fs"
 	"maps"
 	"net"
@@ -19,7 +18,6 @@ import (
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/httpstore"
 )
 
@@ -28,15 +26,11 @@ const victim = "a/c/1/0"
 // shardedFiles returns an array of two shards. It has no checksums on its cells, so
 // that nothing but the reader's care stands between a fault and a wrong value.
 func shardedFiles(t *testing.T, values []int16) files {
-	s, all := files{}.store(t), files{}
+	s := files{}.store(t)
 	create(t, s, "a", zarr.ArraySpec{
 		Shape: []int64{4, 8}, ShardShape: []int64{2, 8}, ChunkShape: []int64{1, 4}, DataType: dtype.Int16, Compressors: []codec.Config{},
 	}, values)
-	for e, err := range s.List(t.Context(), "", store.ListOptions{Recursive: true}) {
-		ok(t, err)
-		all[e.Key] = string(need(io.ReadAll(need(s.Get(t.Context(), e.Key, store.GetOptions{})).in(t).Body)).in(t))
-	}
-	return all
+	return filesOf(t, s)
 }
 
 // answer does what a good server does, with a tag of the given prefix.

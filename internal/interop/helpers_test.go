@@ -3,6 +3,7 @@ package interop
 import (
 	"bytes"
 	"encoding/json"
+	"io"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -78,6 +79,16 @@ func (f files) store(t testing.TB) store.Store {
 		ok(t, s.Put(t.Context(), key, strings.NewReader(value), store.Condition{}))
 	}
 	return s
+}
+
+func filesOf(t testing.TB, s store.Store) files {
+	t.Helper()
+	all := files{}
+	for e, err := range s.List(t.Context(), "", store.ListOptions{Recursive: true}) {
+		ok(t, err)
+		all[e.Key] = string(need(io.ReadAll(need(s.Get(t.Context(), e.Key, store.GetOptions{})).in(t).Body)).in(t))
+	}
+	return all
 }
 
 func writeFile(t testing.TB, content []byte, path ...string) string {

@@ -45,7 +45,7 @@ func TestNcdumpReadsOurV2(t *testing.T) {
 			Shape: []int64{2, 3}, ChunkShape: []int64{1, 2}, DataType: dtype.Float32, Fill: -9, Compressors: compressors,
 			DimensionNames: []string{"y", "x"}, Attributes: map[string]any{"units": "K"},
 		}, []float32{0, 1.5, 2}, zarr.At(0))
-		want = append(want, "float "+name+"(y, x) ;", name+`:units = "K" ;`, name+" = 0, 1.5, 2, _, _, _ ;")
+		want = append(want, "float "+name+"(y, x) ;", name+`:units = "K" ;`, name+" = 0, 1.5, 2, -9, -9, -9 ;")
 	}
 	create(t, s, "inner/count", zarr.ArraySpec{Shape: []int64{3}, DataType: dtype.Int16, DimensionNames: []string{"n"}}, ramp[int16](0, 3))
 	check := func(mode string) {

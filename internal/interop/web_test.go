@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/codec"
@@ -147,7 +148,7 @@ func TestRealWebServers(t *testing.T) {
 			web := serve(t, func(w http.ResponseWriter, r *http.Request, _ int) { proxy.ServeHTTP(w, r) })
 			for root, names := range map[string][]string{"v2": {"a b/50% é", "plain"}, "v3": {"a b/50% é", "nested", "plain", "sharded"}} {
 				for _, cache := range []int64{0, 8 << 20} {
-					g := need(zarr.OpenGroup(ctx, web.store(t), root, zarr.WithCache(cache, 1<<50))).in(t)
+					g := need(zarr.OpenGroup(ctx, web.store(t), root, zarr.WithCache(cache, time.Hour))).in(t)
 					equal(t, "the number of nodes", len(tree(t, g)), len(names)+1)
 					for _, name := range names {
 						web.take()
@@ -160,6 +161,16 @@ func TestRealWebServers(t *testing.T) {
 						}
 						equal(t, name, read[int32](t, g, name), values)
 					}
+				}
+			}
+
+			// A cache that has room for some chunks but not for a shard has to learn that once.
+			a := need(zarr.OpenArray(ctx, web.store(t), "v3/nested", zarr.WithCache(100<<10, time.Hour))).in(t)
+			for _, most := range []int{2, 1} {
+				web.take()
+				equal(t, "a row", need(zarr.Read[int32](ctx, a, zarr.At(0), zarr.Span(0, 256))).in(t), values[:256])
+				if n := web.take()["/v3/nested/c/0/0"]; server == "python" && n > most {
+					t.Errorf("%d requests for one shard, want at most %d", n, most)
 				}
 			}
 
