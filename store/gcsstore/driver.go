@@ -18,6 +18,7 @@ import (
 	"google.golang.org/api/iterator"
 
 	"github.com/zarr/zarr/internal/remote"
+	"github.com/zarr/zarr/internal/retry"
 	"github.com/zarr/zarr/store"
 )
 
@@ -122,7 +123,12 @@ func (d *driver) Put(ctx context.Context, key string, value *io.SectionReader, c
 	} else {
 		err = w.Close()
 	}
-	return translate(err)
+	err = translate(err)
+	if status := remote.StatusOf(err); chunk > 0 && (status == http.StatusNotFound || status == http.StatusGone) {
+		// The upload's session is gone, perhaps because it was completed and the answer lost.
+		return &retry.Transient{Err: err}
+	}
+	return err
 }
 
 func (d *driver) Tag(ctx context.Context, key string) (string, error) {
