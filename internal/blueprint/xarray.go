@@ -40,7 +40,7 @@ func (a *Array) toV3() {
 	}
 	a.Attributes = a.Attributes.Without(layout.V2Dimensions)
 	if missing == nil {
-		missing = parseMissing(a.Type, a.Attributes.Get(MissingValue))
+		missing = ParseMissing(a.Type, a.Attributes.Get(MissingValue))
 	}
 	if missing == nil {
 		return
@@ -54,7 +54,7 @@ func (a *Array) toV2() {
 	if len(a.Shape) > 0 && !slices.ContainsFunc(a.Dimensions, func(name string) bool { return name != "" }) {
 		return
 	}
-	if missing := parseMissing(a.Type, a.Attributes.Get(MissingValue)); missing != nil {
+	if missing := ParseMissing(a.Type, a.Attributes.Get(MissingValue)); missing != nil {
 		a.Fill, a.Attributes = missing, a.Attributes.Without(MissingValue)
 		return
 	}
@@ -88,14 +88,14 @@ func formatMissing(t dtype.Type, value dtype.Values) jsondoc.Value {
 	return nil
 }
 
-// parseMissing reads the attribute as xarray writes it, or as a fill value. It returns
+// ParseMissing reads the attribute as xarray writes it, or as a fill value. It returns
 // nil if there is none, or it is no value of t.
-func parseMissing(t dtype.Type, v jsondoc.Value) *dtype.Values {
+func ParseMissing(t dtype.Type, v jsondoc.Value) *dtype.Values {
 	if v.IsNull() {
 		return nil
 	}
 	if pair := v.List(); t.Kind() == dtype.KindComplex && len(pair) == 2 {
-		re, im := parseMissing(t.Elem(), pair[0]), parseMissing(t.Elem(), pair[1])
+		re, im := ParseMissing(t.Elem(), pair[0]), ParseMissing(t.Elem(), pair[1])
 		if re == nil || im == nil {
 			return nil
 		}

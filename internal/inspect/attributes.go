@@ -1,21 +1,15 @@
 package inspect
 
 import (
-	"encoding/base64"
-	"encoding/binary"
+	"encoding/json"
 	"maps"
-	"math"
 	"slices"
 
-	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/blueprint"
 	"github.com/zarr/zarr/internal/core"
-	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/jsondoc"
 	"github.com/zarr/zarr/internal/layout"
 )
-
-// missingValue is the attribute in which xarray marks missing values in v3. In v2 it uses the fill value.
-const missingValue = "_FillValue"
 
 // compareAttributes compares what the attributes mean, so xarray's two spellings agree.
 func (p *pair) compareAttributes() {
@@ -25,8 +19,8 @@ func (p *pair) compareAttributes() {
 		p.addf("dimension names: %s != %s", brief(jsondoc.Of(namesA)), brief(jsondoc.Of(namesB)))
 	}
 	if p.sameMissingValue() {
-		delete(a, missingValue)
-		delete(b, missingValue)
+		delete(a, blueprint.MissingValue)
+		delete(b, blueprint.MissingValue)
 	}
 	for _, name := range changedMembers(a, b) {
 		switch x, y := a[name], b[name]; {
@@ -66,9 +60,13 @@ func attributesOf(n *core.Node) (attrs map[string]jsondoc.Value, names []string)
 		return attrs, nil
 	}
 	names = n.Layout().DimensionNames
-	repeated := jsondoc.Equal(attrs[layout.V2Dimensions], jsondoc.Of(append([]string{}, names...)))
-	if repeated || n.Entry().Format == 2 && names != nil {
-		delete(attrs, layout.V2Dimensions)
+	// v3 has a field for them, but a plain conversion leaves the attribute.
+	var listed []string
+	if v := attrs[layout.V2Dimensions]; v.IsList() && json.Unmarshal(v, &listed) == nil && len(listed) == len(n.Layout().Shape) {
+		if names == nil || slices.Equal(names, listed) {
+			names = listed
+			delete(attrs, layout.V2Dimensions)
+		}
 	}
 	if !slices.ContainsFunc(names, func(name string) bool { return name != "" }) {
 		names = nil
@@ -87,36 +85,14 @@ func (p *pair) sameMissingValue() bool {
 		if l.ReadError() != nil {
 			return false
 		}
-		mark, ok := l.Fill, l.Node.Format == 2 && otherFormat == 3 && !l.NullFill
-		if v := l.Node.Attributes().Get(missingValue); !v.IsNull() {
-			mark, ok = parseMissingValue(l.Type, v)
-		}
-		if !ok {
+		mark := blueprint.ParseMissing(l.Type, l.Node.Attributes().Get(blueprint.MissingValue))
+		if l.Node.Format == 2 && otherFormat == 3 && !l.NullFill {
+			mark = &l.Fill
+		} else if mark == nil {
 			return false
 		}
-		marks[i] = elementBytes(l.Type, mark, 0)
+		marks[i] = elementBytes(l.Type, *mark, 0)
 	}
 	equal := Tolerance{}.equality(p.nodes[0].Layout().Type, p.nodes[1].Layout().Type)
 	return equal != nil && equal(marks[0], marks[1])
-}
-
-// parseMissingValue reads the attribute, in which a float may be the base64 of a float64.
-func parseMissingValue(t dtype.Type, v jsondoc.Value) (dtype.Values, bool) {
-	plain := func(v jsondoc.Value) jsondoc.Value {
-		text, _ := v.Text()
-		if b, err := base64.StdEncoding.DecodeString(text); err == nil && len(b) == 8 {
-			x := math.Float64frombits(binary.LittleEndian.Uint64(b))
-			if number, err := element.Scalar(dtype.Float64, x); err == nil {
-				return element.AppendJSON(nil, dtype.Float64, number, 0)
-			}
-		}
-		return v
-	}
-	if parts := v.List(); t.Kind() == dtype.KindComplex && len(parts) == 2 {
-		v = jsondoc.ListOf(plain(parts[0]), plain(parts[1]))
-	} else if t.Kind() == dtype.KindFloat {
-		v = plain(v)
-	}
-	mark, err := element.ParseFill(t, v, 3, element.Order{})
-	return mark, err == nil
 }

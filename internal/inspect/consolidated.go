@@ -58,8 +58,8 @@ func (v *verifier) copiesAt(ctx context.Context, path string, docs *meta.Node, r
 	return copies
 }
 
-// checkCopies compares a node's documents, or nil, with each copy of them, and returns one of those.
-func (v *verifier) checkCopies(ctx context.Context, p place, docs *meta.Node) (found *meta.Node) {
+// checkCopies compares a node's documents, or nil, with each copy of them.
+func (v *verifier) checkCopies(ctx context.Context, p place, docs *meta.Node) {
 	for _, c := range p.copies {
 		path := relative(c.root, p.path)
 		if c.Format == 3 && path == "" {
@@ -83,11 +83,17 @@ func (v *verifier) checkCopies(ctx context.Context, p place, docs *meta.Node) (f
 		if why := v.outdated(p.path, copied, stored); why != "" {
 			v.addf(Stale, c.key, "the consolidated metadata of %s %s; gozarr consolidate rebuilds it", describe(path), why)
 		}
-		if copied != nil && !c.leftover {
-			found = copied
+	}
+}
+
+// copied returns what the nearest copy has at a place, or nil.
+func (p place) copied() *meta.Node {
+	for _, c := range slices.Backward(p.copies) {
+		if n, _, _ := c.Node(relative(c.root, p.path)); n != nil && !c.leftover {
+			return n
 		}
 	}
-	return found
+	return nil
 }
 
 func describe(path string) string {

@@ -129,6 +129,7 @@ func TestDiffOfXarraysConventions(t *testing.T) {
 		{v2(`-1`, named), v3(`["x"]`, minusOne), ""},
 		{v2(`null`, `{"_FillValue":-1.0}`), v3(`[null]`, minusOne), ""},
 		{v2(`null`, named), v3(`["x"]`, named), ""},
+		{v2(`null`, named), v3(`null`, named), ""},
 		{v2(`0`, `{"a":1.0,"b":[NaN]}`), v3(`null`, `{"b":[ NaN ],"a":1}`), ""},
 		{v2(`-1`, named), v3(`["x"]`, nan), `attribute "_FillValue": only in B`},
 		{v2(`null`, named), v3(`["x"]`, `{"_FillValue":0}`), `attribute "_FillValue": only in B`},

@@ -34,7 +34,7 @@ func (v *verifier) checkDocuments(ctx context.Context, path string, n *meta.Node
 		}
 	}
 	if n.Doc == nil {
-		v.addf(Nonstandard, key, "the group has no document")
+		v.addf(Nonstandard, path, "the group has no document")
 		return
 	}
 	v.checkText(ctx, key, n.Doc.Without("consolidated_metadata").Value())

@@ -19,13 +19,8 @@ import (
 	"github.com/zarr/zarr/store"
 )
 
-const (
-	// journalPrefix starts the names of what a copy keeps in its destination until it is done.
-	journalPrefix = ".gozarr-copy"
-
-	// maxLevels stops a walk that a symbolic link has sent round in a circle.
-	maxLevels = 32
-)
+// maxLevels stops a walk that a store has sent round in a circle.
+const maxLevels = 32
 
 type verifier struct {
 	*job
@@ -104,10 +99,11 @@ func (v *verifier) visit(ctx context.Context, p place, top bool) ([]place, error
 		v.checkDocuments(ctx, p.path, docs)
 	}
 	if err == nil || absent {
-		// A server may publish only the copy and the chunks, which then go by the copy.
-		if copied := v.checkCopies(ctx, p, docs); docs == nil {
-			docs = copied
-		}
+		v.checkCopies(ctx, p, docs)
+	}
+	if docs == nil {
+		// The chunks can still be checked where a server publishes only the copy, or the document is damaged.
+		docs = p.copied()
 	}
 	switch {
 	case docs != nil && docs.Array:
@@ -143,7 +139,7 @@ func (v *verifier) holdsNodes(ctx context.Context, path string) bool {
 // holdsJournal reports the journal in a folder that has no node, since a copy publishes that last.
 func (v *verifier) holdsJournal(ctx context.Context, path string) (found bool) {
 	for e := range v.env.Tree.Store.List(ctx, path, store.ListOptions{}) {
-		if _, name := meta.Split(e.Key); strings.HasPrefix(name, journalPrefix) {
+		if _, name := meta.Split(e.Key); strings.HasPrefix(name, hierarchy.Journal) {
 			v.stray(e.Key, "")
 			found = true
 		}
@@ -198,7 +194,7 @@ func (v *verifier) stray(key, why string) {
 	switch _, name := meta.Split(key); {
 	case name == core.ClaimName:
 		v.addf(Stray, key, "the lease of an appender, which is at work or was killed; the next append takes it over")
-	case strings.Contains("/"+key, "/"+journalPrefix):
+	case strings.Contains("/"+key, "/"+hierarchy.Journal):
 		v.addf(Unfinished, key, "the journal of an unfinished copy; gozarr copy --resume finishes it")
 	default:
 		v.addf(Stray, key, "%s", why)

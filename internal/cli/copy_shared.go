@@ -1,0 +1,17 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/zarr/zarr/transfer"
+)
+
+// AddCopyFlags gives another program the flags of copy that say what the result is, and how
+// much memory it may take. Once they are parsed, options returns what they ask for.
+func AddCopyFlags(cmd *cobra.Command) (options func() transfer.Options) {
+	c := &copyFlags{options: transfer.Options{Memory: transfer.DefaultMemory}}
+	c.layout.addTo(cmd)
+	cmd.Flags().StringArrayVarP(&c.selection, "select", "s", nil, "`SEL`, the part of the array, as in NumPy or by name")
+	sizeFlag(cmd, &c.options.Memory, "memory", "memory for each part")
+	return c.transferOptions
+}
