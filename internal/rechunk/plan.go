@@ -124,7 +124,7 @@ func (p *Plan) need(shape []int64) float64 {
 			length = roundUp(length, p.source.cell[i])
 		}
 		elements *= float64(length)
-		tasks *= float64(ceilDiv(length, p.grid[i][0].Length))
+		tasks *= float64(length) / float64(min(p.grid[i][0].Length, p.To.Shape[i]))
 		cells += float64(length / p.source.cell[i])
 	}
 	switch p.Mode {
@@ -185,7 +185,7 @@ func (p *Plan) divide() {
 		// A box and its pieces are in memory together.
 		block := widen(p.source.cell, clip(small, p.To.Shape), p.within(p.room/4))
 		p.passes, p.boxBytes = []nd.Grid{p.source.grid(block)}, p.need(block)
-		for _, shape := range between(clip(block, p.To.Shape), clip(small, p.To.Shape), max(16, p.room/4/pieceBytes)) {
+		for _, shape := range between(clip(block, p.To.Shape), clip(small, p.To.Shape), max(32, p.room/4/pieceBytes)) {
 			p.passes, p.boxBytes = append(p.passes, nd.Regular(shape)), max(p.boxBytes, p.need(shape))
 		}
 	case p.source.rereads(small) > 1.25*rereads:
@@ -303,7 +303,7 @@ type Summary struct {
 // Summary returns what the plan costs.
 func (p *Plan) Summary() Summary {
 	if p.count == 0 {
-		return Summary{Passes: 1}
+		return Summary{Passes: 1, Rereads: 1}
 	}
 	region := clip(largest(p.regions), p.To.Shape)
 	share := float64(p.count) / volume(cellCounts(p.regions, p.To.Shape))
