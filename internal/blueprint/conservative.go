@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/jsondoc"
 	"github.com/zarr/zarr/internal/meta"
 )
@@ -31,6 +32,17 @@ func Conservative(n *meta.Node) *meta.Node {
 		optional := slices.Contains([]string{"attributes", "dimension_names", "storage_transformers"}, m.Name)
 		return optional && slices.Contains([]string{"null", "[]", "{}"}, string(m.Value.Compact()))
 	})
+	if fill := doc.Get("fill_value"); n.Array && fill.IsNull() {
+		// We read it as zeros, but other readers refuse it.
+		if t, err := element.ParseV3(doc.Get("data_type")); err == nil {
+			if zeros, err := element.ParseFill(t, fill, 3, element.Order{}); err == nil {
+				fill, _ = element.FormatFill(t, zeros, 3)
+			}
+		}
+		if fill != nil {
+			doc = doc.With("fill_value", fill)
+		}
+	}
 	for _, name := range []string{"chunk_key_encoding", "codecs", "storage_transformers"} {
 		if v := doc.Get(name); v != nil {
 			doc = doc.With(name, longhand(v))

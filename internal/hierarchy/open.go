@@ -79,9 +79,11 @@ func (t *Tree) own(ctx context.Context, path string) (*Entry, error) {
 	if t.Mode != Ignore && n == nil {
 		v, readErr := p.get(meta.V2Copy)
 		if ix, err = t.usable(path, 2, v, readErr); ix != nil {
-			if e, err := ix.entry(path); e != nil || err != nil {
-				return e, err
+			e, damage := ix.entry(path)
+			if e != nil {
+				return e, nil
 			}
+			ix, err = t.usable(path, 2, nil, damage)
 		}
 	} else if t.Mode != Ignore {
 		ix, err = t.usable(path, 3, n.InlineCopy(), nil)

@@ -31,6 +31,7 @@ func (l *Layout) parseV2() {
 
 	codecs, err := l.v2Codecs()
 	if !l.ok(err) {
+		l.Type, _, _ = element.ParseV2(doc.Get("dtype")) // for inspection
 		return
 	}
 	t, order, err := element.ParseV2(doc.Get("dtype"))
