@@ -6,8 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -237,17 +235,8 @@ func (a *app) create(ctx context.Context, t *target, c *createFlags) error {
 
 // readDocument reads a file, or stdin for "-".
 func (a *app) readDocument(ctx context.Context, name string, limit int64) ([]byte, error) {
-	src := a.stdin
-	if name != "-" {
-		f, err := os.Open(name)
-		if err != nil {
-			return nil, err
-		}
-		defer f.Close()
-		src = f
-	}
 	var document bytes.Buffer
-	if err := copyUntilDone(ctx, &document, io.LimitReader(src, limit+1)); err != nil {
+	if err := a.copyFile(ctx, &document, name, limit+1); err != nil {
 		return nil, err
 	} else if int64(document.Len()) > limit {
 		return nil, fault.Limit("the size of "+name, limit)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -26,34 +27,27 @@ type input struct {
 
 // withInput runs work on a .npy file, or on stdin for "-".
 func (a *app) withInput(ctx context.Context, name string, work func(input) error) error {
-	// The values are read in the array's order, and perhaps twice, which a pipe does not allow.
-	var pipe io.Reader
-	if info, err := os.Stat(name); name == "-" {
-		pipe = a.stdin
-	} else if err == nil && !info.Mode().IsRegular() {
-		f, err := os.Open(name)
-		if err != nil {
-			return err
-		}
-		defer f.Close()
-		pipe = f
-	} else if err != nil && !strings.Contains(name, "://") {
-		return err
-	}
-	if pipe != nil {
+	info, err := os.Stat(name)
+	switch {
+	case name == "-" || err == nil && !info.Mode().IsRegular() && !info.IsDir():
+		// The values are read in the array's order, and perhaps twice, which a pipe does not allow.
 		folder, err := os.MkdirTemp("", "gozarr-")
 		if err != nil {
 			return err
 		}
 		defer os.RemoveAll(folder)
-		name = filepath.Join(folder, "input")
-		f, err := os.Create(name)
+		f, err := os.Create(filepath.Join(folder, "input"))
 		if err != nil {
 			return err
 		}
-		if err := cmp.Or(copyUntilDone(ctx, f, pipe), f.Close()); err != nil {
+		if err := cmp.Or(a.copyFile(ctx, f, name, math.MaxInt64), f.Close()); err != nil {
 			return err
 		}
+		name = f.Name()
+	case err == nil && info.IsDir():
+		return fmt.Errorf("%s is a folder, not a .npy file: gozarr read turns an array into one", name)
+	case err != nil && !strings.Contains(name, "://"):
+		return err
 	}
 	untraced := *a
 	untraced.trace = a.trace && strings.Contains(name, "://") // a local file is no store
@@ -68,19 +62,21 @@ func (a *app) withInput(ctx context.Context, name string, work func(input) error
 	return work(input{array, a})
 }
 
-// copyUntilDone is io.Copy that Ctrl-C ends even while src blocks.
-func copyUntilDone(ctx context.Context, dst io.Writer, src io.Reader) error {
-	done := make(chan error, 1)
-	go func() {
-		_, err := io.Copy(dst, src)
-		done <- err
-	}()
-	select {
-	case err := <-done:
+// copyFile copies at most limit bytes of a file, or of stdin for "-".
+func (a *app) copyFile(ctx context.Context, dst io.Writer, name string, limit int64) error {
+	return untilDone(ctx, func() error {
+		src := a.stdin
+		if name != "-" {
+			f, err := os.Open(name)
+			if err != nil {
+				return err
+			}
+			defer f.Close()
+			src = f
+		}
+		_, err := io.Copy(dst, io.LimitReader(src, limit))
 		return err
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	})
 }
 
 // checkValues fails unless t holds every value exactly.

@@ -30,6 +30,7 @@ type console struct {
 	w        io.Writer
 	terminal bool
 	barShown bool
+	warnings sync.Map // that have been given
 }
 
 func newConsole(w io.Writer) *console { return &console{w: w, terminal: isTerminal(w)} }
@@ -60,8 +61,13 @@ func (a *app) notef(format string, args ...any) {
 	}
 }
 
-// warn reports what was worked around, unless --quiet is set.
-func (a *app) warn(err error) { a.notef("gozarr: warning: %s", explain(err)) }
+// warn reports what was worked around, once, unless --quiet is set.
+func (a *app) warn(err error) {
+	text := explain(err)
+	if _, repeated := a.stderr.warnings.LoadOrStore(text, true); !repeated {
+		a.notef("gozarr: warning: %s", text)
+	}
+}
 
 // fail reports a failure. A command that goes on after it returns errReported at its end.
 func (a *app) fail(err error) { a.stderr.say("gozarr: " + explain(err)) }

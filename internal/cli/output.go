@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -9,21 +10,24 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 )
 
 // writeOutput gives write stdout, or a file that takes the given name only once it is complete.
-func (a *app) writeOutput(name string, write func(io.Writer) error) error {
-	if name == "" || name == "-" {
-		return write(a.stdout)
-	}
+func (a *app) writeOutput(ctx context.Context, name string, write func(io.Writer) error) error {
 	old, err := os.Stat(name)
-	if err == nil && !old.Mode().IsRegular() {
+	switch {
+	case name == "" || name == "-" || err == nil && isFile(a.stdout, old):
+		return untilDone(ctx, func() error { return write(a.stdout) })
+	case err == nil && !old.Mode().IsRegular():
 		// A pipe or a device cannot be replaced.
-		f, err := os.OpenFile(name, os.O_WRONLY, 0)
-		if err != nil {
-			return err
-		}
-		return cmp.Or(write(f), f.Close())
+		return untilDone(ctx, func() error {
+			f, err := os.OpenFile(name, os.O_WRONLY, 0)
+			if err != nil {
+				return err
+			}
+			return cmp.Or(write(f), f.Close())
+		})
 	}
 	path, mode := name, fs.FileMode(0o666)
 	if err == nil {
@@ -47,4 +51,31 @@ func (a *app) writeOutput(name string, write func(io.Writer) error) error {
 		return err
 	}
 	return os.Rename(temp, path)
+}
+
+// isFile reports whether w writes to the given file, as stdout does to /dev/stdout.
+func isFile(w io.Writer, info fs.FileInfo) bool {
+	f, ok := w.(*os.File)
+	if !ok {
+		return false
+	}
+	own, err := f.Stat()
+	return err == nil && os.SameFile(own, info)
+}
+
+// untilDone lets Ctrl-C end work that may block on a pipe. Work that does not stop
+// within a moment is left for the end of the process.
+func untilDone(ctx context.Context, work func() error) error {
+	done := make(chan error, 1)
+	go func() { done <- work() }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+	}
+	select {
+	case <-done:
+	case <-time.After(200 * time.Millisecond):
+	}
+	return ctx.Err()
 }

@@ -73,7 +73,7 @@ the output file, and is otherwise text. A file appears only once it is complete.
 					return err
 				}
 				job.limitHeap()
-				return a.writeOutput(output, func(w io.Writer) error {
+				return a.writeOutput(ctx, output, func(w io.Writer) error {
 					job.w = w
 					return job.run(ctx, format)
 				})
