@@ -93,7 +93,7 @@ func refuse(format string, args ...any) error { return refusal{fmt.Errorf(format
 
 // integers reads a parameter that lists numbers from 0 up.
 func integers(q url.Values, name string) ([]int64, error) {
-	var list []int64
+	list := []int64{}
 	for text := range strings.FieldsFuncSeq(q.Get(name), func(r rune) bool { return r == ',' }) {
 		n, err := strconv.ParseUint(text, 10, 63)
 		if err != nil {

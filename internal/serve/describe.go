@@ -59,7 +59,7 @@ type description struct {
 }
 
 func summarize(n *core.Node) summary {
-	s := summary{Path: n.Entry().Path, Kind: "group", Title: caption(n, "long_name", "title", "standard_name"), Units: caption(n, "units")}
+	s := summary{Path: n.Entry().Path, Kind: "group", Title: caption(n, "long_name", "title", "standard_name"), Units: unitsOf(n.Entry().Node)}
 	in := (*zarr.Node)(n).Inspect()
 	if s.Unreadable = messages(in.Unreadable); n.Entry().Array {
 		s.Kind, s.Shape, s.Dimensions = "array", in.Shape, in.DimensionNames
@@ -68,6 +68,17 @@ func summarize(n *core.Node) summary {
 		}
 	}
 	return s
+}
+
+// unitsOf returns the units of the stored values. Those of a packed array, as the CF
+// conventions call it, are not what its attribute says.
+func unitsOf(n *meta.Node) string {
+	attrs := n.Attributes()
+	if !attrs.Get("scale_factor").IsNull() || !attrs.Get("add_offset").IsNull() {
+		return "packed values"
+	}
+	units, _ := attrs.Get("units").Text()
+	return shorten(units, maxCaption)
 }
 
 // caption returns the first of the named attributes that is text.

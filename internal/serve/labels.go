@@ -41,10 +41,9 @@ func (s *Server) labels(ctx context.Context, q url.Values) (any, error) {
 	var labels []string
 	err = s.read(ctx, a, picks, c, func(values dtype.Values) error {
 		labels = texts(a.Type, values)
-		units, _ := a.Node.Attributes().Get("units").Text()
 		calendar, _ := a.Node.Attributes().Get("calendar").Text()
 		counts := make([]float64, len(labels))
-		if clock, ok := parseClock(units, calendar); ok && element.ToFloat64(counts, a.Type, values) == nil {
+		if clock, ok := parseClock(unitsOf(a.Node), calendar); ok && element.ToFloat64(counts, a.Type, values) == nil {
 			for i, count := range counts {
 				if date, ok := clock.date(count); ok {
 					labels[i] = date
@@ -84,7 +83,7 @@ func parseClock(units, calendar string) (c clock, ok bool) {
 		"millisecond": time.Millisecond, "microsecond": time.Microsecond, "nanosecond": time.Nanosecond,
 	}[strings.ToLower(match[1])]
 	c.since, ok = map[string]int{"": 1583, "standard": 1583, "gregorian": 1583, "proleptic_gregorian": 1}[strings.ToLower(calendar)]
-	return c, ok && c.unit != 0 && f[0] >= c.since
+	return c, ok && c.unit != 0 && f[0] >= c.since && int(c.epoch.Month()) == f[1]
 }
 
 // date returns the time of a count, to the millisecond and without trailing zeros.

@@ -111,6 +111,7 @@ func (m meter) price(w window) cost {
 
 // shrink returns the middle of a window, as far as a share of the limits allows.
 func (m meter) shrink(w window, share float64) (window, error) {
+	whole := w
 	w.Start, w.Count = slices.Clone(w.Start), slices.Clone(w.Count)
 	for !m.price(w).within(share) {
 		widest := -1
@@ -124,9 +125,8 @@ func (m meter) shrink(w window, share float64) (window, error) {
 			return w, refuse("one chunk takes %.0f MiB, and the viewer decodes at most %d MiB at a time: "+
 				"gozarr copy --chunks auto makes smaller ones", m.price(w).Bytes/(1<<20), maxDecoded>>20)
 		}
-		cut := max(w.Count[widest]/16, 1)
-		w.Start[widest] += cut / 2 * w.Step[widest]
-		w.Count[widest] -= cut
+		w.Count[widest] -= max(w.Count[widest]/16, 1)
+		w.Start[widest] = whole.Start[widest] + (whole.Count[widest]-w.Count[widest])/2*w.Step[widest]
 	}
 	return w, nil
 }

@@ -1,10 +1,18 @@
 // An axis of an array, with the labels that its coordinate array gives it.
 
 import * as api from "./api.js";
+import { rounded, ticks } from "./format.js";
 
 /** @import {Description} from "./api.js" */
 
 export class Axis {
+  /** Whether the coordinate is a number that grows, and so belongs upwards as on a map. */
+  ascends = false;
+
+  /** @type {{first: number, step: number} | undefined} */
+  #even;
+  /** @type {Promise<void> | undefined} */
+  #surveyed;
   /** @type {Map<number, string>} */
   #labels = new Map();
   /** @type {Set<number>} */
@@ -68,10 +76,42 @@ export class Axis {
     if (!this.#signal.aborted) this.#changed();
   }
 
-  /** Reports whether the coordinate is a number that grows, and so belongs upwards as on a map. */
-  async ascends() {
-    if (!this.#coordinate || this.length < 2) return false;
-    const [first, second] = await api.labels(this.#coordinate.path, [0, 1], this.#signal).catch(() => []);
-    return Number(first) < Number(second);
+  /** Looks at a few labels, once, to learn whether they grow and whether they do so evenly. */
+  survey() {
+    return (this.#surveyed ??= this.#survey());
   }
+
+  async #survey() {
+    if (!this.#coordinate || this.length < 2) return;
+    const at = [0, 0.13, 0.3, 0.5, 0.71, 0.9, 1].map((part) => Math.round(part * (this.length - 1)));
+    const values = (await api.labels(this.#coordinate.path, at, this.#signal).catch(() => [])).map((label) => Number(label || NaN));
+    const step = (values[at.length - 1] - values[0]) / (this.length - 1);
+    const exact = values.every((value) => Math.abs(value) < 2 ** 50);
+    this.ascends = step > 0;
+    if (exact && values.every((value, i) => Math.abs(values[0] + at[i] * step - value) < Math.abs(step) / 50)) this.#even = { first: values[0], step };
+  }
+
+  /**
+   * Returns ticks between two positions, at least `gap` positions apart.
+   * @type {(from: number, to: number, gap: number) => {position: number, label: string}[]}
+   */
+  ticks(from, to, gap) {
+    if (!this.#even || gap <= 1) {
+      return ticks(Math.max(0, from), to, Math.max(1, gap)).values.map((position) => ({ position, label: brief(this.label(position)) }));
+    }
+    const { first, step } = this.#even;
+    const [low, high] = [first + from * step, first + to * step].sort((a, b) => a - b);
+    const round = ticks(low, high, gap * Math.abs(step));
+    return round.values.map((value) => ({ position: (value - first) / step, label: rounded(value, round.step) }));
+  }
+}
+
+/**
+ * Shortens a label for a tick. The readout has all of it.
+ * @param {string} label
+ */
+function brief(label) {
+  if (label.includes(".") && Number.isFinite(Number(label))) return String(Number(Number(label).toPrecision(7)));
+  const short = label.replace(/^(\d+-\d\d-\d\d)T(\d\d:\d\d):00(\.0+)?$/, "$1 $2").replace(/ 00:00$/, "");
+  return short.length > 19 ? `${short.slice(0, 18)}…` : short;
 }

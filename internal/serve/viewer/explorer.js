@@ -171,6 +171,7 @@ export class Explorer {
   report(asked, got) {
     const step = Math.max(1, ...got.step);
     const { chunks, bytes } = got.whole;
+    this.#exact = { key: "", text: "" };
     const cut = got.count.some((count, axis) => count < asked.count[axis]);
     this.#notice.classList.toggle("warning", cut);
     const part = this.#view.axes.some((axis) => got.count[axis] * got.step[axis] < this.axes[axis].length);
@@ -186,11 +187,12 @@ export class Explorer {
    */
   readout(pointed) {
     if (!pointed) {
-      const other = this.state.mode === "image" && this.axes.length > 2;
-      return void fill(this.#readout, el("small", {}, `Scroll to zoom, drag to pan${other ? ", click a place for Line to go through it" : ""}`));
+      const image = this.state.mode === "image";
+      return void fill(this.#readout, el("small", {}, `Scroll to zoom, drag to pan${image ? ", click to pick a place for Line and Table" : ""}`));
     }
     const { at, value } = pointed;
-    const places = this.#view.axes.toSorted((a, b) => a - b).map((index) => el("span", {}, el("small", {}, this.axes[index].name), " ", this.axes[index].label(at[index])));
+    const labelled = this.#view.axes.filter((index) => this.axes[index].labelled).sort((a, b) => a - b);
+    const places = labelled.map((index) => el("span", {}, el("small", {}, this.axes[index].name), " ", this.axes[index].label(at[index])));
     const missing = Number.isNaN(value);
     const text = this.#valueText(at, value);
     const note = missing ? "missing" : this.node.units;

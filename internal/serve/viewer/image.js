@@ -24,15 +24,6 @@ export class ImagePlot extends Plot {
     this.legend = this.colorbar.element;
   }
 
-  /**
-   * @override
-   * @param {AbortSignal} signal
-   */
-  async place(signal) {
-    const [ascends] = await Promise.all([this.explorer.axes[this.state.y].ascends(), super.place(signal)]);
-    this.camera.flip = ascends;
-  }
-
   flip() {
     this.state.flip = !this.camera.flip;
     this.explorer.changed();
@@ -53,7 +44,7 @@ export class ImagePlot extends Plot {
   paint() {
     const { pen, camera, frame, state } = this;
     if (!frame) return;
-    camera.flip = state.flip ?? camera.flip;
+    camera.flip = state.flip ?? this.explorer.axes[state.y].ascends;
     const range = state.range ?? frame.range ?? [0, 1];
     const { left, top, width, height } = camera.box;
     pen.save();

@@ -3,7 +3,7 @@
 import * as api from "./api.js";
 import { Camera } from "./camera.js";
 import { el } from "./dom.js";
-import { clamp, ticks } from "./format.js";
+import { clamp } from "./format.js";
 
 /** @import {Frame} from "./api.js" */
 /** @import {Axis} from "./axis.js" */
@@ -34,7 +34,7 @@ export class Plot {
     this.camera = new Camera([0, 1].map((k) => explorer.axes[axes[k]]?.length ?? 1));
     this.camera.view = this.state.view;
 
-    const all = el("button", { className: "wide", title: "Show all (0)", onclick: () => this.#move(() => (this.camera.view = undefined)) }, "Fit");
+    const all = el("button", { title: "Show all (0)", onclick: () => this.#move(() => (this.camera.view = undefined)) }, "Fit");
     /** @type {(text: string, title: string, factor: number) => HTMLElement} */
     const zoom = (text, title, factor) => el("button", { title, ariaLabel: title, onclick: () => this.#move(() => this.camera.zoom(factor)) }, text);
     this.tools = el("div", { className: "joined" }, zoom("−", "Zoom out", 1 / 2), zoom("+", "Zoom in", 2), all);
@@ -57,31 +57,27 @@ export class Plot {
     this.redraw();
     if (!this.element.clientWidth) return; // the first resize follows
     this.explorer.load(async (signal) => {
-      if (!this.#placed) await this.place(signal);
+      if (!this.#placed) await Promise.all([this.#place(signal), ...this.axes.map((axis) => this.explorer.axes[axis].survey())]);
       this.#placed = true;
       const steps = this.steps();
       const region = this.#region((k) => this.camera.samples(k, steps[k]));
       const frame = await api.numbers(this.explorer.node.path, region, this.state.raw, signal);
       if (!this.canvas.isConnected) return;
-      this.take(frame);
+      this.frame = frame;
       this.explorer.report(region, frame);
       this.#draw();
     });
-  }
-
-  /** @param {Frame} frame */
-  take(frame) {
-    this.frame = frame;
   }
 
   /**
    * Chooses the first view: a part of the plane, if all of it would be too much to read.
    * @param {AbortSignal} signal
    */
-  async place(signal) {
+  async #place(signal) {
     if (this.camera.view) return;
     const whole = this.#region((k) => ({ start: 0, count: this.camera.lengths[k], step: 1 }));
     const { start, count } = await api.fit(this.explorer.node.path, whole, signal);
+    if (this.camera.view || !this.canvas.isConnected) return; // the user has been quicker
     this.camera.focus([0, 1].map((k) => start[this.axes[k]] ?? 0), [0, 1].map((k) => count[this.axes[k]] ?? 1));
     this.state.view = this.camera.view;
   }
@@ -156,15 +152,14 @@ export class Plot {
     pen.fillStyle = this.color("faint");
     pen.textAlign = k ? "right" : "center";
     pen.textBaseline = "middle";
-    for (const position of ticks(Math.max(0, from - 0.5), to - 0.5, Math.max(1, (k ? 40 : 100) / this.camera.scale(k))).values) {
+    for (const { position, label } of axis.ticks(from - 0.5, to - 0.5, (k ? 36 : 84) / this.camera.scale(k))) {
       const at = Math.round(this.camera.toScreen(k, position + 0.5));
-      const label = brief(axis.label(position));
       if (k) {
         pen.fillRect(left - 5, at, 4, 1);
         pen.fillText(label, left - 9, at, MARGIN.left - 12);
       } else {
         pen.fillRect(at, top + height + 1, 1, 4);
-        pen.fillText(label, at, top + height + 15, 96);
+        pen.fillText(label, at, top + height + 15, 80);
       }
     }
     this.paintCaption(k, axis.caption);
@@ -185,7 +180,6 @@ export class Plot {
   /** @param {() => void} change */
   #move(change) {
     change();
-    this.#placed ||= Boolean(this.frame);
     this.state.view = this.camera.view;
     this.explorer.changed();
   }
@@ -256,14 +250,4 @@ export class Plot {
       this.#move(keys[event.key]);
     };
   }
-}
-
-/**
- * Shortens a label for a tick. The readout has all of it.
- * @param {string} label
- */
-function brief(label) {
-  if (label.includes(".") && Number.isFinite(Number(label))) return String(Number(Number(label).toPrecision(7)));
-  const short = label.replace(/^(\d+-\d\d-\d\d)T(\d\d:\d\d):00(\.0+)?$/, "$1 $2").replace(/ 00:00$/, "");
-  return short.length > 19 ? `${short.slice(0, 18)}…` : short;
 }
