@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"io/fs"
 	"math"
 	"reflect"
@@ -62,7 +63,7 @@ func TestPassesReadTheSourceOnce(t *testing.T) {
 	}
 	opts.Memory = tight.Least - 1
 	wantError(t, transfer.Copy(t.Context(), node(t, src, ""), memstore.New(), "", opts), "the least that works is --memory")
-	for memory, passes := range map[int64]string{tight.Least: "3, decoding", 256 << 10: "2, decoding", 4 << 20: "1, decoding"} {
+	for memory, passes := range map[int64]string{tight.Least: "3, decoding", 256 << 10: "through the intermediate store", 4 << 20: "1, decoding"} {
 		opts.Memory = memory
 		from := watch(src, -1)
 		if plan := must(transfer.NewPlan(t.Context(), node(t, from, ""), memstore.New(), "", opts)); !strings.Contains(plan.String(), passes) {
@@ -318,4 +319,41 @@ func TestProgressReachesItsTotal(t *testing.T) {
 	if want := int64(4 * (24 + 6 + 4)); done != want || total != want {
 		t.Fatalf("got %d of %d, want %d", done, total, want)
 	}
+}
+
+func TestStaleConsolidatedMetadataHidesNothing(t *testing.T) {
+	grown := func(s store.Store) string { return strings.Replace(contents(t, s)["x/.zarray"], "4", "9", 1) }
+	for key, text := range map[string]string{"x/.zarray": "x/.zarray has changed", "y/.zarray": "y/.zarray is not in it"} {
+		src := dataset(t, 2)
+		put(t, src, key, grown(src))
+		wantError(t, transfer.Copy(t.Context(), node(t, src, ""), memstore.New(), "", transfer.Options{}), text)
+	}
+}
+
+func TestSlicesThatAreWholePages(t *testing.T) {
+	src := memstore.New()
+	a := counting(t, src, "", zarr.ArraySpec{Shape: []int64{6, 64, 64}, ChunkShape: []int64{1, 64, 64}})
+	for text, where := range map[string]zarr.Index{"": zarr.All(), "1::2": zarr.Slice(1, zarr.None, 2), "::-1": zarr.Slice(zarr.None, zarr.None, -1), "[4,0]": zarr.List(4, 0)} {
+		dst := copied(t, src, transfer.Options{Chunks: lengths(4, 4, 4), Shards: lengths(4, 32, 32), Select: text})
+		sameValues(t, values(t, dst, ""), must(a.ReadValues(t.Context(), where)))
+	}
+}
+
+func TestObjectsLargerThanTheMemory(t *testing.T) {
+	src := memstore.New()
+	counting(t, src, "", zarr.ArraySpec{Shape: []int64{300, 300}, ChunkShape: []int64{10, 10}, ShardShape: []int64{300, 300}})
+	for _, from := range []store.Store{src, streamed{src}} {
+		sameBytes(t, copied(t, from, transfer.Options{Memory: 16 << 10, TempDir: t.TempDir()}), src)
+	}
+}
+
+// streamed gives bodies that can only be read from start to end, as a server does.
+type streamed struct{ store.Store }
+
+func (s streamed) Get(ctx context.Context, key string, opts store.GetOptions) (*store.Object, error) {
+	got, err := s.Store.Get(ctx, key, opts)
+	if err == nil {
+		got.Body = struct{ io.ReadCloser }{got.Body}
+	}
+	return got, err
 }

@@ -94,6 +94,9 @@ func New(ctx context.Context, src *core.Node, dst store.Store, path string, opts
 	if err := j.selectParts(); err != nil {
 		return nil, err
 	}
+	if err := j.checkCurrent(ctx); err != nil {
+		return nil, err
+	}
 	return j, j.planNodes(ctx)
 }
 

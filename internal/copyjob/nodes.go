@@ -87,7 +87,7 @@ func (j *Job) planGroup(ctx context.Context, n *node) (err error) {
 }
 
 func (j *Job) planArray(ctx context.Context, n *node, sampling *sync.Mutex) error {
-	source, err := rechunk.Survey(ctx, n.from, n.picks, rechunk.ListingMemory(j.Memory)/int64(len(j.nodes)))
+	source, err := rechunk.Survey(ctx, n.from, n.picks, rechunk.ListingMemory(j.Memory)/int64(min(len(j.nodes), arraysAtOnce)))
 	if err != nil {
 		return err
 	}
@@ -109,7 +109,7 @@ func (j *Job) planArray(ctx context.Context, n *node, sampling *sync.Mutex) erro
 	if err != nil {
 		return err
 	}
-	n.Node, n.notes = copied.Node, copied.Notes
+	n.Node, n.notes = copied.Node, append(n.notes, copied.Notes...)
 	for _, unknown := range n.from.Skipped {
 		n.notef("leaves out the %v", unknown)
 	}

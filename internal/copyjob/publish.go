@@ -23,13 +23,17 @@ func (j *Job) Publish(ctx context.Context) error {
 	case book == nil:
 		return errNotBegun
 	}
+	if err := j.match(book); err != nil {
+		return err
+	}
+	// What killed runs have left goes first, to make room.
+	if err := j.clearTemp(ctx, book.ID, ""); err != nil {
+		j.env.Options.Warn(fmt.Errorf("the folder %s may be left in the intermediate store: %w", tempFolder(book.ID), err))
+	}
 	if _, err := j.carryOn(ctx, book, rechunk.Span{To: j.tasks}); err != nil {
 		return err
 	}
 	tree := j.env.Tree
-	if err := j.clearTemp(ctx, book.ID, ""); err != nil {
-		j.env.Options.Warn(fmt.Errorf("the folder %s is left in the intermediate store: %w", tempFolder(book.ID), err))
-	}
 	site, err := tree.Survey(ctx, j.path)
 	if err == nil {
 		err = site.Admits(j.Change.Format)

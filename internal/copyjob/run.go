@@ -65,22 +65,24 @@ func (j *Job) Run(ctx context.Context, from, to int64) error {
 		return err
 	} else if book == nil {
 		return errNotBegun
+	} else if err := j.match(book); err != nil {
+		return err
 	}
 	tasks := rechunk.Span{From: from, To: to}
-	omitted, err := j.carryOn(ctx, book, tasks)
-	if omitted && err == nil {
-		err = j.mark(ctx, tasks)
+	if omitted, err := j.carryOn(ctx, book, tasks); !omitted || err != nil {
+		return err
 	}
-	return err
+	// A straggler must leave no record in a copy that has been published meanwhile.
+	if book, err := j.readJournal(ctx); book == nil {
+		return err
+	}
+	return j.mark(ctx, tasks)
 }
 
 var errNotBegun = errors.New("the destination holds no unfinished copy: it is finished already, or has not been begun")
 
-// carryOn does the tasks that are not done, if the journal is the job's own.
+// carryOn does the tasks that are not done.
 func (j *Job) carryOn(ctx context.Context, book *journal, tasks rechunk.Span) (omitted bool, err error) {
-	if err := j.match(book); err != nil {
-		return false, err
-	}
 	done, err := j.marked(ctx)
 	if err != nil {
 		return false, err

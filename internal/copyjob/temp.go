@@ -3,6 +3,8 @@ package copyjob
 import (
 	"cmp"
 	"context"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -27,7 +29,11 @@ func (j *Job) openTemp(id, run string) (store.Store, error) {
 		return store.Sub(j.TempStore, meta.Join(tempFolder(id), run)), nil
 	}
 	dir := filepath.Join(j.tempDir(id), run)
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	err := os.MkdirAll(dir, 0o700)
+	for tries := 0; errors.Is(err, fs.ErrNotExist) && tries < 10; tries++ {
+		err = os.MkdirAll(dir, 0o700) // a run that ended has just removed the job's folder
+	}
+	if err != nil {
 		return nil, err
 	}
 	return filestore.Open(dir, filestore.NoSync())

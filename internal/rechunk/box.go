@@ -7,7 +7,7 @@ import (
 	"github.com/zarr/zarr/internal/nd"
 )
 
-// A box is part of the copy. The zero box, unlike one of no axes, is nothing.
+// A box is part of the copy.
 type box struct{ origin, shape []int64 }
 
 func whole(shape []int64) box { return box{make([]int64, len(shape)), shape} }
@@ -66,7 +66,7 @@ func (b box) split(grid nd.Grid) iter.Seq[box] {
 	}
 }
 
-// join widens b to hold other.
+// join widens b, which may be zero, to hold other.
 func (b *box) join(other box) {
 	if b.origin == nil {
 		*b = box{append([]int64{}, other.origin...), slices.Clone(other.shape)}
@@ -78,10 +78,27 @@ func (b *box) join(other box) {
 	}
 }
 
-// within selects b, with its places in a buffer that holds outer.
-func (b box) within(outer box) nd.Selection {
+// A frame is a box as it lies in a buffer.
+type frame struct {
+	box
+	strides []int64
+}
+
+// packed returns the frame of b in C order.
+func (b box) packed() frame { return frame{b, nd.Strides(b.shape)} }
+
+// room returns the number of elements of the buffer.
+func (f frame) room() int {
+	if len(f.shape) == 0 {
+		return 1
+	}
+	return int(f.shape[0] * f.strides[0])
+}
+
+// within selects b, with its places in a buffer.
+func (b box) within(outer frame) nd.Selection {
 	sel := nd.Box(b.origin, b.shape)
-	for i, stride := range nd.Strides(outer.shape) {
+	for i, stride := range outer.strides {
 		sel.Dims[i].Stride = stride
 		sel.Base += (b.origin[i] - outer.origin[i]) * stride
 	}

@@ -19,7 +19,7 @@ func (r *run) moveChunks(ctx context.Context, tasks []box, around box) error {
 	chunk := r.source.cell
 	// corners selects the first element of each chunk of b, with its place among those of around.
 	corners := func(b box, origin func(axis int) int64) nd.Selection {
-		sel := b.inCells(chunk).within(around.inCells(chunk))
+		sel := b.inCells(chunk).within(around.inCells(chunk).packed())
 		for i := range sel.Dims {
 			sel.Dims[i].Start, sel.Dims[i].Step = origin(i)+b.origin[i], chunk[i]
 		}

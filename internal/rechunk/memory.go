@@ -90,8 +90,7 @@ func inner(c *chain.Chain) *chain.Chain {
 	return c.Cells.Chain
 }
 
-// copies returns how many buffers of a chunk's size a chain works with, and the number
-// of elements of the given size that each has.
+// copies returns how many buffers of a chunk's size a chain works with, for elements of the given size.
 func copies(c *chain.Chain, size float64) (n float64) {
 	for ; c != nil; c = inner(c) {
 		for _, step := range c.Steps {

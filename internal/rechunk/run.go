@@ -130,13 +130,13 @@ func each[T any](ctx context.Context, r *run, items iter.Seq[T], do func(context
 }
 
 // take returns a lane's room for the values of b.
-func (r *run) take(l *lane, b box) dtype.Values {
+func (r *run) take(l *lane, b frame) dtype.Values {
 	if t := r.To.Type; !l.used && t.Size() > 0 && r.Mode != Compare {
 		// Growing later would hold the old buffer and the new at once.
-		l.values.Take(t, int(r.boxBytes/r.size))
+		l.values.Take(t, int(r.boxBytes/r.size*(1+1.0/256)))
 		l.used = true
 	}
-	return l.values.Take(r.To.Type, b.len())
+	return l.values.Take(r.To.Type, b.room())
 }
 
 // share returns how many of a region's tasks belong to the run.
@@ -166,10 +166,28 @@ func (r *run) pending(reg region, tile box) (tasks []box, around box) {
 }
 
 // A reader sets the values of a box.
-type reader func(ctx context.Context, b box, dst dtype.Values) error
+type reader func(ctx context.Context, b frame, dst dtype.Values) error
 
-func (r *run) readSource(ctx context.Context, b box, dst dtype.Values) error {
-	return r.from.Read(ctx, r.From.Picks.Part(b.origin, b.shape).Selection(), dst)
+func (r *run) readSource(ctx context.Context, b frame, dst dtype.Values) error {
+	sel := r.From.Picks.Part(b.origin, b.shape).Selection()
+	if b.room() != b.len() {
+		sel.Dims[0].Stride = b.strides[0]
+	}
+	return r.from.Read(ctx, sel, dst)
+}
+
+// frame lays a tile out. If its slices were a multiple of a page apart, those of a chunk that
+// crosses them would all fall in a few sets of the processor's cache, so it leaves a gap.
+func (r *run) frame(b box) frame {
+	const page, gap = 4096, 64
+	f, size := b.packed(), int64(r.To.Type.Size())
+	if len(b.shape) < 2 || size == 0 || size > gap || r.Mode != Values || r.source.cell[0] >= r.To.ChunkShape()[0] {
+		return f
+	}
+	if first, bytes := r.From.Picks[0], f.strides[0]*size; bytes%page == 0 && bytes >= 256*gap && first.Width == 0 && first.Step > 0 && !first.Dropped {
+		f.strides[0] += gap / size
+	}
+	return f
 }
 
 // direct does a tile from the source itself. That counts as the given number of tasks.
@@ -195,8 +213,9 @@ func (r *run) direct(ctx context.Context, l *lane, reg region, tile box, worth f
 }
 
 func (r *run) moveValues(ctx context.Context, l *lane, tasks []box, around box, read reader, worth float64) error {
-	values := r.take(l, around)
-	if err := read(ctx, around, values); err != nil {
+	tile := r.frame(around)
+	values := r.take(l, tile)
+	if err := read(ctx, tile, values); err != nil {
 		return err
 	}
 	if r.Mode == Compare {
@@ -205,7 +224,7 @@ func (r *run) moveValues(ctx context.Context, l *lane, tasks []box, around box, 
 	}
 	return r.to.Budget.Each(ctx, len(tasks), func(i int) error {
 		defer r.Progress(worth/float64(len(tasks)), 0)
-		return r.to.Write(ctx, tasks[i].within(around), values)
+		return r.to.Write(ctx, tasks[i].within(tile), values)
 	})
 }
 
@@ -238,11 +257,11 @@ func (r *run) staged(ctx context.Context, reg region) error {
 				if !r.From.holds(b) {
 					return nil
 				}
-				values := r.take(l, b)
-				if err := read(ctx, b, values); err != nil {
+				values := r.take(l, b.packed())
+				if err := read(ctx, b.packed(), values); err != nil {
 					return err
 				}
-				return next.write(ctx, b, values)
+				return next.write(ctx, b.packed(), values)
 			})
 			if err = cmp.Or(err, last.clear(ctx)); err != nil {
 				return err
@@ -264,7 +283,7 @@ func (r *run) staged(ctx context.Context, reg region) error {
 var ErrDiffers = errors.New("the values differ")
 
 func (r *run) compare(ctx context.Context, b box, want, got dtype.Values) error {
-	if err := r.to.Read(ctx, b.within(b), got); err != nil {
+	if err := r.to.Read(ctx, b.within(b.packed()), got); err != nil {
 		return err
 	}
 	if slices.Equal(want.Strings, got.Strings) && string(want.Bytes) == string(got.Bytes) {

@@ -43,7 +43,7 @@ func (s *spool) key(piece box) string {
 func checksum(b []byte) uint32 { return crc32.Checksum(b, crc32.MakeTable(crc32.Castagnoli)) }
 
 // write stores a box of the first grid.
-func (s *spool) write(ctx context.Context, b box, values dtype.Values) error {
+func (s *spool) write(ctx context.Context, b frame, values dtype.Values) error {
 	pieces, size := slices.Collect(b.split(s.to)), s.To.Type.Size()
 	return s.run.to.Budget.Each(ctx, len(pieces), func(i int) error {
 		piece := pieces[i]
@@ -56,7 +56,7 @@ func (s *spool) write(ctx context.Context, b box, values dtype.Values) error {
 		if size == 0 {
 			packed.Strings = make([]string, piece.len())
 		}
-		nd.Copy(piece.within(piece).InBuffer(packed), piece.within(b).InBuffer(values), size)
+		nd.Copy(piece.within(piece.packed()).InBuffer(packed), piece.within(b).InBuffer(values), size)
 		data := packed.Bytes
 		if nd.IsFill(packed, s.From.Fill) {
 			data, packed.Strings = data[:0], nil
@@ -70,7 +70,7 @@ func (s *spool) write(ctx context.Context, b box, values dtype.Values) error {
 }
 
 // read sets the values of b, which lies in one box of the second grid.
-func (s *spool) read(ctx context.Context, b box, dst dtype.Values) error {
+func (s *spool) read(ctx context.Context, b frame, dst dtype.Values) error {
 	pieces, size := slices.Collect(b.split(s.from)), s.To.Type.Size()
 	return s.run.from.Budget.Each(ctx, len(pieces), func(i int) error {
 		// b may be less than the box that the piece was stored for.
@@ -87,7 +87,7 @@ func (s *spool) read(ctx context.Context, b box, dst dtype.Values) error {
 			if err != nil {
 				return temporary(err)
 			} else if len(values.Bytes)+len(values.Strings) > 0 {
-				from = wanted.within(stored).InBuffer(values)
+				from = wanted.within(stored.packed()).InBuffer(values)
 			}
 		}
 		nd.Copy(wanted.within(b).InBuffer(dst), from, size)
