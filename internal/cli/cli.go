@@ -145,6 +145,6 @@ The exit code is 0 for success, 1 for a failure or a difference, and 2 for wrong
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
-	a.globalFlags.addTo(root)
+	a.addGlobalFlags(root)
 	return root
 }

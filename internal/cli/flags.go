@@ -28,7 +28,7 @@ type globalFlags struct {
 	trace, quiet  bool
 }
 
-func (g *globalFlags) addTo(root *cobra.Command) {
+func (g *globalFlags) addGlobalFlags(root *cobra.Command) {
 	f := root.PersistentFlags()
 	g.consolidated = "auto"
 	f.Var(choiceOf(&g.consolidated, "auto", "require", "ignore"), "consolidated", "use of consolidated metadata")

@@ -67,8 +67,6 @@ type shapeArg struct {
 	names   []string // one for each length, or nil if they go by position
 }
 
-func (s shapeArg) given() bool { return s.word != "" || s.lengths != nil }
-
 // parseUnit reads the shape of chunks or shards, or one of the given words.
 func parseUnit(text string, words ...string) (shapeArg, error) {
 	if slices.Contains(words, text) {

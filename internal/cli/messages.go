@@ -73,7 +73,7 @@ func (a *app) warn(err error) {
 func (a *app) fail(err error) { a.stderr.say("gozarr: " + explain(err)) }
 
 // urlSecret matches the password and the query of a URL, which the flag parser would repeat.
-var urlSecret = regexp.MustCompile(`(https?://)(?:[^/\s"]*@)?([^?\s"]*)(?:\?[^\s"]*)?`)
+var urlSecret = regexp.MustCompile(`(\b(?:https?|s3|gs|az)://)(?:[^/\s"]*@)?([^?\s"]*)(?:\?[^\s"]*)?`)
 
 // explain returns the text of an error, with the flag that overcomes it.
 func explain(err error) string {

@@ -74,8 +74,9 @@ func untilDone(ctx context.Context, work func() error) error {
 	case <-ctx.Done():
 	}
 	select {
-	case <-done:
+	case err := <-done:
+		return err
 	case <-time.After(200 * time.Millisecond):
+		return ctx.Err()
 	}
-	return ctx.Err()
 }

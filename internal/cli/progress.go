@@ -59,7 +59,7 @@ func (p *progress) done() {
 
 func (p *progress) draw(c *console, label, unit string) {
 	options := []progressbar.Option{
-		progressbar.OptionSetWriter(barWriter{c}), progressbar.OptionSetDescription(label),
+		progressbar.OptionSetWriter(barWriter{c, time.Now().Add(time.Second)}), progressbar.OptionSetDescription(label),
 		progressbar.OptionUseANSICodes(true), progressbar.OptionSetWidth(20), progressbar.OptionSetSpinnerChangeInterval(0),
 		progressbar.OptionShowBytes(unit == ""), progressbar.OptionUseIECUnits(true),
 	}
@@ -67,7 +67,7 @@ func (p *progress) draw(c *console, label, unit string) {
 		options = append(options, progressbar.OptionShowIts(), progressbar.OptionSetItsString(unit))
 	}
 	var bar *progressbar.ProgressBar
-	for wait := time.Second; ; wait = 200 * time.Millisecond {
+	for wait := time.Duration(0); ; wait = 200 * time.Millisecond {
 		select {
 		case <-p.ended:
 			_, _ = c.Write(nil)
@@ -84,13 +84,20 @@ func (p *progress) draw(c *console, label, unit string) {
 			bar = progressbar.NewOptions64(total, options...)
 		}
 		_ = bar.Set64(count)
+		bar.Describe(label) // draws it even if the percentage stands still
 	}
 }
 
-// A barWriter draws on the console's last line.
-type barWriter struct{ *console }
+// A barWriter draws on the console's last line. The bar runs unseen at first, so that its rate is right.
+type barWriter struct {
+	*console
+	from time.Time
+}
 
 func (b barWriter) Write(p []byte) (int, error) {
+	if time.Now().Before(b.from) {
+		return len(p), nil
+	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.barShown = true

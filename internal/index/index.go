@@ -176,7 +176,8 @@ func (t *Term) run(length int64) (Pick, error) {
 		clipped = clipped || i < low || i > high
 		return min(max(i, low), high)
 	}
-	start, distance := bound(t.Start, low), int64(0)
+	start := bound(t.Start, low)
+	var distance int64
 	if t.Step > 0 {
 		distance = bound(t.Stop, high) - start
 	} else {
