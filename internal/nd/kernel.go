@@ -19,6 +19,16 @@ func copyRuns(dst, src []byte, d, s int64, loops []loop, size, run int64) {
 }
 
 func copyRows(dst, src []byte, d, s, dstStride, srcStride, rows, width int64) {
+	if width == 16 {
+		// A move without a call lets the processor wait for several rows at once.
+		for range rows {
+			row := [16]byte(src[s:])
+			*(*[16]byte)(dst[d:]) = row
+			d += dstStride
+			s += srcStride
+		}
+		return
+	}
 	for range rows {
 		copy(dst[d:d+width], src[s:s+width])
 		d += dstStride
