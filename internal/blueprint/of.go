@@ -78,12 +78,12 @@ func entriesOf(c *chain.Chain) []chain.Entry {
 	entries := make([]chain.Entry, len(c.Steps))
 	for i, step := range c.Steps {
 		e, _ := chain.ParseEntry(step.Description, "")
-		switch config := e.Config.Object(); {
-		case e.Name == "endian":
+		switch config := e.Config.Object(); e.Name {
+		case "endian":
 			e.Name = "bytes"
-		case e.Name == "transpose":
+		case "transpose":
 			e = entry(e.Name, "order", append([]int{}, step.Order...))
-		case e.Name == "sharding_indexed":
+		case "sharding_indexed":
 			config = config.With("codecs", list(entriesOf(c.Cells.Chain)...))
 			e.Config = config.With("index_codecs", longhand(config.Get("index_codecs"))).Value()
 		}

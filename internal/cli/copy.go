@@ -90,8 +90,8 @@ func (c *copyFlags) transferOptions() transfer.Options {
 }
 
 // goOverhead is the part of the promised 64 MiB that Go's runtime may have. The rest is
-// for the program's code, and for compressors in C.
-const goOverhead = 16 << 20
+// for the program's own pages, of which the system may map all, and for compressors in C.
+const goOverhead = 4 << 20
 
 func (a *app) copy(ctx context.Context, c *copyFlags, from, to string) error {
 	opts := c.transferOptions()

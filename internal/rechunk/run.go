@@ -95,6 +95,9 @@ func (p *Plan) Run(ctx context.Context, w Work) (omitted bool, err error) {
 		if err := r.staged(ctx, reg); err != nil {
 			return false, err
 		}
+		if volume(reg.shape)*p.size > sharedBytes {
+			runtime.GC() // so that garbage does not add up over the regions of a large array
+		}
 	}
 	return r.omitted.Load(), nil
 }
