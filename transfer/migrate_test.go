@@ -81,3 +81,14 @@ func TestMigrateOddArrays(t *testing.T) {
 		}
 	}
 }
+
+// Older versions of anndata write such names, and other readers of v3 take them.
+func TestReservedNamesStay(t *testing.T) {
+	s := memstore.New()
+	put(t, s, "__categories/.zgroup", `{"zarr_format": 2}`)
+	v3 := copied(t, s, transfer.Options{Format: 3})
+	check(t, migrate(t, s, "", transfer.MigrateOptions{RemoveV2: true}))
+	if sameBytes(t, s, v3); keys(t, s) != "__categories/zarr.json zarr.json" {
+		t.Fatal(keys(t, s))
+	}
+}

@@ -60,141 +60,86 @@ type Copy struct {
 	Notes []string // what was changed without being asked for
 }
 
-func (c *Copy) note(format string, args ...any) {
-	c.Notes = append(c.Notes, fmt.Sprintf(format, args...))
+// A sketch is a Copy while it is worked out.
+type sketch struct {
+	Copy
+	change   Change
+	from     Original
+	check    func(*meta.Node) error
+	array    Array
+	stages   stages
+	keepGrid bool // which is rectilinear
+}
+
+func (k *sketch) note(format string, args ...any) {
+	k.Notes = append(k.Notes, fmt.Sprintf(format, args...))
 }
 
 // Apply describes the copy of an array. check fails for documents that cannot be written.
 func (c Change) Apply(o Original, check func(*meta.Node) error) (*Copy, error) {
-	out := new(Copy)
-	a, _ := Of(o.Layout)
-	s := stagesOf(o.Layout)
-	c.Format = cmp.Or(c.Format, a.Format)
-	a.Separator = o.Separator
-	if c.Format != a.Format {
-		a.KeyEncoding, a.Separator = "", ""
+	c.Format = cmp.Or(c.Format, o.Node.Format)
+	k := &sketch{change: c, from: o, check: check, stages: stagesOf(o.Layout)}
+	if err := k.layOut(); err != nil {
+		return nil, err
 	}
-	if o.Plain {
-		a = Array{Format: c.Format, Shape: a.Shape, Type: a.Type, Chunks: a.Chunks}
-		s = stages{serializer: Serializer(a.Type), compressors: DefaultCompressors(!c.NoChecksum)}
+	storedSuffice, err := k.compareFills()
+	if err != nil {
+		return nil, err
+	}
+	sameCodecs := k.chooseCodecs()
+	switch reusable := storedSuffice && sameCodecs && k.sameChunks(); {
+	case reusable && k.sameObjects():
+		k.Reuse = ReuseObjects
+		k.Node, err = k.verbatim()
+	case reusable && k.stages.misfit == nil:
+		k.Reuse = ReuseChunks
+		k.Node, err = k.build(k.array)
+	case c.Codecs != nil:
+		k.Node, err = k.build(k.array)
+	default:
+		return &k.Copy, k.encodeAnew()
+	}
+	if k.Writer = k.Node; err != nil {
+		return nil, err
+	}
+	if err := check(k.Node); err == nil || c.Codecs != nil {
+		return &k.Copy, err
+	}
+	return &k.Copy, k.encodeAnew() // its codecs can be read, but not written
+}
+
+// layOut sets all of the array but its codecs.
+func (k *sketch) layOut() error {
+	a, c, o := &k.array, &k.change, k.from
+	*a, _ = Of(o.Layout)
+	if a.Separator = o.Separator; c.Format != a.Format {
+		a.KeyEncoding, a.Separator = "", ""
 	}
 	a.Convert(c.Format)
 	a.narrow(o.Picks)
 	if o.Plain {
-		a.Chunks = AutoChunks(a.Shape, a.Type)
+		*a = Array{Format: c.Format, Shape: a.Shape, Type: a.Type, Chunks: AutoChunks(a.Shape, a.Type)}
+		k.stages = stages{serializer: Serializer(a.Type), compressors: DefaultCompressors(!c.NoChecksum)}
 	}
 	if a.Shards != nil && slices.ContainsFunc(c.Codecs, func(e chain.Entry) bool { return e.Name == "sharding_indexed" }) {
 		a.Chunks, a.Shards = a.Shards, nil
 	}
-	redivided := c.divide(&a, o.Plain, out.note) || c.Shards.None && o.Sharded()
-	keepGrid := o.Rectilinear() && !redivided && wholeCells(o.Layout, o.Picks, o.Grid) && slices.Equal(a.Shape, o.Shape)
+	redivided := c.divide(a, o.Plain, k.note) || c.Shards.None && o.Sharded()
+	k.keepGrid = o.Rectilinear() && !redivided && wholeCells(o.Layout, o.Picks, o.Grid) && slices.Equal(a.Shape, o.Shape)
 	switch {
 	case c.Format == 2 && a.Shards != nil:
-		return nil, fmt.Errorf("%w: give --shards none, or --zarr-format 3", lacking("shards"))
-	case c.Format == 2 && keepGrid:
-		return nil, fmt.Errorf("%w: give --chunks", lacking("a rectilinear grid"))
-	case o.Rectilinear() && !keepGrid && !redivided:
-		out.note("the rectilinear grid becomes a regular one")
+		return fmt.Errorf("%w: give --shards none, or --zarr-format 3", lacking("shards"))
+	case c.Format == 2 && k.keepGrid:
+		return fmt.Errorf("%w: give --chunks", lacking("a rectilinear grid"))
+	case o.Rectilinear() && !k.keepGrid && !redivided:
+		k.note("the rectilinear grid becomes a regular one")
 	}
-
-	sameFill, err := out.compareFills(o, &a)
-	if err != nil {
-		return nil, err
-	}
-	before := s.list()
-	if c.Compressors != nil {
-		if s.compressors = c.Compressors; c.Format == 3 && !c.NoChecksum {
-			s.compressors = Checksummed(s.compressors)
-		}
-		if c.NoChecksum {
-			s.compressors = unchecked(s.compressors)
-		}
-	}
-	if a.Codecs = s.list(); c.Codecs != nil {
-		a.Codecs = c.Codecs
-	}
-	asked := c.Codecs != nil || c.Compressors != nil
-	sameChunks := !o.Plain && sameFill && (!asked || s.misfit == nil && sameCodecs(&a, before)) && slices.Equal(a.Chunks, o.ChunkShape()) &&
-		wholeCells(o.Layout, o.Picks, o.ChunkGrid()) && (keepGrid || o.Sharded() || !o.Rectilinear())
-	sameShards := (a.Shards != nil) == o.Sharded() && (a.Shards == nil || slices.Equal(a.Shards, o.ShardShape())) && keepGrid == o.Rectilinear()
-
-	build := func(codecs []chain.Entry) (*meta.Node, error) {
-		b := a
-		b.Codecs = codecs
-		n, err := b.Node()
-		if err != nil {
-			return nil, err
-		}
-		if keepGrid {
-			n = n.With("chunk_grid", o.Node.Doc.Get("chunk_grid"))
-		}
-		if n.Format == 2 && len(o.Shape) == 0 && o.Node.Format == 2 {
-			n.Attrs = o.Node.Attrs // which need not be xarray's
-		}
-		return n, nil
-	}
-	switch {
-	case sameChunks && sameShards && c.Format == o.Node.Format && wholeCells(o.Layout, o.Picks, o.Grid):
-		if out.Reuse = ReuseObjects; c.Format == 2 {
-			out.Node = Conservative(o.Node).With("shape", jsondoc.Of(ints(a.Shape))).With("zarr_format", jsondoc.Of(2))
-			out.Node = out.Node.With("dimension_separator", jsondoc.Of(o.Separator))
-			break
-		}
-		shards, chunks := a.Shards, a.Chunks
-		a.Shards, a.Chunks = nil, o.ShardShape()
-		out.Node, err = build(entriesOf(fullChain(o.Layout)))
-		a.Shards, a.Chunks = shards, chunks
-	case sameChunks && s.misfit == nil:
-		out.Reuse = ReuseChunks
-		out.Node, err = build(a.Codecs)
-	case c.Codecs != nil:
-		out.Node, err = build(c.Codecs)
-	}
-	if out.Writer = out.Node; err != nil || c.Codecs != nil && out.Node != nil {
-		if err == nil {
-			err = check(out.Node)
-		}
-		return out, err
-	}
-	if out.Node != nil && check(out.Node) == nil {
-		return out, nil
-	}
-	out.Reuse = ReuseNothing
-	return out, out.encodeAnew(o, &a, s, build, check)
+	return nil
 }
 
-// encodeAnew keeps those of the original's codecs that cannot change a value.
-func (c *Copy) encodeAnew(o Original, a *Array, s stages, build func([]chain.Entry) (*meta.Node, error), check func(*meta.Node) error) (err error) {
-	if len(a.Shape) != len(o.Shape) {
-		s.filters = slices.DeleteFunc(s.filters, func(e chain.Entry) bool { return e.Name == "transpose" })
-	}
-	if s.misfit != nil {
-		c.note("its chunks are encoded anew, since %v", s.misfit)
-	}
-	s, dropped := s.lossless(a.Type)
-	if dropped != nil {
-		c.note("leaves out %s, since encoding again could change values; --codecs can ask for it", strings.Join(dropped, " and "))
-	}
-	if a.Format == 2 && s.serializer.Name == "bytes" && slices.ContainsFunc(s.filters, func(e chain.Entry) bool { return e.Name != "transpose" }) {
-		s.serializer = Serializer(a.Type) // the filters name little-endian types
-	}
-	if c.Node, err = build(s.list()); err != nil {
-		return err
-	}
-	if err := check(c.Node); err != nil {
-		s = stages{serializer: Serializer(a.Type), compressors: DefaultCompressors(true)}
-		if c.Node, _ = build(s.list()); c.Node == nil || check(c.Node) != nil {
-			return err
-		}
-		c.note("gets the default codecs, since its own cannot be written: %v", err)
-	}
-	s.filters = slices.DeleteFunc(slices.Clone(s.filters), rounds)
-	c.Writer, err = build(s.list())
-	return err
-}
-
-// compareFills sets StoreAbsent, and reports whether stored chunks are enough for the copy.
-func (c *Copy) compareFills(o Original, a *Array) (bool, error) {
+// compareFills sets StoreAbsent, and reports whether the stored chunks are all that the copy needs.
+func (k *sketch) compareFills() (bool, error) {
+	a, o := &k.array, k.from
 	fill := element.Make(a.Type, 1)
 	if a.Fill != nil {
 		// The document may hold less than the value, such as the payload of a NaN.
@@ -207,17 +152,108 @@ func (c *Copy) compareFills(o Original, a *Array) (bool, error) {
 		}
 	}
 	same := reflect.DeepEqual(fill, o.Fill)
-	c.StoreAbsent = o.Plain || !same || a.Fill == nil && !o.NullFill
-	if c.StoreAbsent && !o.Plain && !o.Complete {
-		c.note("absent chunks are stored, since the fill value changes, which xarray takes for the missing value in v2")
+	k.StoreAbsent = o.Plain || !same || a.Fill == nil && !o.NullFill
+	if k.StoreAbsent && !o.Plain && !o.Complete {
+		k.note("absent chunks are stored, since the fill value changes, which xarray takes for the missing value in v2")
 	}
-	return !c.StoreAbsent || same && o.Complete, nil
+	return !k.StoreAbsent || same && o.Complete, nil
 }
 
-func sameCodecs(a *Array, before []chain.Entry) bool {
-	return slices.EqualFunc(a.Codecs, before, func(x, y chain.Entry) bool {
-		return jsondoc.Equal(complete(x, a.Type).JSON(), y.JSON())
+// chooseCodecs sets the array's codecs, and reports whether they are the original's.
+func (k *sketch) chooseCodecs() bool {
+	c, s, before := &k.change, &k.stages, k.stages.list()
+	switch {
+	case c.Compressors == nil:
+	case c.NoChecksum:
+		s.compressors = unchecked(c.Compressors)
+	case c.Format == 3:
+		s.compressors = Checksummed(c.Compressors)
+	default:
+		s.compressors = c.Compressors
+	}
+	if k.array.Codecs = s.list(); c.Codecs != nil {
+		k.array.Codecs = c.Codecs
+	}
+	return c.Codecs == nil && c.Compressors == nil || s.misfit == nil && slices.EqualFunc(k.array.Codecs, before, func(x, y chain.Entry) bool {
+		return jsondoc.Equal(complete(x, k.array.Type).JSON(), y.JSON())
 	})
+}
+
+// sameChunks reports whether each chunk of the copy holds what one of the original does.
+func (k *sketch) sameChunks() bool {
+	o := k.from
+	return !o.Plain && slices.Equal(k.array.Chunks, o.ChunkShape()) && wholeCells(o.Layout, o.Picks, o.ChunkGrid()) &&
+		(k.keepGrid || o.Sharded() || !o.Rectilinear())
+}
+
+// sameObjects reports whether those chunks also fall into the same objects, in the same version.
+func (k *sketch) sameObjects() bool {
+	a, o := &k.array, k.from
+	sameShards := a.Shards == nil && !o.Sharded() || a.Shards != nil && o.Sharded() && slices.Equal(a.Shards, o.ShardShape())
+	return sameShards && k.keepGrid == o.Rectilinear() && a.Format == o.Node.Format && wholeCells(o.Layout, o.Picks, o.Grid)
+}
+
+func (k *sketch) build(a Array) (*meta.Node, error) {
+	n, err := a.Node()
+	if err != nil {
+		return nil, err
+	}
+	if k.keepGrid {
+		n = n.With("chunk_grid", k.from.Node.Doc.Get("chunk_grid"))
+	}
+	if n.Format == 2 && k.from.Node.Format == 2 && len(k.from.Shape) == 0 {
+		n.Attrs = k.from.Node.Attrs // which need not be xarray's
+	}
+	return n, nil
+}
+
+// verbatim returns documents with the original's whole chain, whatever stands around its shards.
+func (k *sketch) verbatim() (*meta.Node, error) {
+	a, o := k.array, k.from
+	if a.Format == 2 {
+		n := Conservative(o.Node).With("zarr_format", jsondoc.Of(2)).With("shape", jsondoc.Of(ints(a.Shape)))
+		return n.With("dimension_separator", jsondoc.Of(o.Separator)), nil
+	}
+	a.Chunks, a.Shards, a.Codecs = o.ShardShape(), nil, entriesOf(fullChain(o.Layout))
+	return k.build(a)
+}
+
+// encodeAnew keeps those of the original's codecs that cannot change a value.
+func (k *sketch) encodeAnew() (err error) {
+	a, s := k.array, k.stages
+	build := func(s stages) (*meta.Node, error) {
+		a.Codecs = s.list()
+		return k.build(a)
+	}
+	isTranspose := func(e chain.Entry) bool { return e.Name == "transpose" }
+	if k.Reuse = ReuseNothing; len(a.Shape) != len(k.from.Shape) {
+		s.filters = slices.DeleteFunc(s.filters, isTranspose)
+	}
+	if s.misfit != nil {
+		k.note("its chunks are encoded anew, since %v", s.misfit)
+	}
+	s, dropped := s.lossless(a.Type)
+	if dropped != nil {
+		k.note("leaves out %s, since encoding again could change values; --codecs can ask for it", strings.Join(dropped, " and "))
+	}
+	if a.Format == 2 && s.serializer.Name == "bytes" && len(slices.DeleteFunc(slices.Clone(s.filters), isTranspose)) > 0 {
+		s.serializer = Serializer(a.Type) // the filters name little-endian types
+	}
+	if k.Node, err = build(s); err != nil {
+		return err
+	}
+	if err := k.check(k.Node); err != nil {
+		if s = (stages{serializer: Serializer(a.Type), compressors: DefaultCompressors(true)}); k.change.Compressors != nil {
+			s.compressors = k.stages.compressors
+		}
+		if k.Node, _ = build(s); k.Node == nil || k.check(k.Node) != nil {
+			return err
+		}
+		k.note("gets the default codecs, since its own cannot be written: %v", err)
+	}
+	s.filters = slices.DeleteFunc(slices.Clone(s.filters), rounds)
+	k.Writer, err = build(s)
+	return err
 }
 
 func unchecked(compressors []chain.Entry) []chain.Entry {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/zarr/zarr/internal/blueprint"
@@ -22,12 +23,16 @@ func (j *Job) planNodes(ctx context.Context) error {
 	var sampling sync.Mutex
 	err := j.nodes[0].source.Env().Tree.Budget.Each(ctx, len(j.nodes), func(i int) error {
 		n := j.nodes[i]
-		if _, name := meta.Split(n.name); n.name != "" && j.Change.Format != n.source.Entry().Format {
-			failures[i] = meta.CheckName(name)
+		_, name := meta.Split(n.name)
+		if strings.HasPrefix(name, "__") && j.Change.Format == 3 {
+			n.notef("keeps its name, although v3 reserves those that start with two underscores")
 		}
-		if failures[i] == nil && n.from == nil {
+		switch {
+		case meta.IsDocument(name):
+			failures[i] = meta.CheckName(name)
+		case n.from == nil:
 			failures[i] = j.planGroup(ctx, n)
-		} else if failures[i] == nil {
+		default:
 			failures[i] = j.planArray(ctx, n, &sampling)
 		}
 		return nil

@@ -88,10 +88,8 @@ func (p *Plan) draft(ctx context.Context, e *hierarchy.Entry) (d hierarchy.Draft
 			return d, err
 		}
 		old = e.With(docs)
-	} else if _, name := meta.Split(e.Path); name != "" {
-		if err := meta.CheckName(name); err != nil {
-			return d, err
-		}
+	} else if _, name := meta.Split(e.Path); meta.IsDocument(name) {
+		return d, meta.CheckName(name)
 	}
 	docs, err := p.translate(ctx, old)
 	switch {
