@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"net"
-	"path"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -43,7 +42,7 @@ connect, and no other site's page can read anything. Ctrl-C stops the server.`,
 			}
 			defer t.Close()
 			server, err := serve.New(cmd.Context(), t.Store, serve.Config{
-				Name: path.Base(filepath.ToSlash(t.String())), Origins: origins, Options: t.options,
+				Name: storeName(t.String()), Origins: origins, Options: t.options,
 				Warn: func(err error) { a.warn(t.blame(err)) },
 			})
 			if err != nil {
@@ -60,6 +59,14 @@ connect, and no other site's page can read anything. Ctrl-C stops the server.`,
 	cmd.Flags().StringVar(&address, "listen", "127.0.0.1:8080", "listen on `HOST:PORT`; port 0 is any free one")
 	cmd.Flags().StringArrayVar(&origins, "cors", nil, "let pages from `ORIGIN` read /data/; * is any (repeatable)")
 	return cmd
+}
+
+// storeName returns the last name of a location, also if that is written as ".".
+func storeName(loc string) string {
+	if whole, err := filepath.Abs(loc); err == nil {
+		loc = whole
+	}
+	return filepath.Base(loc)
 }
 
 // announce prints the address on stdout, where a script can pick it up.

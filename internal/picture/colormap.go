@@ -53,9 +53,10 @@ func (m Colormap) Colors() []color.NRGBA {
 func sRGB(lightness, chroma, hue float64) (color.NRGBA, bool) {
 	sin, cos := math.Sincos(hue * math.Pi / 180)
 	a, b := chroma*cos, chroma*sin
-	l := math.Pow(lightness+0.3963377774*a+0.2158037573*b, 3)
-	m := math.Pow(lightness-0.1055613458*a-0.0638541728*b, 3)
-	s := math.Pow(lightness-0.0894841775*a-1.2914855480*b, 3)
+	cube := func(x float64) float64 { return x * x * x }
+	l := cube(lightness + 0.3963377774*a + 0.2158037573*b)
+	m := cube(lightness - 0.1055613458*a - 0.0638541728*b)
+	s := cube(lightness - 0.0894841775*a - 1.2914855480*b)
 	inside := true
 	encode := func(linear float64) uint8 {
 		inside = inside && linear > -1e-4 && linear < 1+1e-4

@@ -43,6 +43,7 @@ type description struct {
 	Format     int         `json:"format"`
 	Attributes [][2]string `json:"attributes"`
 	Unwritable []string    `json:"unwritable"`
+	Document   string      `json:"document"` // of a node that cannot be read
 
 	Chunks      []int64         `json:"chunks"`
 	Shards      []int64         `json:"shards"` // nil without sharding
@@ -142,6 +143,9 @@ func (s *Server) node(ctx context.Context, q url.Values) (any, error) {
 	d := description{
 		summary: summarize(n), Format: n.Entry().Format, Attributes: attributes(n.Entry().Attributes()), Unwritable: messages(in.Unwritable),
 		Chunks: in.ChunkShape, ItemSize: in.DataType.Size(), ReadCodecs: in.ReadCodecs, WriteCodecs: in.WriteCodecs,
+	}
+	if len(d.Unreadable) > 0 {
+		d.Document = shorten(string((*zarr.Node)(n).Document()), maxAttribute)
 	}
 	a, err := n.Readable()
 	if err != nil {

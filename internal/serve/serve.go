@@ -106,7 +106,9 @@ func (s *Server) Serve(ctx context.Context, l net.Listener) error {
 	grace, cancel := context.WithTimeout(requests, shutdownGrace)
 	defer cancel()
 	_ = server.Shutdown(grace) // what is still open then is cut off
-	<-failed
+	if err := <-failed; !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
 	return nil
 }
 

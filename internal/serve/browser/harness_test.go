@@ -81,7 +81,7 @@ type page struct {
 }
 
 // open also fails the test on an exception or a breach of the content security policy.
-func open(t *testing.T, browser context.Context, url string) page {
+func open(browser context.Context, t *testing.T, url string) page {
 	t.Helper()
 	ctx, closeTab := chromedp.NewContext(browser)
 	messages := chromedp.Console(ctx)

@@ -29,13 +29,13 @@ func TestViewer(t *testing.T) {
 	_, err := binary.Decode(run(t, gozarr, "read", sample+"/temperature", "--format", "raw"), binary.LittleEndian, values)
 	check(t, err)
 
-	t.Run("image", func(t *testing.T) { testImage(open(t, browser, climate), values) })
-	t.Run("line and table", func(t *testing.T) { testLine(open(t, browser, climate+"#path=temperature&at=3,0,0"), values) })
-	t.Run("pan and zoom", func(t *testing.T) { testMoving(t, browser, climate, values) })
-	t.Run("text stays text", func(t *testing.T) { testText(open(t, browser, odd)) })
-	t.Run("exact values", func(t *testing.T) { testExact(open(t, browser, odd+"#path=deep/large")) })
-	t.Run("failures", func(t *testing.T) { testFailures(open(t, browser, odd)) })
-	t.Run("huge", func(t *testing.T) { testHuge(open(t, browser, odd+"#path=huge")) })
+	t.Run("image", func(t *testing.T) { testImage(open(browser, t, climate), values) })
+	t.Run("line and table", func(t *testing.T) { testLine(open(browser, t, climate+"#path=temperature&at=3,0,0"), values) })
+	t.Run("pan and zoom", func(t *testing.T) { testMoving(browser, t, climate, values) })
+	t.Run("text stays text", func(t *testing.T) { testText(open(browser, t, odd)) })
+	t.Run("exact values", func(t *testing.T) { testExact(open(browser, t, odd+"#path=deep/large")) })
+	t.Run("failures", func(t *testing.T) { testFailures(open(browser, t, odd)) })
+	t.Run("huge", func(t *testing.T) { testHuge(open(browser, t, odd+"#path=huge")) })
 }
 
 const slider = `input[type=range]`
@@ -127,8 +127,8 @@ func testLine(p page, values []float32) {
 	}
 }
 
-func testMoving(t *testing.T, browser context.Context, url string, values []float32) {
-	p := open(t, browser, url+"#path=temperature&at=7,0,0")
+func testMoving(browser context.Context, t *testing.T, url string, values []float32) {
+	p := open(browser, t, url+"#path=temperature&at=7,0,0")
 	before := p.hover(0.4, 0.4)
 	x, y := p.place("canvas", 0.4, 0.4)
 	wheel := func(e *input.DispatchMouseEventParams) { e.DeltaX, e.DeltaY = 1, -300 }
@@ -157,7 +157,7 @@ func testMoving(t *testing.T, browser context.Context, url string, values []floa
 	}
 
 	// With time down the picture and latitude across it, the rows are not those of the array.
-	p = open(t, browser, url+"#path=temperature&axes=2,0,1&at=0,60,0")
+	p = open(browser, t, url+"#path=temperature&axes=2,0,1&at=0,60,0")
 	for _, x := range []float64{0.45, 0.5, 0.6} {
 		if r := p.hover(x, 0.8); r.At[1] != 60 || r.Value != fmt.Sprint(values[(r.At[0]*90+60)*180+r.At[2]]) {
 			t.Errorf("the turned picture has %s at %v", r.Value, r.At)
@@ -209,6 +209,7 @@ func testFailures(p page) {
 	p.pick("unknown")
 	p.shows(".problem", "wavelet9000")
 	p.shows("aside", "8 × 8")
+	p.shows("main pre", `"codecs"`)
 	p.screenshot("unknown")
 	p.pick("damaged")
 	p.shows(".problem", "damaged/c/0/0")

@@ -20,6 +20,7 @@
  * @property {number} format
  * @property {[string, string][]} attributes
  * @property {string[]} unwritable
+ * @property {string} document Of a node that cannot be read.
  * @property {number[] | null} chunks
  * @property {number[] | null} shards
  * @property {boolean} regular

@@ -48,7 +48,7 @@ function array(node) {
         ["Shape", shape && shapeText(shape), node.dimensions?.map((name) => name || "–").join(" × ")],
         ["Type", node.type, size(shape) && `${size(shape)} in memory`],
         ["Fill value", node.fill],
-        ["Chunks", chunks && shapeText(chunks), tiling(chunks, "chunk")],
+        [node.readCodecs ? "Chunks" : "Grid", chunks && shapeText(chunks), tiling(chunks, "chunk")],
         ["Shards", shards ? shapeText(shards) : !node.unreadable.length ? "none" : "", tiling(shards, "shard") + perShard],
         ["Format", `Zarr v${node.format}`],
       ),
@@ -68,7 +68,7 @@ const isChain = (value) => Array.isArray(value) && value.length > 0 && value.eve
 function chain(codecs) {
   const steps = codecs.map(({ name, configuration }) => {
     const settings = Object.entries(configuration ?? {});
-    const plain = settings.filter(([, value]) => !isChain(value)).map(([key, value]) => `${key} ${typeof value === "string" ? value : JSON.stringify(value)}`);
+    const plain = settings.filter(([, value]) => !isChain(value)).map(([key, value]) => `${key}:\u00a0${typeof value === "string" ? value : JSON.stringify(value)}`);
     const inner = settings.flatMap(([key, value]) => (isChain(value) ? [el("div", {}, el("small", {}, key), chain(value))] : []));
     return el("li", {}, el("code", {}, name), " ", el("small", {}, plain.join(", ")), ...inner);
   });

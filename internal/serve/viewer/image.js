@@ -117,7 +117,7 @@ export class ImagePlot extends Plot {
     this.axes.forEach((axis, k) => {
       if (!cell || cell[axis] * camera.scale(k) < 6) return;
       const [from, to] = camera.span(k);
-      for (let edge = Math.ceil(from / cell[axis]) * cell[axis]; edge <= to; edge += cell[axis]) {
+      for (let edge = (Math.floor(from / cell[axis]) + 1) * cell[axis]; edge < to; edge += cell[axis]) {
         const at = Math.round(camera.toScreen(k, edge)) - thickness / 2;
         if (k) pen.fillRect(left, at, width, thickness);
         else pen.fillRect(at, top, thickness, height);

@@ -40,7 +40,7 @@ function heading(site, path, node) {
 
 /** @type {(site: Site, node: Description, signal: AbortSignal) => HTMLElement} */
 function content(site, node, signal) {
-  if (node.unreadable.length) return problem(`This ${node.kind} cannot be read`, node.unreadable);
+  if (node.unreadable.length) return el("div", {}, problem(`This ${node.kind} cannot be read`, node.unreadable), el("pre", {}, node.document));
   if (node.kind === "group") return cards(node.path, signal);
   if (node.shape?.includes(0)) return el("p", { className: "empty" }, "This array has no elements.");
   return new Explorer(node, site.colormaps, signal).element;

@@ -56,7 +56,7 @@ export class Slider {
   /** Shows its label, and leaves alone what is being typed. */
   relabel() {
     const axis = this.#explorer.axes[this.#index];
-    const text = axis.labelled ? axis.label(this.#explorer.state.at[this.#index]) : `of ${axis.length}`;
+    const text = axis.labelled ? axis.label(this.#explorer.state.at[this.#index]) : `0 to ${axis.length - 1}`;
     if (text) this.#label.textContent = this.#label.title = text;
   }
 }
