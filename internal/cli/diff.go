@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
 	"strconv"
 	"strings"
 
@@ -59,26 +60,24 @@ func toleranceFlag(cmd *cobra.Command, value *float64, name, usage string) {
 }
 
 // openSide opens a node or a .npy file, and returns the function that closes it.
-func (a *app) openSide(ctx context.Context, loc string) (inspect.Side, func() error, error) {
+func (a *app) openSide(ctx context.Context, loc string) (inspect.Side, func(), error) {
 	name := urlSecret.ReplaceAllString(loc, "$1$2")
-	if strings.HasSuffix(strings.ToLower(name), ".npy") {
+	if info, err := os.Stat(loc); strings.HasSuffix(strings.ToLower(name), ".npy") && (err != nil || !info.IsDir()) {
 		n, err := a.openNPY(ctx, loc)
-		return inspect.Side{Name: name, Root: n, Bare: true}, func() error { return nil }, err
+		return inspect.Side{Name: name, Root: n, Bare: true}, func() {}, err
 	}
 	t, err := a.openToRead(ctx, loc)
 	if err != nil {
 		return inspect.Side{}, nil, err
 	}
-	return inspect.Side{Name: t.String(), Root: t.node}, t.Close, nil
+	return inspect.Side{Name: t.String(), Root: t.node}, func() { t.Close() }, nil
 }
 
 func (r *inspection) printDifference(d *inspect.Difference) error {
 	if d.Note != "" {
 		r.app.notef("gozarr: %s", about(d.Path, d.Note))
 	}
-	if d.Err != nil {
-		r.fail(d.Err)
-	}
+	r.fails(d.Err)
 	var text strings.Builder
 	for _, line := range d.Lines {
 		r.failed = true

@@ -24,8 +24,7 @@ the shape or the attributes; diff compares those too.`,
 			return a.reading(cmd.Context(), args[0], func(t *target) error {
 				r := a.inspection("Hashing")
 				return r.end(inspect.Digests(cmd.Context(), t.node, r.options, func(d inspect.Digest) error {
-					if d.Err != nil {
-						r.fail(t.blame(d.Err))
+					if r.fails(t.blame(d.Err)) {
 						return nil
 					}
 					return r.print(fmt.Sprintf("%x  %s\n", d.Sum, display.Escape(d.Path)))

@@ -29,9 +29,13 @@ func (r *inspection) print(text string) error {
 	return err
 }
 
-func (r *inspection) fail(err error) {
-	r.app.fail(err)
-	r.failed = true
+// fails reports err, and whether there is one.
+func (r *inspection) fails(err error) bool {
+	if err != nil {
+		r.app.fail(err)
+		r.failed = true
+	}
+	return err != nil
 }
 
 // end returns the result of the command.

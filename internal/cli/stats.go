@@ -44,8 +44,7 @@ With a selection, the stored size is that of the objects whose chunks it touches
 				}
 				r, all := a.inspection("Reading"), groupStats{Arrays: []*inspect.Stats{}}
 				err := inspect.Summarize(cmd.Context(), t.node, selection, r.options, func(s *inspect.Stats) error {
-					if s.Err != nil {
-						r.fail(t.blame(s.Err))
+					if r.fails(t.blame(s.Err)) {
 						return nil
 					}
 					if all.add(s); asJSON {

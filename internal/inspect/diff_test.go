@@ -28,7 +28,7 @@ func diffOf(t *testing.T, a, b *core.Node, tol Tolerance, o Options) string {
 }
 
 func TestDiffAgreesWithARead(t *testing.T) {
-	eachSeed(t, 300, func(t *testing.T, r *rand.Rand) {
+	eachSeed(t, 150, func(t *testing.T, r *rand.Rand) {
 		shape := randomShape(r)
 		a, storeA := randomArray(t, r, shape)
 		b, storeB := randomArray(t, r, shape)

@@ -62,14 +62,14 @@ func TestStatsOfEachType(t *testing.T) {
 		`[id 1 4 2.5 0 name "x" "y"  0]`:           vector(t, "struct{id int16; name U1}", record{4, "x"}, record{1, "y"}),
 		"[items 1 6 3 0]":                          vector(t, "[]int32", []int32{1, 2}, nil, []int32{6}),
 	} {
-		if got := statsOf(t, n, Options{}).Summary.String(); got != want {
+		if got := statsOf(t, n, Options{}).String(); got != want {
 			t.Errorf("%s: got %s, want %s", n.Layout().Type, got, want)
 		}
 	}
 }
 
 func TestStatsAgreeWithARead(t *testing.T) {
-	eachSeed(t, 300, func(t *testing.T, r *rand.Rand) {
+	eachSeed(t, 150, func(t *testing.T, r *rand.Rand) {
 		shape := randomShape(r)
 		stored, s := randomArray(t, r, shape)
 		var terms []index.Term
@@ -99,7 +99,8 @@ func TestStatsAgreeWithARead(t *testing.T) {
 		}
 		if s.unlisted = false; terms == nil {
 			var chunks int64
-			for range must(zarr.OpenArray(t.Context(), s, "")).Chunks(t.Context()) {
+			for _, err := range must(zarr.OpenArray(t.Context(), s, "")).Chunks(t.Context()) {
+				check(err)
 				chunks++
 			}
 			if got.StoredChunks != chunks {

@@ -138,8 +138,8 @@ func (v *verifier) holdsNodes(ctx context.Context, path string) bool {
 
 // holdsJournal reports the journal in a folder that has no node, since a copy publishes that last.
 func (v *verifier) holdsJournal(ctx context.Context, path string) (found bool) {
-	for e := range v.env.Tree.Store.List(ctx, path, store.ListOptions{}) {
-		if _, name := meta.Split(e.Key); strings.HasPrefix(name, hierarchy.Journal) {
+	for e, err := range v.env.Tree.Store.List(ctx, path, store.ListOptions{}) {
+		if _, name := meta.Split(e.Key); err == nil && strings.HasPrefix(name, hierarchy.Journal) {
 			v.stray(e.Key, "")
 			found = true
 		}

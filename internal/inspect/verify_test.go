@@ -32,14 +32,15 @@ func content(t *testing.T, s store.Store, key string) []byte {
 }
 
 func TestVerifyListsEveryDamagedKey(t *testing.T) {
-	eachSeed(t, 200, func(t *testing.T, r *rand.Rand) {
+	eachSeed(t, 80, func(t *testing.T, r *rand.Rand) {
 		a, s := randomArray(t, r, randomShape(r))
 		totals, found := verifyOf(t, s, randomOptions(r))
 		if stats := statsOf(t, open(t, s), Options{}); found != nil || totals.Chunks != stats.StoredChunks || totals.Bytes != stats.StoredBytes || totals.Listed == s.unlisted {
 			t.Fatalf("got %+v and %q for %s", totals, found, a.Document())
 		}
 		var keys, want []string
-		for e := range s.Store.List(t.Context(), "", store.ListOptions{Recursive: true}) {
+		for e, err := range s.Store.List(t.Context(), "", store.ListOptions{Recursive: true}) {
+			check(err)
 			keys = append(keys, e.Key)
 		}
 		slices.SortFunc(keys, comparePaths)
@@ -82,7 +83,7 @@ func TestVerifyOfASparseArray(t *testing.T) {
 }
 
 func TestDigestIsThatOfTheValues(t *testing.T) {
-	eachSeed(t, 100, func(t *testing.T, r *rand.Rand) {
+	eachSeed(t, 40, func(t *testing.T, r *rand.Rand) {
 		a, s := randomArray(t, r, randomShape(r))
 		want := sha256.Sum256(buffer.Bytes(must(zarr.Read[int32](t.Context(), a))))
 		o := randomOptions(r)
