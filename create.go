@@ -27,6 +27,10 @@ type ArraySpec struct {
 	// NaT, and a v2 array has none, which to xarray means that no value is missing.
 	Fill any
 
+	// FillIsMissing tells xarray that Fill marks missing values, by the attribute
+	// _FillValue. In v2 it always takes a fill value so.
+	FillIsMissing bool
+
 	// ChunkShape is the unit of reading. Without one, chunks take about 1 MiB.
 	ChunkShape []int64
 
@@ -75,6 +79,11 @@ func (spec ArraySpec) documents(format int) (_ *meta.Node, err error) {
 	}
 	if b.Attributes, err = marshalAttributes(spec.Attributes); err != nil {
 		return nil, err
+	}
+	if spec.FillIsMissing && b.Fill == nil {
+		return nil, errors.New("FillIsMissing needs a Fill")
+	} else if spec.FillIsMissing && b.Format == 3 {
+		b.MarkMissing(*b.Fill)
 	}
 	if b.Codecs, err = spec.codecs(b.Format); err != nil {
 		return nil, err

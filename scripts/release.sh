@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Builds the release archives and their checksums. Usage: scripts/release.sh VERSION [FOLDER]
 # Run it on Linux amd64 with gcc: that archive is static and links libzstd. The others are pure Go.
+# TARGETS narrows them, as in TARGETS="linux/amd64 darwin/arm64".
 set -euo pipefail
 version=${1:?usage: scripts/release.sh VERSION [FOLDER]}
 out=$(realpath -m "${2:-dist}")
@@ -10,10 +11,10 @@ trap 'rm -rf "$stage"' EXIT
 mkdir -p "$out"
 
 archives=()
-for target in {linux,darwin,windows}/{amd64,arm64}; do
+for target in ${TARGETS:-$(echo {linux,darwin,windows}/{amd64,arm64})}; do
   export GOOS=${target%/*} GOARCH=${target#*/} CGO_ENABLED=0
   name=gozarr_${version}_${GOOS}_${GOARCH}
-  flags="-s -w -X github.com/zarr/zarr/internal/cli.version=$version"
+  flags="-s -w -X main.version=$version"
   if [[ $target == linux/amd64 ]]; then
     CGO_ENABLED=1
     flags+=" -linkmode external -extldflags -static"

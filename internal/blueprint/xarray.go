@@ -42,10 +42,14 @@ func (a *Array) toV3() {
 	if missing == nil {
 		missing = ParseMissing(a.Type, a.Attributes.Get(MissingValue))
 	}
-	if missing == nil {
-		return
+	if missing != nil {
+		a.MarkMissing(*missing)
 	}
-	if v := formatMissing(a.Type, *missing); v != nil {
+}
+
+// MarkMissing tells xarray which value of a v3 array means "missing".
+func (a *Array) MarkMissing(value dtype.Values) {
+	if v := formatMissing(a.Type, value); v != nil {
 		a.Attributes = a.Attributes.With(MissingValue, v)
 	}
 }

@@ -41,13 +41,10 @@ func TestXarrayOpensOurDataset(t *testing.T) {
 				spec.Shape = append(spec.Shape, map[string]int64{"time": 3, "station": 2}[name])
 				spec.ChunkShape = append(spec.ChunkShape, 2)
 			}
+			spec.FillIsMissing = fill != nil
 			return spec
 		}
-		// In v2 the fill value marks what is missing, and in v3 an attribute does.
-		packed, marked := map[string]any{"scale_factor": 0.5}, map[string]any{}
-		if format == 3 {
-			packed["_FillValue"], marked["_FillValue"] = -1, "AAAAAAA4j8A=" // -999 as a float64
-		}
+		packed := map[string]any{"scale_factor": 0.5}
 		day := time.Date(2024, 2, 29, 6, 0, 0, 0, time.UTC)
 		create(t, s, "time", spec(dtype.Int64, nil, map[string]any{"units": "hours since 2024-02-29"}, "time"), []int64{0, 12, 24})
 		create(t, s, "station", spec(dtype.String, nil, nil, "station"), []string{"Zürich", "東京"})
@@ -55,7 +52,7 @@ func TestXarrayOpensOurDataset(t *testing.T) {
 		create(t, s, "visited", spec(need(dtype.Datetime("s", 1)).in(t), nil, nil, "station"), []time.Time{day, {}})
 		create(t, s, "temperature", spec(dtype.Float32, nan, nil, "time", "station"), []float32{0, 1.5, nan, 3}, zarr.Span(0, 2))
 		create(t, s, "rain", spec(dtype.Int16, -1, packed, "time", "station"), []int16{0, 1, -1, 4}, zarr.Span(0, 2))
-		create(t, s, "wind", spec(dtype.Float32, -999, marked, "time"), []float32{0, -999}, zarr.Span(0, 2))
+		create(t, s, "wind", spec(dtype.Float32, -999, nil, "time"), []float32{0, -999}, zarr.Span(0, 2))
 		create(t, s, "height", spec(dtype.Float64, nil, nil), []float64{2})
 		ok(t, root.Consolidate(ctx))
 		create(t, s, "site/north/count", spec(dtype.Uint8, nil, nil, "station"), []uint8{0, 7})

@@ -91,7 +91,7 @@ func (c Case) Encode(t testing.TB, src []byte) []byte {
 }
 
 // Sample returns n bytes with literals, runs, and matches both near and far.
-// golden.py makes the same.
+// testdata/golden.py makes the same.
 func Sample(n int) []byte {
 	b := make([]byte, n)
 	for i := range b {
@@ -120,7 +120,7 @@ type Golden struct {
 	Encoded []byte
 }
 
-// Goldens reads the file that golden.py wrote for the package under test.
+// Goldens reads the file that testdata/golden.py wrote for the package under test.
 func Goldens(t testing.TB) []Golden {
 	t.Helper()
 	var list []Golden

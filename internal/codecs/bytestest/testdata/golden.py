@@ -55,7 +55,7 @@ def blosc(n, itemsize, **config):
 
 
 def save(package, cases):
-    path = Path(__file__).parent.parent / package / "testdata/golden.json"
+    path = Path(__file__).parents[2] / package / "testdata/golden.json"
     path.parent.mkdir(exist_ok=True)
     path.write_text("[\n" + ",\n".join(json.dumps(c) for c in cases) + "\n]\n")
 
