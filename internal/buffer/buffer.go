@@ -14,6 +14,8 @@ const (
 	stepBits = 3
 )
 
+const largeSize = 4 << 20
+
 var pools [64 << stepBits]sync.Pool
 
 func class(n int) (index, size int) {
@@ -26,16 +28,24 @@ func class(n int) (index, size int) {
 // Get returns n bytes of scratch space, with arbitrary content.
 func Get(n int) []byte {
 	index, size := class(n)
-	if p, ok := pools[index].Get().(*byte); ok {
-		return unsafe.Slice(p, size)[:n]
+	for {
+		if p, ok := pools[index].Get().(*byte); !ok {
+			return Make[byte](size)[:n]
+		} else if p != nil {
+			return unsafe.Slice(p, size)[:n]
+		}
 	}
-	return Make[byte](size)[:n]
 }
 
 // Put gives back a buffer that came from Get, with its whole capacity. Nothing
 // may refer to it afterwards. Put(nil) does nothing.
 func Put(b []byte) {
 	if index, size := class(cap(b)); size == cap(b) {
+		// A pool keeps one item for each processor that no other can take, so each would
+		// come to hold a large buffer of its own. A nil takes that place.
+		if size >= largeSize {
+			pools[index].Put((*byte)(nil))
+		}
 		pools[index].Put(unsafe.SliceData(b))
 	}
 }
@@ -44,7 +54,7 @@ func Put(b []byte) {
 // result in by small pages costs more than decoding it.
 func Make[T any](n int) []T {
 	s := make([]T, n)
-	if b := Bytes(s); len(b) >= 4<<20 {
+	if b := Bytes(s); len(b) >= largeSize {
 		adviseHuge(b)
 	}
 	return s

@@ -102,7 +102,7 @@ func copies(c *chain.Chain, size float64) (n float64) {
 			n-- // a container copies nothing
 		}
 	}
-	return max(n, 1)
+	return max(n, 1) * 9 / 8 // as buffers are rounded up
 }
 
 func chunksPerObject(a *core.Array) float64 {
