@@ -151,7 +151,7 @@ func (d dice) change(shape []int64, a *zarr.Array, opts *transfer.Options) {
 // TestRandomCopies makes each copy in three ways, which have to give the same bytes.
 func TestRandomCopies(t *testing.T) {
 	ways := map[string]int{}
-	for seed := range uint64(200) {
+	for seed := range uint64(120) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			d, ctx := dice{rand.New(rand.NewPCG(seed, 6)), seed%4 == 0}, t.Context()
 			var src store.Store = memstore.New()

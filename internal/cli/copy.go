@@ -158,4 +158,3 @@ func (a *app) runCopy(ctx context.Context, c *copyFlags, src, dst *copyEnd, opts
 	}
 	return plan.Publish(ctx)
 }
-
