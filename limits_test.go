@@ -107,3 +107,13 @@ func TestAChunkThatExpandsIsRefusedEarly(t *testing.T) {
 		frugal(t, 32, func() { mentions(t, second(zarr.Read[int32](t.Context(), a)), "c/0 is damaged") })
 	}
 }
+
+func TestADeepPathMakesAConsolidatedCopyUnusable(t *testing.T) {
+	open := func(names int) error {
+		s := storeOf(t, map[string]string{"zarr.json": `{"zarr_format":3,"node_type":"group","consolidated_metadata":` +
+			`{"kind":"inline","metadata":{"a` + strings.Repeat("/a", names-1) + `":` + good + `}}}`})
+		return second(zarr.OpenGroup(t.Context(), s, "", zarr.WithConsolidated(zarr.ConsolidatedRequire)))
+	}
+	check(t, open(64))
+	mentions(t, open(65), "unusable", "limit of 64")
+}

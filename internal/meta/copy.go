@@ -13,6 +13,10 @@ import (
 
 const copyField = "consolidated_metadata"
 
+// maxNames bounds a path in a copy. Each name implies a group with a path of its own,
+// so the cost of a path grows with the square of its length.
+const maxNames = 64
+
 // A Copy is consolidated metadata of either version: the documents of the nodes
 // below a group, by their paths from it. A v2 copy holds the group's own too.
 type Copy struct {
@@ -84,7 +88,9 @@ func (c *Copy) add(folder string, entries jsondoc.Object) error {
 		if err != nil {
 			return err
 		}
-		key = Join(folder, key)
+		if key = Join(folder, key); strings.Count(key, "/") >= maxNames {
+			return fmt.Errorf("one of its paths is past the limit of %d names", maxNames)
+		}
 		c.docs[key] = m.Value
 		// The flat form is usual, but a group may hold its own members.
 		if c.Format == 3 && key != folder {
