@@ -43,6 +43,9 @@ func TestEachRequestFailsInTurn(t *testing.T) {
 					if !errors.Is(err, errInjected) {
 						t.Fatalf("request %d failed, but the change gave %v", n, err)
 					}
+					if name == "append" && n == requests-1 {
+						mentions(t, err, "the change is made")
+					}
 					oldOrNew(t, got, before, after)
 				}
 			})

@@ -45,7 +45,14 @@ func (n *Node) reshape(ctx context.Context, do func(r *reshaping) error) (err er
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, claim.Release(ctx)) }()
+	defer func() {
+		// Someone who took this for a failed append would make it twice.
+		if kept := claim.Release(ctx); err == nil && kept != nil {
+			err = fmt.Errorf("the change is made, but its lease stays until it ends: %w", kept)
+		} else if kept != nil {
+			err = errors.Join(err, kept)
+		}
+	}()
 	a, err := n.writable(ctx, true)
 	if err != nil {
 		return err
