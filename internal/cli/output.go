@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 )
 
@@ -19,6 +20,8 @@ func (a *app) writeOutput(ctx context.Context, name string, write func(io.Writer
 	switch {
 	case name == "" || name == "-" || err == nil && isFile(a.stdout, old):
 		return untilDone(ctx, func() error { return write(a.stdout) })
+	case err != nil && strings.Contains(name, "://"):
+		return usagef("-o takes a local file, not a URL: write one, or to stdout, and upload that")
 	case err == nil && !old.Mode().IsRegular():
 		// A pipe or a device cannot be replaced.
 		return untilDone(ctx, func() error {
