@@ -28,6 +28,7 @@ func OpenNode(ctx context.Context, s store.Store, path string, opts ...Option) (
 }
 
 // Delete removes the node at path, with its chunks or members and all else in its folder.
+// A symbolic link is removed, and what it leads to is kept.
 func Delete(ctx context.Context, s store.Store, path string, opts ...Option) error {
 	return newEnv(s, opts).Delete(ctx, path)
 }

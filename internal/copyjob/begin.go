@@ -1,6 +1,7 @@
 package copyjob
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -14,7 +15,7 @@ import (
 func (j *Job) Begin(ctx context.Context) error {
 	tree := j.env.Tree
 	if !tree.Store.Capabilities().List {
-		return errors.Join(tree.CheckWritable(), errors.New("the destination has to be a store that can list"))
+		return cmp.Or(tree.CheckWritable(), errors.New("the destination has to be a store that can list"))
 	}
 	// In this order, since another part writes the journal before any object.
 	vacant := true
@@ -78,6 +79,9 @@ func (j *Job) overwrite(ctx context.Context, old *journal) error {
 		if err := j.folder().Delete(ctx, name, store.Condition{}); err != nil {
 			return err
 		}
+	}
+	if err := tree.Unlink(ctx, j.path); err != nil {
+		return err
 	}
 	if err := rechunk.Clear(ctx, j.folder(), tree.Budget.Each, meta.IsDocument); err != nil {
 		return err

@@ -227,6 +227,14 @@ func (t *Tree) Delete(ctx context.Context, path string) error {
 	if err := t.CheckWritable(); err != nil {
 		return err
 	}
+	if path != "" && t.mayHaveLinks() {
+		if err := t.Store.Delete(ctx, path, store.Condition{}); err != nil {
+			return err
+		}
+	}
+	if err := t.Unlink(ctx, path); err != nil {
+		return err
+	}
 	var documents, others []string
 	for e, err := range t.Store.List(ctx, path, store.ListOptions{Recursive: true}) {
 		if err != nil {
@@ -250,4 +258,34 @@ func (t *Tree) Delete(ctx context.Context, path string) error {
 		}
 	}
 	return remove(others)
+}
+
+// mayHaveLinks tells a file system from an object store, where each folder would cost requests.
+func (t *Tree) mayHaveLinks() bool { return t.Store.Capabilities().Lock }
+
+// Unlink removes the symbolic links to folders below one that is to be emptied, since a
+// listing follows them into what belongs elsewhere. It removes each folder's documents
+// before its links, so that an interruption leaves no array that reads as fill.
+func (t *Tree) Unlink(ctx context.Context, folder string) error {
+	if !t.mayHaveLinks() {
+		return nil
+	}
+	var documents, folders []string
+	for e, err := range t.Store.List(ctx, folder, store.ListOptions{}) {
+		switch {
+		case err != nil:
+			return err
+		case e.Folder:
+			folders = append(folders, e.Key)
+		case meta.IsDocument(e.Key):
+			documents = append(documents, e.Key)
+		}
+	}
+	// To delete a real folder does nothing.
+	for _, key := range slices.Concat(documents, folders) {
+		if err := t.Store.Delete(ctx, key, store.Condition{}); err != nil {
+			return err
+		}
+	}
+	return t.Budget.Each(ctx, len(folders), func(i int) error { return t.Unlink(ctx, folders[i]) })
 }

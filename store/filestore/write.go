@@ -82,7 +82,8 @@ func (s *Store) compare(key string, cond store.Condition) (fs.FileInfo, error) {
 }
 
 // Delete implements [store.Store]. It also removes the folders that it leaves
-// empty, except the store's own.
+// empty, except the store's own. A symbolic link, also one to a folder, is itself
+// removed, and its target left alone.
 func (s *Store) Delete(ctx context.Context, key string, cond store.Condition) error {
 	return failure("delete", key, s.delete(ctx, key, cond))
 }
@@ -93,7 +94,7 @@ func (s *Store) delete(ctx context.Context, key string, cond store.Condition) er
 	}
 	// Writing fill deletes many keys that never existed: make no folders for those.
 	temporary := beside(key, putPrefix)
-	if _, err := s.disk.Lstat(key); absent(err) {
+	if info, err := s.disk.Lstat(key); absent(err) || err == nil && info.IsDir() {
 		if _, err := s.disk.Lstat(temporary); absent(err) {
 			return storekit.Holds(cond, false, "")
 		}
@@ -119,7 +120,7 @@ func (s *Store) remove(ctx context.Context, key string, cond store.Condition) er
 		if err := outlive(ctx, old); err != nil {
 			return err
 		}
-	} else if info, err := s.disk.Stat(key); err == nil && info.IsDir() {
+	} else if info, err := s.disk.Lstat(key); err == nil && info.IsDir() {
 		return nil // a folder is no object
 	}
 	if err := s.disk.Remove(key); !absent(err) {
