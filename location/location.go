@@ -93,7 +93,7 @@ func (l *Location) open(ctx context.Context, loc string, opts []Option) (err err
 		l.Store = store.Sub(in.store, in.key(root))
 	} else {
 		if search {
-			if root, err = o.climb(ctx, node); err != nil {
+			if root, node, err = o.foundRoot(ctx, node); err != nil {
 				return err
 			}
 		}

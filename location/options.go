@@ -25,8 +25,9 @@ type options struct {
 //
 // The search starts at the nearest folder named *.zarr in the path, or else at
 // the location. From there it climbs over folders that do not exist yet, and
-// then through groups; the root is the highest group, or else the start. In a
-// zip or references file the root is that of the file.
+// then through groups; the root is the highest group, or else the start. If a
+// symbolic link leads there, the search goes on from its target. In a zip or
+// references file the root is that of the file.
 func FindRoot() Option {
 	return func(o *options) { o.findRoot = true }
 }

@@ -30,7 +30,24 @@ func (o *opener) namedRoot(p place) (root, node place, err error) {
 	return place{}, place{}, fmt.Errorf("it is not below the root %s", redact(o.root))
 }
 
-// climb finds the root above p, as [FindRoot] describes.
+// foundRoot returns the root that [FindRoot] describes, and p spelled so that it lies below.
+func (o *opener) foundRoot(ctx context.Context, p place) (root, node place, err error) {
+	if root, err = o.climb(ctx, p); err != nil {
+		return place{}, place{}, err
+	}
+	// A symbolic link may lead into a hierarchy, whose consolidated metadata a change has to reach.
+	target := root.real()
+	if root.contains(target) && target.contains(root) {
+		return root, p, nil
+	}
+	above, err := o.climb(ctx, target)
+	if err != nil || target.contains(above) {
+		return root, p, err
+	}
+	return above, target.join(root.key(p)), nil
+}
+
+// climb finds the root above p by its names.
 func (o *opener) climb(ctx context.Context, p place) (place, error) {
 	root := p
 	for i, name := range slices.Backward(p.names) {

@@ -45,6 +45,18 @@ func TestFindRoot(t *testing.T) {
 	wantError(t, "a large group", err, "limit of 10")
 }
 
+func TestFindRootGoesOnFromTheTargetOfALink(t *testing.T) {
+	folder := hierarchies(t)
+	link(t, "v3/g", folder+"/inner.zarr")
+	link(t, "v3", folder+"/outer")
+	for loc, want := range map[string]string{"inner.zarr": "g", "inner.zarr/a": "g/a", "outer": "", "outer/g/a": "g/a"} {
+		l := open(t, folder+"/"+loc, FindRoot())
+		if found, err := exists(t.Context(), l.Store, "g/in.zarr/zarr.json"); !found || l.Path != want {
+			t.Errorf("%s has the path %q, want %q; it is rooted at v3: %v, %v", loc, l.Path, want, found, err)
+		}
+	}
+}
+
 func TestNamedRoot(t *testing.T) {
 	folder := hierarchies(t)
 	for _, root := range []string{"", "v3", "v3/g", "v3/g/in.zarr"} {
