@@ -84,8 +84,9 @@ func read[T any](ctx context.Context, a *Array, where []Index, room func(n int) 
 // Write stores values, in C order, in the selected elements. T is a Go form of the array's
 // type, or one whose values it holds.
 //
-// Each stored object changes atomically, and no other writer's update is lost. After an
-// error some objects may be new and others old.
+// Each stored object changes atomically, and no other writer's update is lost. A value that
+// the type or a built-in codec refuses changes nothing. After any other error, some objects
+// may be new and others old.
 func Write[T any](ctx context.Context, a *Array, values []T, where ...Index) error {
 	s, err := a.selection(ctx, true, where)
 	if err != nil {
@@ -94,6 +95,15 @@ func Write[T any](ctx context.Context, a *Array, values []T, where ...Index) err
 	src, err := fromGo(s.Type, values)
 	if err != nil {
 		return err
+	}
+	return s.write(ctx, src)
+}
+
+func (s selection) write(ctx context.Context, src dtype.Values) error {
+	if rehearsal := s.Rehearsal(s.picks); rehearsal != nil {
+		if err := rehearsal.Write(ctx, s.picks, src); err != nil {
+			return err
+		}
 	}
 	return s.Write(ctx, s.picks, src)
 }
@@ -145,7 +155,7 @@ func (a *Array) WriteValues(ctx context.Context, values dtype.Values, where ...I
 	if values, err = checked(s.Type, values); err != nil {
 		return err
 	}
-	return s.Write(ctx, s.picks, values)
+	return s.write(ctx, values)
 }
 
 // checked returns untyped values in the one form that they have in memory.

@@ -108,9 +108,9 @@ func (in input) memoryFor(t dtype.Type) int64 {
 }
 
 // writeTo stores the values, in C order, in the picked elements. The selection has the file's shape.
-func (in input) writeTo(ctx context.Context, dst *core.Array, picks index.Picks) error {
+func (in input) writeTo(ctx context.Context, doing string, dst *core.Array, picks index.Picks) error {
 	count, _ := picks.Len()
-	bar := in.app.elementProgress("writing", dst.Type, count)
+	bar := in.app.elementProgress(doing, dst.Type, count)
 	defer bar.done()
 	var stored int
 	var unconverted core.Buffer

@@ -39,7 +39,12 @@ Its type is converted only if no value changes; otherwise nothing is written.`,
 					if err := in.checkValues(ctx, dst.Type); err != nil {
 						return err
 					}
-					return in.writeTo(ctx, dst, picks)
+					if rehearsal := dst.Rehearsal(picks); rehearsal != nil {
+						if err := in.writeTo(ctx, "checking", rehearsal, picks); err != nil {
+							return fmt.Errorf("nothing was written: %w", err)
+						}
+					}
+					return in.writeTo(ctx, "writing", dst, picks)
 				})
 			})
 		},
