@@ -85,8 +85,23 @@ func complete(e chain.Entry, t dtype.Type) chain.Entry {
 			config = config.With(m.Name, m.Value)
 		}
 	}
+	if e.Name == "sharding_indexed" {
+		config = completeWithin(completeWithin(config, "codecs", t), "index_codecs", dtype.Uint64)
+	}
 	e.Config = config.Value()
 	return e
+}
+
+// completeWithin completes the codecs that a setting lists. It leaves a bad list for binding to refuse.
+func completeWithin(config jsondoc.Object, name string, t dtype.Type) jsondoc.Object {
+	entries, err := chain.ParseList(config.Get(name), "")
+	if err != nil {
+		return config
+	}
+	for i, e := range entries {
+		entries[i] = complete(e, t)
+	}
+	return config.With(name, list(entries...))
 }
 
 // typed tells each filter of numcodecs the type of its input, which numcodecs insists on.

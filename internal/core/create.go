@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/zarr/zarr/internal/blueprint"
 	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/internal/meta"
 	"github.com/zarr/zarr/store"
@@ -29,6 +30,11 @@ func (env *Env) Create(ctx context.Context, path string, build func(format int) 
 	n := env.Node(&hierarchy.Entry{Path: path, Node: docs})
 	if err := n.CheckNew(); err != nil {
 		return nil, err
+	}
+	if docs.Array && n.Layout().FirstChain(true) != nil {
+		if err := blueprint.CheckSettings(n.Layout().FirstChain(true).Describe(), docs.Format); err != nil {
+			return nil, n.state.Load().blame(err)
+		}
 	}
 	if err := n.checkVacant(ctx); err != nil {
 		return nil, err
