@@ -221,6 +221,7 @@ func (w *writer) container(c *chain.Chain, sel nd.Selection, src dtype.Values, o
 	}
 
 	inner, parts := c.Cells.Chain, sel.Split(c.Cells.Grid)
+	clearing := w.chunks == nil && sel.Uniform() && nd.IsFill(window(src, inner.Steps[0].Size, sel.Base, 1), inner.In().Fill)
 	count := int(max(1, batchBytes/inner.Bytes()))
 	err = w.Budget.helpers.each(w.ctx, (parts.Len()+count-1)/count, func(batch int) error {
 		each := func(encode func(nd.Selection, source) (rope, error)) (err error) {
@@ -230,6 +231,8 @@ func (w *writer) container(c *chain.Chain, sel nd.Selection, src dtype.Values, o
 				at, before := nd.Offset(part.Coords, c.Cells.Strides), source{object: old.object}
 				if cells[at] != nil {
 					before = old.cut(extents[at])
+				} else if clearing {
+					continue
 				}
 				cells[at], err = encode(part.Selection, before)
 			}

@@ -79,6 +79,11 @@ func (s Selection) First() int64 {
 	return place
 }
 
+// Uniform reports whether every selected element has the one place Base.
+func (s Selection) Uniform() bool {
+	return !slices.ContainsFunc(s.Dims, func(d Dim) bool { return d.Points != nil || d.Stride != 0 })
+}
+
 // Packed returns the same elements, placed one after another.
 func (s Selection) Packed() Selection {
 	dims := slices.Clone(s.Dims)
