@@ -31,6 +31,15 @@ func TestAValueThatACodecRefusesChangesNothing(t *testing.T) {
 	}
 }
 
+func TestUntypedTextThatIsNotUTF8ChangesNothing(t *testing.T) {
+	ctx, s := t.Context(), memstore.New()
+	spec := zarr.ArraySpec{Shape: []int64{2}, ChunkShape: []int64{1}, DataType: dtype.String}
+	a := ok(zarr.CreateArray(ctx, s, "", spec, zarr.WithConcurrency(1)))(t)
+	before := contents(t, s)
+	mentions(t, a.WriteValues(ctx, dtype.Values{Strings: []string{"a", "\xff"}}), "string 1 is not valid UTF-8")
+	sameContents(t, contents(t, s), before)
+}
+
 func TestCreatingRefusesSettingsThatOthersCannotRead(t *testing.T) {
 	misspelled := littleEndian + `,{"name":"zstd","configuration":{"levl":3}}`
 	for want, codecs := range map[string]string{

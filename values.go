@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/buffer"
@@ -162,6 +163,11 @@ func (a *Array) WriteValues(ctx context.Context, values dtype.Values, where ...I
 func checked(t dtype.Type, v dtype.Values) (dtype.Values, error) {
 	if size := t.Size(); size == 0 && len(v.Bytes) > 0 || size > 0 && (len(v.Strings) > 0 || len(v.Bytes)%size != 0) {
 		return v, fmt.Errorf("%d bytes and %d strings are no whole number of elements of %s", len(v.Bytes), len(v.Strings), t)
+	}
+	if t == dtype.String {
+		if i := slices.IndexFunc(v.Strings, func(s string) bool { return !utf8.ValidString(s) }); i >= 0 {
+			return v, fmt.Errorf("string %d is not valid UTF-8", i)
+		}
 	}
 	if normalize := element.Normalizer(t); normalize != nil {
 		v.Bytes = slices.Clone(v.Bytes)

@@ -23,7 +23,7 @@ func (a *Array) Rehearsal(picks index.Picks) *Array {
 }
 
 func refusesValues(c *chain.Chain) bool {
-	narrowing := []string{"cast_value", "scale_offset", "packbits", "astype", "categorize", "delta", "fixedscaleoffset", "quantize"}
+	narrowing := []string{"cast_value", "scale_offset", "packbits", "astype", "categorize", "delta", "fixedscaleoffset", "quantize", "vlen-array"}
 	return c.Cells != nil && refusesValues(c.Cells.Chain) || slices.ContainsFunc(c.Steps, func(s chain.Step) bool {
 		return slices.Contains(narrowing, strings.TrimPrefix(s.Name, "numcodecs."))
 	})
