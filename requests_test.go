@@ -3,6 +3,7 @@ package zarr_test
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -168,4 +169,22 @@ func TestCache(t *testing.T) {
 	equal(t, first(a), []int32{-1})
 	check(t, a.Refresh(ctx))
 	equal(t, first(a), []int32{-2})
+}
+
+func TestPartOfALargeChunk(t *testing.T) {
+	values := count(64 * 64 * 64)
+	for _, compressor := range []string{
+		zstdCodec, `{"name":"zstd","configuration":{"level":3,"checksum":false}}`,
+		`{"name":"blosc","configuration":{"cname":"lz4","clevel":1,"shuffle":"bitshuffle","typesize":4,"blocksize":0}}`,
+	} {
+		a := create(t, memstore.New(), "", document("[64,64,64]", "[64,64,64]", littleEndian+","+compressor))
+		check(t, zarr.Write(t.Context(), a, values))
+		d := newDice(1)
+		for range 60 {
+			where, offsets := d.selection(a.Shape()[:2])
+			for i, row := range slices.Collect(slices.Chunk(ok(zarr.Read[int32](t.Context(), a, where...))(t), 64)) {
+				equal(t, row, values[offsets[i]*64:][:64])
+			}
+		}
+	}
 }

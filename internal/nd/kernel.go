@@ -4,35 +4,51 @@ import "slices"
 
 // copyRuns copies run elements of the given size at each step of the loops.
 func copyRuns(dst, src []byte, d, s int64, loops []loop, size, run int64) {
-	switch {
-	case len(loops) == 0:
+	if len(loops) == 0 {
 		copy(dst[d*size:][:run*size], src[s*size:])
-	case len(loops) == 1 && loops[0].strided():
-		l := &loops[0]
-		copyRows(dst, src, d*size, s*size, l.dst.stride*size, l.src.stride*size, l.count, run*size)
-	default:
-		l := &loops[0]
-		for i := range l.count {
-			copyRuns(dst, src, d+l.dst.at(i), s+l.src.at(i), loops[1:], size, run)
-		}
+		return
 	}
-}
-
-func copyRows(dst, src []byte, d, s, dstStride, srcStride, rows, width int64) {
-	if width == 16 {
-		// A move without a call lets the processor wait for several rows at once.
-		for range rows {
-			row := [16]byte(src[s:])
-			*(*[16]byte)(dst[d:]) = row
-			d += dstStride
-			s += srcStride
+	outer, inner := &loops[0], &loops[len(loops)-1]
+	if len(loops) > 2 || !outer.strided() || !inner.strided() {
+		for i := range outer.count {
+			copyRuns(dst, src, d+outer.dst.at(i), s+outer.src.at(i), loops[1:], size, run)
 		}
 		return
 	}
-	for range rows {
-		copy(dst[d:d+width], src[s:s+width])
-		d += dstStride
-		s += srcStride
+	r := rows{dst: d * size, src: s * size, dstStride: inner.dst.stride * size, srcStride: inner.src.stride * size, count: inner.count, width: run * size}
+	r.dstAhead, r.srcAhead = rowsAhead*r.dstStride, rowsAhead*r.srcStride
+	if outer == inner {
+		copyRows(dst, src, r)
+		return
+	}
+	dstPlane, srcPlane := outer.dst.stride*size, outer.src.stride*size
+	if r.count <= 8*rowsAhead {
+		planes := (rowsAhead + r.count - 1) / r.count
+		r.dstAhead, r.srcAhead = planes*dstPlane, planes*srcPlane
+	}
+	for range outer.count {
+		copyRows(dst, src, r)
+		r.dst, r.src = r.dst+dstPlane, r.src+srcPlane
+	}
+}
+
+// rowsAhead is about how many rows are copied while one comes from memory.
+const rowsAhead = 16
+
+// rows describes a copy of rows, at least one, in bytes.
+type rows struct {
+	dst, src             int64
+	dstStride, srcStride int64
+	count, width         int64
+	dstAhead, srcAhead   int64 // from a row to one that will be copied soon
+}
+
+func copyRowsPortable(dst, src []byte, r rows) {
+	d, s := r.dst, r.src
+	for range r.count {
+		copy(dst[d:d+r.width], src[s:s+r.width])
+		d += r.dstStride
+		s += r.srcStride
 	}
 }
 

@@ -35,3 +35,21 @@ func (c *zstdCodec) Encode(dst, src []byte) ([]byte, error) {
 func (c *zstdCodec) Decode(dst, src []byte) ([]byte, error) {
 	return zstdframe.Decode(dst, src, c.size)
 }
+
+// DecodeSpans sets at least the bytes of dst that the sorted spans cover. Where there is
+// no checksum to meet, it stops after the last of them.
+func (c *zstdCodec) DecodeSpans(dst, src []byte, spans []codec.Extent) error {
+	// Stopping early costs a copy, and saves only whole blocks.
+	const worthwhile = 48 << 10
+	last := spans[len(spans)-1]
+	if end := int(last.Offset + last.Length); len(dst)-end >= worthwhile {
+		if done, err := zstdframe.DecodePrefix(dst, src, end); done {
+			return err
+		}
+	}
+	decoded, err := c.Decode(dst[:0], src)
+	if err == nil && &decoded[0] != &dst[0] {
+		copy(dst, decoded)
+	}
+	return err
+}
