@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/buffer"
 )
 
 func TestCopyRowsAgreesWithThePortableVersion(t *testing.T) {
@@ -29,7 +30,7 @@ func TestCopyRowsAgreesWithThePortableVersion(t *testing.T) {
 // BenchmarkCopy moves each cube of a 64 MiB array of 2-byte elements into its place.
 func BenchmarkCopy(b *testing.B) {
 	shape := []int64{64, 512, 1024}
-	array := dtype.Values{Bytes: make([]byte, 64<<20)}
+	array := dtype.Values{Bytes: buffer.Make[byte](64 << 20)}
 	for _, side := range []int64{8, 16, 64} {
 		for name, order := range map[string][]int{"rows": {0, 1, 2}, "transposed": {2, 1, 0}} {
 			b.Run(fmt.Sprint(name, side), func(b *testing.B) {

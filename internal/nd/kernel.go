@@ -94,7 +94,7 @@ func moveLast(loops []loop, i int) {
 func nest[T any](dst, src []T, d, s int64, loops []loop, tiled bool) {
 	l := &loops[0]
 	switch {
-	case tiled && len(loops) == 2:
+	case tiled && len(loops) == 2 && min(l.count, loops[1].count) >= side/2:
 		tiles(dst, src, d, s, l, &loops[1])
 	case len(loops) > 1:
 		for i := range l.count {
@@ -112,6 +112,10 @@ func nest[T any](dst, src []T, d, s int64, loops []loop, tiled bool) {
 }
 
 func line[T any](dst, src []T, d, s, dstStride, srcStride, count int64) {
+	if dstStride == 1 && srcStride == 1 {
+		copy(dst[d:d+count], src[s:s+count])
+		return
+	}
 	for range count {
 		dst[d] = src[s]
 		d += dstStride
@@ -119,13 +123,27 @@ func line[T any](dst, src []T, d, s, dstStride, srcStride, count int64) {
 	}
 }
 
+// side is that of a tile.
+const side = 32
+
+// tiles transposes by way of small squares, so that both sides move in whole rows. Across
+// the rows, strides that are powers of two would defeat the processor's cache.
 func tiles[T any](dst, src []T, d, s int64, outer, inner *loop) {
-	const side = 32
+	var square, turned [side][side]T
 	for i := int64(0); i < outer.count; i += side {
 		for j := int64(0); j < inner.count; j += side {
-			for k := i; k < min(i+side, outer.count); k++ {
-				line(dst, src, d+k*outer.dst.stride+j*inner.dst.stride, s+k*outer.src.stride+j*inner.src.stride,
-					inner.dst.stride, inner.src.stride, min(side, inner.count-j))
+			height, width := min(side, outer.count-i), min(side, inner.count-j)
+			for y := range width {
+				line(square[y][:], src, 0, s+i*outer.src.stride+(j+y)*inner.src.stride, 1, outer.src.stride, height)
+			}
+			for x := range height {
+				for y := int64(0); y < width; y += 4 {
+					four, from := (*[4]T)(turned[x][y:]), (*[4][side]T)(square[y:])
+					four[0], four[1], four[2], four[3] = from[0][x], from[1][x], from[2][x], from[3][x]
+				}
+			}
+			for x := range height {
+				line(dst, turned[x][:], d+(i+x)*outer.dst.stride+j*inner.dst.stride, 0, inner.dst.stride, 1, width)
 			}
 		}
 	}
