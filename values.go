@@ -41,7 +41,7 @@ func (a *Array) selection(ctx context.Context, write bool, where []Index) (s sel
 // Read returns the selected values, in C order. T is a Go form of the array's type, which
 // the package dtype lists, or one that holds all of its values: float64 for int16.
 func Read[T any](ctx context.Context, a *Array, where ...Index) ([]T, error) {
-	return read(ctx, a, where, func(n int) ([]T, error) { return buffer.Make[T](n), nil })
+	return read(ctx, a, where, func(n int) ([]T, error) { return buffer.MakeResident[T](n), nil })
 }
 
 // ReadInto is [Read] into dst, which has the length of the selection. It overwrites all

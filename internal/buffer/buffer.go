@@ -3,6 +3,8 @@ package buffer
 
 import (
 	"math/bits"
+	"runtime"
+	"slices"
 	"sync"
 	"unsafe"
 )
@@ -57,6 +59,27 @@ func Make[T any](n int) []T {
 	if b := Bytes(s); len(b) >= largeSize {
 		adviseHuge(b)
 	}
+	return s
+}
+
+// MakeResident is Make for memory that several workers are about to fill. Two that
+// touch a fresh huge page together would both clear it, so each part is touched first by one.
+func MakeResident[T any](n int) []T {
+	const page = 2 << 20
+	s := Make[T](n)
+	b := Bytes(s)
+	if len(b) < 4*largeSize {
+		return s
+	}
+	var touchers sync.WaitGroup
+	for part := range slices.Chunk(b, len(b)/runtime.GOMAXPROCS(0)+1) {
+		touchers.Go(func() {
+			for i := 0; i < len(part); i += page {
+				part[i] = 0
+			}
+		})
+	}
+	touchers.Wait()
 	return s
 }
 
