@@ -107,8 +107,8 @@ func (o *opener) open(ctx context.Context, p place, confined bool) (store.Store,
 		return azurestore.Open(ctx, p.host, append(when(o.anonymous, azurestore.Anonymous()), azurestore.MissingStatus(o.missing...))...)
 	}
 	// A raised limit on documents must also admit one that comes without its length.
-	limit := max(o.maxDocument, remote.WebConfig().BufferLimit)
-	return httpstore.Open(p.secretURL(), httpstore.Client(o.client), httpstore.MissingStatus(o.missing...), httpstore.BufferLimit(limit))
+	limit := max(o.maxDocument, remote.WebConfig().MaxBuffer)
+	return httpstore.Open(p.secretURL(), httpstore.Client(o.client), httpstore.MissingStatus(o.missing...), httpstore.MaxBuffer(limit))
 }
 
 // when returns opt as a list of one if it is wanted, and otherwise an empty list.

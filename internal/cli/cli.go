@@ -47,6 +47,7 @@ func (a *app) commands() []*cobra.Command {
 		a.digestCommand(),
 		a.statsCommand(),
 		a.serveCommand(),
+		a.sampleCommand(),
 	}
 }
 

@@ -32,7 +32,7 @@ type journal struct {
 	State  string `json:"source_state"` // a hash of its metadata, and of its objects' keys and sizes
 	Plan   string `json:"plan"`         // a hash of the selection and of the copy's metadata
 
-	// Encoder names the build's zstd encoder, if anything is encoded.
+	// Encoder names the build's zstd encoder, if anything is encoded with it.
 	Encoder string `json:"encoder,omitzero"`
 }
 
@@ -59,7 +59,7 @@ func (j *Job) newJournal() *journal {
 		}
 		fmt.Fprintln(state, n.plan.From.Fingerprint)
 		fmt.Fprintf(plan, "%v %d %s\n", n.picks, n.plan.Mode, n.plan.To.Node.Doc.Value().Compact())
-		if n.plan.Mode == rechunk.Values {
+		if n.plan.Mode == rechunk.Values && bytes.Contains(n.plan.To.FirstChain(true).Describe(), []byte("zstd")) {
 			book.Encoder = zstdframe.Encoder
 		}
 	}

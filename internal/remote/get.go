@@ -178,7 +178,7 @@ func (s *Store) accept(ctx context.Context, key string, opts store.GetOptions, a
 		_ = Discard(a.Body, a.Length)
 		return s.openWhole(ctx, key, opts)
 	case gzipped || size < 0:
-		data, err := a.buffer(ctx, gzipped, s.config.BufferLimit)
+		data, err := a.buffer(ctx, gzipped, s.config.MaxBuffer)
 		if err != nil {
 			return nil, err
 		}

@@ -60,7 +60,7 @@ type Config struct {
 	NoBackslash       bool // the service takes it for a slash, so that `..\k` might leave its folder
 
 	PageSize    int32 // of a listing
-	BufferLimit int64 // for an object whose size shows only once it has been read
+	MaxBuffer int64 // for an object whose size shows only once it has been read
 	PartSize    int64 // a larger value is uploaded in parts, by a driver that can
 }
 
@@ -68,7 +68,7 @@ type Config struct {
 func WebConfig() Config {
 	return Config{
 		Retry:       retry.Policy{Attempts: 6, Delay: 100 * time.Millisecond, Stall: 30 * time.Second},
-		BufferLimit: 512 << 20,
+		MaxBuffer: 512 << 20,
 	}
 }
 

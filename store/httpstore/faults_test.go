@@ -125,7 +125,7 @@ func TestLastingRefusalsAreNotRetried(t *testing.T) {
 		{status(206), nil, nil, "Content-Range"},
 		{status(206, "Content-Range", "bytes 9-2/100"), nil, nil, "Content-Range"},
 		{status(206, "Content-Range", "bytes 50-54/100"), nil, nil, "when asked for"},
-		{storesGzip, []Option{BufferLimit(999)}, fault.ErrLimit, "999"},
+		{storesGzip, []Option{MaxBuffer(999)}, fault.ErrLimit, "999"},
 	} {
 		t.Run(test.word, func(t *testing.T) {
 			server := serve(t, make([]byte, 1000), test.answer)

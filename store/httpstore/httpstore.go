@@ -53,10 +53,10 @@ func MissingStatus(codes ...int) Option {
 	return func(o *options) { o.config.Missing = append(o.config.Missing, codes...) }
 }
 
-// BufferLimit bounds an object that the server sends compressed or without its
+// MaxBuffer bounds an object that the server sends compressed or without its
 // length, since that has to be held in memory. The default is 512 MiB.
-func BufferLimit(bytes int64) Option {
-	return func(o *options) { o.config.BufferLimit = bytes }
+func MaxBuffer(bytes int64) Option {
+	return func(o *options) { o.config.MaxBuffer = bytes }
 }
 
 // Open returns the store below an http or https URL. It makes no request. The

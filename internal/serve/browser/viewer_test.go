@@ -19,9 +19,9 @@ import (
 
 func TestViewer(t *testing.T) {
 	browser, dir := startBrowser(t), t.TempDir()
-	run(t, "go", "build", "-o", dir, "./cmd/gozarr", "./examples/sample")
+	run(t, "go", "build", "-o", dir, "./cmd/gozarr")
 	gozarr, sample := filepath.Join(dir, "gozarr"), filepath.Join(dir, "sample.zarr")
-	run(t, filepath.Join(dir, "sample"), sample)
+	run(t, gozarr, "sample", sample)
 	climate, odd := serve(t, gozarr, sample), serve(t, gozarr, writeOddStore(t))
 
 	// The values of temperature, in C order, by another way than the viewer's.

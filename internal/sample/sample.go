@@ -1,41 +1,23 @@
-// Sample writes a small, made-up climate dataset to try gozarr on:
-//
-//	go run ./examples/sample sample.zarr
+// Package sample writes a small, made-up climate dataset, through the public API alone.
 //
 // It is laid out as xarray would write it in Zarr v2: a group with coordinate arrays,
 // one chunk for each day's map, and consolidated metadata.
-package main
+package sample
 
 import (
 	"context"
 	"fmt"
-	"log"
 	"math"
-	"os"
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/store"
-	"github.com/zarr/zarr/store/filestore"
 )
 
 const days, rows, columns = 120, 90, 180
 
-func main() {
-	log.SetFlags(0)
-	if len(os.Args) != 2 {
-		log.Fatal("usage: sample DIR")
-	}
-	if err := write(context.Background(), os.Args[1]); err != nil {
-		log.Fatal(err)
-	}
-}
-
-func write(ctx context.Context, dir string) error {
-	st, err := filestore.Open(dir)
-	if err != nil {
-		return err
-	}
+// Write creates the dataset at the root of st.
+func Write(ctx context.Context, st store.Store) error {
 	root, err := zarr.CreateGroup(ctx, st, "", zarr.GroupSpec{Format: 2, Attributes: map[string]any{
 		"title":       "Daily weather on a made-up planet",
 		"source":      "Synthetic: computed from formulas, not observed",

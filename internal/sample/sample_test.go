@@ -1,15 +1,20 @@
-package main
+package sample
 
 import (
 	"strings"
 	"testing"
 
 	"github.com/zarr/zarr/internal/peers"
+	"github.com/zarr/zarr/store/filestore"
 )
 
 func TestXarrayOpensIt(t *testing.T) {
 	python, dir := peers.Zarr(t), t.TempDir()
-	if err := write(t.Context(), dir); err != nil {
+	st, err := filestore.Open(dir)
+	if err == nil {
+		err = Write(t.Context(), st)
+	}
+	if err != nil {
 		t.Fatal(err)
 	}
 	got := peers.Run(t, python, `

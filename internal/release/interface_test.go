@@ -1,0 +1,145 @@
+package release
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"go/importer"
+	"go/token"
+	"go/types"
+	"io"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+var add = flag.Bool("add", false, "add what is new to the snapshots; nothing is ever removed from them")
+
+// frozen compares lines with a snapshot.
+func frozen(t *testing.T, name string, lines []string) {
+	path := "testdata/" + name
+	promised := strings.FieldsFunc(read(t, path), func(r rune) bool { return r == '\n' })
+	for _, line := range promised {
+		if !slices.Contains(lines, line) {
+			t.Errorf("a release has promised: %s", line)
+		}
+	}
+	all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(promised, lines))))
+	if *add {
+		check(t, os.WriteFile(path, []byte(strings.Join(all, "\n")+"\n"), 0o600))
+		return
+	}
+	for _, line := range all {
+		if !slices.Contains(promised, line) {
+			t.Errorf("new, and to be supported for good once -add has put it in %s: %s", path, line)
+		}
+	}
+}
+
+func TestExportedNames(t *testing.T) {
+	exports, public := map[string]string{}, []string{}
+	packages := slices.DeleteFunc(strings.Fields(run(t, root, "go", "list", "-f", `{{if ne .Name "main"}}{{.ImportPath}}{{end}}`, "./...")),
+		func(path string) bool { return strings.Contains(path, "/internal/") })
+	for line := range strings.Lines(run(t, root, "go", append([]string{"list", "-export", "-deps", "-f", "{{.ImportPath}} {{.Export}}"}, packages...)...)) {
+		path, file, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		exports[path] = file
+	}
+	loader := importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) { return os.Open(exports[path]) })
+	for _, path := range packages {
+		pkg, err := loader.Import(path)
+		check(t, err)
+		for _, name := range pkg.Scope().Names() {
+			if o := pkg.Scope().Lookup(name); o.Exported() {
+				public = append(public, describe(pkg.Name()+"."+name, o)...)
+			}
+		}
+	}
+	frozen(t, "api.txt", public)
+}
+
+// describe returns a line for each thing that a program can rely on.
+func describe(name string, o types.Object) (lines []string) {
+	switch o := o.(type) {
+	case *types.Const:
+		return []string{fmt.Sprintf("%s const %s = %s", name, spell(o.Type()), o.Val().ExactString())}
+	case *types.TypeName:
+	default:
+		return []string{name + " " + spell(o.Type())}
+	}
+	kind := spell(o.Type().Underlying())
+	switch t := o.Type().Underlying().(type) {
+	case *types.Struct:
+		kind = "struct"
+		for i := range t.NumFields() {
+			if f := t.Field(i); f.Exported() {
+				lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s.%s %s %s", name, f.Name(), spell(f.Type()), t.Tag(i))))
+			}
+		}
+	case *types.Interface:
+		kind = fmt.Sprintf("interface of %d methods", t.NumMethods()) // one more would break its implementations
+	}
+	if strings.Contains(kind, "core.") {
+		kind = "opaque"
+	}
+	for _, receiver := range []types.Type{o.Type(), types.NewPointer(o.Type())} {
+		for m := range types.NewMethodSet(receiver).Methods() {
+			if m.Obj().Exported() {
+				lines = append(lines, fmt.Sprintf("%s.%s %s", name, m.Obj().Name(), spell(m.Type())))
+			}
+		}
+	}
+	return append(lines, name+" type "+kind)
+}
+
+// spell leaves out the names of parameters, which no caller depends on.
+func spell(t types.Type) string {
+	text := types.TypeString(t, (*types.Package).Name)
+	return regexp.MustCompile(`(\(|, )#?\w+ `).ReplaceAllString(text, "$1")
+}
+
+func TestCommandsAndFlags(t *testing.T) {
+	var lines []string
+	_, list, _ := strings.Cut(run(t, ".", "gozarr", "--help"), "Available Commands:")
+	list, _, _ = strings.Cut(list, "\n\n")
+	for _, command := range append(regexp.MustCompile(`(?m)^  \w+`).FindAllString(list, -1), "") {
+		args := strings.Fields(command)
+		lines = append(lines, strings.TrimSpace("gozarr "+strings.TrimSpace(command)))
+		prefix := lines[len(lines)-1]
+		for _, flag := range regexp.MustCompile(`(?m)^  (?:(-\w), |    )(--[\w-]+)`).FindAllStringSubmatch(run(t, ".", "gozarr", append(args, "--help")...), -1) {
+			lines = append(lines, strings.TrimSpace(prefix+" "+flag[2]+" "+flag[1]))
+		}
+	}
+	frozen(t, "flags.txt", lines)
+}
+
+func TestJSONFields(t *testing.T) {
+	dir := unpack(t, "testdata/formats/1")
+	check(t, os.WriteFile(dir+"/v3.zarr/sharded/stray", nil, 0o600))
+	var lines []string
+	var visit func(path string, v any)
+	visit = func(path string, v any) {
+		lines = append(lines, path)
+		if regexp.MustCompile(`\.(attributes|data_type|fill_value|read|write)$`).MatchString(path) {
+			return // the metadata's own
+		}
+		switch v := v.(type) {
+		case map[string]any:
+			for name, member := range v {
+				visit(path+"."+name, member)
+			}
+		case []any:
+			for _, item := range v {
+				visit(path, item)
+			}
+		}
+	}
+	for _, command := range []string{"info v3.zarr", "stats v3.zarr", "stats v3.zarr/sharded", "verify v3.zarr", "locate v3.zarr/sharded 0,0"} {
+		var v any
+		args := append(strings.Fields(command), "--json")
+		check(t, json.Unmarshal([]byte(run(t, dir, "gozarr", args...)), &v))
+		visit(args[0], v)
+	}
+	frozen(t, "fields.txt", lines)
+}
