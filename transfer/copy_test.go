@@ -195,6 +195,8 @@ func TestRefusalsWriteNothing(t *testing.T) {
 		"has to go by name":                {Select: "0"},
 		"out of range":                     {Select: "time=6"},
 		"unsupported codec":                {Codecs: []byte(`["bytes", "unheard-of"]`)},
+		`no setting "levl"`:                {Codecs: []byte(`["bytes", {"name": "zstd", "configuration": {"levl": 3}}]`)},
+		`no setting "lvl"`:                 {Compressors: []codec.Config{{Name: "gzip", Configuration: map[string]any{"lvl": 3}}}},
 		"from 1 to 2^62":                   {Chunks: lengths(0)},
 		"2 or 3":                           {Format: 4},
 	} {

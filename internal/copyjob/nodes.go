@@ -114,6 +114,12 @@ func (j *Job) planArray(ctx context.Context, n *node, sampling *sync.Mutex) erro
 	if err != nil {
 		return err
 	}
+	// Only what was asked for is held to the rules of a new array, and not what is inherited.
+	if j.Change.Codecs != nil || j.Change.Compressors != nil && n.source.CheckSettings() == nil {
+		if err := j.env.Stage("", copied.Node).CheckSettings(); err != nil {
+			return err
+		}
+	}
 	n.Node, n.notes = copied.Node, append(n.notes, copied.Notes...)
 	for _, unknown := range n.from.Skipped {
 		n.notef("leaves out the %v", unknown)

@@ -31,10 +31,8 @@ func (env *Env) Create(ctx context.Context, path string, build func(format int) 
 	if err := n.CheckNew(); err != nil {
 		return nil, err
 	}
-	if docs.Array && n.Layout().FirstChain(true) != nil {
-		if err := blueprint.CheckSettings(n.Layout().FirstChain(true).Describe(), docs.Format); err != nil {
-			return nil, n.state.Load().blame(err)
-		}
+	if err := n.CheckSettings(); err != nil {
+		return nil, n.state.Load().blame(err)
 	}
 	if err := n.checkVacant(ctx); err != nil {
 		return nil, err
@@ -43,6 +41,14 @@ func (env *Env) Create(ctx context.Context, path string, build func(format int) 
 		return nil, err
 	}
 	return n, nil
+}
+
+// CheckSettings fails if an array's codecs have settings that other readers refuse.
+func (n *Node) CheckSettings() error {
+	if !n.Entry().Array || n.Layout().FirstChain(true) == nil {
+		return nil
+	}
+	return blueprint.CheckSettings(n.Layout().FirstChain(true).Describe(), n.Entry().Format)
 }
 
 // CheckNew fails if the node's documents hold anything that we would not write.
