@@ -8,10 +8,12 @@ package inspect
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"iter"
 	"math"
 	"math/big"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 
@@ -63,15 +65,35 @@ func (j *job) bounded(o core.Options) core.Options {
 	return o
 }
 
-// walk yields root and all below it, by their paths from it.
+// walk yields root and all below it, by their paths from it. If stale consolidated metadata
+// hides nodes or values, it yields only that error, since any result would mislead.
 func (j *job) walk(ctx context.Context, root *core.Node) iter.Seq2[string, core.Member] {
 	return func(yield func(string, core.Member) bool) {
-		for m := range root.With(j.bounded(root.Env().Options)).Walk(ctx) {
+		members := slices.Collect(root.With(j.bounded(root.Env().Options)).Walk(ctx))
+		if err := checkCurrent(ctx, members); err != nil {
+			members = []core.Member{{Path: root.Entry().Path, Err: err}}
+		}
+		for _, m := range members {
 			if !yield(relative(root.Entry().Path, m.Path), m) {
 				return
 			}
 		}
 	}
+}
+
+// checkCurrent passes a walk with failures, which are reported in any case.
+func checkCurrent(ctx context.Context, members []core.Member) error {
+	nodes := make([]*core.Node, len(members))
+	for i, m := range members {
+		if nodes[i] = m.Node; m.Err != nil {
+			return nil
+		}
+	}
+	otherAttributes, err := core.CheckCurrent(ctx, nodes)
+	for _, i := range otherAttributes {
+		nodes[i].Env().Options.Warn(fmt.Errorf("%w: %s has other attributes; --consolidated ignore takes those", core.ErrStale, nodes[i].Entry().Path))
+	}
+	return err
 }
 
 // limit returns how many elements of t to read at a time.
