@@ -43,6 +43,7 @@ func NewCache(maxBytes int64, maxAge time.Duration) *Cache {
 // get returns an entry's value. Callers that miss at the same time share one load,
 // which moves born back if it makes the value from an older entry.
 func (c *Cache) get(ctx context.Context, object string, id any, load func(born *time.Time) (value any, size int64, err error)) (any, error) {
+	asked := time.Now()
 	for {
 		e, mine := c.claim(object, id)
 		if mine {
@@ -56,7 +57,8 @@ func (c *Cache) get(ctx context.Context, object string, id any, load func(born *
 			return nil, context.Cause(ctx)
 		}
 		// Another caller's failure may be its own, such as its context ending.
-		if e.err == nil || errors.Is(e.err, errAbsent) {
+		// A slow load may have been too old before it was joined.
+		if (e.err == nil || errors.Is(e.err, errAbsent)) && asked.Sub(e.born) <= c.maxAge {
 			return e.value, e.err
 		}
 	}

@@ -62,11 +62,12 @@ func (w *walk) cachedIndex(cells *chain.Cells, src source) ([]codec.Extent, erro
 		return w.readIndex(cells, src)
 	case index.whole != nil:
 		src.whole = &source{object: src.object, length: index.size, mem: index.whole}
-		if w.born != nil {
-			*w.born = index.born
-		}
 	case index.version == "":
 		w.Cache.drop(w.Path + src.key) // nothing would show that it is outdated
+	}
+	// A chunk may come from the index alone, as an absent one does, and is then as old as that.
+	if w.born != nil && index.born.Before(*w.born) {
+		*w.born = index.born
 	}
 	if src.size < 0 {
 		src.size, src.version = index.size, index.version
