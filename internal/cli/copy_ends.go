@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -62,6 +63,11 @@ func (a *app) openDestination(ctx context.Context, c *copyFlags, src *copyEnd, l
 			err = fmt.Errorf("%s: %w", dst.name, err)
 		}
 	}()
+	if c.options.Overwrite {
+		if link := linkInto(realPath(dst.name), src.name, map[string]bool{}); link != "" {
+			return nil, fmt.Errorf("%w, %s", copyjob.ErrOverlap, link)
+		}
+	}
 	info, _ := os.Stat(loc)
 	switch {
 	case t.Overlaps(src.Location):
@@ -116,6 +122,48 @@ func checkLinks(folder string) error {
 		}
 		return nil
 	})
+}
+
+// realPath returns the path of a local file or folder without links, or "" if there is none.
+func realPath(loc string) string {
+	if u, err := url.Parse(loc); err == nil && u.Scheme == "file" {
+		loc = filepath.FromSlash(u.Path)
+	}
+	path, err := filepath.EvalSymlinks(loc)
+	if err == nil {
+		path, err = filepath.Abs(path)
+	}
+	if err == nil {
+		path, _ = filepath.EvalSymlinks(path) // those of the working folder
+	}
+	return path
+}
+
+// linkInto returns loc or a link below it that overlaps a real path, or "" if none does.
+func linkInto(target, loc string, seen map[string]bool) (link string) {
+	path := realPath(loc)
+	if target == "" || path == "" || seen[path] {
+		return ""
+	}
+	for _, pair := range [][2]string{{path, target}, {target, path}} {
+		if rel, err := filepath.Rel(pair[0], pair[1]); err == nil && filepath.IsLocal(rel) {
+			return loc
+		}
+	}
+	// What cannot be listed is left for the copy to report.
+	_ = filepath.WalkDir(path, func(name string, d fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+		case name == path && d.IsDir():
+			seen[path] = true
+		case d.Type()&fs.ModeSymlink != 0:
+			if link = linkInto(target, name, seen); link != "" {
+				return fs.SkipAll
+			}
+		}
+		return nil
+	})
+	return link
 }
 
 // finish makes a new zip file appear.
