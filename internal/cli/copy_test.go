@@ -2,17 +2,21 @@ package cli
 
 import (
 	"bufio"
+	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/testserver"
 	"github.com/zarr/zarr/store/filestore"
 )
 
@@ -69,6 +73,45 @@ func TestCopySurvivesKills(t *testing.T) {
 	}
 	if left, _ := os.ReadDir(temp); len(left) > 0 {
 		t.Errorf("%v is left in --temp", left)
+	}
+}
+
+// TestCopyInPartsThroughS3 copies to a bucket and back, and leaves one part to the closing run.
+func TestCopyInPartsThroughS3(t *testing.T) {
+	server, dir := testserver.S3(t), t.TempDir()
+	run := func(args ...string) error {
+		cmd := exec.Command("gozarr", args...)
+		cmd.Dir, cmd.Env = dir, slices.Concat(os.Environ(), server.Env, []string{"GORACE=atexit_sleep_ms=0"})
+		if out, err := cmd.CombinedOutput(); err != nil {
+			return fmt.Errorf("%v: %w: %s", args, err, out)
+		}
+		return nil
+	}
+	succeed := func(errs ...error) {
+		t.Helper()
+		if err := errors.Join(errs...); err != nil {
+			t.Fatal(err)
+		}
+	}
+	inParts := func(args ...string) {
+		t.Helper()
+		with := func(flag string) error { return run(slices.Concat([]string{"copy", flag}, args)...) }
+		other := make(chan error)
+		go func() { other <- with("--part=3/3") }()
+		succeed(with("--part=1/3"), <-other)
+		if run("info", args[1]) == nil {
+			t.Fatalf("%s opens before it is finished", args[1])
+		}
+		succeed(with("--resume"), with("--resume"))
+	}
+	bucket := server.URL + "/series.zarr"
+	layout := []string{"--zarr-format=3", "--chunks=time=-1,lat=10,lon=10", "--shards=lat=20,lon=40"}
+	succeed(run("sample", "maps"), run(append([]string{"copy", "maps", "whole"}, layout...)...))
+	inParts(append([]string{"maps", bucket}, layout...)...)
+	inParts(bucket, "back")
+	succeed(run("verify", "--strict", bucket), run("diff", "maps", bucket))
+	if back, whole := filesBelow(t, filepath.Join(dir, "back")), filesBelow(t, filepath.Join(dir, "whole")); !maps.Equal(back, whole) {
+		t.Errorf("the %d files that came back differ from the %d of a local copy", len(back), len(whole))
 	}
 }
 
