@@ -59,15 +59,15 @@ type Config struct {
 	ConditionalDelete bool
 	NoBackslash       bool // the service takes it for a slash, so that `..\k` might leave its folder
 
-	PageSize    int32 // of a listing
+	PageSize  int32 // of a listing
 	MaxBuffer int64 // for an object whose size shows only once it has been read
-	PartSize    int64 // a larger value is uploaded in parts, by a driver that can
+	PartSize  int64 // a larger value is uploaded in parts, by a driver that can
 }
 
 // WebConfig returns the defaults for a web server.
 func WebConfig() Config {
 	return Config{
-		Retry:       retry.Policy{Attempts: 6, Delay: 100 * time.Millisecond, Stall: 30 * time.Second},
+		Retry:     retry.Policy{Attempts: 6, Delay: 100 * time.Millisecond, Stall: 30 * time.Second},
 		MaxBuffer: 512 << 20,
 	}
 }
