@@ -7,7 +7,7 @@
 //	plate.zip/A/1/0                a node in a zip file, on any of these
 //	refs.json/sst                  a node in a kerchunk references file, likewise
 //	era5.zarr/zarr.json            the node that a metadata document describes
-//	era5.zarr#mode=zarr,csd        netCDF's fragment
+//	era5.zarr#mode=zarr,csd        netCDF's fragment, which is ignored
 //
 // A zip file is named *.zip or *.ozx, or anything on a local disk, and the name of
 // its one top folder may be left out. A references file is named *.json. A folder
@@ -22,7 +22,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"slices"
 	"strings"
 
 	"github.com/zarr/zarr/store"
@@ -40,11 +39,10 @@ type Location struct {
 	// folder that holds them, or below a prefix given to [Allow].
 	Resolver store.Resolver
 
-	name         string
-	place        place
-	consolidated bool
-	opener       *opener
-	archive      archive // the one that is being created, or nil
+	name    string
+	place   place
+	opener  *opener
+	archive archive // the one that is being created, or nil
 }
 
 // An archive is a file that appears only once it is complete.
@@ -65,7 +63,7 @@ func Open(ctx context.Context, loc string, opts ...Option) (*Location, error) {
 }
 
 func (l *Location) open(ctx context.Context, loc string, opts []Option) (err error) {
-	if l.place, l.consolidated, err = parseNode(loc); err != nil {
+	if l.place, err = parseNode(loc); err != nil {
 		return err
 	}
 	if l.opener, err = newOpener(opts); err != nil {
@@ -149,10 +147,6 @@ func (l *Location) end(finish func(archive) error) error {
 // String returns the location as it was given, without a query, password or fragment.
 func (l *Location) String() string { return l.name }
 
-// Consolidated reports whether netCDF's fragment asked for consolidated
-// metadata, with a fallback where there is none.
-func (l *Location) Consolidated() bool { return l.consolidated }
-
 // Overlaps reports whether the two locations are the same, or one lies below
 // the other. It sees through symbolic links, but cannot know that two URLs lead
 // to one server.
@@ -171,38 +165,36 @@ func (l *Location) canonical() place {
 }
 
 // parseNode is parse for the location of a node.
-func parseNode(loc string) (p place, consolidated bool, err error) {
-	loc, modes := cutModes(loc)
-	if p, err = parse(loc); err != nil {
-		return place{}, false, err
+func parseNode(loc string) (place, error) {
+	p, err := parse(cutModes(loc))
+	if err != nil {
+		return place{}, err
 	}
 	switch p.name() {
 	case "zarr.json", ".zarray", ".zgroup", ".zattrs", ".zmetadata":
 		p = p.parent()
 	}
-	return p, slices.Contains(modes, "consolidated") || slices.Contains(modes, "csd"), nil
+	return p, nil
 }
 
 // cutModes takes off a fragment such as "#mode=zarr,file&log". Any other "#" may be part of a name.
-func cutModes(loc string) (rest string, modes []string) {
+// No mode matters here: consolidated metadata is used by default, with a fallback, as netCDF's word asks.
+func cutModes(loc string) string {
 	i := strings.LastIndexByte(loc, '#')
 	if i < 0 {
-		return loc, nil
+		return loc
 	}
 	for pair := range strings.SplitSeq(strings.ToLower(loc[i+1:]), "&") {
 		if words, ok := strings.CutPrefix(pair, "mode="); ok && !strings.ContainsAny(words, `/\`) {
-			modes = append(modes, strings.Split(words, ",")...)
+			return loc[:i]
 		}
 	}
-	if modes == nil {
-		return loc, nil
-	}
-	return loc[:i], modes
+	return loc
 }
 
 // redact returns a location without what may be secret, even if it does not parse.
 func redact(loc string) string {
-	loc, _ = cutModes(loc)
+	loc = cutModes(loc)
 	match := schemeAnywhere.FindStringIndex(loc)
 	if match == nil {
 		return loc

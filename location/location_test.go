@@ -13,21 +13,21 @@ func TestSpellings(t *testing.T) {
 	folder := files{"a b#1.zarr/v/k": "value", "100%/k": "value"}.write(t)
 	url, web := "file:///"+strings.TrimPrefix(folder, "/"), serve(t, folder, "")
 	t.Chdir(folder)
-	for loc, consolidated := range map[string]bool{
-		"a b#1.zarr/v":                                         false,
-		"./a b#1.zarr//x/../v/":                                false,
-		"a b#1.zarr/v/zarr.json":                               false,
-		"a b#1.zarr/v/.zarray":                                 false,
-		"a b#1.zarr/v#mode=zarr,file":                          false,
-		folder + "/a b#1.zarr/v#mode=zarr,csd":                 true,
-		url + "/a%20b%231.zarr/v#mode=nczarr,consolidated&log": true,
-		url + "/100%":                                          false,
-		web + "/a%20b%231.zarr/v/":                             false,
-		web + "/100%25#log&mode=zarr,csd":                      true,
+	for _, loc := range []string{
+		"a b#1.zarr/v",
+		"./a b#1.zarr//x/../v/",
+		"a b#1.zarr/v/zarr.json",
+		"a b#1.zarr/v/.zarray",
+		"a b#1.zarr/v#mode=zarr,file",
+		folder + "/a b#1.zarr/v#mode=zarr,csd",
+		url + "/a%20b%231.zarr/v#mode=nczarr,consolidated&log",
+		url + "/100%",
+		web + "/a%20b%231.zarr/v/",
+		web + "/100%25#log&mode=zarr,csd",
 	} {
 		l := open(t, loc)
-		if wantValue(t, l, "k", "value"); l.Path != "" || l.Consolidated() != consolidated {
-			t.Errorf("%s has the path %q and consolidated=%t", loc, l.Path, l.Consolidated())
+		if wantValue(t, l, "k", "value"); l.Path != "" {
+			t.Errorf("%s has the path %q", loc, l.Path)
 		}
 	}
 }
@@ -75,7 +75,7 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, loc string) {
 		redact(loc)
-		p, _, err := parseNode(loc)
+		p, err := parseNode(loc)
 		if err != nil {
 			return
 		}

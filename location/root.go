@@ -17,7 +17,7 @@ import (
 
 // namedRoot returns the root that the caller gave, and p spelled so that it lies below.
 func (o *opener) namedRoot(p place) (root, node place, err error) {
-	root, _, err = parseNode(o.root)
+	root, err = parseNode(o.root)
 	if err != nil {
 		return place{}, place{}, fmt.Errorf("the root %s: %w", redact(o.root), err)
 	}
