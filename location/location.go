@@ -13,8 +13,8 @@
 // its one top folder may be left out. A references file is named *.json. A folder
 // with such a name is still a folder.
 //
-// This is the only package that imports every store, and with them the cloud
-// SDKs. It does not import the root package.
+// This package imports the cloud stores, and with them their SDKs. It does not
+// import the root package.
 package location
 
 import (

@@ -80,18 +80,20 @@ func (p *Plan) Notes() []string { return p.job.Notes() }
 // Tasks returns the number of tasks. Each stores one object at most.
 func (p *Plan) Tasks() int64 { return p.job.Tasks() }
 
-// Share returns the tasks of part k of n, for k from 0 to n-1: those from from up to
-// to. The parts hold about the same number of bytes.
-func (p *Plan) Share(k, n int) (from, to int64) { return p.job.Share(k, n) }
+// Share returns the tasks of part k of n, for k from 0 to n-1: those from start up to
+// stop. The parts hold about the same number of bytes.
+func (p *Plan) Share(k, n int) (start, stop int64) { return p.job.Share(k, n) }
 
 // Begin checks the destination, and writes the journal. With Options.Resume, any number
 // of processes may call it at once.
 func (p *Plan) Begin(ctx context.Context) error { return p.job.Begin(ctx) }
 
-// Run does the tasks from from up to to of a copy that has been begun, by this process or
-// another, except those that are done. Neighbours share what they read, and each call
-// lists what has been stored, so a few long runs cost much less than many short ones.
-func (p *Plan) Run(ctx context.Context, from, to int64) error { return p.job.Run(ctx, from, to) }
+// Run does the tasks from start up to stop, except those that are done, of a copy that this
+// process or another has begun. Neighbours share what they read, and each call lists
+// what has been stored, so a few long runs cost much less than many short ones.
+func (p *Plan) Run(ctx context.Context, start, stop int64) error {
+	return p.job.Run(ctx, start, stop)
+}
 
 // Publish does the tasks that are left, writes the metadata and removes the journal.
 // No other run may be under way. With Options.Resume, it fails on a copy that was
