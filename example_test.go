@@ -107,8 +107,8 @@ func ExampleArray_ReadValues() {
 	ctx := context.Background()
 	a := table(ctx)
 	values := must(a.ReadValues(ctx, zarr.At(1), zarr.Span(0, 2)))
-	fmt.Println(a.DataType(), values.Bytes)
-	// Output: int16 [4 0 5 0]
+	fmt.Printf("%s % x\n", a.DataType(), values.Bytes)
+	// Output: int16 04 00 05 00
 }
 
 func ExampleArray_With() {

@@ -94,7 +94,7 @@ func WithMemory(bytes int64) Option {
 // WithCache keeps up to maxBytes of shard indexes and decoded chunks; 0 keeps none.
 // Readers that want one chunk at the same time share one fetch.
 //
-// Writes through the handle, and the handles that come from it, show at once. Other
+// Writes through the handle, and those that inherit its cache, show at once. Other
 // writes show after at most maxAge, or after [Node.Refresh].
 func WithCache(maxBytes int64, maxAge time.Duration) Option {
 	return func(o *core.Options) {

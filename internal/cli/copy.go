@@ -12,6 +12,7 @@ import (
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/internal/index"
+	"github.com/zarr/zarr/internal/reference"
 	"github.com/zarr/zarr/location"
 	"github.com/zarr/zarr/transfer"
 )
@@ -135,7 +136,11 @@ func (a *app) copy(ctx context.Context, c *copyFlags, from, to string) error {
 }
 
 func (a *app) runCopy(ctx context.Context, c *copyFlags, src, dst *copyEnd, opts transfer.Options) error {
-	plan, err := transfer.NewPlan(ctx, (*zarr.Node)(src.node), dst.Store, dst.Path, opts)
+	planning := ctx
+	if opts.Overwrite {
+		planning = reference.Spare(ctx, dst.Location) // planning lists the source
+	}
+	plan, err := transfer.NewPlan(planning, (*zarr.Node)(src.node), dst.Store, dst.Path, opts)
 	if err != nil {
 		return err
 	}

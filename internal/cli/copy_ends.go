@@ -161,7 +161,7 @@ func linkInto(target, loc string, seen map[string]bool) (link string) {
 				return fs.SkipAll
 			}
 		}
-		return nil
+		return nil //nolint:nilerr // as said above
 	})
 	return link
 }

@@ -85,7 +85,7 @@ func (j *job) walk(ctx context.Context, root *core.Node) iter.Seq2[string, core.
 func checkCurrent(ctx context.Context, members []core.Member) error {
 	nodes := make([]*core.Node, len(members))
 	for i, m := range members {
-		if nodes[i] = m.Node; m.Err != nil {
+		if nodes[i] = m.Node; m.Node == nil {
 			return nil
 		}
 	}

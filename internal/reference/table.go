@@ -192,7 +192,11 @@ func (t *Table) List(ctx context.Context, folder string, opts store.ListOptions)
 }
 
 func (t *Table) size(ctx context.Context, key string) (int64, error) {
-	if target := t.targets[key]; target.kind != whole {
+	switch target := t.targets[key]; {
+	case target.kind != inline && target.kind != whole && Spared(ctx) != nil:
+		_, err := t.source(ctx, target.text)
+		return target.length, Required(err)
+	case target.kind != whole:
 		return target.length, nil
 	}
 	obj, err := t.Get(ctx, key, store.GetOptions{Range: store.Range{Length: 1}})

@@ -23,7 +23,10 @@ func TestLines(t *testing.T) {
 	_, _ = s.Get(ctx, "a/k", store.GetOptions{Range: store.Range{Offset: -4}})
 	_, _ = s.Get(ctx, "a/k", store.GetOptions{Range: store.Range{Offset: 2, Length: 3}, Version: "other"})
 	_, _ = s.Get(ctx, "two\nlines", store.GetOptions{})
-	for range s.List(ctx, "a", store.ListOptions{Recursive: true}) {
+	for _, err := range s.List(ctx, "a", store.ListOptions{Recursive: true}) {
+		if err != nil {
+			t.Fatal(err)
+		}
 		break
 	}
 	_, _ = s.(store.Locker).Lock(ctx, "a/k")

@@ -89,7 +89,7 @@ func (w *Writer) Close() error {
 	if w.ended.Swap(true) {
 		return storekit.Error("close", w.path, fs.ErrClosed)
 	}
-	defer discard(w.spool)
+	defer discard(w.spool) //nolint:errcheck // the archive stands or falls without it
 	return storekit.Error("create", w.path, w.publish())
 }
 

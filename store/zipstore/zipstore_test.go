@@ -177,8 +177,8 @@ func TestDamageNeverGivesAWrongValue(t *testing.T) {
 			if err != nil {
 				continue
 			}
-			for e := range s.List(t.Context(), "", store.ListOptions{Recursive: true}) {
-				if e.Size > 1<<20 {
+			for e, err := range s.List(t.Context(), "", store.ListOptions{Recursive: true}) {
+				if err != nil || e.Size > 1<<20 {
 					continue
 				}
 				got, err := read(t.Context(), s, e.Key, store.Range{})
