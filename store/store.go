@@ -95,6 +95,15 @@ type Entry struct {
 	Key    string // from the store's root, without a trailing slash
 	Size   int64
 	Folder bool
+
+	// Version is the one that a Get of the object gives, or "" if the listing cannot tell.
+	Version Version
+	// Target is set where a symbolic link or a reference leads to the entry. It is the
+	// address, as in [Capabilities], of the file or folder that really holds it.
+	Target string
+	// Err says why the entry cannot be reached, as with a link to a disk that is not
+	// mounted. It may then stand for an object or for a whole folder.
+	Err error
 }
 
 // Capabilities describes a store. It is data, so that a wrapper passes it on.
@@ -104,6 +113,14 @@ type Capabilities struct {
 	ConditionalPut    bool // Put honours a Condition
 	ConditionalDelete bool // Delete honours a Condition
 	Lock              bool // the store is a Locker
+
+	// Local says that a request costs about as little as a system call.
+	Local bool
+	// Address says what the store is, so that a job can tell whether its output overlaps
+	// its input. It is a URL without secrets, escapes or a final slash, such as
+	// "file:///data/a.zarr" or "s3://bucket/a.zarr", and a slash and a key after it make
+	// the address of an object. It is "" if the store cannot tell.
+	Address string
 
 	// Concurrency is how many requests at once suit the store; 0 leaves it to the caller.
 	Concurrency int
@@ -117,4 +134,38 @@ type Locker interface {
 	// Lock waits for the lock called key. It blocks only other calls of Lock, not
 	// a Put of that key, and never shows in a listing.
 	Lock(ctx context.Context, key string) (unlock func(), err error)
+}
+
+// A Sharer lets many hold a lock at once, and others wait until they are done. Writers
+// of chunks share one, so that none lands in an array that is cut or replaced meanwhile.
+// Its methods may fail with [errors.ErrUnsupported], as a wrapper's do for a store without them.
+type Sharer interface {
+	// Share joins those who hold key, without waiting. Like a lock, its hold ends with
+	// the process and never shows in a listing.
+	Share(ctx context.Context, key string) (release func(), err error)
+	// Drain waits until all who hold key at the time of the call have released it.
+	Drain(ctx context.Context, key string) error
+}
+
+// A Mover moves objects without sending their bytes through the caller.
+type Mover interface {
+	// Move gives the object at from the key to, and replaces any object there. After a
+	// failure the object is whole under one of the keys, or both. A store with real
+	// folders also moves a folder, or a link as it is, to a key where nothing lies.
+	// For what it cannot move, the error matches [errors.ErrUnsupported].
+	Move(ctx context.Context, from, to string) error
+}
+
+// A Nested store is a folder of a larger one. A change follows it upwards through groups,
+// to keep their consolidated metadata current.
+type Nested interface {
+	// Parents returns the folders directly above the store's root. There are two where a
+	// symbolic link leads to it: the one that holds the link, and the one that holds its target.
+	Parents() []Parent
+}
+
+// A Parent is the folder above a store's root, and the root's name in it.
+type Parent struct {
+	Store Store
+	Name  string
 }

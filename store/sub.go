@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"path"
 	"strings"
 )
 
@@ -13,13 +14,17 @@ func Sub(s Store, folder string) Store {
 	if folder == "" {
 		return s
 	}
-	return &sub{s, folder + "/"}
+	below := &sub{Store: s, prefix: folder + "/"}
+	if address := s.Capabilities().Address; address != "" {
+		below.address = address + "/" + folder
+	}
+	return below
 }
 
 // sub joins keys without cleaning them, so that the store below refuses "..".
 type sub struct {
 	Store
-	prefix string
+	prefix, address string
 }
 
 func (s *sub) Get(ctx context.Context, key string, opts GetOptions) (*Object, error) {
@@ -50,4 +55,36 @@ func (s *sub) Lock(ctx context.Context, key string) (func(), error) {
 		return l.Lock(ctx, s.prefix+key)
 	}
 	return nil, fmt.Errorf("lock %s: %w", s.prefix+key, errors.ErrUnsupported)
+}
+
+func (s *sub) Capabilities() Capabilities {
+	caps := s.Store.Capabilities()
+	caps.Address = s.address
+	return caps
+}
+
+func (s *sub) Share(ctx context.Context, key string) (func(), error) {
+	if sharer, ok := s.Store.(Sharer); ok {
+		return sharer.Share(ctx, s.prefix+key)
+	}
+	return nil, errors.ErrUnsupported
+}
+
+func (s *sub) Drain(ctx context.Context, key string) error {
+	if sharer, ok := s.Store.(Sharer); ok {
+		return sharer.Drain(ctx, s.prefix+key)
+	}
+	return errors.ErrUnsupported
+}
+
+func (s *sub) Move(ctx context.Context, from, to string) error {
+	if mover, ok := s.Store.(Mover); ok {
+		return mover.Move(ctx, s.prefix+from, s.prefix+to)
+	}
+	return errors.ErrUnsupported
+}
+
+func (s *sub) Parents() []Parent {
+	folder, name := path.Split(strings.TrimSuffix(s.prefix, "/"))
+	return []Parent{{Sub(s.Store, strings.TrimSuffix(folder, "/")), name}}
 }

@@ -65,7 +65,7 @@ func Open(path string, opts ...Option) (*Store, error) {
 // Capabilities implements [store.Store].
 func (s *Store) Capabilities() store.Capabilities {
 	return store.Capabilities{
-		Write: true, List: true, ConditionalPut: canLock, ConditionalDelete: canLock, Lock: canLock,
+		Write: true, List: true, ConditionalPut: canLock, ConditionalDelete: canLock, Lock: canLock, Local: true,
 		Concurrency: max(4, 2*runtime.GOMAXPROCS(0)),
 		JoinGap:     16 << 10,
 	}

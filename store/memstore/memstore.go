@@ -36,7 +36,7 @@ func New() *Store { return &Store{objects: map[string]object{}} }
 
 // Capabilities implements [store.Store].
 func (s *Store) Capabilities() store.Capabilities {
-	return store.Capabilities{Write: true, List: true, ConditionalPut: true, ConditionalDelete: true, Lock: true}
+	return store.Capabilities{Write: true, List: true, ConditionalPut: true, ConditionalDelete: true, Lock: true, Local: true}
 }
 
 // Get implements [store.Store]. The body is an [io.ReaderAt].
