@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/zarr/zarr/store"
@@ -21,6 +22,7 @@ var ErrClash = errors.New("another writer is changing the array's shape")
 const (
 	leaseTime  = 2 * time.Minute
 	renewEvery = 20 * time.Second
+	trustFor   = 2 * renewEvery // after a renewal, so long is the lease surely ours
 )
 
 // A Claim is the sole right to something. Where the store has locks it is one, and
@@ -33,8 +35,16 @@ type Claim struct {
 	key   string
 	name  string
 
+	// TookOver says that the lease had been left by another, who may only be paused.
+	TookOver bool
+
 	renewing sync.Mutex
+	renewed  atomic.Pointer[time.Time]
+	asking   Joint
 }
+
+// IsLease reports whether the claim can be lost.
+func (c *Claim) IsLease() bool { return c.store != nil }
 
 // Take claims key. In a store without conditions nothing can be claimed, and it does nothing.
 func Take(ctx context.Context, s store.Store, key string) (*Claim, error) {
@@ -53,7 +63,7 @@ func Take(ctx context.Context, s store.Store, key string) (*Claim, error) {
 	var renewer sync.WaitGroup
 	renewer.Go(func() {
 		for Sleep(alive, renewEvery) == nil {
-			_ = c.Check(alive) // the holder checks again before it commits
+			_ = c.put(alive, false) // the holder checks again before it commits
 		}
 	})
 	c.unlock = func() {
@@ -88,20 +98,52 @@ func (c *Claim) put(ctx context.Context, take bool) error {
 		case err != nil:
 			return err
 		case name != c.name && !take:
-			return fmt.Errorf("%w: the lease %s was lost", ErrClash, c.key)
+			return c.lost()
 		case name != c.name && time.Now().Before(end):
 			return fmt.Errorf("%w: try again when it is done; if it has died, its lease %s ends at %s", ErrClash, c.key, end.Format(time.RFC3339))
 		}
-		return c.store.Put(ctx, c.key, strings.NewReader(time.Now().Add(leaseTime).UTC().Format(time.RFC3339)+" "+c.name), cond)
+		now := time.Now()
+		if err := c.store.Put(ctx, c.key, strings.NewReader(now.Add(leaseTime).UTC().Format(time.RFC3339)+" "+c.name), cond); err != nil {
+			return err
+		}
+		if c.renewed.Store(&now); take {
+			c.TookOver = !cond.Absent
+		}
+		return nil
 	})
 }
 
-// Check fails if the claim has been lost, and otherwise extends it.
-func (c *Claim) Check(ctx context.Context) error {
-	if c.store == nil {
+func (c *Claim) lost() error { return fmt.Errorf("%w: the lease %s was lost", ErrClash, c.key) }
+
+// recent goes by both clocks, since the steady one stands still while a machine sleeps.
+func (c *Claim) recent() bool {
+	renewed := *c.renewed.Load()
+	return max(time.Since(renewed), time.Since(renewed.Round(0))) < trustFor
+}
+
+// Keep fails if the claim has been lost in a pause. Otherwise it makes no request.
+func (c *Claim) Keep(ctx context.Context) error {
+	if !c.IsLease() || c.recent() {
 		return nil
 	}
-	return c.put(ctx, false)
+	return c.Check(ctx)
+}
+
+// Check asks the store whether the claim still stands.
+func (c *Claim) Check(ctx context.Context) error {
+	if !c.IsLease() {
+		return nil
+	}
+	return c.asking.Do(ctx, func() error {
+		if !c.recent() {
+			return c.put(ctx, false)
+		}
+		name, _, _, err := c.read(ctx)
+		if err == nil && name != c.name {
+			err = c.lost()
+		}
+		return err
+	})
 }
 
 // Release gives the claim up, even if ctx has ended.
@@ -116,6 +158,10 @@ func (c *Claim) Release(ctx context.Context) error {
 		return err
 	}
 	if !c.store.Capabilities().ConditionalDelete {
+		// A lease that is about to end could be a rival's by the time it is deleted.
+		if err := c.Keep(ctx); err != nil {
+			return err
+		}
 		cond = store.Condition{}
 	}
 	return c.store.Delete(ctx, c.key, cond)

@@ -2,15 +2,11 @@ package core
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/engine"
 	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/internal/index"
@@ -45,8 +41,8 @@ func (n *Node) array(s *state) (*Array, error) {
 	if s.entry.Path != "" {
 		a.Engine.Path = s.entry.Path + "/"
 	}
-	if s.entry.Copied && n.env.Options.Mode != hierarchy.Require {
-		a.Engine.Doubt = a.checkCopy
+	if !s.staged && n.env.Options.Mode != hierarchy.Require {
+		a.Engine.Stale = s.watch()
 	}
 	return a, nil
 }
@@ -60,7 +56,7 @@ func (n *Node) Writable(ctx context.Context) (*Array, error) {
 func (n *Node) writable(ctx context.Context, reload bool) (*Array, error) {
 	s, err := n.state.Load(), n.env.Tree.CheckWritable()
 	if err == nil && reload {
-		s, err = n.reload(ctx)
+		s, err = n.change(ctx, n.stored)
 	}
 	if err != nil {
 		return nil, err
@@ -70,52 +66,6 @@ func (n *Node) writable(ctx context.Context, reload bool) (*Array, error) {
 		return nil, err
 	}
 	return a, s.blame(a.WriteError())
-}
-
-// ErrStale is matched by the error of a read that finds its consolidated copy outdated.
-var ErrStale = errors.New("the consolidated metadata is stale")
-
-// A doubt remembers the verdict on a consolidated copy.
-type doubt struct {
-	sync.Mutex
-	settled bool
-	err     error
-}
-
-// checkCopy compares the array with its real document, once.
-func (a *Array) checkCopy(ctx context.Context) error {
-	d := &a.state.doubt
-	d.Lock()
-	defer d.Unlock()
-	if d.settled {
-		return d.err
-	}
-	docs, err := a.node.stored(ctx)
-	var why string
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		why = "is gone"
-	case err != nil:
-		return err
-	case !docs.Array:
-		why = "now describes a group"
-	default:
-		why = a.outdatedBy(a.node.env.Bind(a.state.entry.Path, docs))
-	}
-	if d.settled = true; why != "" {
-		d.err = fmt.Errorf("%w: %s %s; run gozarr consolidate, or read with --consolidated ignore", ErrStale, a.state.entry.Key(), why)
-	}
-	return d.err
-}
-
-func (a *Array) outdatedBy(stored *layout.Layout) string {
-	if stored.ReadError() != nil || !layout.SameChunks(a.Layout, stored) {
-		return "describes other chunks"
-	}
-	if !slices.Equal(least(a.Shape, stored.Shape), a.Shape) {
-		return fmt.Sprintf("has shrunk to the shape %v", stored.Shape)
-	}
-	return ""
 }
 
 func least(a, b []int64) []int64 {
@@ -146,39 +96,7 @@ func (a *Array) Read(ctx context.Context, picks index.Picks, dst dtype.Values) e
 	return a.Engine.Read(ctx, picks.Selection(), dst)
 }
 
-// Write stores the picked elements of an array from Writable.
-func (a *Array) Write(ctx context.Context, picks index.Picks, src dtype.Values) error {
-	if n, _ := picks.Len(); n != int64(element.Len(a.Type, src)) {
-		return fmt.Errorf("there are %d values for a selection of shape %v, which has %d", element.Len(a.Type, src), picks.Shape(), n)
-	}
-	e := *a.Engine
-	if !a.state.staged && a.reachesEdge(picks) {
-		// The engine takes what lies past the shape for padding. If another writer
-		// has grown the array, it is not.
-		docs, err := a.node.stored(ctx)
-		if err != nil {
-			return err
-		}
-		shape, _ := docs.Doc.Get("shape").Ints()
-		if len(shape) != len(a.Shape) {
-			return fmt.Errorf("%s has been replaced: open it again", a.state.entry.Key())
-		}
-		for axis, length := range a.Shape {
-			shape[axis] = max(shape[axis], length)
-		}
-		e.Shape = shape
-	}
-	return e.Write(ctx, picks.Selection(), src)
-}
-
-// reachesEdge reports whether the last position of an axis is picked, and lies inside an object.
-func (a *Array) reachesEdge(picks index.Picks) bool {
-	for axis, end := range picks.End() {
-		if end > 0 && end == a.Shape[axis] {
-			if start, length := a.Grid[axis].Cell(a.Grid[axis].Find(end - 1)); start+length > end {
-				return true
-			}
-		}
-	}
-	return false
+// CheckAbsent fails unless what was not found of the picked elements can be taken for fill.
+func (a *Array) CheckAbsent(ctx context.Context, picks index.Picks) error {
+	return a.Engine.CheckStale(ctx, picks.Selection(), true)
 }

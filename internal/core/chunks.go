@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"strings"
 
 	"github.com/zarr/zarr/internal/fault"
 	"github.com/zarr/zarr/internal/index"
@@ -15,6 +16,9 @@ import (
 type Object struct {
 	Key  string // from that folder
 	Size int64
+
+	Version store.Version // these two as in a store.Entry
+	Target  string
 
 	IsChunk bool    // its key is that of a chunk or shard,
 	Coords  []int64 // at this place in the grid,
@@ -29,15 +33,27 @@ func (a *Array) Objects(ctx context.Context) iter.Seq2[Object, error] {
 			return
 		}
 		for e, err := range a.Store.List(ctx, "", store.ListOptions{Recursive: true}) {
-			o := Object{Key: e.Key, Size: e.Size}
+			o := Object{Key: e.Key, Size: e.Size, Version: e.Version, Target: e.Target}
 			if o.Coords, o.IsChunk = a.Keys.Coords(e.Key); o.IsChunk {
 				o.Key, o.Inside = a.StoredKey(o.Coords), a.within(o.Coords, a.Shape)
 			}
-			if !yield(o, err) {
+			if err == nil && !o.IsChunk && mayHoldChunks(e.Key) {
+				err = e.Err
+			}
+			if !yield(o, err) || err != nil {
 				return
 			}
 		}
+		// The listing of an array that has gone is empty, or cut short.
+		if err := a.Engine.CheckStale(ctx, nd.Selection{}, false); err != nil {
+			yield(Object{}, err)
+		}
 	}
+}
+
+// mayHoldChunks reports whether the keys of chunks can lie below a folder of an array's.
+func mayHoldChunks(folder string) bool {
+	return strings.Trim(strings.TrimPrefix(folder, "c"), "0123456789/") == ""
 }
 
 // within reports whether the object at coords holds elements of the given shape.
@@ -136,11 +152,9 @@ func Corners(origin, shape []int64, grid nd.Grid) index.Picks {
 // Chunks yields the stored chunks, in any order. It goes on past a shard that it cannot read.
 func (a *Array) Chunks(ctx context.Context) iter.Seq2[Chunk, error] {
 	return func(yield func(Chunk, error) bool) {
-		if a.Engine.Doubt != nil {
-			if err := a.Engine.Doubt(ctx); err != nil {
-				yield(Chunk{}, err)
-				return
-			}
+		if err := a.CheckAbsent(ctx, index.Box(nil, a.Shape)); err != nil {
+			yield(Chunk{}, err)
+			return
 		}
 		for o, err := range a.Objects(ctx) {
 			var chunks []Chunk

@@ -40,6 +40,7 @@ func (env *Env) Create(ctx context.Context, path string, build func(format int) 
 	if err := env.Tree.Create(ctx, site, path, docs); err != nil {
 		return nil, err
 	}
+	env.WarnIfHiddenFromV2(ctx, path, docs.Format)
 	return n, nil
 }
 

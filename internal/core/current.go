@@ -3,58 +3,72 @@ package core
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 
 	"github.com/zarr/zarr/internal/hierarchy"
-	"github.com/zarr/zarr/internal/jsondoc"
-	"github.com/zarr/zarr/internal/layout"
+	"github.com/zarr/zarr/internal/meta"
 )
 
-// CheckCurrent fails if the nodes of a walk, its root first, were found through consolidated
-// metadata that hides nodes or values, as far as the store shows that. It returns the
-// indexes of the nodes whose own attributes differ from the consolidated ones.
-func CheckCurrent(ctx context.Context, nodes []*Node) (otherAttributes []int, err error) {
+// Current returns the nodes of a walk, its root first, with their own documents wherever
+// those can be fetched, so that a consolidated copy serves only for the names. It fails
+// if the store's listing shows a node that the copy hides.
+func Current(ctx context.Context, nodes []*Node) ([]*Node, error) {
 	root, env := nodes[0].Entry(), nodes[0].env
-	if root.Array || env.Options.Mode != hierarchy.Auto || !env.Tree.Store.Capabilities().List {
-		return nil, nil
+	consolidated := root.InlineCopy() != nil || slices.ContainsFunc(nodes, func(n *Node) bool { return n.Entry().Copied })
+	if env.Options.Mode != hierarchy.Auto || !consolidated {
+		return nodes, nil
 	}
-	byPath, consolidated := map[string]int{}, root.InlineCopy() != nil
-	for i, n := range nodes {
-		byPath[n.Entry().Path], consolidated = i, consolidated || n.Entry().Copied
-	}
-	if !consolidated {
-		return nil, nil
-	}
-	stored, err := env.Tree.Descendants(ctx, root.Path, root.Format)
-	if errors.Is(err, fs.ErrPermission) {
-		return nil, nil
-	} else if err != nil {
+	listed, err := listNodes(ctx, env, root)
+	if err != nil {
 		return nil, err
 	}
-	for _, e := range stored {
-		var why string
-		switch i, found := byPath[e.Path]; {
-		case e.Doc == nil:
-		case !found:
-			why = "is not in it"
-		case e.Array != nodes[i].Entry().Array || e.Array && !sameArray(nodes[i].Layout(), env.Bind(e.Path, e.Node)):
-			why = "has changed"
-		case !jsondoc.Equal(e.Attributes().Value(), nodes[i].Entry().Attributes().Value()):
-			otherAttributes = append(otherAttributes, i)
+	current := slices.Clone(nodes)
+	err = env.Tree.Budget.Each(ctx, len(nodes), func(i int) (err error) {
+		s := nodes[i].state.Load()
+		docs := listed[s.entry.Path]
+		if docs == nil && s.entry.Copied {
+			docs, err = env.Tree.Real(ctx, s.entry.Path, s.entry.Format)
 		}
-		if why != "" {
-			return nil, fmt.Errorf("%w: %s %s; run gozarr consolidate, or give --consolidated ignore", ErrStale, e.Key(), why)
+		switch {
+		case err != nil && !errors.Is(err, fs.ErrPermission):
+			return err
+		case docs == nil || !s.entry.Copied:
+		case docs.Array != s.entry.Array:
+			return s.stale("now describes another kind of node")
+		default:
+			current[i] = nodes[i].env.Node(s.entry.With(docs))
 		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
-	return otherAttributes, nil
+	for _, n := range nodes {
+		delete(listed, n.Entry().Path)
+	}
+	if hidden := slices.Sorted(maps.Keys(listed)); hidden != nil {
+		missing := env.newState(&hierarchy.Entry{Path: hidden[0], Node: listed[hidden[0]], Copied: true})
+		return nil, missing.stale("is not in it")
+	}
+	return current, nil
 }
 
-// sameArray takes two arrays that cannot be read for the same, since reading says more about them.
-func sameArray(described, stored *layout.Layout) bool {
-	if described.ReadError() != nil || stored.ReadError() != nil {
-		return described.ReadError() != nil && stored.ReadError() != nil
+// listNodes returns the documents below a group by their paths, or nil if they cannot be listed.
+func listNodes(ctx context.Context, env *Env, group *hierarchy.Entry) (map[string]*meta.Node, error) {
+	if group.Array || !env.Tree.Store.Capabilities().List {
+		return nil, nil
 	}
-	return slices.Equal(described.Shape, stored.Shape) && layout.SameChunks(described, stored)
+	entries, err := env.Tree.Descendants(ctx, group.Path, group.Format)
+	if errors.Is(err, fs.ErrPermission) {
+		return nil, nil
+	}
+	listed := map[string]*meta.Node{}
+	for _, e := range entries {
+		if e.Doc != nil {
+			listed[e.Path] = e.Node
+		}
+	}
+	return listed, err
 }

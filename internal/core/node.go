@@ -1,41 +1,50 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/zarr/zarr/internal/hierarchy"
-	"github.com/zarr/zarr/internal/jsondoc"
 	"github.com/zarr/zarr/internal/layout"
 	"github.com/zarr/zarr/internal/meta"
+	"golang.org/x/sync/semaphore"
 )
 
 // A Node is a handle on an array or a group. Its copies share one state.
 type Node struct {
 	env   *Env
 	state *atomic.Pointer[state]
+	// changing is held from reading documents until they are the state, so that it never goes back.
+	changing *semaphore.Weighted
 }
 
 // A state is a node's documents at one time.
 type state struct {
+	env    *Env
 	entry  *hierarchy.Entry
+	read   time.Time
 	layout func() *layout.Layout // of an array; binds on first use
 
 	// staged says that the documents are not stored, so there are none to check them against.
 	staged bool
 
-	doubt doubt
+	watch func() *watch // of a readable array
 }
 
 func (env *Env) newState(e *hierarchy.Entry) *state {
-	return &state{entry: e, layout: sync.OnceValue(func() *layout.Layout { return env.Bind(e.Path, e.Node) })}
+	s := &state{env: env, entry: e, read: time.Now()}
+	s.layout = sync.OnceValue(func() *layout.Layout { return env.Bind(e.Path, e.Node) })
+	s.watch = sync.OnceValue(func() *watch { return newWatch(s) })
+	return s
 }
 
 func (env *Env) handle(s *state) *Node {
-	n := &Node{env, new(atomic.Pointer[state])}
+	n := &Node{env, new(atomic.Pointer[state]), semaphore.NewWeighted(1)}
 	n.state.Store(s)
 	return n
 }
@@ -74,7 +83,7 @@ func (n *Node) Entry() *hierarchy.Entry { return n.state.Load().entry }
 func (n *Node) Layout() *layout.Layout { return n.state.Load().layout() }
 
 // With returns a handle on the same state, with other options.
-func (n *Node) With(o Options) *Node { return &Node{n.env.With(o), n.state} }
+func (n *Node) With(o Options) *Node { return &Node{n.env.With(o), n.state, n.changing} }
 
 // Check returns what keeps the node from being read, or nil.
 func (n *Node) Check() error {
@@ -96,65 +105,87 @@ func (s *state) blame(err error) error {
 	return nil
 }
 
-// adopt takes documents that come from the store itself. An array never becomes one
-// that cannot be read, since its handle promises a shape and a type.
-func (n *Node) adopt(docs *meta.Node) (*state, error) {
-	old := n.state.Load()
-	s := n.env.newState(old.entry.With(docs))
-	if docs.Array != old.entry.Array {
-		return nil, fmt.Errorf("%s has been replaced by another kind of node: open it again", old.entry.Key())
+// followedBy returns the state that stored documents give the same node. One from a consolidated
+// copy that was never confirmed gives way to any array of its type.
+func (s *state) followedBy(docs *meta.Node) (*state, error) {
+	next := s.env.newState(s.entry.With(docs))
+	why := s.replacedBy(next)
+	if why != "" && s.entry.Copied && s.entry.Array && docs.Array && !s.watch().last.Load().own {
+		if err := next.layout().ReadError(); err != nil {
+			return nil, next.blame(err)
+		} else if next.layout().Type == s.layout().Type {
+			return next, nil
+		}
 	}
-	if docs.Array && s.layout().ReadError() != nil && old.layout().ReadError() == nil {
-		return nil, s.blame(s.layout().ReadError())
+	if why != "" {
+		return nil, s.stale(why)
 	}
-	n.state.Store(s)
-	return s, nil
+	return next, nil
+}
+
+// change makes the documents that do has read or written the handle's. If do gives documents
+// with its error, they are stored, and so are taken too.
+func (n *Node) change(ctx context.Context, do func(context.Context) (*meta.Node, error)) (*state, error) {
+	if err := n.changing.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer n.changing.Release(1)
+	docs, failure := do(ctx)
+	if docs == nil {
+		return nil, failure
+	}
+	s, err := n.state.Load().followedBy(docs)
+	if err == nil {
+		n.state.Store(s)
+	}
+	return s, cmp.Or(failure, err)
 }
 
 // stored reads the node's own documents.
 func (n *Node) stored(ctx context.Context) (*meta.Node, error) {
-	path := n.Entry().Path
-	docs, err := n.env.Tree.Real(ctx, path, 0)
-	if docs == nil && err == nil {
-		err = hierarchy.NotFound(path)
-	}
-	return docs, err
-}
-
-func (n *Node) reload(ctx context.Context) (*state, error) {
-	docs, err := n.stored(ctx)
-	if err != nil {
+	s := n.state.Load()
+	switch docs, err := n.env.Tree.Real(ctx, s.entry.Path, 0); {
+	case err != nil:
 		return nil, err
+	case docs == nil:
+		return nil, s.stale(isGone)
+	default:
+		return docs, nil
 	}
-	return n.adopt(docs)
 }
 
-// Refresh reads the node's metadata again, and empties the cache.
+// Refresh reads the node's metadata again, whatever has become of it, and empties the cache.
+// An array never becomes one that cannot be read, since its handle promises a shape and a type.
 func (n *Node) Refresh(ctx context.Context) error {
 	defer n.env.Options.Cache.Clear()
-	old := n.Entry()
-	if old.Array && n.env.Options.Mode != hierarchy.Require {
-		_, err := n.reload(ctx)
+	if err := n.changing.Acquire(ctx, 1); err != nil {
 		return err
 	}
-	n.env.Tree.Fresh.Clear()
-	e, err := n.env.Tree.Open(ctx, old.Path)
-	if err == nil {
-		_, err = n.adopt(e.Node)
+	defer n.changing.Release(1)
+	old := n.state.Load()
+	e, err := n.reopen(ctx)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		n.state.Store(n.env.newState(e))
+	switch s := n.env.newState(e); {
+	case e.Array != old.entry.Array:
+		return old.stale(old.replacedBy(s))
+	case e.Array && s.layout().ReadError() != nil && old.layout().ReadError() == nil:
+		return s.blame(s.layout().ReadError())
+	default:
+		n.state.Store(s)
+		return nil
 	}
-	return err
 }
 
-// UpdateAttributes stores what edit makes of the stored attributes. It may call edit again.
-func (n *Node) UpdateAttributes(ctx context.Context, edit func(jsondoc.Object) jsondoc.Object) error {
-	docs, err := n.env.Tree.UpdateAttributes(ctx, n.Entry(), edit)
-	if err == nil {
-		_, err = n.adopt(docs)
+func (n *Node) reopen(ctx context.Context) (*hierarchy.Entry, error) {
+	old := n.Entry()
+	if !old.Array || n.env.Options.Mode == hierarchy.Require {
+		n.env.Tree.Fresh.Clear()
+		return n.env.Tree.Open(ctx, old.Path)
 	}
-	return err
+	docs, err := n.stored(ctx)
+	return old.With(docs), err
 }
 
 // Child returns the node at a path below a group.

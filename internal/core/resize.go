@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 
 	"github.com/zarr/zarr/internal/contend"
 	"github.com/zarr/zarr/internal/engine"
 	"github.com/zarr/zarr/internal/fault"
+	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/internal/jsondoc"
 	"github.com/zarr/zarr/internal/layout"
 	"github.com/zarr/zarr/internal/meta"
@@ -16,26 +18,16 @@ import (
 	"github.com/zarr/zarr/store"
 )
 
-// ClaimName is the lock or lease, in an array's folder, of whoever changes its shape.
-const ClaimName = ".gozarr-append"
-
 // A reshaping is the right to change an array's shape.
 type reshaping struct {
 	*Array
 	claim *contend.Claim
+	v2    *meta.Node // the documents that stand beside v3's, or nil
 }
 
-// reshape runs do on the array as it is stored, while nobody else changes its shape.
-func (n *Node) reshape(ctx context.Context, do func(r *reshaping) error) (err error) {
-	tree := n.env.Tree
-	if err := tree.CheckRewritable(); err != nil {
-		return err
-	}
-	// A refusal comes before the claim, which would leave traces.
-	if _, err := n.Writable(ctx); err != nil {
-		return err
-	}
-	key := meta.Join(n.Entry().Path, ClaimName)
+// withClaim runs do while nobody else changes the node's shape.
+func (env *Env) withClaim(ctx context.Context, e *hierarchy.Entry, do func(*contend.Claim) error) (err error) {
+	tree, key := env.Tree, meta.Join(e.Path, hierarchy.ClaimName)
 	done, err := tree.Budget.Turns.Take(ctx, key)
 	if err != nil {
 		return err
@@ -53,11 +45,45 @@ func (n *Node) reshape(ctx context.Context, do func(r *reshaping) error) (err er
 			err = errors.Join(err, kept)
 		}
 	}()
-	a, err := n.writable(ctx, true)
-	if err != nil {
+	if claim.TookOver {
+		// The last holder may only be paused, just before it stores its shape.
+		for _, name := range []string{meta.V3, meta.V2Array} {
+			if err := tree.Touch(ctx, meta.Join(e.Path, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
+		}
+	}
+	return do(claim)
+}
+
+// reshape runs do on the array as it is stored, while nobody else changes its shape.
+func (n *Node) reshape(ctx context.Context, do func(r *reshaping) error) error {
+	if err := n.env.Tree.CheckRewritable(); err != nil {
 		return err
 	}
-	return do(&reshaping{a, claim})
+	// A refusal comes before the claim, which would leave traces.
+	if _, err := n.Writable(ctx); err != nil {
+		return err
+	}
+	return n.env.withClaim(ctx, n.Entry(), func(claim *contend.Claim) error {
+		a, err := n.writable(ctx, true)
+		if err != nil {
+			return err
+		}
+		v2, err := n.env.V2Beside(ctx, a.state.entry.Path, a.Node)
+		if err != nil {
+			return err
+		}
+		return do(&reshaping{a, claim, v2})
+	})
+}
+
+// lease returns the claim if it can be lost, and otherwise nil.
+func (r *reshaping) lease() *contend.Claim {
+	if r.claim.IsLease() {
+		return r.claim
+	}
+	return nil
 }
 
 // staged returns the array with another shape, which is not stored.
@@ -72,6 +98,7 @@ func (r *reshaping) staged(shape []int64) (*Array, error) {
 	if err != nil {
 		return nil, err
 	}
+	a.Engine.Lease = r.lease()
 	return a, a.state.blame(a.WriteError())
 }
 
@@ -80,23 +107,33 @@ func (r *reshaping) publish(ctx context.Context, shape []int64) error {
 	if slices.Equal(shape, r.Shape) {
 		return nil
 	}
-	if err := r.claim.Check(ctx); err != nil {
-		return err
-	}
 	n := r.node
-	docs, err := n.env.Tree.Update(ctx, r.state.entry, func(docs *meta.Node) (*meta.Node, error) {
-		if !jsondoc.Equal(docs.Doc.Without("attributes").Value(), r.Node.Doc.Without("attributes").Value()) {
-			return nil, fmt.Errorf("%s was changed meanwhile: %w", r.state.entry.Key(), contend.ErrClash)
+	resize := func(ctx context.Context, e *hierarchy.Entry) (*meta.Node, error) {
+		return n.env.Tree.Edit(ctx, e, func(docs *meta.Node) (*meta.Node, error) {
+			// The document has been read, so a rival who takes the lease after this makes the put fail.
+			if err := r.claim.Check(ctx); err != nil {
+				return nil, err
+			}
+			if !jsondoc.Equal(docs.Doc.Without("attributes").Value(), e.Doc.Without("attributes").Value()) {
+				return nil, fmt.Errorf("%s was changed meanwhile: %w", e.Key(), contend.ErrClash)
+			}
+			return r.Resized(docs, shape), nil
+		})
+	}
+	s, err := n.change(ctx, func(ctx context.Context) (*meta.Node, error) {
+		docs, err := n.env.inBoth(ctx, r.state.entry, r.v2, resize)
+		if docs != nil && docs.Format == 2 {
+			docs.Attrs = n.Entry().Attrs // which the handle may have edited meanwhile
 		}
-		return r.Resized(docs, shape), nil
+		return docs, err
 	})
 	if err != nil {
 		return err
 	}
-	s, err := n.adopt(docs)
-	if err == nil {
-		r.Array, err = n.array(s)
+	if r.v2 != nil {
+		r.v2 = r.Resized(r.v2, shape)
 	}
+	r.Array, err = n.array(s)
 	return err
 }
 
@@ -125,13 +162,11 @@ func (n *Node) ResizeBy(ctx context.Context, choose func(stored *Array) ([]int64
 		case !caps.ConditionalPut && !r.Engine.Unsafe:
 			return engine.ErrUnsafe
 		}
-		var changed []int
-		for axis := range shape {
-			if shape[axis] != r.Shape[axis] {
-				changed = append(changed, axis)
-			}
-		}
+		changed := changedAxes(r.Shape, shape)
 		if err := r.publish(ctx, least(r.Shape, shape)); err != nil {
+			return err
+		}
+		if err := n.env.Tree.AwaitWriters(ctx, r.state.entry.Path); err != nil {
 			return err
 		}
 		if err := r.trim(ctx, changed); err != nil {
@@ -141,32 +176,57 @@ func (n *Node) ResizeBy(ctx context.Context, choose func(stored *Array) ([]int64
 	})
 }
 
+func changedAxes(from, to []int64) (axes []int) {
+	for axis := range from {
+		if from[axis] != to[axis] {
+			axes = append(axes, axis)
+		}
+	}
+	return axes
+}
+
 // trim removes the objects outside the array, and clears those that reach past
 // its end on the given axes.
-func (a *Array) trim(ctx context.Context, axes []int) error {
-	defer a.Engine.Cache.Clear()
+func (r *reshaping) trim(ctx context.Context, axes []int) error {
+	defer r.Engine.Cache.Clear()
 	var objects []Object
-	for o, err := range a.Objects(ctx) {
+	for o, err := range r.Objects(ctx) {
 		if err != nil {
 			return err
 		}
-		if o.IsChunk && (!o.Inside || len(a.overhangs(o.Coords, axes)) > 0) {
+		if o.IsChunk && (!o.Inside || len(r.overhangs(o.Coords, axes)) > 0) {
 			objects = append(objects, o)
 		}
 	}
-	return a.Engine.Budget.Each(ctx, len(objects), func(i int) error {
+	whole := *r.Engine
+	whole.Shape, whole.Stale, whole.Lease = slices.Repeat([]int64{layout.MaxLength}, len(r.Shape)), nil, r.lease()
+	return r.Engine.Budget.Each(ctx, len(objects), func(i int) error {
 		o := objects[i]
 		if !o.Inside {
-			return a.Store.Delete(ctx, a.Keys.Key(o.Coords), store.Condition{})
+			return r.remove(ctx, o)
 		}
-		for _, sel := range a.overhangs(o.Coords, axes) {
-			whole := *a.Engine
-			whole.Shape = slices.Repeat([]int64{layout.MaxLength}, len(a.Shape))
-			if err := whole.Write(ctx, sel, a.Fill); err != nil {
+		for _, sel := range r.overhangs(o.Coords, axes) {
+			if err := whole.Write(ctx, sel, r.Fill); err != nil {
 				return err
 			}
 		}
 		return nil
+	})
+}
+
+// remove deletes an object, unless the lease is lost and the object may be a rival's.
+func (r *reshaping) remove(ctx context.Context, o Object) error {
+	var cond store.Condition
+	if r.claim.IsLease() && r.Store.Capabilities().ConditionalDelete {
+		cond.Version = o.Version
+	}
+	return contend.Retry(ctx, func() error {
+		if err := r.claim.Check(ctx); err != nil {
+			return err
+		}
+		err := r.Store.Delete(ctx, r.Keys.Key(o.Coords), cond)
+		cond = store.Condition{}
+		return err
 	})
 }
 

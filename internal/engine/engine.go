@@ -13,6 +13,7 @@ import (
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/buffer"
 	"github.com/zarr/zarr/internal/chain"
+	"github.com/zarr/zarr/internal/contend"
 	"github.com/zarr/zarr/internal/fault"
 	"github.com/zarr/zarr/internal/nd"
 	"github.com/zarr/zarr/store"
@@ -35,9 +36,13 @@ type Array struct {
 	Budget *Budget
 	Cache  *Cache // or nil
 
-	// Doubt, if set, is called on meeting a chunk that is missing or undecodable.
-	// Its error replaces the result.
-	Doubt func(ctx context.Context) error
+	Stale StaleCheck // or nil, where the document is trusted or not stored
+
+	// KeepPadding has a write keep what an object holds past the end of the array,
+	// where another writer may be appending.
+	KeepPadding bool
+	// Lease, if set, is a claim that a write can lose. It then replaces nothing of the next holder's.
+	Lease *contend.Claim
 }
 
 // A walk is one read or write.
@@ -50,26 +55,39 @@ type walk struct {
 	born *time.Time
 }
 
-// eachObject calls do for each object that holds a selected element. The first
-// failure cancels the rest.
-func (w *walk) eachObject(sel nd.Selection, write bool, do func(c *chain.Chain, part *nd.Part) error) error {
-	ctx, cancel := context.WithCancelCause(w.ctx)
-	defer cancel(nil)
+// eachObject calls do for each object that holds a selected element, with its number.
+// If only is set, it takes just those numbers. The first failure cancels the rest.
+func (w *walk) eachObject(sel nd.Selection, write bool, only []int, do func(c *chain.Chain, part *nd.Part, i int) error) error {
+	outer := w.ctx
+	ctx, cancel := context.WithCancelCause(outer)
+	defer func() {
+		cancel(nil)
+		w.ctx = outer
+	}()
 	w.ctx, w.caps = ctx, w.Store.Capabilities()
 	parts := sel.Split(w.Grid)
-	err := w.Budget.waiters.each(ctx, parts.Len(), func(i int) error {
+	count := parts.Len()
+	if only != nil {
+		count = len(only)
+	}
+	checks := routineChecks{walk: w, sel: sel, cancel: cancel}
+	err := w.Budget.waiters.each(ctx, count, func(i int) error {
+		if only != nil {
+			i = only[i]
+		}
+		checks.startIfDue()
 		var part nd.Part
 		parts.At(i, &part)
 		c, err := w.Chain(part.Coords, write)
 		if err == nil {
-			err = w.Budget.withRoomFor(ctx, c, func() error { return do(c, &part) })
+			err = w.Budget.withRoomFor(ctx, c, func() error { return do(c, &part, i) })
 		}
 		if err != nil {
 			cancel(err)
 		}
 		return err
 	})
-	if err != nil {
+	if failed := checks.wait(); failed || err != nil {
 		return context.Cause(ctx) // not the cancellation that it caused in another task
 	}
 	return nil

@@ -3,12 +3,13 @@ package engine
 import (
 	"context"
 	"errors"
+	"sync"
+	"sync/atomic"
 
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/chain"
 	"github.com/zarr/zarr/internal/contend"
-	"github.com/zarr/zarr/internal/fault"
 	"github.com/zarr/zarr/internal/nd"
 )
 
@@ -32,13 +33,18 @@ type reader struct {
 
 	// survey says that visit needs no bytes, only where they lie.
 	survey bool
+
+	sawFill atomic.Bool // a chunk was absent
+	mu      sync.Mutex
+	missing []int // the numbers of the objects that were
 }
 
 // Past this many restarts a reader takes an object in one request, which no writer can disturb.
 const maxRestarts = 3
 
-func (r *reader) run(sel nd.Selection, dst dtype.Values) error {
-	return r.eachObject(sel, false, func(c *chain.Chain, part *nd.Part) error {
+// objects reads from all objects of a selection, or only from some.
+func (r *reader) objects(sel nd.Selection, dst dtype.Values, only []int) error {
+	return r.eachObject(sel, false, only, func(c *chain.Chain, part *nd.Part, i int) error {
 		key, attempts := r.Key(part.Coords), 0
 		err := contend.Retry(r.ctx, func() error {
 			if attempts++; attempts > 1 {
@@ -46,12 +52,15 @@ func (r *reader) run(sel nd.Selection, dst dtype.Values) error {
 			}
 			return r.object(c, key, part, dst, attempts > maxRestarts || r.wantsAll(c, part))
 		})
-		if r.Doubt != nil && errors.As(err, new(*fault.Corrupt)) {
-			if stale := r.Doubt(r.ctx); stale != nil {
-				return stale
-			}
+		if !errors.Is(err, errAbsent) {
+			return err
 		}
-		return err
+		if r.Stale != nil {
+			r.mu.Lock()
+			r.missing = append(r.missing, i)
+			r.mu.Unlock()
+		}
+		return r.absent(c, part.Selection, dst)
 	})
 }
 
@@ -76,19 +85,11 @@ func (r *reader) object(c *chain.Chain, key string, part *nd.Part, dst dtype.Val
 	if err == nil {
 		err = r.unit(c, part.Selection, dst, src.settled())
 	}
-	if errors.Is(err, errAbsent) {
-		return r.absent(c, part.Selection, dst)
-	}
 	return err
 }
 
 func (r *reader) absent(c *chain.Chain, sel nd.Selection, dst dtype.Values) error {
-	if r.Doubt != nil {
-		if err := r.Doubt(r.ctx); err != nil {
-			return err
-		}
-	}
-	if r.visit == nil {
+	if r.sawFill.Store(true); r.visit == nil {
 		nd.Copy(sel.InBuffer(dst), nd.Repeat(c.In().Fill), c.Steps[0].Size)
 		return nil
 	}

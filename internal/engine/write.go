@@ -1,12 +1,13 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 
-	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/buffer"
 	"github.com/zarr/zarr/internal/chain"
@@ -50,7 +51,7 @@ type writer struct {
 }
 
 func (w *writer) run(sel nd.Selection, src dtype.Values) error {
-	return w.eachObject(sel, true, func(c *chain.Chain, part *nd.Part) error {
+	return w.eachObject(sel, true, nil, func(c *chain.Chain, part *nd.Part, _ int) error {
 		key := w.Key(part.Coords)
 		done, err := w.Budget.Turns.Take(w.ctx, w.Path+key)
 		if err != nil {
@@ -58,18 +59,71 @@ func (w *writer) run(sel nd.Selection, src dtype.Values) error {
 		}
 		defer done()
 		defer w.Cache.drop(w.Path + key)
-		return contend.Retry(w.ctx, func() error {
-			return w.Budget.requests.with(w.ctx, 1, func() error { return w.object(c, key, part, src) })
+		covered := w.chunks != nil || w.covers(part)
+		merge := !covered || w.KeepPadding && w.caps.ConditionalPut && w.padded(part.Coords)
+		err = w.replace(c, key, part, src, merge)
+		if merge && covered && errors.As(err, new(*fault.Corrupt)) {
+			return w.replace(c, key, part, src, false) // which repairs it
+		}
+		return err
+	})
+}
+
+// padded reports whether an object reaches past the end of the array.
+func (a *Array) padded(coords []int64) bool {
+	for axis, coord := range coords {
+		if start, length := a.Grid[axis].Cell(coord); start+length > a.Shape[axis] {
+			return true
+		}
+	}
+	return false
+}
+
+// replace stores an object. With merge, what is not selected keeps its value.
+func (w *writer) replace(c *chain.Chain, key string, part *nd.Part, src dtype.Values, merge bool) error {
+	// Under a lease every put is conditional, and the first guess is that there is no object.
+	guess := store.Condition{Absent: w.Lease != nil}
+	return contend.Retry(w.ctx, func() error {
+		return w.Budget.requests.with(w.ctx, 1, func() (err error) {
+			if err = w.object(c, key, part, src, merge, guess); merge || w.Lease == nil || !errors.Is(err, store.ErrChanged) {
+				return err
+			}
+			found, failure := w.current(key)
+			guess = found
+			return cmp.Or(failure, err)
 		})
 	})
 }
 
-// object makes one attempt to replace an object.
-func (w *writer) object(c *chain.Chain, key string, part *nd.Part, src dtype.Values) error {
+// current returns the condition that an object stays as it is.
+func (w *writer) current(key string) (store.Condition, error) {
+	got, err := w.Store.Get(w.ctx, key, store.GetOptions{Range: store.Range{Length: 1}})
+	if errors.Is(err, fs.ErrNotExist) {
+		return store.Condition{Absent: true}, nil
+	} else if err != nil {
+		return store.Condition{}, err
+	}
+	return store.Condition{Version: got.Version}, got.Body.Close()
+}
+
+// commitUnderLease puts an object whose state was seen before the lease is checked. So
+// whatever a later holder has stored makes either that check or the condition fail.
+func (w *writer) commitUnderLease(key string, encoded rope, cond store.Condition) error {
+	check := w.Lease.Check
+	if cond.Absent {
+		check = w.Lease.Keep
+	}
+	if err := check(w.ctx); err != nil {
+		return err
+	}
+	return w.Store.Put(w.ctx, key, encoded.value(), cond)
+}
+
+// object makes one attempt to replace an object, on cond unless it merges.
+func (w *writer) object(c *chain.Chain, key string, part *nd.Part, src dtype.Values, merge bool, cond store.Condition) error {
 	old := source{object: &object{key: key, chain: c, size: -1}}
-	var cond store.Condition
 	var body io.ReadCloser
-	if w.chunks == nil && !w.covers(part) {
+	if merge {
 		got, err := w.get(old.object, store.Range{})
 		if err == nil {
 			body = got.Body
@@ -91,12 +145,15 @@ func (w *writer) object(c *chain.Chain, key string, part *nd.Part, src dtype.Val
 			}
 			body.Close() // Windows cannot replace a file that is open
 		}
-		keep := w.KeepFill || cond.Version != "" && !w.caps.ConditionalDelete
+		// Under a lease fill is stored too, so that the late put of an earlier holder fails.
+		keep := w.KeepFill || w.Lease != nil || cond.Version != "" && !w.caps.ConditionalDelete
 		encoded, err := w.unit(c, part.Selection, src, old, keep)
 		defer encoded.release()
 		switch {
 		case err != nil:
 			return err
+		case w.Lease != nil:
+			return w.commitUnderLease(key, encoded, cond)
 		case encoded == nil && cond.Absent, body != nil && encoded.equal(old.mem):
 			return nil
 		case encoded == nil:
@@ -104,191 +161,4 @@ func (w *writer) object(c *chain.Chain, key string, part *nd.Part, src dtype.Val
 		}
 		return w.Store.Put(w.ctx, key, encoded.value(), cond)
 	})
-}
-
-// unit encodes one object or cell, over the old bytes if there are any. It returns
-// nil for one that holds only the fill value, unless keep is set.
-func (w *writer) unit(c *chain.Chain, sel nd.Selection, src dtype.Values, old source, keep bool) (encoded rope, err error) {
-	switch {
-	case w.chunks != nil && !c.Divided():
-		if chunk := w.chunks[sel.First()]; chunk != nil {
-			encoded = rope{{Bytes: chunk}}
-		}
-		return encoded, nil
-	case c.Cells != nil:
-		return w.step(c, 0, sel, src, old, keep)
-	}
-	err = w.Budget.compute(w.ctx, c.Bytes(), func() error {
-		encoded, err = w.step(c, 0, sel, src, old, keep)
-		return err
-	})
-	return encoded, err
-}
-
-// step writes the selection of what step i of the chain receives.
-func (w *writer) step(c *chain.Chain, i int, sel nd.Selection, src dtype.Values, old source, keep bool) (rope, error) {
-	s := &c.Steps[i]
-	if old.mem != nil && sel.Covers(s.In.Shape) {
-		old.mem = nil
-	}
-	switch {
-	case i == c.Core && c.Cells != nil:
-		return w.container(c, sel, src, old, keep)
-	case s.Order != nil:
-		return w.step(c, i+1, sel.Permuted(s.Order), src, old, keep)
-	case w.chunks != nil:
-		return w.step(c, i+1, sel, src, old, keep)
-	case i < c.Core && s.Elementwise:
-		packed := sel.Packed()
-		values := scratch(s.Size, sel.Len())
-		defer release(values)
-		nd.Copy(packed.InBuffer(values), sel.InBuffer(src), s.Size)
-		return w.convert(c, i, packed, values, old, keep)
-	}
-
-	// A serializer, and any other array codec, takes all of its values.
-	values, held, err := w.gather(c, i, sel, src, old)
-	if err != nil || !keep && nd.IsFill(values, s.In.Fill) {
-		buffer.Put(held)
-		return nil, err
-	}
-	if i < c.Core {
-		defer buffer.Put(held)
-		old.mem = nil
-		return w.convert(c, i, nd.Box(nil, s.Output.Shape), values, old, true)
-	}
-	data, err := c.Serialize(values)
-	if err == nil && data.Scratch == nil {
-		data.Scratch = held // the bytes are the values themselves
-	} else {
-		buffer.Put(held)
-	}
-	if err != nil {
-		return nil, w.refused(old, err)
-	}
-	return rope{compact(data)}, nil
-}
-
-func (w *writer) refused(old source, err error) error {
-	return fmt.Errorf("encode %s%s: %w", w.Path, old.key, err)
-}
-
-// convert runs array codec i, and writes the result as the given selection.
-func (w *writer) convert(c *chain.Chain, i int, sel nd.Selection, values dtype.Values, old source, keep bool) (rope, error) {
-	converted := scratch(c.Steps[i+1].Size, sel.Len())
-	if err := c.Steps[i].EncodeValues(converted, values); err != nil {
-		return nil, w.refused(old, err)
-	}
-	encoded, err := w.step(c, i+1, sel, converted, old, keep)
-	return encoded.holding(chain.Data{Scratch: converted.Bytes}), err
-}
-
-// gather returns all that step i receives, and the scratch space that it lies in.
-func (w *writer) gather(c *chain.Chain, i int, sel nd.Selection, src dtype.Values, old source) (_ dtype.Values, held []byte, err error) {
-	s := &c.Steps[i]
-	if sel.Direct(s.Strides, s.Len) {
-		return window(src, s.Size, sel.Base, s.Len), nil, nil
-	}
-	values := scratch(s.Size, s.Len)
-	if old.mem != nil {
-		err = (&reader{walk: w.walk}).step(c, i, nd.Box(nil, s.In.Shape), values, old)
-	} else if !sel.Covers(s.In.Shape) {
-		nd.Fill(values, s.In.Fill)
-	}
-	nd.Copy(sel.InArray(values, s.Strides, 0), sel.InBuffer(src), s.Size)
-	return values, values.Bytes, err
-}
-
-func (w *writer) container(c *chain.Chain, sel nd.Selection, src dtype.Values, old source, keep bool) (encoded rope, err error) {
-	cells := make([]rope, c.Cells.Count)
-	var extents []codec.Extent
-	if old.mem != nil {
-		var unwrapped chain.Data
-		if old, unwrapped, err = w.unwrap(c, old); err != nil {
-			return nil, err
-		}
-		defer func() { encoded = encoded.holding(unwrapped) }()
-		if extents, err = w.readIndex(c.Cells, old); err != nil {
-			return nil, err
-		}
-		kept := make(rope, len(extents))
-		for i, e := range extents {
-			if e != absentCell {
-				kept[i].Bytes = old.cut(e).mem
-				cells[i] = kept[i : i+1]
-			}
-		}
-	}
-
-	inner, parts := c.Cells.Chain, sel.Split(c.Cells.Grid)
-	clearing := w.chunks == nil && sel.Uniform() && nd.IsFill(window(src, inner.Steps[0].Size, sel.Base, 1), inner.In().Fill)
-	count := int(max(1, batchBytes/inner.Bytes()))
-	err = w.Budget.helpers.each(w.ctx, (parts.Len()+count-1)/count, func(batch int) error {
-		each := func(encode func(nd.Selection, source) (rope, error)) (err error) {
-			var part nd.Part
-			for i := batch * count; err == nil && i < min((batch+1)*count, parts.Len()); i++ {
-				parts.At(i, &part)
-				at, before := nd.Offset(part.Coords, c.Cells.Strides), source{object: old.object}
-				if cells[at] != nil {
-					before = old.cut(extents[at])
-				} else if clearing {
-					continue
-				}
-				cells[at], err = encode(part.Selection, before)
-			}
-			return err
-		}
-		if inner.Cells != nil || w.chunks != nil {
-			return each(func(sel nd.Selection, old source) (rope, error) { return w.unit(inner, sel, src, old, false) })
-		}
-		return w.Budget.compute(w.ctx, inner.Bytes(), func() error {
-			return each(func(sel nd.Selection, old source) (rope, error) { return w.step(inner, 0, sel, src, old, false) })
-		})
-	})
-	if err != nil {
-		return nil, err
-	}
-	if encoded, err = assemble(c.Cells, cells, keep); err != nil {
-		return nil, w.refused(old, err)
-	}
-	if encoded == nil || !c.Wrapped() {
-		return encoded, nil
-	}
-	err = w.Budget.compute(w.ctx, 0, func() error {
-		data, err := c.Wrap(encoded.flatten())
-		if encoded = (rope{data}); err != nil {
-			return w.refused(old, err)
-		}
-		return nil
-	})
-	return encoded, err
-}
-
-// assemble lays cells out in C order without gaps, beside their index.
-func assemble(container *chain.Cells, cells []rope, keep bool) (rope, error) {
-	out := make(rope, 0, len(cells)+1)
-	extents := make([]codec.Extent, len(cells))
-	var offset int64
-	if container.IndexAtStart {
-		out, offset = out[:1], container.IndexSize
-	}
-	for i, cell := range cells {
-		if extents[i] = absentCell; cell != nil {
-			extents[i] = codec.Extent{Offset: offset, Length: cell.size()}
-			out, offset, keep = append(out, cell...), offset+extents[i].Length, true
-		}
-	}
-	if !keep {
-		return nil, nil
-	}
-	index, err := container.EncodeIndex(make([]byte, 0, container.IndexSize), extents)
-	if err == nil && int64(len(index)) != container.IndexSize {
-		err = fmt.Errorf("the index has %d bytes, but its codec promised %d", len(index), container.IndexSize)
-	}
-	if container.IndexAtStart {
-		out[0].Bytes = index
-	} else {
-		out = append(out, chain.Data{Bytes: index})
-	}
-	return out, err
 }

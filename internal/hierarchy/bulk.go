@@ -16,6 +16,15 @@ import (
 // The copy's other records have keys that start with it.
 const Journal = ".gozarr-copy"
 
+// Staging is the folder in which a copy waits until it can replace the node around it.
+const Staging = Journal + ".new"
+
+// IsCopyRecord reports whether a path from a node's folder is the journal or another record of a copy.
+func IsCopyRecord(key string) bool { return strings.HasPrefix(key, Journal) }
+
+// IsHidden reports whether some name in a path starts with a dot.
+func IsHidden(key string) bool { return strings.Contains("/"+key, "/.") }
+
 // A Draft is a node that a bulk job will store.
 type Draft struct {
 	Path string

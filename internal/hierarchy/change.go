@@ -1,9 +1,11 @@
 package hierarchy
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"slices"
 
@@ -147,8 +149,34 @@ func (t *Tree) rewrite(ctx context.Context, key string, edit func(v jsondoc.Valu
 	})
 }
 
-// Update changes a node's main document, starting from the real one.
-func (t *Tree) Update(ctx context.Context, e *Entry, edit func(*meta.Node) (*meta.Node, error)) (n *meta.Node, err error) {
+// Touch gives a document a new version, so that a change which rests on the old one fails.
+// It adds white space, since on S3 the same bytes have the same version.
+func (t *Tree) Touch(ctx context.Context, key string) error {
+	return contend.Retry(ctx, func() error {
+		got, err := t.Store.Get(ctx, key, store.GetOptions{})
+		if err != nil {
+			return err
+		}
+		defer got.Body.Close()
+		text, err := io.ReadAll(got.Body)
+		if err != nil {
+			return err
+		}
+		return t.Store.Put(ctx, key, bytes.NewReader(append(text, '\n')), store.Condition{Version: got.Version})
+	})
+}
+
+// Update is Edit, and then Refresh.
+func (t *Tree) Update(ctx context.Context, e *Entry, edit func(*meta.Node) (*meta.Node, error)) (*meta.Node, error) {
+	n, err := t.Edit(ctx, e, edit)
+	if err != nil {
+		return nil, err
+	}
+	return n, t.Refresh(ctx, e.Path, e.Format, false)
+}
+
+// Edit changes a node's main document, starting from the real one.
+func (t *Tree) Edit(ctx context.Context, e *Entry, edit func(*meta.Node) (*meta.Node, error)) (n *meta.Node, err error) {
 	if err := t.CheckRewritable(); err != nil {
 		return nil, err
 	}
@@ -171,17 +199,12 @@ func (t *Tree) Update(ctx context.Context, e *Entry, edit func(*meta.Node) (*met
 		}
 		return n.Doc.Value(), nil
 	})
-	if err != nil {
-		return nil, err
-	}
-	return n, t.Refresh(ctx, e.Path, e.Format, false)
+	return n, err
 }
 
-// UpdateAttributes changes a node's attributes, starting from the real ones.
-func (t *Tree) UpdateAttributes(ctx context.Context, e *Entry, edit func(jsondoc.Object) jsondoc.Object) (*meta.Node, error) {
-	if err := t.CheckRewritable(); err != nil {
-		return nil, err
-	}
+// EditAttributes changes a node's attributes, starting from the real ones. It leaves it
+// to the caller to call Refresh.
+func (t *Tree) EditAttributes(ctx context.Context, e *Entry, edit func(jsondoc.Object) jsondoc.Object) (n *meta.Node, err error) {
 	apply := func(n *meta.Node) (*meta.Node, error) {
 		if err := n.CheckAttributes(); err != nil {
 			return nil, fmt.Errorf("%s: %w", meta.Join(e.Path, n.Name()), err)
@@ -189,21 +212,13 @@ func (t *Tree) UpdateAttributes(ctx context.Context, e *Entry, edit func(jsondoc
 		return n.WithAttributes(edit(n.Attributes())), nil
 	}
 	if e.Format == 3 {
-		return t.Update(ctx, e, apply)
+		return t.Edit(ctx, e, apply)
 	}
-	// The node may have been deleted or migrated since it was opened.
-	n, err := t.Real(ctx, e.Path, 0)
-	switch {
-	case err != nil:
+	if n, err = e.Node, t.CheckRewritable(); err == nil && e.Doc == nil {
+		n, err = t.Edit(ctx, e, func(n *meta.Node) (*meta.Node, error) { return n, nil })
+	}
+	if err != nil {
 		return nil, err
-	case n == nil && e.Doc != nil:
-		return nil, NotFound(e.Path)
-	case n == nil:
-		if n, err = t.Update(ctx, e, func(n *meta.Node) (*meta.Node, error) { return n, nil }); err != nil {
-			return nil, err
-		}
-	case n.Format == 3:
-		return t.Update(ctx, e.With(n), apply)
 	}
 	base := *n
 	err = t.rewrite(ctx, meta.Join(e.Path, meta.V2Attributes), func(v jsondoc.Value, err error) (jsondoc.Value, error) {
@@ -215,77 +230,5 @@ func (t *Tree) UpdateAttributes(ctx context.Context, e *Entry, edit func(jsondoc
 		}
 		return n.Attrs, nil
 	})
-	if err != nil {
-		return nil, err
-	}
-	return n, t.Refresh(ctx, e.Path, 2, false)
-}
-
-// Delete removes everything at and below path. Documents go first, so that an
-// interruption leaves no array that reads as fill.
-func (t *Tree) Delete(ctx context.Context, path string) error {
-	if err := t.CheckWritable(); err != nil {
-		return err
-	}
-	if path != "" && t.mayHaveLinks() {
-		if err := t.Store.Delete(ctx, path, store.Condition{}); err != nil {
-			return err
-		}
-	}
-	if err := t.Unlink(ctx, path); err != nil {
-		return err
-	}
-	var documents, others []string
-	for e, err := range t.Store.List(ctx, path, store.ListOptions{Recursive: true}) {
-		if err != nil {
-			return err
-		}
-		if meta.IsDocument(e.Key) {
-			documents = append(documents, e.Key)
-		} else {
-			others = append(others, e.Key)
-		}
-	}
-	remove := func(keys []string) error {
-		return t.Budget.Each(ctx, len(keys), func(i int) error { return t.Store.Delete(ctx, keys[i], store.Condition{}) })
-	}
-	if err := remove(documents); err != nil {
-		return err
-	}
-	for _, format := range []int{3, 2} {
-		if err := t.Refresh(ctx, path, format, true); err != nil {
-			return err
-		}
-	}
-	return remove(others)
-}
-
-// mayHaveLinks tells a file system from an object store, where each folder would cost requests.
-func (t *Tree) mayHaveLinks() bool { return t.Store.Capabilities().Lock }
-
-// Unlink removes the symbolic links to folders below one that is to be emptied, since a
-// listing follows them into what belongs elsewhere. It removes each folder's documents
-// before its links, so that an interruption leaves no array that reads as fill.
-func (t *Tree) Unlink(ctx context.Context, folder string) error {
-	if !t.mayHaveLinks() {
-		return nil
-	}
-	var documents, folders []string
-	for e, err := range t.Store.List(ctx, folder, store.ListOptions{}) {
-		switch {
-		case err != nil:
-			return err
-		case e.Folder:
-			folders = append(folders, e.Key)
-		case meta.IsDocument(e.Key):
-			documents = append(documents, e.Key)
-		}
-	}
-	// To delete a real folder does nothing.
-	for _, key := range slices.Concat(documents, folders) {
-		if err := t.Store.Delete(ctx, key, store.Condition{}); err != nil {
-			return err
-		}
-	}
-	return t.Budget.Each(ctx, len(folders), func(i int) error { return t.Unlink(ctx, folders[i]) })
+	return n, err
 }

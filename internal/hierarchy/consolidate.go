@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"sync"
 
@@ -22,13 +23,46 @@ func (t *Tree) Refresh(ctx context.Context, path string, format int, deep bool) 
 	}
 	for _, root := range slices.Backward(roots) {
 		if err := t.refresh(ctx, root, path, format, deep, false); err != nil {
-			return fmt.Errorf("the change is made, but the consolidated metadata in %s is not current: %w", copyName(root, format), err)
+			return notCurrent(copyName(root, format), err)
+		}
+	}
+	return t.refreshOutside(ctx, "", path, format, deep)
+}
+
+func notCurrent(key string, err error) error {
+	return fmt.Errorf("the change is made, but the consolidated metadata in %s is not current: %w", key, err)
+}
+
+// refreshOutside is Refresh for the groups that the store's root lies in. up is the way from
+// the first store's root to this one's, for messages.
+func (t *Tree) refreshOutside(ctx context.Context, up, path string, format int, deep bool) error {
+	nested, ok := t.Store.(store.Nested)
+	if !ok {
+		return nil
+	}
+	up += "../"
+	for _, parent := range nested.Parents() {
+		outer, path := *t, meta.Join(parent.Name, path)
+		outer.Store, outer.Fresh = parent.Store, new(sync.Map)
+		group, err := outer.Real(ctx, "", format)
+		if errors.Is(err, fs.ErrPermission) || err == nil && (group == nil || group.Array) {
+			continue // credentials often cover one prefix only
+		}
+		if err == nil {
+			err = outer.refresh(ctx, "", path, format, deep, false)
+		}
+		if err != nil {
+			return notCurrent(up+copyName("", format), err)
+		}
+		if err := outer.refreshOutside(ctx, up, path, format, deep); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// Consolidate builds the copy of the group at path from the real documents.
+// Consolidate builds the copy of the group at path from the real documents. A group that
+// has a copy for readers of v2 too gets both anew.
 func (t *Tree) Consolidate(ctx context.Context, path string) error {
 	e, err := t.group(ctx, path)
 	if err != nil {
@@ -39,15 +73,25 @@ func (t *Tree) Consolidate(ctx context.Context, path string) error {
 			return err
 		}
 	}
-	if err := t.refresh(ctx, path, path, e.Format, true, true); err != nil {
+	if err := t.rebuild(ctx, path, e.Format); err != nil || e.Format == 2 {
+		return err
+	}
+	if both, err := t.HasCopy(ctx, &Entry{Path: path, Node: meta.Group(2)}); !both {
+		return err
+	}
+	return t.rebuild(ctx, path, 2)
+}
+
+func (t *Tree) rebuild(ctx context.Context, path string, format int) error {
+	if err := t.refresh(ctx, path, path, format, true, true); err != nil {
 		return err
 	}
 	for _, root := range slices.Backward(ancestors(path)) {
-		if err := t.refresh(ctx, root, path, e.Format, true, false); err != nil {
+		if err := t.refresh(ctx, root, path, format, true, false); err != nil {
 			return err
 		}
 	}
-	return nil
+	return t.refreshOutside(ctx, "", path, format, true)
 }
 
 // RemoveCopy drops the copy of the group at path.
@@ -165,6 +209,11 @@ func (t *Tree) update(ctx context.Context, c *meta.Copy, root, path string, deep
 		if e.Doc == nil {
 			// Other readers need a parent for every entry.
 			e.Node = &meta.Node{Format: c.Format, Doc: meta.Group(c.Format).Doc, Attrs: e.Attrs}
+		}
+		if e.Format == 3 && c.Format == 2 {
+			if migrated, _ := t.Exists(ctx, meta.Join(root, meta.V3)); migrated {
+				continue // it has come since, and is for readers of v3 only
+			}
 		}
 		if e.Format != c.Format {
 			return errors.New(describe(e.Path) + " is of another Zarr version than its group, so one copy cannot hold both")

@@ -44,17 +44,25 @@ func (t *Tree) list(ctx context.Context, folder string, open func(path string) (
 			"name an array, or have the publisher run gozarr consolidate", describe(folder)))
 	}
 	var paths []string
+	unreachable := map[string]error{}
 	for e, err := range t.Store.List(ctx, folder, store.ListOptions{}) {
 		if err != nil {
 			return nil, err
 		}
-		if e.Folder {
+		switch name := below(folder, e.Key); {
+		case e.Err != nil && !IsHidden(name):
+			paths, unreachable[e.Key] = append(paths, e.Key), e.Err // it may well be a member
+		case e.Folder && !IsCopyRecord(name):
 			paths = append(paths, e.Key)
 		}
 	}
 	slices.Sort(paths)
 	members := make([]Member, len(paths))
 	err := t.Budget.Each(ctx, len(paths), func(i int) error {
+		if err := unreachable[paths[i]]; err != nil {
+			members[i] = Member{Path: paths[i], Err: err}
+			return nil
+		}
 		e, err := open(paths[i])
 		if e == nil && err == nil {
 			e, err = t.implicit(ctx, paths[i])
@@ -81,7 +89,7 @@ func (t *Tree) implicit(ctx context.Context, path string) (*Entry, error) {
 				return nil, err
 			}
 			switch _, name := meta.Split(e.Key); {
-			case e.Folder && len(queue) < maxSearch:
+			case e.Folder && len(queue) < maxSearch && !IsCopyRecord(name):
 				queue = append(queue, e.Key)
 			case i == 0 && name == Journal:
 				return nil, nil
@@ -106,7 +114,7 @@ func (t *Tree) Descendants(ctx context.Context, group string, format int) ([]*En
 	open := func(path string) (*Entry, error) {
 		n, err := t.Real(ctx, path, format)
 		if n == nil && err == nil && format != 0 {
-			n, err = t.Real(ctx, path, 5-format)
+			n, err = t.Real(ctx, path, otherFormat(format))
 		}
 		if n == nil || err != nil {
 			return nil, err
@@ -137,3 +145,5 @@ func (t *Tree) Descendants(ctx context.Context, group string, format int) ([]*En
 	}
 	return all, nil
 }
+
+func otherFormat(format int) int { return 2 + 3 - format }

@@ -10,6 +10,7 @@ import (
 	"github.com/zarr/zarr/internal/fault"
 	"github.com/zarr/zarr/internal/jsondoc"
 	"github.com/zarr/zarr/internal/meta"
+	"github.com/zarr/zarr/store"
 )
 
 // A probe looks for the documents of one node. A bucket that denies listing
@@ -19,10 +20,13 @@ type probe struct {
 	ctx    context.Context
 	path   string
 	denied error
+
+	version store.Version // of the last document
 }
 
 func (p *probe) get(name string) (jsondoc.Value, error) {
-	v, _, err := p.read(p.ctx, meta.Join(p.path, name))
+	v, cond, err := p.read(p.ctx, meta.Join(p.path, name))
+	p.version = cond.Version
 	if errors.Is(err, fs.ErrPermission) && !p.Store.Capabilities().Lock {
 		p.denied = cmp.Or(p.denied, err)
 		return nil, nil
@@ -43,7 +47,7 @@ func (p *probe) node(names ...string) (*meta.Node, error) {
 		if err != nil {
 			return nil, &fault.Corrupt{Key: meta.Join(p.path, name), Err: err}
 		}
-		if n.Format == 2 {
+		if n.Version = p.version; n.Format == 2 {
 			n.Attrs, err = p.get(meta.V2Attributes)
 		}
 		return n, err
@@ -66,6 +70,32 @@ func (t *Tree) Real(ctx context.Context, path string, format int) (*meta.Node, e
 		err = p.denied
 	}
 	return n, err
+}
+
+// Again returns the main document of a node once more, without v2's attributes. That is n
+// itself if it has not changed, and nil if it is gone.
+func (t *Tree) Again(ctx context.Context, path string, n *meta.Node) (*meta.Node, error) {
+	key := meta.Join(path, n.Name())
+	got, err := t.Store.Get(ctx, key, store.GetOptions{})
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	defer got.Body.Close()
+	if got.Version != "" && got.Version == n.Version {
+		return n, nil
+	}
+	v, err := t.parse(key, got)
+	if err != nil {
+		return nil, err
+	}
+	found, err := meta.Parse(n.Name(), v)
+	if err != nil {
+		return nil, &fault.Corrupt{Key: key, Err: err}
+	}
+	found.Version = got.Version
+	return found, nil
 }
 
 // own returns the node at path by what its folder holds, or nil.

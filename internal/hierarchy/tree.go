@@ -82,20 +82,25 @@ func (t *Tree) read(ctx context.Context, key string) (v jsondoc.Value, cond stor
 		return nil, cond, err
 	}
 	defer got.Body.Close()
-	cond.Version = got.Version
+	v, err = t.parse(key, got)
+	return v, store.Condition{Version: got.Version}, err
+}
+
+func (t *Tree) parse(key string, got *store.Object) (jsondoc.Value, error) {
 	if got.Length > t.MaxDocument {
-		return nil, cond, fmt.Errorf("%s: %w", key, fault.Limit(fmt.Sprintf("a document of %d bytes", got.Length), t.MaxDocument))
+		return nil, fmt.Errorf("%s: %w", key, fault.Limit(fmt.Sprintf("a document of %d bytes", got.Length), t.MaxDocument))
 	}
 	data := make([]byte, got.Length)
 	if _, err := io.ReadFull(got.Body, data); err != nil {
-		return nil, cond, fmt.Errorf("read %s: %w", key, err)
+		return nil, fmt.Errorf("read %s: %w", key, err)
 	}
-	if v, err = jsondoc.Parse(data, t.MaxDepth); errors.Is(err, fault.ErrLimit) {
-		return nil, cond, fmt.Errorf("%s: %w", key, err)
+	v, err := jsondoc.Parse(data, t.MaxDepth)
+	if errors.Is(err, fault.ErrLimit) {
+		return nil, fmt.Errorf("%s: %w", key, err)
 	} else if err != nil {
-		return nil, cond, &fault.Corrupt{Key: key, Err: err}
+		return nil, &fault.Corrupt{Key: key, Err: err}
 	}
-	return v, cond, nil
+	return v, nil
 }
 
 // Document returns the JSON at key, or nil if there is none.

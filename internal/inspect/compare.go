@@ -71,7 +71,8 @@ func (c *comparison) run(ctx context.Context) error {
 	if !c.sameFill() {
 		c.count.Add(&c.count, unread)
 	}
-	return cmp.Or(c.blame(0, trustAbsence(ctx, c.a)), c.blame(1, trustAbsence(ctx, c.b)))
+	all := index.Box(nil, c.a.Shape)
+	return cmp.Or(c.blame(0, c.a.CheckAbsent(ctx, all)), c.blame(1, c.b.CheckAbsent(ctx, all)))
 }
 
 // blame names the side that an error comes from.

@@ -18,7 +18,7 @@ type Kind string
 const (
 	Damaged    Kind = "damaged"    // a chunk, a shard or a document does not decode
 	Unreadable Kind = "unreadable" // something could not be checked
-	Stale      Kind = "stale"      // consolidated metadata disagrees with the documents
+	Stale      Kind = "stale"      // consolidated metadata, or the other version, disagrees with the documents
 	Unfinished Kind = "unfinished" // the journal of a copy
 )
 

@@ -8,7 +8,6 @@ package inspect
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"iter"
 	"math"
 	"math/big"
@@ -66,11 +65,11 @@ func (j *job) bounded(o core.Options) core.Options {
 }
 
 // walk yields root and all below it, by their paths from it. If stale consolidated metadata
-// hides nodes or values, it yields only that error, since any result would mislead.
+// hides nodes, it yields only that error, since any result would mislead.
 func (j *job) walk(ctx context.Context, root *core.Node) iter.Seq2[string, core.Member] {
 	return func(yield func(string, core.Member) bool) {
 		members := slices.Collect(root.With(j.bounded(root.Env().Options)).Walk(ctx))
-		if err := checkCurrent(ctx, members); err != nil {
+		if err := takeCurrent(ctx, members); err != nil {
 			members = []core.Member{{Path: root.Entry().Path, Err: err}}
 		}
 		for _, m := range members {
@@ -81,17 +80,18 @@ func (j *job) walk(ctx context.Context, root *core.Node) iter.Seq2[string, core.
 	}
 }
 
-// checkCurrent passes a walk with failures, which are reported in any case.
-func checkCurrent(ctx context.Context, members []core.Member) error {
+// takeCurrent gives the members their own documents in place of consolidated ones. It passes
+// a walk with failures, which are reported in any case.
+func takeCurrent(ctx context.Context, members []core.Member) error {
 	nodes := make([]*core.Node, len(members))
 	for i, m := range members {
 		if nodes[i] = m.Node; m.Node == nil {
 			return nil
 		}
 	}
-	otherAttributes, err := core.CheckCurrent(ctx, nodes)
-	for _, i := range otherAttributes {
-		nodes[i].Env().Options.Warn(fmt.Errorf("%w: %s has other attributes; --consolidated ignore takes those", core.ErrStale, nodes[i].Entry().Path))
+	nodes, err := core.Current(ctx, nodes)
+	for i, n := range nodes {
+		members[i].Node = n
 	}
 	return err
 }

@@ -85,7 +85,7 @@ func (j *job) summarize(ctx context.Context, s *Stats, a *core.Array, picks inde
 		err = probe(ctx, a, picks, visit)
 	}
 	if err == nil && unread.Sign() > 0 {
-		err = trustAbsence(ctx, a)
+		err = a.CheckAbsent(ctx, picks)
 		t.add(a.Fill, unread)
 	}
 	s.Summary = t.summary()

@@ -104,15 +104,6 @@ func touchesAtMost(grid nd.Grid, picks index.Picks, n int64) bool {
 	return fits(counts, n)
 }
 
-// trustAbsence fails if what was not found cannot be taken for fill, because the array
-// comes from consolidated metadata that is stale.
-func trustAbsence(ctx context.Context, a *core.Array) error {
-	if a.Engine.Doubt == nil {
-		return nil
-	}
-	return a.Engine.Doubt(ctx)
-}
-
 // extent returns the part of an object that lies within the array.
 func extent(a *core.Array, o core.Object) box {
 	origin, _ := a.Grid.Cell(o.Coords)

@@ -40,7 +40,7 @@ type verifier struct {
 func Verify(ctx context.Context, env *core.Env, path string, o Options, report func(Finding)) (Totals, error) {
 	j := newJob(o)
 	direct := j.bounded(env.Options)
-	direct.Mode = hierarchy.Ignore
+	direct.Mode, direct.Warn = hierarchy.Ignore, nil // all that is wrong is a finding
 	v := &verifier{job: j, env: env.With(direct), report: report, totals: Totals{Listed: true}}
 	defer v.flush()
 	level := []place{{path: path, copies: v.copiesAbove(ctx, path)}}
@@ -97,6 +97,7 @@ func (v *verifier) visit(ctx context.Context, p place, top bool) ([]place, error
 	}
 	if docs != nil {
 		v.checkDocuments(ctx, p.path, docs)
+		v.checkVersions(ctx, p.path, docs)
 	}
 	if err == nil || absent {
 		v.checkCopies(ctx, p, docs)
@@ -107,7 +108,7 @@ func (v *verifier) visit(ctx context.Context, p place, top bool) ([]place, error
 	}
 	switch {
 	case docs != nil && docs.Array:
-		v.addArray(ctx, p.path, docs)
+		v.addArray(ctx, p.path, docs, err == nil)
 		return nil, nil
 	case docs != nil:
 		v.count(func(t *Totals) { t.Groups++ })
@@ -120,6 +121,16 @@ func (v *verifier) visit(ctx context.Context, p place, top bool) ([]place, error
 		v.stray(p.path, "a folder that holds no array or group")
 	}
 	return nil, nil
+}
+
+// checkVersions compares a node's v3 document with the v2 ones beside it.
+func (v *verifier) checkVersions(ctx context.Context, path string, docs *meta.Node) {
+	key := meta.Join(path, meta.V3)
+	if _, err := v.env.V2Beside(ctx, path, docs); errors.Is(err, core.ErrVersions) {
+		v.addf(Stale, key, "%s", strings.TrimPrefix(err.Error(), key+": "))
+	} else {
+		v.failed(ctx, path, err)
+	}
 }
 
 // holdsNodes tells a group whose document is damaged from such an array.
@@ -166,10 +177,12 @@ func (v *verifier) members(ctx context.Context, p place, docs *meta.Node) []plac
 				"name an array, or have the publisher run gozarr consolidate")
 		case err != nil:
 			v.failed(ctx, p.path, err)
-		case e.Folder:
+		case e.Err != nil && !hierarchy.IsHidden(name):
+			v.failed(ctx, e.Key, e.Err)
+		case e.Folder && !hierarchy.IsCopyRecord(name):
 			listed[name] = true
 		case docs != nil:
-			v.checkFile(p.path, name, docs)
+			v.checkFile(ctx, p.path, name, docs)
 		}
 	}
 	var members []place
@@ -180,8 +193,11 @@ func (v *verifier) members(ctx context.Context, p place, docs *meta.Node) []plac
 }
 
 // checkFile checks a key in a node's folder that is not that of a chunk.
-func (v *verifier) checkFile(path, name string, docs *meta.Node) {
+func (v *verifier) checkFile(ctx context.Context, path, name string, docs *meta.Node) {
 	switch key := meta.Join(path, name); {
+	case hierarchy.IsCopyRecord(name) && name != hierarchy.Journal: // that speaks for all
+	case name == hierarchy.Journal && v.awaitsReplacement(ctx, path):
+		v.addf(Stray, key, "the journal of an unfinished --overwrite, which has not touched the %s; gozarr copy --resume finishes it", kindOf(docs))
 	case strings.Contains(name, "/") || !meta.IsDocument(name):
 		v.stray(key, "it is neither a chunk nor a document of the "+kindOf(docs))
 	case name != docs.Name() && (name == meta.V2Array || name == meta.V2Group):
@@ -189,10 +205,17 @@ func (v *verifier) checkFile(path, name string, docs *meta.Node) {
 	}
 }
 
+// awaitsReplacement reports whether the journal in a folder is that of a copy which is made beside the node.
+func (v *verifier) awaitsReplacement(ctx context.Context, path string) bool {
+	journal, _ := v.env.Tree.Document(ctx, meta.Join(path, hierarchy.Journal))
+	step, _ := journal.Object().Get("replacing").Text()
+	return step == "copying"
+}
+
 // stray reports a key that belongs to no node, or what it is if it is our own.
 func (v *verifier) stray(key, why string) {
 	switch _, name := meta.Split(key); {
-	case name == core.ClaimName:
+	case name == hierarchy.ClaimName:
 		v.addf(Stray, key, "the lease of an appender, which is at work or was killed; the next append takes it over")
 	case strings.Contains("/"+key, "/"+hierarchy.Journal):
 		v.addf(Unfinished, key, "the journal of an unfinished copy; gozarr copy --resume finishes it")
@@ -201,8 +224,11 @@ func (v *verifier) stray(key, why string) {
 	}
 }
 
-func (v *verifier) addArray(ctx context.Context, path string, docs *meta.Node) {
+func (v *verifier) addArray(ctx context.Context, path string, docs *meta.Node, own bool) {
 	n := v.env.Node(&hierarchy.Entry{Path: path, Node: docs})
+	if !own {
+		n = v.env.Stage(path, docs) // there is no document to watch
+	}
 	for _, err := range n.Layout().Unreadable {
 		v.failed(ctx, n.Entry().Key(), err)
 	}
@@ -235,7 +261,7 @@ func (v *verifier) checkObjects(ctx context.Context, a *core.Array, m *meter) {
 		case o.IsChunk:
 			v.addf(Stray, key, "a chunk outside the shape %s", FormatPosition(a.Shape))
 		default:
-			v.checkFile(path, o.Key, a.Node)
+			v.checkFile(ctx, path, o.Key, a.Node)
 		}
 		return nil
 	}

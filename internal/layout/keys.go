@@ -165,3 +165,6 @@ func (s *eitherKeys) List(ctx context.Context, folder string, opts store.ListOpt
 		}
 	}
 }
+
+// AsInV2 reports whether a v2 array can have such keys.
+func (k Keys) AsInV2() bool { return k.prefix == "" }

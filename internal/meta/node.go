@@ -64,6 +64,8 @@ type Node struct {
 	Array  bool
 	Doc    jsondoc.Object // nil for a group that has no document
 	Attrs  jsondoc.Value  // v2's second document, or nil
+
+	Version store.Version // of Doc, if that was read from its own object
 }
 
 // Group returns the documents of a new group.
@@ -119,7 +121,7 @@ func (n *Node) Attributes() jsondoc.Object { return n.attributes().Object() }
 // With returns the node with another value for a member of its main document.
 func (n *Node) With(name string, v jsondoc.Value) *Node {
 	changed := *n
-	changed.Doc = n.Doc.With(name, v)
+	changed.Doc, changed.Version = n.Doc.With(name, v), ""
 	return &changed
 }
 

@@ -8,7 +8,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 
 	"github.com/zarr/zarr/internal/blueprint"
@@ -55,7 +54,9 @@ func NewPlan(ctx context.Context, root *core.Node, removeV2 bool) (*Plan, error)
 		if p.drafts[i], err = p.draft(ctx, entries[i]); err == nil && removeV2 {
 			p.old[i], err = p.v2Documents(ctx, entries[i].Path)
 		}
-		if err != nil {
+		if errors.Is(err, core.ErrVersions) {
+			failures[i] = err
+		} else if err != nil {
 			failures[i] = fmt.Errorf("%s: %w", entries[i].Key(), err)
 		}
 		return nil
@@ -81,26 +82,17 @@ func (r Refusals) Unwrap() []error { return r }
 // draft returns the v3 form of a node.
 func (p *Plan) draft(ctx context.Context, e *hierarchy.Entry) (d hierarchy.Draft, err error) {
 	d = hierarchy.Draft{Path: e.Path, Node: e.Node, Stored: e.Format == 3 && e.Doc != nil}
-	old := e
 	if d.Stored {
-		docs, err := p.env.Tree.Real(ctx, e.Path, 2)
-		if docs == nil || err != nil {
-			return d, err
-		}
-		old = e.With(docs)
-	} else if _, name := meta.Split(e.Path); meta.IsDocument(name) {
+		_, err := p.env.V2Beside(ctx, e.Path, e.Node)
+		return d, err
+	}
+	if _, name := meta.Split(e.Path); meta.IsDocument(name) {
 		return d, meta.CheckName(name)
 	}
-	docs, err := p.translate(ctx, old)
-	switch {
-	case err != nil:
+	if d.Node, err = p.translate(ctx, e); err != nil {
 		return d, err
-	case !d.Stored:
-		d.Node = docs
-		d.Consolidated, err = p.env.Tree.HasCopy(ctx, old.With(&meta.Node{Format: 2, Array: old.Array}))
-	case !p.agree(e.Path, docs, e.Node):
-		err = fmt.Errorf("it and %s describe different chunks: remove the one that is wrong", old.Name())
 	}
+	d.Consolidated, err = p.env.Tree.HasCopy(ctx, e.With(&meta.Node{Format: 2, Array: e.Array}))
 	return d, err
 }
 
@@ -136,17 +128,6 @@ func (p *Plan) translate(ctx context.Context, e *hierarchy.Entry) (*meta.Node, e
 		return nil, err
 	}
 	return docs, p.env.Bind(e.Path, docs).ReadError()
-}
-
-// agree reports whether a v3 document that is there already suits the chunks. Its shape
-// and attributes may have changed since it was written.
-func (p *Plan) agree(path string, planned, found *meta.Node) bool {
-	if !planned.Array || !found.Array {
-		return planned.Array == found.Array
-	}
-	a, b := p.env.Bind(path, planned), p.env.Bind(path, found)
-	return b.ReadError() == nil && a.Type == b.Type && a.Keys == b.Keys && reflect.DeepEqual(a.Grid, b.Grid) &&
-		slices.Equal(a.ChunkShape(), b.ChunkShape())
 }
 
 // checkCopy fails if an array has chunks, but no document beside the consolidated copy.

@@ -172,3 +172,20 @@ func (s Selection) Direct(strides []int64, length int64) bool {
 	}
 	return s.Len() == length
 }
+
+// End returns the position after the last that is selected on an axis.
+func (s Selection) End(axis int) (end int64) {
+	for _, d := range s.Dims {
+		switch {
+		case d.Count == 0:
+			return 0
+		case d.Points == nil && d.Axis == axis:
+			end = d.Start + (d.Count-1)*d.Step + 1
+		case d.Points != nil:
+			for i := slices.Index(d.Points.Axes, axis); i >= 0 && i < len(d.Points.Coords); i += len(d.Points.Axes) {
+				end = max(end, d.Points.Coords[i]+1)
+			}
+		}
+	}
+	return end
+}

@@ -1,0 +1,84 @@
+package core
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/zarr/zarr/internal/contend"
+	"github.com/zarr/zarr/internal/fault"
+	"github.com/zarr/zarr/internal/hierarchy"
+	"github.com/zarr/zarr/internal/jsondoc"
+	"github.com/zarr/zarr/internal/layout"
+	"github.com/zarr/zarr/internal/meta"
+)
+
+// UpdateAttributes stores what edit makes of the stored attributes. It may call edit again.
+func (n *Node) UpdateAttributes(ctx context.Context, edit func(jsondoc.Object) jsondoc.Object) error {
+	env := n.env
+	if err := env.Tree.CheckRewritable(); err != nil {
+		return err
+	}
+	// store reports ErrVersions, and changes nothing, for a node of both versions unless it has the claim.
+	store := func(claimed bool) error {
+		_, err := n.change(ctx, func(ctx context.Context) (*meta.Node, error) {
+			e, err := n.editable(ctx)
+			if err != nil {
+				return nil, err
+			}
+			v2, err := env.V2Beside(ctx, e.Path, e.Node)
+			switch {
+			case err != nil:
+				return nil, err
+			case v2 != nil && !claimed:
+				return nil, ErrVersions
+			case v2 != nil:
+				if err := checkEditOfBoth(v2, e.Node, edit); err != nil {
+					return nil, err
+				}
+			}
+			return env.inBoth(ctx, e, v2, func(ctx context.Context, e *hierarchy.Entry) (*meta.Node, error) {
+				return env.Tree.EditAttributes(ctx, e, edit)
+			})
+		})
+		return err
+	}
+	if err := store(false); !errors.Is(err, ErrVersions) {
+		return err
+	}
+	return env.withClaim(ctx, n.Entry(), func(*contend.Claim) error { return store(true) })
+}
+
+// editable returns the node as it is stored, unless it has been deleted or replaced.
+func (n *Node) editable(ctx context.Context) (*hierarchy.Entry, error) {
+	old := n.state.Load()
+	docs, err := n.stored(ctx)
+	if errors.Is(err, fs.ErrNotExist) && old.entry.Doc == nil {
+		return old.entry, nil // a group gets its first document
+	} else if err != nil {
+		return nil, err
+	}
+	s, err := old.followedBy(docs)
+	if err != nil {
+		return nil, err
+	}
+	return s.entry, nil
+}
+
+// checkEditOfBoth refuses an edit of what xarray keeps elsewhere in the other version.
+func checkEditOfBoth(v2, v3 *meta.Node, edit func(jsondoc.Object) jsondoc.Object) error {
+	if !v2.Array || v2.Attributes().Get(layout.V2Dimensions) == nil {
+		return nil
+	}
+	for _, attrs := range []jsondoc.Object{v2.Attributes(), v3.Attributes()} {
+		edited := edit(attrs)
+		for _, name := range spelledApart {
+			if !bytes.Equal(attrs.Get(name), edited.Get(name)) {
+				return fault.Refusal(fmt.Sprintf("the attribute %q means something else in the node's v2 documents: migrate and remove those first", name))
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,181 @@
+package core
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/zarr/zarr/internal/blueprint"
+	"github.com/zarr/zarr/internal/contend"
+	"github.com/zarr/zarr/internal/hierarchy"
+	"github.com/zarr/zarr/internal/jsondoc"
+	"github.com/zarr/zarr/internal/layout"
+	"github.com/zarr/zarr/internal/meta"
+)
+
+// A node that has been migrated may have documents of both versions, for the same chunks.
+// A change reaches both, and is refused once another program has made them disagree.
+
+// ErrVersions is matched when a node's v2 and v3 documents disagree.
+var ErrVersions = errors.New("its v2 and v3 documents disagree")
+
+// V2Beside returns the v2 documents that stand beside a node's v3 one, or nil. It fails
+// with ErrVersions if they disagree.
+func (env *Env) V2Beside(ctx context.Context, path string, v3 *meta.Node) (*meta.Node, error) {
+	if v3.Format != 3 || v3.Doc == nil {
+		return nil, nil
+	}
+	v2, err := env.Tree.Real(ctx, path, 2)
+	if errors.Is(err, fs.ErrPermission) {
+		return nil, nil // as a bucket that denies listing answers
+	} else if v2 == nil || err != nil {
+		return nil, err
+	}
+	if what := env.disagreement(path, v2, v3); what != "" {
+		return nil, fmt.Errorf("%s: %w in %s. If a program for v2 has changed it, delete that %s and migrate again; otherwise delete the %s and %s beside it",
+			meta.Join(path, meta.V3), ErrVersions, what, meta.V3, v2.Name(), meta.V2Attributes)
+	}
+	return v2, nil
+}
+
+// spelledApart are the attributes that xarray has in one version only.
+var spelledApart = []string{layout.V2Dimensions, blueprint.MissingValue}
+
+func (env *Env) disagreement(path string, v2, v3 *meta.Node) string {
+	if v2.Array != v3.Array {
+		return "the kind of node"
+	}
+	if v2.Array {
+		switch a, b := env.Bind(path, v2), env.Bind(path, v3); {
+		case !slices.Equal(a.Shape, b.Shape):
+			return fmt.Sprintf("the shape, %v against %v", a.Shape, b.Shape)
+		case a.ReadError() == nil && b.ReadError() == nil && !sameChunks(a, b, env.Bind):
+			return "the data type, fill value, chunks or codecs"
+		}
+	}
+	a, b := v2.Attributes().Map(), v3.Attributes().Map()
+	for _, m := range slices.Concat(v2.Attributes(), v3.Attributes()) {
+		differs := a[m.Name] == nil || b[m.Name] == nil || !jsondoc.Equal(a[m.Name].Strict(), b[m.Name].Strict())
+		if differs && !slices.Contains(spelledApart, m.Name) {
+			return fmt.Sprintf("the attribute %q", m.Name)
+		}
+	}
+	return ""
+}
+
+// sameChunks reports whether two readable arrays, of either version, give stored chunks the same meaning.
+func sameChunks(a, b *layout.Layout, bind func(string, *meta.Node) *layout.Layout) bool {
+	switch {
+	case a.Node.Format == b.Node.Format:
+		return layout.SameChunks(a, b)
+	case a.Node.Format == 3:
+		a, b = b, a
+	}
+	translated, err := blueprint.Of(a)
+	if err != nil || a.Type != b.Type {
+		return false
+	}
+	if translated.Convert(3); a.NullFill {
+		translated.Fill = &b.Fill // v3 has no null, and any value may stand for it
+	}
+	if a.Node.Doc.Get("dimension_separator") == nil {
+		translated.Separator = b.Keys.Separator // the keys may have either form
+	}
+	docs, err := translated.Node()
+	if err != nil {
+		return false
+	}
+	// A codec of numcodecs may go by either name.
+	plain := func(n *meta.Node) *layout.Layout {
+		codecs := string(n.Doc.Get("codecs"))
+		for _, name := range []string{"blosc", "gzip", "zstd", "zlib", "crc32c"} {
+			codecs = strings.ReplaceAll(codecs, `"numcodecs.`+name+`"`, `"`+name+`"`)
+		}
+		return bind("", n.With("codecs", jsondoc.Value(codecs)))
+	}
+	a, b = plain(docs), plain(b.Node)
+	return a.ReadError() == nil && b.ReadError() == nil && layout.SameChunks(a, b)
+}
+
+// v2AsStored is V2Beside for a node's documents as they are now.
+func (env *Env) v2AsStored(ctx context.Context, path string) (*meta.Node, error) {
+	v3, err := env.Tree.Real(ctx, path, 3)
+	if v3 == nil || err != nil {
+		return nil, err
+	}
+	return env.V2Beside(ctx, path, v3)
+}
+
+// checkVersions refuses a write to an array whose versions disagree.
+func (w *watch) checkVersions(ctx context.Context) error {
+	if !w.v2Beside.Load() {
+		return nil
+	}
+	path := w.entry.Path
+	v2, err := w.env.v2AsStored(ctx, path)
+	if !errors.Is(err, ErrVersions) {
+		w.v2Beside.Store(v2 != nil || err != nil)
+		return err
+	}
+	// They also disagree for a moment during a change of ours, which holds the claim.
+	err = w.env.withClaim(ctx, w.entry, func(*contend.Claim) error {
+		_, err := w.env.v2AsStored(ctx, path)
+		return err
+	})
+	if errors.Is(err, contend.ErrClash) {
+		return nil
+	}
+	return err
+}
+
+// warnOfVersions tells a reader, once, that the versions disagree.
+func (w *watch) warnOfVersions(ctx context.Context) {
+	last := w.compared.Load()
+	if !w.v2Beside.Load() || last != nil && time.Since(*last) < checkEvery || !w.compared.CompareAndSwap(last, new(time.Now())) {
+		return
+	}
+	switch v2, err := w.env.v2AsStored(ctx, w.entry.Path); {
+	case errors.Is(err, ErrVersions):
+		w.env.Options.Warn(err)
+		w.compared.Store(new(time.Now().AddDate(100, 0, 0)))
+	case v2 == nil && err == nil:
+		w.v2Beside.Store(false)
+	}
+}
+
+// inBoth makes a change to v2's documents, unless they are nil, and then to the node's own.
+// It leaves as short a time between the two as it can, and refreshes the consolidated copies.
+func (env *Env) inBoth(ctx context.Context, e *hierarchy.Entry, v2 *meta.Node, change func(context.Context, *hierarchy.Entry) (*meta.Node, error)) (*meta.Node, error) {
+	uninterrupted := ctx
+	if v2 != nil {
+		if _, err := change(ctx, e.With(v2)); err != nil {
+			return nil, err
+		}
+		uninterrupted = context.WithoutCancel(ctx)
+	}
+	docs, err := change(uninterrupted, e)
+	if err != nil && v2 != nil {
+		return nil, fmt.Errorf("only the v2 documents have been changed, so delete %s and migrate again: %w", e.Key(), err)
+	} else if err != nil {
+		return nil, err
+	}
+	if err = env.Tree.Refresh(ctx, e.Path, e.Format, false); err == nil && v2 != nil {
+		err = env.Tree.Refresh(ctx, e.Path, 2, false)
+	}
+	return docs, err
+}
+
+// WarnIfHiddenFromV2 warns of a new v3 node in a group that has v2 documents too.
+func (env *Env) WarnIfHiddenFromV2(ctx context.Context, path string, format int) {
+	if path == "" || format != 3 {
+		return
+	}
+	group, _ := meta.Split(path)
+	if both, _ := env.Tree.Exists(ctx, meta.Join(group, meta.V2Group)); both {
+		env.Options.Warn(fmt.Errorf("%s is a v3 node, so programs that read its group as v2 do not see it", path))
+	}
+}

@@ -1,0 +1,95 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/fault"
+	"github.com/zarr/zarr/internal/nd"
+)
+
+// A StaleCheck tells whether an array's document still describes its chunks.
+type StaleCheck interface {
+	// Fetch looks at the document, with a request that begins after the call.
+	Fetch(ctx context.Context) error
+	// Verdict fails if the selected elements were not the array's at the last look.
+	// doubtful says that a chunk was missing or undecodable.
+	Verdict(sel nd.Selection, doubtful bool) error
+	// Cheap reports whether a look after every read is affordable. If not, Due says
+	// when it is time for one.
+	Cheap() bool
+	Due() bool
+	// Changes counts how often a look has found another document than the one before.
+	Changes() int64
+}
+
+// CheckStale fails if the selected elements are no longer the array's.
+func (a *Array) CheckStale(ctx context.Context, sel nd.Selection, doubtful bool) error {
+	if a.Stale == nil {
+		return nil
+	}
+	if err := a.Budget.requests.with(ctx, 1, func() error { return a.Stale.Fetch(ctx) }); err != nil {
+		return err
+	}
+	return a.Stale.Verdict(sel, doubtful)
+}
+
+// routineChecks makes the stale checks that fall due during a walk, beside its requests.
+type routineChecks struct {
+	*walk
+	sel    nd.Selection
+	cancel context.CancelCauseFunc
+
+	busy, failed atomic.Bool
+	running      sync.WaitGroup
+}
+
+func (c *routineChecks) startIfDue() {
+	if c.Stale == nil || !c.Stale.Due() || !c.busy.CompareAndSwap(false, true) {
+		return
+	}
+	c.running.Go(func() {
+		defer c.busy.Store(false)
+		if err := c.CheckStale(c.ctx, c.sel, false); err != nil {
+			c.failed.Store(true)
+			c.cancel(err)
+		}
+	})
+}
+
+func (c *routineChecks) wait() (failed bool) {
+	c.running.Wait()
+	return c.failed.Load()
+}
+
+// An array that is appended to all the time changes during every attempt.
+const maxSecondLooks = 3
+
+// run reads, and then makes sure that it has read this array. An object that was absent
+// while the document changed is asked for again, since the array may have been replaced
+// by one like it, and been away for a moment.
+func (r *reader) run(sel nd.Selection, dst dtype.Values) error {
+	if r.Stale == nil {
+		return r.objects(sel, dst, nil)
+	}
+	var again []int
+	for looks := 0; ; looks++ {
+		changes := r.Stale.Changes()
+		err := r.objects(sel, dst, again)
+		if err != nil && !errors.As(err, new(*fault.Corrupt)) {
+			return err
+		}
+		if doubtful := err != nil || r.sawFill.Load(); doubtful || r.Stale.Cheap() || r.Stale.Due() {
+			err = cmp.Or(r.CheckStale(r.ctx, sel, doubtful), err)
+		} else {
+			err = r.Stale.Verdict(sel, false)
+		}
+		if again, r.missing = r.missing, nil; err != nil || again == nil || r.Stale.Changes() == changes || looks == maxSecondLooks {
+			return err
+		}
+	}
+}

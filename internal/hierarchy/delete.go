@@ -1,0 +1,135 @@
+package hierarchy
+
+import (
+	"context"
+	"errors"
+
+	"github.com/zarr/zarr/internal/fault"
+	"github.com/zarr/zarr/internal/meta"
+	"github.com/zarr/zarr/store"
+)
+
+// Delete removes everything at and below path.
+func (t *Tree) Delete(ctx context.Context, path string) error {
+	if err := t.CheckWritable(); err != nil {
+		return err
+	}
+	if path != "" && t.mayHaveLinks() {
+		if err := t.Store.Delete(ctx, path, store.Condition{}); err != nil {
+			return err
+		}
+	}
+	if err := t.Withdraw(ctx, path); err != nil {
+		return err
+	}
+	return t.Clear(ctx, path, nil)
+}
+
+// Withdraw takes the nodes at and below path out of use, so that their chunks can go without
+// any array reading as fill. It removes their documents from the top down, waits for their
+// writers, and takes them out of the consolidated copies above. Of a member behind a
+// symbolic link it removes just the link. The records of a copy stay.
+func (t *Tree) Withdraw(ctx context.Context, path string) error {
+	if err := t.withdraw(ctx, path); err != nil {
+		return err
+	}
+	for _, format := range []int{3, 2} {
+		if err := t.Refresh(ctx, path, format, true); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *Tree) withdraw(ctx context.Context, folder string) error {
+	n, err := t.Real(ctx, folder, 0)
+	if err != nil && !IsDamage(err) && !errors.Is(err, fault.ErrLimit) {
+		return err
+	}
+	for _, name := range []string{meta.V2Copy, meta.V2Array, meta.V2Group, meta.V3, meta.V2Attributes} {
+		if err := t.Store.Delete(ctx, meta.Join(folder, name), store.Condition{}); err != nil {
+			return err
+		}
+	}
+	if err := t.awaitChanges(ctx, folder); err != nil || n != nil && n.Array {
+		return err
+	}
+	var folders []string
+	for e, err := range t.Store.List(ctx, folder, store.ListOptions{}) {
+		switch {
+		case err != nil:
+			return err
+		case IsCopyRecord(below(folder, e.Key)):
+		case e.Target != "" || e.Err != nil:
+			// A member behind a link goes with the link.
+			if err := t.Store.Delete(ctx, e.Key, store.Condition{}); err != nil {
+				return err
+			}
+		case e.Folder:
+			folders = append(folders, e.Key)
+		}
+	}
+	return t.Budget.Each(ctx, len(folders), func(i int) error { return t.withdraw(ctx, folders[i]) })
+}
+
+// Clear removes all that lies in a folder, except for what keep is true of. That is given
+// paths from the folder, and may be nil. A link is removed, and its target left alone.
+func (t *Tree) Clear(ctx context.Context, folder string, keep func(key string) bool) error {
+	goes := func(key string) bool { return keep == nil || !keep(below(folder, key)) }
+	if err := t.unlink(ctx, folder, goes); err != nil {
+		return err
+	}
+	return t.EachObject(ctx, folder, func(e store.Entry) error {
+		if !goes(e.Key) {
+			return nil
+		}
+		return t.Store.Delete(ctx, e.Key, store.Condition{})
+	})
+}
+
+// EachObject calls do for all objects below a folder, several at once and in bounded memory.
+func (t *Tree) EachObject(ctx context.Context, folder string, do func(store.Entry) error) error {
+	var batch []store.Entry
+	flush := func() error {
+		defer func() { batch = batch[:0] }()
+		return t.Budget.Each(ctx, len(batch), func(i int) error { return do(batch[i]) })
+	}
+	for e, err := range t.Store.List(ctx, folder, store.ListOptions{Recursive: true}) {
+		if batch = append(batch, e); err == nil && len(batch) == 4096 {
+			err = flush()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return flush()
+}
+
+// mayHaveLinks tells a file system from an object store, where each folder would cost requests.
+func (t *Tree) mayHaveLinks() bool {
+	caps := t.Store.Capabilities()
+	return caps.Local || caps.Lock
+}
+
+// unlink removes the symbolic links to folders below one that is to be emptied, since a
+// listing follows them into what belongs elsewhere.
+func (t *Tree) unlink(ctx context.Context, folder string, goes func(key string) bool) error {
+	if !t.mayHaveLinks() {
+		return nil
+	}
+	var folders []string
+	for e, err := range t.Store.List(ctx, folder, store.ListOptions{}) {
+		if err != nil {
+			return err
+		} else if e.Folder && goes(e.Key) {
+			folders = append(folders, e.Key)
+		}
+	}
+	return t.Budget.Each(ctx, len(folders), func(i int) error {
+		// To delete a real folder does nothing.
+		if err := t.Store.Delete(ctx, folders[i], store.Condition{}); err != nil {
+			return err
+		}
+		return t.unlink(ctx, folders[i], goes)
+	})
+}

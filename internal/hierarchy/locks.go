@@ -1,0 +1,55 @@
+package hierarchy
+
+import (
+	"context"
+	"errors"
+
+	"github.com/zarr/zarr/internal/meta"
+	"github.com/zarr/zarr/store"
+)
+
+const (
+	// ClaimName is the lock or lease, in a node's folder, of whoever changes its shape, or
+	// its documents of both versions.
+	ClaimName = ".gozarr-append"
+	// writersName is the lock that an array's writers share.
+	writersName = ".gozarr-write"
+)
+
+// JoinWriters makes AwaitWriters wait until leave is called. It reports false in a store
+// that cannot do that.
+func (t *Tree) JoinWriters(ctx context.Context, path string) (leave func(), joined bool, err error) {
+	if sharer, ok := t.Store.(store.Sharer); ok {
+		if leave, err = sharer.Share(ctx, meta.Join(path, writersName)); !errors.Is(err, errors.ErrUnsupported) {
+			return leave, err == nil, err
+		}
+	}
+	return func() {}, false, nil
+}
+
+// AwaitWriters waits for the writes to an array that have begun. Any later one sees
+// what has become of its document.
+func (t *Tree) AwaitWriters(ctx context.Context, path string) error {
+	if sharer, ok := t.Store.(store.Sharer); ok {
+		if err := sharer.Drain(ctx, meta.Join(path, writersName)); !errors.Is(err, errors.ErrUnsupported) {
+			return err
+		}
+	}
+	return nil
+}
+
+// awaitChanges waits for the writes, appends and resizes that have begun, where the store has locks.
+func (t *Tree) awaitChanges(ctx context.Context, path string) error {
+	if !t.Store.Capabilities().Lock {
+		return nil
+	}
+	if locker, ok := t.Store.(store.Locker); ok {
+		unlock, err := locker.Lock(ctx, meta.Join(path, ClaimName))
+		if err == nil {
+			unlock()
+		} else if !errors.Is(err, errors.ErrUnsupported) {
+			return err
+		}
+	}
+	return t.AwaitWriters(ctx, path)
+}
