@@ -174,9 +174,9 @@ func (t Target) cut(ctx context.Context, key string, from source, opts store.Get
 // target that is a whole file.
 func (t *Table) List(ctx context.Context, folder string, opts store.ListOptions) iter.Seq2[store.Entry, error] {
 	return storekit.Listing(ctx, folder, func(emit func(store.Entry) bool) (err error) {
-		keys := func(yield func(string, int64) bool) {
+		keys := func(yield func(store.Entry) bool) {
 			for _, key := range storekit.Within(t.sorted(), folder) {
-				if !yield(key, 0) {
+				if !yield(store.Entry{Key: key}) {
 					return
 				}
 			}

@@ -42,22 +42,21 @@ func Listing(ctx context.Context, folder string, walk func(emit func(store.Entry
 	}
 }
 
-// Fold emits the listing of folder in a store that holds objects, given as keys
-// and sizes. Keys outside the folder are passed over.
-func Fold(objects iter.Seq2[string, int64], folder string, opts store.ListOptions, emit func(store.Entry) bool) {
+// Fold emits the listing of folder in a store that holds objects.
+// Keys outside the folder are passed over.
+func Fold(objects iter.Seq[store.Entry], folder string, opts store.ListOptions, emit func(store.Entry) bool) {
 	prefix, seen := Prefix(folder), map[string]bool{}
-	for key, size := range objects {
-		rest, inside := strings.CutPrefix(key, prefix)
+	for entry := range objects {
+		rest, inside := strings.CutPrefix(entry.Key, prefix)
 		if !inside {
 			continue
 		}
-		entry := store.Entry{Key: key, Size: size}
 		if name, _, deeper := strings.Cut(rest, "/"); deeper && !opts.Recursive {
 			if seen[name] {
 				continue
 			}
 			seen[name] = true
-			entry = store.Entry{Key: key[:len(prefix)+len(name)], Folder: true}
+			entry = store.Entry{Key: entry.Key[:len(prefix)+len(name)], Folder: true}
 		}
 		if !emit(entry) {
 			return

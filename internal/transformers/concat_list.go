@@ -18,9 +18,9 @@ func (c *concat) List(ctx context.Context, folder string, opts store.ListOptions
 	}
 	// With such a suffix, what looks like a folder may be a value.
 	return storekit.Listing(ctx, folder, func(emit func(store.Entry) bool) (failure error) {
-		storekit.Fold(func(yield func(string, int64) bool) {
+		storekit.Fold(func(yield func(store.Entry) bool) {
 			for e, err := range c.List(ctx, folder, store.ListOptions{Recursive: true}) {
-				if failure = err; err != nil || !yield(e.Key, e.Size) {
+				if failure = err; err != nil || !yield(e) {
 					return
 				}
 			}

@@ -20,7 +20,7 @@ type disk interface {
 	Mkdir(name string) error
 	Rmdir(name string) error
 	Remove(name string) error
-	Rename(from, to string) error // within one folder
+	Rename(from, to string) error
 	SetModTime(f *os.File, name string, t time.Time) error
 	Write(f *os.File, p []byte) (int, error)
 	Sync(f *os.File) error

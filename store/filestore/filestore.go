@@ -7,7 +7,7 @@
 //
 // Names that start with ".gozarr~" are the store's temporary and lock files. They
 // are never keys. A temporary file that a killed process left goes with the next
-// Put or Delete of its key, and a lock file with the next Lock.
+// Put or Delete of its key, and a lock file with the next Lock, Share or Drain.
 package filestore
 
 import (
@@ -18,17 +18,31 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"sync"
 
+	"github.com/zarr/zarr/internal/address"
 	"github.com/zarr/zarr/internal/storekit"
 	"github.com/zarr/zarr/store"
 )
 
-// A Store is a [store.Store] and a [store.Locker] in a folder. It holds nothing
-// open, and so needs no closing.
+// A Store is a [store.Store] in a folder, and a [store.Locker], [store.Sharer],
+// [store.Mover] and [store.Nested]. It holds nothing open, and so needs no closing.
 type Store struct {
 	root   string // absolute, so that a change of working folder does not move the store
 	disk   disk
 	noSync bool
+
+	address string
+	slots   *sync.Map // the names of the files that its calls of Share hold
+}
+
+func newStore(root string) *Store {
+	return &Store{root: root, disk: newPlainDisk(root), address: address.OfAbs(root), slots: new(sync.Map)}
+}
+
+func (s *Store) confined() bool {
+	_, confined := s.disk.(confinedDisk)
+	return confined
 }
 
 // An Option changes how a store works.
@@ -44,9 +58,10 @@ func NoSync() Option { return func(s *Store) { s.noSync = true } }
 func Confined() Option { return func(s *Store) { s.disk = confinedDisk{root: s.root} } }
 
 // Open returns the store in the folder at path. If there is no such folder the
-// store is empty, and the first Put creates it.
+// store is empty, and the first Put creates it. A URL is refused, also a mistyped
+// one such as "s3:/bucket".
 func Open(path string, opts ...Option) (*Store, error) {
-	root, err := filepath.Abs(path)
+	root, err := address.Abs(path)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +70,7 @@ func Open(path string, opts ...Option) (*Store, error) {
 	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	s := &Store{root: root, disk: newPlainDisk(root)}
+	s := newStore(root)
 	for _, opt := range opts {
 		opt(s)
 	}
@@ -66,6 +81,7 @@ func Open(path string, opts ...Option) (*Store, error) {
 func (s *Store) Capabilities() store.Capabilities {
 	return store.Capabilities{
 		Write: true, List: true, ConditionalPut: canLock, ConditionalDelete: canLock, Lock: canLock, Local: true,
+		Address:     s.address,
 		Concurrency: max(4, 2*runtime.GOMAXPROCS(0)),
 		JoinGap:     16 << 10,
 	}

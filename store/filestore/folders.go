@@ -81,3 +81,58 @@ func (s *Store) prune(name string) {
 		}
 	}
 }
+
+var (
+	errOccupied = fmt.Errorf("%w: there are objects in the way", errors.ErrUnsupported)
+	errBusy     = fmt.Errorf("%w: a folder that is in use is in the way", errors.ErrUnsupported)
+)
+
+// removeUnused removes a folder that holds only folders and abandoned files of the
+// store's own. It stops with errOccupied at anything else, and with errBusy at a file that is held.
+func (s *Store) removeUnused(folder string) error {
+	for file, err := range s.files(folder) {
+		if err != nil {
+			return err
+		}
+		busy, name := false, folder+"/"+file.Name()
+		switch {
+		case file.IsDir():
+			err = s.removeUnused(name)
+		case claimable(file.Name()):
+			busy, err = s.clearAbandoned(name)
+		default:
+			err = errOccupied
+		}
+		if busy {
+			return errBusy
+		} else if err != nil {
+			return err
+		}
+	}
+	err := s.disk.Rmdir(folder)
+	switch {
+	case absent(err):
+		return nil
+	case errors.Is(err, fs.ErrExist), errors.Is(err, syscall.EBUSY):
+		return errBusy
+	}
+	return err
+}
+
+// missingFolders returns the paths at and above path that do not exist, the deepest first.
+func missingFolders(path string) (missing []string) {
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		if _, err := os.Lstat(path); !absent(err) {
+			break
+		}
+		missing = append(missing, path)
+	}
+	return missing
+}
+
+// removeEmpty removes those of the folders that are empty, in order.
+func removeEmpty(paths []string) {
+	for _, path := range paths {
+		_ = syscall.Rmdir(path)
+	}
+}

@@ -8,44 +8,66 @@ import (
 	"io/fs"
 	"iter"
 	"os"
+	"path/filepath"
 
+	"github.com/zarr/zarr/internal/address"
 	"github.com/zarr/zarr/internal/storekit"
 	"github.com/zarr/zarr/store"
 )
 
-// List implements [store.Store]. It follows symbolic links, except those that lead
-// back to a folder above them, and leaves out folders that hold no object.
+// List implements [store.Store]. It follows symbolic links, and leaves out folders
+// that hold no object. An entry has a Target if it is a link, or if a link below
+// the store's root leads to its folder.
 //
-// What Get would refuse, such as a link to nothing, is listed with size 0, so that
-// it is not taken for absent.
+// What Get would refuse, such as a link to nothing, is listed with size 0 and an
+// Err, so that it is not taken for absent. So is a link back to a folder above it.
 func (s *Store) List(ctx context.Context, folder string, opts store.ListOptions) iter.Seq2[store.Entry, error] {
 	return storekit.Listing(ctx, folder, func(emit func(store.Entry) bool) error {
+		start := store.Entry{Key: folder}
 		if folder != "" {
 			if err := check(ctx, folder); err != nil {
 				return err
 			}
+			if s.linked(folder) {
+				start.Target = s.target(folder)
+			}
 		}
-		_, err := s.walk(ctx, folder, opts.Recursive, emit)
+		_, err := s.walk(ctx, start, opts.Recursive, emit)
 		return err
 	})
 }
 
+// linked reports whether one of the names in key is a symbolic link.
+func (s *Store) linked(key string) bool {
+	for ; key != "."; key = parent(key) {
+		if info, err := s.disk.Lstat(key); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// target returns the address of what key really leads to.
+func (s *Store) target(key string) string {
+	return address.OfAbs(address.Real(filepath.Join(s.root, key)))
+}
+
 // walk emits what lies in folder, and reports whether emit stopped it.
-func (s *Store) walk(ctx context.Context, folder string, recursive bool, emit func(store.Entry) bool) (stopped bool, err error) {
-	for file, err := range s.files(cmp.Or(folder, ".")) {
+func (s *Store) walk(ctx context.Context, folder store.Entry, recursive bool, emit func(store.Entry) bool) (stopped bool, err error) {
+	for file, err := range s.files(cmp.Or(folder.Key, ".")) {
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return false, err
 		}
-		entry, ok, err := s.describe(storekit.Prefix(folder)+file.Name(), file)
+		entry, ok, err := s.describe(folder, file)
 		switch {
 		case !ok:
 		case !entry.Folder:
 			stopped = !emit(entry)
 		case recursive:
-			stopped, err = s.walk(ctx, entry.Key, true, emit)
+			stopped, err = s.walk(ctx, entry, true, emit)
 		default:
 			// A folder that cannot be read may well hold something.
-			if found, err := s.walk(ctx, entry.Key, true, func(store.Entry) bool { return false }); found || err != nil {
+			if found, err := s.walk(ctx, entry, true, func(store.Entry) bool { return false }); found || err != nil {
 				stopped = !emit(entry)
 			}
 		}
@@ -87,26 +109,41 @@ func (s *Store) files(name string) iter.Seq2[fs.DirEntry, error] {
 	}
 }
 
-// describe returns the entry for a file, unless it is to be left out.
-func (s *Store) describe(key string, file fs.DirEntry) (entry store.Entry, ok bool, err error) {
+// describe returns the entry for a file in folder, unless it is to be left out.
+func (s *Store) describe(folder store.Entry, file fs.DirEntry) (entry store.Entry, ok bool, err error) {
 	if !store.ValidKey(file.Name()) || !usable(file.Name()) {
 		return entry, false, nil
 	}
-	if file.IsDir() {
-		return store.Entry{Key: key, Folder: true}, true, nil
+	key := storekit.Prefix(folder.Key) + file.Name()
+	entry = store.Entry{Key: key, Folder: file.IsDir(), Target: address.Join(folder.Target, file.Name())}
+	if entry.Folder {
+		return entry, true, nil
 	}
 	info, err := s.disk.Stat(key)
+	if file.Type()&fs.ModeSymlink != 0 && (err == nil || absent(err)) {
+		entry.Target = s.target(key)
+	}
 	switch {
-	case err == nil && info.IsDir():
-		return store.Entry{Key: key, Folder: true}, !s.encloses(info, key), nil
-	case err == nil:
-		return store.Entry{Key: key, Size: info.Size()}, true, nil
-	case !file.Type().IsRegular():
-		return store.Entry{Key: key}, true, nil
+	case err != nil && !file.Type().IsRegular():
+		err = s.explain(key, err)
 	case absent(err):
+		err = fs.ErrNotExist
+	case err != nil:
+		return entry, false, err
+	case info.IsDir() && s.encloses(info, key):
+		err = errors.New("it is a symbolic link back to a folder above it")
+	case info.IsDir():
+		entry.Folder = true
+	default:
+		if err = regular(info); err == nil {
+			entry.Size, entry.Version = info.Size(), versionOf(info)
+		}
+	}
+	if errors.Is(err, fs.ErrNotExist) {
 		return entry, false, nil // deleted meanwhile
 	}
-	return entry, false, err
+	entry.Err = failure("list", key, err)
+	return entry, true, nil
 }
 
 // encloses reports whether folder is one of those on the way to key.

@@ -20,7 +20,7 @@ func (s *Store) Lock(ctx context.Context, key string) (unlock func(), err error)
 	if err != nil {
 		return nil, failure("lock", key, err)
 	}
-	return sync.OnceFunc(func() { s.discard(c) }), nil
+	return sync.OnceFunc(func() { s.release(c) }), nil
 }
 
 // A claim is an empty file that we created and have locked. Only the holder of a
@@ -28,31 +28,39 @@ func (s *Store) Lock(ctx context.Context, key string) (unlock func(), err error)
 type claim struct {
 	file *os.File
 	name string
-	mode fs.FileMode // as it was created
+	info fs.FileInfo // as it was created
 }
 
 // maxVanished bounds how often a claim makes its folder only to find it missing.
 // Rivals that prune it do not win that often; a file system that takes no new files does.
 const maxVanished = 1000
 
-// claim waits until it can claim name, and makes the folders above it. It polls,
-// because a blocked lock call cannot be cancelled.
+var errNoNewFiles = errors.New("cannot create a file in its folder")
+
+// A backoff paces the tries of a lock, since a blocked lock call cannot be cancelled.
+type backoff struct{ pause time.Duration }
+
+func (b *backoff) sleep(ctx context.Context) error {
+	b.pause = min(max(2*b.pause, 100*time.Microsecond), 10*time.Millisecond)
+	return sleep(ctx, b.pause/2+rand.N(b.pause))
+}
+
+// claim waits until it can claim name, and makes the folders above it.
 func (s *Store) claim(ctx context.Context, name string) (*claim, error) {
-	pause := 100 * time.Microsecond
+	var wait backoff
 	for vanished := 0; ; {
 		c, busy, err := s.tryClaim(name)
 		switch {
 		case c != nil:
 			return c, nil
 		case errors.Is(err, fs.ErrNotExist) && vanished == maxVanished:
-			err = errors.New("cannot create a file in its folder")
+			err = errNoNewFiles
 		case errors.Is(err, fs.ErrNotExist):
 			vanished++
 			err = s.makeFolder(parent(name))
 		case busy:
 			vanished = 0
-			err = sleep(ctx, pause/2+rand.N(pause))
-			pause = min(2*pause, 10*time.Millisecond)
+			err = wait.sleep(ctx)
 		}
 		if err == nil {
 			err = ctx.Err()
@@ -75,7 +83,7 @@ func (s *Store) tryClaim(name string) (c *claim, busy bool, err error) {
 	}
 	held, err := s.hold(f, name)
 	if held != nil {
-		return &claim{f, name, held.Mode().Perm()}, false, nil
+		return &claim{f, name, held}, false, nil
 	}
 	if errors.Is(err, errCannotLock) {
 		_ = s.disk.Remove(name)
@@ -90,10 +98,7 @@ func (s *Store) clearAbandoned(name string) (busy bool, err error) {
 	if info, err := s.disk.Lstat(name); err == nil && !info.Mode().IsRegular() {
 		return false, fmt.Errorf("%s is in the way: remove it", name)
 	}
-	f, err := s.disk.Open(name, os.O_RDWR) // NFS locks only what is open for writing
-	if errors.Is(err, fs.ErrPermission) {
-		f, err = s.disk.Open(name, os.O_RDONLY)
-	}
+	f, err := s.openToLock(name)
 	if absent(err) {
 		return false, nil
 	} else if err != nil {
@@ -104,6 +109,14 @@ func (s *Store) clearAbandoned(name string) (busy bool, err error) {
 		return err == nil, err
 	}
 	return false, s.disk.Remove(name)
+}
+
+func (s *Store) openToLock(name string) (*os.File, error) {
+	f, err := s.disk.Open(name, os.O_RDWR) // NFS locks only what is open for writing
+	if errors.Is(err, fs.ErrPermission) {
+		return s.disk.Open(name, os.O_RDONLY)
+	}
+	return f, err
 }
 
 var errCannotLock = errors.New("cannot lock a file here")
@@ -125,6 +138,16 @@ func (s *Store) hold(f *os.File, name string) (fs.FileInfo, error) {
 		return nil, nil
 	}
 	return named, err
+}
+
+// release is discard for a claim that has been held for long. Its folder may have
+// been moved meanwhile, and the name taken by another's file.
+func (s *Store) release(c *claim) {
+	if named, err := s.disk.Lstat(c.name); err == nil && os.SameFile(c.info, named) {
+		s.discard(c)
+	} else {
+		c.file.Close()
+	}
 }
 
 // discard gives up a claim and the folders that only it kept. A file that cannot

@@ -13,9 +13,10 @@ import (
 )
 
 const (
-	reserved   = ".gozarr~"
-	putPrefix  = reserved + "put."
-	lockPrefix = reserved + "lock."
+	reserved    = ".gozarr~"
+	putPrefix   = reserved + "put."
+	lockPrefix  = reserved + "lock."
+	sharePrefix = reserved + "share."
 
 	maxName = 255 // bytes, on every common file system
 )
@@ -28,6 +29,11 @@ func beside(key, prefix string) string {
 		name = fmt.Sprintf("%x", sha256.Sum256([]byte(name)))
 	}
 	return folder + prefix + name
+}
+
+// claimable reports whether a file of this name is in use only while it is locked.
+func claimable(name string) bool {
+	return strings.HasPrefix(name, putPrefix) || strings.HasPrefix(name, lockPrefix) || strings.HasPrefix(name, sharePrefix)
 }
 
 // parent returns the folder that holds name, which is "." at the top.

@@ -9,6 +9,8 @@ import (
 	"time"
 )
 
+const errOtherDevice = syscall.EXDEV
+
 func openFile(path string, flag int) (*os.File, error) { return os.OpenFile(path, flag|noWait, 0o666) }
 
 func removeFile(path string) error { return os.Remove(path) }

@@ -13,6 +13,8 @@ import (
 const (
 	canLock = true
 	noWait  = 0
+
+	errOtherDevice = windows.ERROR_NOT_SAME_DEVICE
 )
 
 // openFile is os.OpenFile with FILE_SHARE_DELETE, without which a file that is
@@ -58,6 +60,9 @@ func removeFile(path string) error {
 }
 
 func renameFile(from, to string) error {
+	if filepath.Dir(from) != filepath.Dir(to) {
+		return patiently(func() error { return os.Rename(from, to) })
+	}
 	return inFolder(to, func(r *os.Root) error { return r.Rename(filepath.Base(from), filepath.Base(to)) })
 }
 

@@ -20,7 +20,7 @@ func TestSymbolicLinks(t *testing.T) {
 	for link, target := range map[string]string{"near": "a/k", "far": outside.root, "dangling": "gone", "a/loop": ".."} {
 		must(t, os.Symlink(target, s.root+"/"+link))
 	}
-	if got := keys(t, s, true); got != "a/k dangling far/k near" {
+	if got := keys(t, s, true); got != "a/k a/loop dangling far/k near" {
 		t.Errorf("the listing is %q", got)
 	}
 	for _, key := range []string{"dangling", "dangling/k"} {

@@ -46,7 +46,7 @@ func (s *Store) fill(ctx context.Context, c *claim, key string, value store.Valu
 	if err != nil {
 		return err
 	}
-	if old != nil && old.Mode().Perm()|0o200 != c.mode {
+	if old != nil && old.Mode().Perm()|0o200 != c.info.Mode().Perm() {
 		_ = c.file.Chmod(old.Mode().Perm() | 0o200) // not every file system has permissions
 	}
 	if err := s.write(ctx, c.file, value); err != nil {
@@ -83,7 +83,8 @@ func (s *Store) compare(key string, cond store.Condition) (fs.FileInfo, error) {
 
 // Delete implements [store.Store]. It also removes the folders that it leaves
 // empty, except the store's own. A symbolic link, also one to a folder, is itself
-// removed, and its target left alone.
+// removed, and its target left alone. A folder is removed only if it holds nothing
+// but empty folders, and temporary and lock files that are no longer in use.
 func (s *Store) Delete(ctx context.Context, key string, cond store.Condition) error {
 	return failure("delete", key, s.delete(ctx, key, cond))
 }
@@ -95,6 +96,9 @@ func (s *Store) delete(ctx context.Context, key string, cond store.Condition) er
 	// Writing fill deletes many keys that never existed: make no folders for those.
 	temporary := beside(key, putPrefix)
 	if info, err := s.disk.Lstat(key); absent(err) || err == nil && info.IsDir() {
+		if err == nil && cond.Version == "" && s.removeUnused(key) == nil {
+			s.prune(parent(key))
+		}
 		if _, err := s.disk.Lstat(temporary); absent(err) {
 			return storekit.Holds(cond, false, "")
 		}

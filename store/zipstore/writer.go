@@ -8,20 +8,21 @@ import (
 	"io"
 	"io/fs"
 	"iter"
-	"maps"
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
 
+	"github.com/zarr/zarr/internal/address"
 	"github.com/zarr/zarr/internal/storekit"
 	"github.com/zarr/zarr/store"
 )
 
-// A Writer is a [store.Store] and a [store.Locker] that becomes a new archive
+// A Writer is a [store.Store], [store.Locker] and [store.Sharer] that becomes a new archive
 // when it is closed. Until then its objects can be read, replaced and deleted.
 //
 // They wait in a temporary file beside the archive, so the disk needs room for
@@ -29,6 +30,7 @@ import (
 type Writer struct {
 	ctx     context.Context
 	path    string
+	address string
 	replace bool
 
 	life   sync.RWMutex // held for reading by each change, so that the end waits for them
@@ -40,6 +42,7 @@ type Writer struct {
 	objects map[string]spooled
 	writes  uint64 // numbers the versions
 	locks   storekit.Locks
+	shares  storekit.Shares
 }
 
 // A spooled object never changes: its successor goes elsewhere in the spool.
@@ -57,13 +60,14 @@ func Replace() CreateOption { return func(w *Writer) { w.replace = true } }
 
 // Create begins a new archive at path, and makes the folders above it. If the
 // file exists, now or when the Writer is closed, the error matches [fs.ErrExist].
-// Once ctx has ended, the archive can only be discarded.
+// Once ctx has ended, the archive can only be discarded. A URL is refused, also a
+// mistyped one such as "s3:/bucket/a.zip".
 func Create(ctx context.Context, path string, opts ...CreateOption) (*Writer, error) {
-	path, err := filepath.Abs(path)
+	path, err := address.Abs(path)
 	if err != nil {
 		return nil, err
 	}
-	w := &Writer{ctx: ctx, path: path, objects: map[string]spooled{}}
+	w := &Writer{ctx: ctx, path: path, address: address.OfAbs(path), objects: map[string]spooled{}}
 	for _, opt := range opts {
 		opt(w)
 	}
@@ -105,7 +109,11 @@ func (w *Writer) Abort() error {
 
 // Capabilities implements [store.Store].
 func (w *Writer) Capabilities() store.Capabilities {
-	return store.Capabilities{Write: true, List: true, ConditionalPut: true, ConditionalDelete: true, Lock: true, JoinGap: 16 << 10}
+	return store.Capabilities{
+		Write: true, List: true, ConditionalPut: true, ConditionalDelete: true, Lock: true, Local: true,
+		Address: w.address,
+		JoinGap: 16 << 10,
+	}
 }
 
 func (w *Writer) check(ctx context.Context, key string) error {
@@ -187,27 +195,34 @@ func (w *Writer) List(ctx context.Context, folder string, opts store.ListOptions
 		if w.ended.Load() {
 			return fs.ErrClosed
 		}
-		storekit.Fold(maps.All(w.sizes(storekit.Prefix(folder))), folder, opts, emit)
+		storekit.Fold(slices.Values(w.entries(storekit.Prefix(folder))), folder, opts, emit)
 		return nil
 	})
 }
 
-func (w *Writer) sizes(prefix string) map[string]int64 {
+func (w *Writer) entries(prefix string) (entries []store.Entry) {
 	w.mu.RLock()
 	defer w.mu.RUnlock()
-	sizes := map[string]int64{}
 	for key, o := range w.objects {
 		if strings.HasPrefix(key, prefix) {
-			sizes[key] = o.size
+			entries = append(entries, store.Entry{Key: key, Size: o.size, Version: o.version})
 		}
 	}
-	return sizes
+	return entries
 }
 
 // Lock implements [store.Locker].
 func (w *Writer) Lock(ctx context.Context, key string) (unlock func(), err error) {
 	return w.locks.Lock(ctx, key)
 }
+
+// Share implements [store.Sharer].
+func (w *Writer) Share(ctx context.Context, key string) (release func(), err error) {
+	return w.shares.Share(ctx, key)
+}
+
+// Drain implements [store.Sharer].
+func (w *Writer) Drain(ctx context.Context, key string) error { return w.shares.Drain(ctx, key) }
 
 // discard closes and removes a temporary file.
 func discard(f *os.File) error {

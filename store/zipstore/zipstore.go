@@ -25,6 +25,7 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/zarr/zarr/internal/address"
 	"github.com/zarr/zarr/internal/storekit"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/filestore"
@@ -37,6 +38,7 @@ type Store struct {
 	entries map[string]*entry
 	sorted  func() []string
 	top     string
+	address string
 }
 
 // An Option changes how an archive is opened.
@@ -55,6 +57,10 @@ func MaxBuffer(bytes int64) Option {
 
 // OpenFile opens the archive in the named file.
 func OpenFile(ctx context.Context, name string, opts ...Option) (*Store, error) {
+	name, err := address.Abs(name)
+	if err != nil {
+		return nil, err
+	}
 	folder, err := filestore.Open(filepath.Dir(name))
 	if err != nil {
 		return nil, err
@@ -80,6 +86,7 @@ func Open(ctx context.Context, s store.Store, key string, opts ...Option) (*Stor
 	}
 	z := &Store{archive: a}
 	z.entries, z.top = descend(entries)
+	z.address = address.Join(address.Join(s.Capabilities().Address, key), z.top)
 	z.sorted = sync.OnceValue(func() []string { return slices.Sorted(maps.Keys(z.entries)) })
 	return z, nil
 }
@@ -91,7 +98,7 @@ func (s *Store) Top() string { return s.top }
 // Capabilities implements [store.Store].
 func (s *Store) Capabilities() store.Capabilities {
 	c := s.archive.store.Capabilities()
-	return store.Capabilities{List: true, Concurrency: c.Concurrency, JoinGap: c.JoinGap}
+	return store.Capabilities{List: true, Address: s.address, Concurrency: c.Concurrency, JoinGap: c.JoinGap}
 }
 
 // Get implements [store.Store].
@@ -108,7 +115,7 @@ func (s *Store) get(ctx context.Context, key string, opts store.GetOptions) (*st
 	if e == nil {
 		return nil, s.absent(key)
 	}
-	version := store.Version(strconv.FormatInt(e.size, 36) + "-" + strconv.FormatUint(uint64(e.crc), 36))
+	version := e.version()
 	if err := storekit.Pinned(opts, version); err != nil {
 		return nil, err
 	}
@@ -122,6 +129,10 @@ func (s *Store) get(ctx context.Context, key string, opts store.GetOptions) (*st
 		return nil, err
 	}
 	return obj, nil
+}
+
+func (e *entry) version() store.Version {
+	return store.Version(strconv.FormatInt(e.size, 36) + "-" + strconv.FormatUint(uint64(e.crc), 36))
 }
 
 // absent returns the error for a key without an entry. A link above it stands
@@ -145,16 +156,24 @@ func (s *Store) Delete(ctx context.Context, key string, cond store.Condition) er
 	return storekit.ReadOnly{}.Delete(ctx, key, cond)
 }
 
-// List implements [store.Store]. It makes no request.
+// List implements [store.Store]. It makes no request. A symbolic link has an Err.
 func (s *Store) List(ctx context.Context, folder string, opts store.ListOptions) iter.Seq2[store.Entry, error] {
 	return storekit.Listing(ctx, folder, func(emit func(store.Entry) bool) error {
-		storekit.Fold(func(yield func(string, int64) bool) {
+		storekit.Fold(func(yield func(store.Entry) bool) {
 			for _, key := range storekit.Within(s.sorted(), folder) {
-				if !yield(key, s.entries[key].size) {
+				if !yield(s.entries[key].listed(key)) {
 					return
 				}
 			}
 		}, folder, opts, emit)
 		return nil
 	})
+}
+
+func (e *entry) listed(key string) store.Entry {
+	if e.link {
+		// It may stand for a whole folder that was left out of the archive.
+		return store.Entry{Key: key, Err: storekit.Error("list", key, fmt.Errorf("%w: the zip entry is a symbolic link", errors.ErrUnsupported))}
+	}
+	return store.Entry{Key: key, Size: e.size, Version: e.version()}
 }

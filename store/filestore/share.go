@@ -1,0 +1,141 @@
+package filestore
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// Share implements [store.Sharer]. Calling release again does nothing.
+//
+// Each holder has a numbered lock file of its own beside the key. With one file for
+// all, holders that keep coming would keep Drain waiting for ever.
+func (s *Store) Share(ctx context.Context, key string) (release func(), err error) {
+	release, err = s.share(ctx, key)
+	return release, failure("share", key, err)
+}
+
+func (s *Store) share(ctx context.Context, key string) (release func(), err error) {
+	if err := checkShared(ctx, key); err != nil {
+		return nil, err
+	}
+	var made []string // the root and the folders above it, where only this call needed them
+	for slot, vanished := 0, 0; ; {
+		c, busy, err := s.trySlot(shareName(key, strconv.Itoa(slot)))
+		switch {
+		case c != nil:
+			return sync.OnceFunc(func() {
+				s.release(c)
+				s.slots.Delete(c.name)
+				removeEmpty(made)
+			}), nil
+		case errors.Is(err, fs.ErrNotExist) && vanished == maxVanished:
+			err = errNoNewFiles
+		case errors.Is(err, fs.ErrNotExist):
+			vanished++
+			made = append(missingFolders(s.root), made...)
+			err = s.makeFolder(parent(key))
+		case busy:
+			slot++
+		}
+		if err == nil {
+			err = ctx.Err()
+		}
+		if err != nil {
+			s.prune(parent(key))
+			removeEmpty(made)
+			return nil, err
+		}
+	}
+}
+
+// trySlot is tryClaim, without asking the system about a slot that this store holds.
+func (s *Store) trySlot(name string) (c *claim, busy bool, err error) {
+	if _, ours := s.slots.LoadOrStore(name, nil); ours {
+		return nil, true, nil
+	}
+	if c, busy, err = s.tryClaim(name); c == nil {
+		s.slots.Delete(name)
+	}
+	return c, busy, err
+}
+
+// Drain implements [store.Sharer]. It reads the key's folder once, and removes
+// the files of holders that were killed.
+func (s *Store) Drain(ctx context.Context, key string) error {
+	return failure("drain", key, s.drain(ctx, key))
+}
+
+func (s *Store) drain(ctx context.Context, key string) error {
+	if err := checkShared(ctx, key); err != nil {
+		return err
+	}
+	// All are opened before the first wait, during which a later holder may take a slot over.
+	holders := map[string]*os.File{}
+	defer func() {
+		for _, f := range holders {
+			f.Close()
+		}
+	}()
+	folder, _ := path.Split(key)
+	for file, err := range s.files(parent(key)) {
+		if err != nil {
+			return err
+		}
+		rest, isShare := strings.CutPrefix(file.Name(), sharePrefix)
+		if !isShare {
+			continue
+		}
+		slot, _, _ := strings.Cut(rest, ".")
+		name := folder + file.Name()
+		if name != shareName(key, slot) || holders[name] != nil {
+			continue
+		}
+		if f, err := s.openToLock(name); err == nil {
+			holders[name] = f
+		} else if !absent(err) {
+			return err
+		}
+	}
+	for name, f := range holders {
+		if err := s.await(ctx, f, name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// await waits until the holder of f lets go of it, and then closes f.
+func (s *Store) await(ctx context.Context, f *os.File, name string) error {
+	for wait := new(backoff); ; {
+		locked, err := tryLock(f)
+		if locked {
+			break
+		}
+		if err == nil {
+			err = wait.sleep(ctx)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	info, err := f.Stat()
+	if err == nil {
+		s.release(&claim{f, name, info})
+	}
+	return err
+}
+
+func checkShared(ctx context.Context, key string) error {
+	if !canLock {
+		return errors.ErrUnsupported
+	}
+	return check(ctx, key)
+}
+
+func shareName(key, slot string) string { return beside(key, sharePrefix+slot+".") }
