@@ -9,6 +9,9 @@
 //	era5.zarr/zarr.json            the node that a metadata document describes
 //	era5.zarr#mode=zarr,csd        netCDF's fragment, which is ignored
 //
+// A path means what it does to the system, also where ".." follows a symbolic link.
+// One that looks like a mistyped URL, such as s3:/bucket, is refused.
+//
 // A zip file is named *.zip or *.ozx, or anything on a local disk, and the name of
 // its one top folder may be left out. A references file is named *.json. A folder
 // with such a name is still a folder.
@@ -21,14 +24,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"strings"
 
+	"github.com/zarr/zarr/internal/address"
 	"github.com/zarr/zarr/store"
 )
 
 // A Location is an opened path or URL.
 type Location struct {
+	// Store is a [store.Nested] where there are folders above it, unless the
+	// location was opened with [FindRoot] or [Root].
 	Store store.Store
 
 	// Path leads from the root of Store to the node. It is "" unless the
@@ -99,6 +104,9 @@ func (l *Location) open(ctx context.Context, loc string, opts []Option) (err err
 			return err
 		}
 	}
+	if o.findRoot || o.root != "" {
+		l.Store = bounded{l.Store}
+	}
 	l.Path, l.Resolver = root.key(node), o.resolver(root, in)
 	return nil
 }
@@ -148,20 +156,10 @@ func (l *Location) end(finish func(archive) error) error {
 func (l *Location) String() string { return l.name }
 
 // Overlaps reports whether the two locations are the same, or one lies below
-// the other. It sees through symbolic links, but cannot know that two URLs lead
-// to one server.
+// the other. It sees through symbolic links and other spellings of a folder, but
+// cannot know that two URLs lead to one server.
 func (l *Location) Overlaps(other *Location) bool {
-	a, b := l.canonical(), other.canonical()
-	return a.contains(b) || b.contains(a)
-}
-
-func (l *Location) canonical() place {
-	p := l.place.real()
-	// Its usual file system ignores case, and a false alarm does less harm than a miss.
-	if p.isFile() && runtime.GOOS == "darwin" {
-		return p.head(0).join(strings.ToLower(strings.Join(p.names, "/")))
-	}
-	return p
+	return address.Overlap(l.place.address(), other.place.address())
 }
 
 // parseNode is parse for the location of a node.
@@ -194,7 +192,10 @@ func cutModes(loc string) string {
 
 // redact returns a location without what may be secret, even if it does not parse.
 func redact(loc string) string {
-	loc = cutModes(loc)
+	loc = withHost(cutModes(loc))
+	if start := address.Mistyped(loc); start != "" && strings.ContainsAny(loc, "@?#") {
+		return start + "..."
+	}
 	match := schemeAnywhere.FindStringIndex(loc)
 	if match == nil {
 		return loc

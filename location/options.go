@@ -32,7 +32,8 @@ func FindRoot() Option {
 	return func(o *options) { o.findRoot = true }
 }
 
-// Root is like [FindRoot], but names the root. The location must be at or below it.
+// Root is like [FindRoot], but names the root. The location must be at or below it,
+// and no change reaches above it.
 func Root(loc string) Option {
 	return func(o *options) { o.root = loc }
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zarr/zarr/internal/address"
 	"github.com/zarr/zarr/internal/remote"
 )
 
@@ -34,21 +35,13 @@ var (
 
 // parse takes a path or URL apart. Its errors repeat nothing that could be a secret.
 func parse(text string) (place, error) {
-	match := schemePrefix.FindStringSubmatch(text)
-	if match == nil {
-		// As a path, "simplecache::https://host/a?token" would put its token into messages and folder names.
-		if schemeAnywhere.MatchString(text) {
-			return place{}, fmt.Errorf("a URL has to start with its scheme, and cannot be chained: %w", errors.ErrUnsupported)
-		}
-		return parsePath(text)
-	}
-	switch scheme, rest := strings.ToLower(match[1]), text[len(match[0]):]; scheme {
-	case "file":
-		path, err := fileURLPath(rest, runtime.GOOS == "windows")
-		if err != nil {
-			return place{}, err
-		}
+	if path, local, err := localPath(text); err != nil {
+		return place{}, err
+	} else if local {
 		return parsePath(path)
+	}
+	match := schemePrefix.FindStringSubmatch(text)
+	switch scheme, rest := strings.ToLower(match[1]), text[len(match[0]):]; scheme {
 	case "http", "https":
 		return parseWeb(text)
 	case "s3", "gs", "az":
@@ -60,16 +53,46 @@ func parse(text string) (place, error) {
 	}
 }
 
+// localPath returns the path that text is, or that it names as a file URL. local is false for any other URL.
+func localPath(text string) (path string, local bool, err error) {
+	text = withHost(text)
+	switch match := schemePrefix.FindStringSubmatch(text); {
+	case match != nil && strings.EqualFold(match[1], "file"):
+		path, err = fileURLPath(text[len(match[0]):], runtime.GOOS == "windows")
+		return path, true, err
+	case match != nil:
+		return "", false, nil
+	case schemeAnywhere.MatchString(text):
+		// As a path, "simplecache::https://host/a?token" would put its token into messages and folder names.
+		return "", false, fmt.Errorf("a URL has to start with its scheme, and cannot be chained: %w", errors.ErrUnsupported)
+	}
+	return text, true, nil
+}
+
+// withHost turns "file:/path", which is a valid URL, into the usual "file:///path".
+func withHost(text string) string {
+	start := address.Mistyped(text)
+	if path := text[len(start):]; strings.EqualFold(start, "file:") && strings.HasPrefix(path, "/") {
+		return start + "//" + path
+	}
+	return text
+}
+
 func parsePath(path string) (place, error) {
 	if path == "" {
 		return place{}, errors.New("the location is empty")
 	}
-	path, err := filepath.Abs(path)
+	path, err := address.Abs(path)
 	if err != nil {
 		return place{}, err
 	}
+	return filePlace(path), nil
+}
+
+// filePlace takes an absolute path apart.
+func filePlace(path string) place {
 	volume := filepath.VolumeName(path)
-	return place{scheme: "file", host: volume}.join(filepath.ToSlash(path[len(volume):])), nil
+	return place{scheme: "file", host: volume}.join(filepath.ToSlash(path[len(volume):]))
 }
 
 // fileURLPath returns the path, with forward slashes, that follows "file://".
@@ -219,20 +242,18 @@ func (p place) withSecretsOf(q place) place {
 	return p
 }
 
-// real returns p with the symbolic links resolved in as much of it as exists.
+// real returns p with its symbolic links resolved.
 func (p place) real() place {
 	if !p.isFile() {
 		return p
 	}
-	for n := len(p.names); n > 0; n-- {
-		head := p.head(n)
-		path, err := filepath.EvalSymlinks(head.String())
-		if err != nil {
-			continue
-		}
-		if resolved, err := parsePath(path); err == nil {
-			return resolved.join(head.key(p))
-		}
+	return filePlace(address.Real(p.String()))
+}
+
+// address returns the address of a file or folder, and for any other place a URL in the form of one.
+func (p place) address() string {
+	if p.isFile() {
+		return address.OfAbs(p.String())
 	}
-	return p
+	return address.Join(p.scheme+"://"+p.host, strings.Join(p.names, "/"))
 }

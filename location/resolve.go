@@ -19,6 +19,11 @@ type bound struct {
 	resolved place // without symbolic links
 }
 
+// near reports whether p lies within the bound, or on the way to it.
+func (b bound) near(p place) bool {
+	return b.contains(p) || b.resolved.contains(p) || p.contains(b.place) || p.contains(b.resolved)
+}
+
 // resolver returns the Resolver for references that are found below root.
 // in is the container that root lies in, or nil.
 func (o *opener) resolver(root place, in *container) store.Resolver {
@@ -35,11 +40,11 @@ func (o *opener) resolver(root place, in *container) store.Resolver {
 }
 
 func (o *opener) resolve(ctx context.Context, in *container, holder place, ref string) (store.Store, string, error) {
-	target, err := parseReference(holder, ref)
+	bounds := append([]bound{{holder, holder.real()}}, o.allowed...)
+	target, err := parseReference(holder, ref, bounds)
 	if err != nil {
 		return nil, "", err
 	}
-	bounds := append([]bound{{holder, holder.real()}}, o.allowed...)
 
 	// This comes before any look at the target, which could be a share on a stranger's host.
 	i := slices.IndexFunc(bounds, func(b bound) bool { return b.contains(target) || b.resolved.contains(target) })
@@ -82,18 +87,47 @@ func refusal(target place) error {
 
 // parseReference returns the place that ref names. An absolute path is always
 // local, as it was for the program that wrote it.
-func parseReference(holder place, ref string) (place, error) {
-	switch {
-	case ref == "":
+func parseReference(holder place, ref string, bounds []bound) (place, error) {
+	if ref == "" {
 		return place{}, errors.New("it is empty")
-	case schemeAnywhere.MatchString(ref), strings.HasPrefix(filepath.ToSlash(ref), "/"), filepath.VolumeName(ref) != "":
+	}
+	path, local, err := localPath(ref)
+	switch volume := filepath.VolumeName(path); {
+	case err != nil:
+		return place{}, err
+	case !local:
 		return parse(ref)
+	case volume != "", strings.HasPrefix(filepath.ToSlash(path), "/"):
+		top, err := parsePath(volume + "/")
+		if err != nil {
+			return place{}, err
+		}
+		return walk(top, path[len(volume):], bounds)
 	case holder.isFile():
-		ref = filepath.ToSlash(ref)
+		return walk(holder, path, bounds)
 	}
 	// The holder's secrets come back once the target is known to be allowed.
 	holder.user, holder.query = nil, ""
 	return holder.join(ref), nil
+}
+
+// walk follows a local path from a folder. A step up takes a look at the folder that
+// it leaves, which may be a symbolic link, and so is refused far from the bounds.
+func walk(at place, path string, bounds []bound) (_ place, err error) {
+	for name := range strings.SplitSeq(filepath.ToSlash(path), "/") {
+		if name != ".." {
+			at = at.join(name)
+			continue
+		}
+		if !slices.ContainsFunc(bounds, func(b bound) bool { return b.near(at) }) {
+			return place{}, fmt.Errorf("it leads through %q, outside the folder that holds it; if you trust it, pass --allow %[1]q: %w",
+				at.String(), fs.ErrPermission)
+		}
+		if at, err = parsePath(at.String() + "/.."); err != nil {
+			return place{}, err
+		}
+	}
+	return at, nil
 }
 
 // ambiguous reports whether some server could take name for a step up or for

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path/filepath"
 	"strings"
 
 	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/internal/address"
 	"github.com/zarr/zarr/internal/copyjob"
 	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/location"
@@ -86,7 +86,7 @@ func (j Job) plan(ctx context.Context, src, dst *location.Location) (*transfer.P
 	if name := src.String(); o.Source == "" && strings.Contains(name, "://") {
 		o.Source = strings.TrimRight(name, "/")
 	} else if o.Source == "" {
-		if o.Source, err = filepath.Abs(name); err != nil {
+		if o.Source, err = address.Abs(name); err != nil {
 			return nil, err
 		}
 	}

@@ -102,6 +102,53 @@ func (t *traced) Lock(ctx context.Context, key string) (func(), error) {
 	return unlock, err
 }
 
+func (t *traced) Share(ctx context.Context, key string) (func(), error) {
+	sharer, ok := t.Store.(store.Sharer)
+	if !ok {
+		return nil, errors.ErrUnsupported
+	}
+	release, err := sharer.Share(ctx, key)
+	t.printIfSupported("share", key, "", err)
+	return release, err
+}
+
+func (t *traced) Drain(ctx context.Context, key string) error {
+	sharer, ok := t.Store.(store.Sharer)
+	if !ok {
+		return errors.ErrUnsupported
+	}
+	err := sharer.Drain(ctx, key)
+	t.printIfSupported("drain", key, "", err)
+	return err
+}
+
+func (t *traced) Move(ctx context.Context, from, to string) error {
+	mover, ok := t.Store.(store.Mover)
+	if !ok {
+		return errors.ErrUnsupported
+	}
+	err := mover.Move(ctx, from, to)
+	t.printIfSupported("move", from, " to "+t.prefix+to, err)
+	return err
+}
+
+// Parents returns stores that log their keys after "../".
+func (t *traced) Parents() (parents []store.Parent) {
+	if nested, ok := t.Store.(store.Nested); ok {
+		for _, p := range nested.Parents() {
+			parents = append(parents, store.Parent{Store: t.log.Wrap(p.Store, t.prefix+"../"), Name: p.Name})
+		}
+	}
+	return parents
+}
+
+// printIfSupported leaves out what a store cannot do, since callers try it and then take another way.
+func (t *traced) printIfSupported(verb, key, detail string, err error) {
+	if !errors.Is(err, errors.ErrUnsupported) {
+		t.print(verb, key, detail, "", err)
+	}
+}
+
 func condition(cond store.Condition) string {
 	switch {
 	case cond.Absent:

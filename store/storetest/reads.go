@@ -25,6 +25,8 @@ func runReads(t *testing.T, open opener) {
 	t.Run("InvalidKeys", func(t *testing.T) { testInvalidKeys(t, open) })
 	t.Run("Cancelled", func(t *testing.T) { testCancelled(t, open) })
 	t.Run("Listing", func(t *testing.T) { testListing(t, open) })
+	t.Run("ListedVersions", func(t *testing.T) { testListedVersions(t, open) })
+	t.Run("Address", func(t *testing.T) { testAddress(t, open) })
 	t.Run("LongListing", func(t *testing.T) { testLongListing(t, open) })
 }
 

@@ -1,5 +1,6 @@
 // Package storetest checks that an implementation of [store.Store] keeps the
-// interface's promises. What is checked follows the store's capabilities.
+// interface's promises. What is checked follows the store's capabilities, and the
+// optional interfaces that it has.
 //
 // The suites never use one name for both an object and a folder, nor two names
 // that differ only in case, since a file system cannot hold those.
@@ -129,6 +130,7 @@ func wantListing(t *testing.T, s store.Store, folder string, recursive bool, wan
 	got := map[string]int64{}
 	for e, err := range s.List(t.Context(), folder, store.ListOptions{Recursive: recursive}) {
 		must(t, err)
+		must(t, e.Err)
 		if e.Folder {
 			e.Key, e.Size = e.Key+"/", 0
 		}

@@ -33,6 +33,11 @@ func runWrites(t *testing.T, open opener) {
 		{"Counter", func(c store.Capabilities) bool { return c.ConditionalPut }, testCounter},
 		{"ConditionalDelete", func(c store.Capabilities) bool { return c.ConditionalDelete }, testConditionalDelete},
 		{"Locks", func(c store.Capabilities) bool { return c.Lock }, testLocks},
+		{"ListedVersionsFollowChanges", func(c store.Capabilities) bool { return c.List }, testListedVersionsFollowChanges},
+		{"Move", nil, testMove},
+		{"MoveFolder", nil, testMoveFolder},
+		{"Shares", nil, testShares},
+		{"Parents", nil, testParents},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			s := open(t, nil)

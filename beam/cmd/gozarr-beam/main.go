@@ -7,7 +7,6 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -19,6 +18,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/zarr/zarr/beam/zarrbeam"
+	"github.com/zarr/zarr/internal/address"
 	"github.com/zarr/zarr/internal/cli"
 	"github.com/zarr/zarr/internal/display"
 )
@@ -78,13 +78,13 @@ those of the copy after it. Run it again to carry on after a failure.`,
 	f.StringArrayVar(&job.Allow, "allow", nil, "let references point below `PREFIX` (repeatable)")
 	f.IntSliceVar(&job.MissingStatus, "missing-status", nil, "HTTP status `CODE` that also means \"not found\" in SRC")
 	cmd.RunE = func(_ *cobra.Command, args []string) (err error) {
-		if strings.Contains(*temp, "://") {
+		if strings.Contains(*temp, "://") || address.CheckPath(*temp) != nil {
 			return errors.New("--temp has to be a folder on the workers")
 		}
 		// A worker has another working folder.
 		for i, loc := range args {
-			if !strings.Contains(loc, "://") {
-				if args[i], err = filepath.Abs(loc); err != nil {
+			if !strings.Contains(loc, "://") && !strings.HasPrefix(strings.ToLower(loc), "file:/") {
+				if args[i], err = address.Abs(loc); err != nil {
 					return err
 				}
 			}
