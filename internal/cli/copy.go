@@ -4,15 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/internal/address"
 	"github.com/zarr/zarr/internal/index"
-	"github.com/zarr/zarr/internal/reference"
 	"github.com/zarr/zarr/location"
 	"github.com/zarr/zarr/transfer"
 )
@@ -56,7 +55,7 @@ with --resume. To use many machines, run it with --part 1/N to N/N, and then wit
 	}), "select", "s", "part of the array, as in NumPy (0,100:200,::2) or by name (time=0:24,lat=5)")
 	sizeFlag(cmd, &c.options.Memory, "memory", "memory to stay within")
 	f.BoolVar(&c.options.Resume, "resume", false, "carry on an unfinished copy, or compare a finished one with the source")
-	f.BoolVar(&c.options.Overwrite, "overwrite", false, "replace the array, group or unfinished copy at DST")
+	f.BoolVar(&c.options.Overwrite, "overwrite", false, "replace the array, group or unfinished copy at DST, once the new one is complete")
 	f.BoolVar(&c.dryRun, "dry-run", false, "print the plan, and write nothing")
 	f.Var(parsed("K/N", c.setPart), "part", "do only share K of N, from 1/N to N/N, and do not publish")
 	f.StringVar(&c.temp, "temp", "", "`LOC` for values between two passes (default: the system's temporary folder)")
@@ -105,7 +104,7 @@ func (a *app) copy(ctx context.Context, c *copyFlags, from, to string) error {
 	}
 	defer src.Close()
 	if opts.Source = strings.TrimRight(src.name, "/"); !strings.Contains(src.name, "://") {
-		if opts.Source, err = filepath.Abs(src.name); err != nil {
+		if opts.Source, err = address.Abs(src.name); err != nil {
 			return err
 		}
 	}
@@ -136,11 +135,7 @@ func (a *app) copy(ctx context.Context, c *copyFlags, from, to string) error {
 }
 
 func (a *app) runCopy(ctx context.Context, c *copyFlags, src, dst *copyEnd, opts transfer.Options) error {
-	planning := ctx
-	if opts.Overwrite {
-		planning = reference.Spare(ctx, dst.Location) // planning lists the source
-	}
-	plan, err := transfer.NewPlan(planning, (*zarr.Node)(src.node), dst.Store, dst.Path, opts)
+	plan, err := transfer.NewPlan(ctx, (*zarr.Node)(src.node), dst.Store, dst.Path, opts)
 	if err != nil {
 		return err
 	}

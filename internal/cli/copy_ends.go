@@ -1,17 +1,16 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
-	"io/fs"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/zarr/zarr/internal/copyjob"
+	"github.com/zarr/zarr/internal/address"
+	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/location"
 )
 
@@ -63,23 +62,22 @@ func (a *app) openDestination(ctx context.Context, c *copyFlags, src *copyEnd, l
 			err = fmt.Errorf("%s: %w", dst.name, err)
 		}
 	}()
-	if c.options.Overwrite {
-		if link := linkInto(realPath(dst.name), src.name, map[string]bool{}); link != "" {
-			return nil, fmt.Errorf("%w, %s", copyjob.ErrOverlap, link)
-		}
-	}
 	info, _ := os.Stat(loc)
 	switch {
 	case t.Overlaps(src.Location):
-		return nil, fmt.Errorf("%w, %s", copyjob.ErrOverlap, src.name)
+		return nil, fmt.Errorf("%w, %s", core.ErrOverlap, src.name)
 	case c.parts > 0 && inNewZip(loc):
 		return nil, usagef("a zip file is written by one process, so it cannot be made in parts")
-	case !c.options.Overwrite || info == nil:
+	case !c.options.Overwrite || info == nil || info.IsDir() || !isZipName(loc):
 		return dst, nil
-	case info.IsDir():
-		return dst, checkLinks(loc)
-	case !isZipName(loc):
-		return dst, nil
+	}
+	// The copy will know only the new file, and not the one that it replaces.
+	replaced, err := address.OfFile(loc)
+	if err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(src.node.CheckApart(replaced), src.node.CheckLinksApart(ctx, replaced)); err != nil {
+		return nil, err
 	}
 	if _, err := t.env.Open(ctx, t.Path); err != nil {
 		return nil, fmt.Errorf("--overwrite replaces only Zarr: %w", err)
@@ -109,61 +107,6 @@ func inNewZip(loc string) bool {
 		}
 	}
 	return false
-}
-
-// checkLinks fails if emptying a folder would empty another one.
-func checkLinks(folder string) error {
-	return fs.WalkDir(os.DirFS(folder), ".", func(path string, d fs.DirEntry, err error) error {
-		if err != nil || d.Type()&fs.ModeSymlink == 0 {
-			return err
-		}
-		if info, err := os.Stat(filepath.Join(folder, path)); err == nil && info.IsDir() {
-			return errors.New("--overwrite would delete what the link " + path + " leads to: remove the link first")
-		}
-		return nil
-	})
-}
-
-// realPath returns the path of a local file or folder without links, or "" if there is none.
-func realPath(loc string) string {
-	if u, err := url.Parse(loc); err == nil && u.Scheme == "file" {
-		loc = filepath.FromSlash(u.Path)
-	}
-	path, err := filepath.EvalSymlinks(loc)
-	if err == nil {
-		path, err = filepath.Abs(path)
-	}
-	if err == nil {
-		path, _ = filepath.EvalSymlinks(path) // those of the working folder
-	}
-	return path
-}
-
-// linkInto returns loc or a link below it that overlaps a real path, or "" if none does.
-func linkInto(target, loc string, seen map[string]bool) (link string) {
-	path := realPath(loc)
-	if target == "" || path == "" || seen[path] {
-		return ""
-	}
-	for _, pair := range [][2]string{{path, target}, {target, path}} {
-		if rel, err := filepath.Rel(pair[0], pair[1]); err == nil && filepath.IsLocal(rel) {
-			return loc
-		}
-	}
-	// What cannot be listed is left for the copy to report.
-	_ = filepath.WalkDir(path, func(name string, d fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-		case name == path && d.IsDir():
-			seen[path] = true
-		case d.Type()&fs.ModeSymlink != 0:
-			if link = linkInto(target, name, seen); link != "" {
-				return fs.SkipAll
-			}
-		}
-		return nil //nolint:nilerr // as said above
-	})
-	return link
 }
 
 // finish makes a new zip file appear.

@@ -20,8 +20,9 @@ func (a *app) migrateCommand() *cobra.Command {
 		Long: `Gives every array and group of a v2 hierarchy a zarr.json that describes the chunks as they
 are. It checks all of them before it changes any, and can be run again after an interruption.
 
-The v2 documents stay unless --remove-v2 is given, so older programs can still read the data,
-but later changes of metadata go only to v3.`,
+The v2 documents stay unless --remove-v2 is given, so older programs can still read the data.
+Later changes through gozarr reach both versions, and are refused once another program has
+changed only one.`,
 		Example: `  gozarr migrate era5.zarr --dry-run
   gozarr migrate era5.zarr --remove-v2`,
 		Args: arguments("LOC"),

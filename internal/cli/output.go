@@ -9,9 +9,14 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/zarr/zarr/internal/address"
+	"github.com/zarr/zarr/internal/core"
+	"github.com/zarr/zarr/internal/meta"
 )
 
 // writeOutput gives write stdout, or a file that takes the given name only once it is complete.
@@ -32,9 +37,13 @@ func (a *app) writeOutput(ctx context.Context, name string, write func(io.Writer
 			return cmp.Or(write(f), f.Close())
 		})
 	}
-	path, mode := name, fs.FileMode(0o666)
-	if err == nil {
-		if path, err = filepath.EvalSymlinks(name); err != nil {
+	path, err := address.Abs(name)
+	if err != nil {
+		return err
+	}
+	mode := fs.FileMode(0o666)
+	if old != nil {
+		if path, err = filepath.EvalSymlinks(path); err != nil {
 			return err
 		}
 		mode = old.Mode().Perm()
@@ -54,6 +63,31 @@ func (a *app) writeOutput(ctx context.Context, name string, write func(io.Writer
 		return err
 	}
 	return os.Rename(temp, path)
+}
+
+// checkOutput fails if writing the named file could destroy any of the array that is read.
+func checkOutput(ctx context.Context, name string, array *core.Node) error {
+	if name == "" || name == "-" || strings.Contains(name, "://") {
+		return nil
+	}
+	output, err := address.OfFile(name)
+	if err != nil {
+		return err
+	}
+	if folder, file := path.Split(output); meta.IsDocument(file) && address.Contains(strings.TrimSuffix(folder, "/"), array.Address()) {
+		err = core.ErrOverlap // it is that of a group above
+	} else {
+		err = array.CheckApart(output)
+	}
+	// A folder's listing can be long, and only references are likely to name such a file.
+	references := !array.Env().Tree.Store.Capabilities().Write || array.Layout().Transformed()
+	if _, absent := os.Stat(name); err == nil && absent == nil && references {
+		err = array.CheckLinksApart(ctx, output)
+	}
+	if err != nil {
+		return fmt.Errorf("-o %s: %w", name, err)
+	}
+	return nil
 }
 
 // isFile reports whether w writes to the given file, as stdout does to /dev/stdout.

@@ -72,6 +72,9 @@ the output file, and is otherwise text. A file appears only once it is complete.
 				if err := core.CheckCount(job.picks); err != nil {
 					return err
 				}
+				if err := checkOutput(ctx, output, t.node); err != nil {
+					return err
+				}
 				job.limitHeap()
 				return a.writeOutput(ctx, output, func(w io.Writer) error {
 					job.w = w

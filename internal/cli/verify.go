@@ -26,7 +26,7 @@ func (a *app) verifyCommand() *cobra.Command {
 Errors give the exit code 1:
   damaged      a chunk, a shard or a document does not decode
   unreadable   something could not be checked: an unknown codec, a failed request
-  stale        consolidated metadata disagrees with the documents
+  stale        consolidated metadata disagrees with the documents, or v2 with v3
   unfinished   a copy has left its journal
 
 Warnings do so only with --strict, since every value reads as it should:

@@ -6,8 +6,6 @@ import (
 	"errors"
 
 	"github.com/zarr/zarr/internal/hierarchy"
-	"github.com/zarr/zarr/internal/meta"
-	"github.com/zarr/zarr/internal/rechunk"
 	"github.com/zarr/zarr/store"
 )
 
@@ -18,21 +16,24 @@ func (j *Job) Begin(ctx context.Context) error {
 		return cmp.Or(tree.CheckWritable(), errors.New("the destination has to be a store that can list"))
 	}
 	// In this order, since another part writes the journal before any object.
-	vacant := true
-	for _, err := range j.folder().List(ctx, "", store.ListOptions{}) {
-		if vacant = false; err != nil {
-			return err
-		}
-		break
+	vacant, err := isEmpty(ctx, j.folder())
+	if err != nil {
+		return err
 	}
 	found, err := j.readJournal(ctx)
 	switch {
+	case j.Overwrite && found != nil && found.complete():
+		// It is all that is left of the data until it is in place.
+		if err := j.replace(ctx, found.ID); err != nil {
+			return err
+		}
+		return j.Begin(ctx)
 	case j.Overwrite && (found != nil || errors.Is(err, errJournal)):
-		return j.overwrite(ctx, found)
+		return j.beginReplacing(ctx, found, err != nil)
 	case err != nil:
 		return err
 	case found != nil && j.Resume:
-		return j.match(found)
+		return j.join(ctx, found)
 	case found != nil:
 		return exists("the destination holds an unfinished copy: --resume carries it on, and --overwrite starts again")
 	case vacant:
@@ -51,49 +52,50 @@ func (j *Job) Begin(ctx context.Context) error {
 	case docs == nil && err == nil:
 		return exists("the destination is not empty and is no Zarr array or group, so not even --overwrite replaces it")
 	case j.Overwrite:
-		return j.overwrite(ctx, nil)
+		return j.beginReplacing(ctx, nil, false)
 	case j.Resume:
 		return nil // Publish compares it
 	}
 	return exists("the destination already exists: --overwrite replaces it")
 }
 
-// overwrite empties the destination. Documents go first, so that an interruption leaves no
-// array that reads as fill, and the journal shows that the rest may go too.
-func (j *Job) overwrite(ctx context.Context, old *journal) error {
-	tree := j.env.Tree
-	if err := tree.CheckWritable(); err != nil {
+// join fails unless an unfinished copy is one that this job can finish.
+func (j *Job) join(ctx context.Context, found *journal) error {
+	if found.complete() {
+		return nil // whatever has become of its source
+	}
+	// A copy that is encoded anew has other codecs now than version 1 gave it.
+	if own := j.newJournal(); found.Version == 1 && found.Source == own.Source && found.State == own.State && found.Plan != own.Plan {
+		j.env.Options.Warn(errors.New("the unfinished copy was begun by an earlier release, with another layout, so it starts again"))
+		return j.beginReplacing(ctx, found, false)
+	}
+	return j.match(found)
+}
+
+// beginReplacing begins a copy beside what it will replace. old is the journal that is
+// there, or nil if there is none or it is unreadable.
+func (j *Job) beginReplacing(ctx context.Context, old *journal, unreadable bool) error {
+	if err := j.env.Tree.CheckWritable(); err != nil {
 		return err
 	}
-	if old != nil {
-		if err := j.clearTemp(ctx, old.ID, ""); err != nil {
-			return err
-		}
+	book, cond := j.newJournal(), store.Condition{Absent: !unreadable}
+	if book.Replacing = copying; old != nil {
+		cond = old.stands
 	}
-	book := j.newJournal()
-	book.Clearing = true
-	if err := j.writeJournal(ctx, book, store.Condition{}); err != nil {
+	if err := j.writeJournal(ctx, book, cond); errors.Is(err, store.ErrChanged) {
+		return j.Begin(ctx) // another process was first
+	} else if err != nil || old == nil {
 		return err
 	}
-	for _, name := range []string{meta.V2Copy, meta.V2Array, meta.V2Group, meta.V3} {
-		if err := j.folder().Delete(ctx, name, store.Condition{}); err != nil {
-			return err
-		}
-	}
-	if err := tree.Unlink(ctx, j.path); err != nil {
+	if err := j.env.Tree.Clear(ctx, j.stagingOf(old.ID), nil); err != nil {
 		return err
 	}
-	if err := rechunk.Clear(ctx, j.folder(), tree.Budget.Each, meta.IsDocument); err != nil {
-		return err
+	return j.clearTemp(ctx, old.ID, "")
+}
+
+func isEmpty(ctx context.Context, s store.Store) (bool, error) {
+	for _, err := range s.List(ctx, "", store.ListOptions{}) {
+		return false, err
 	}
-	for _, format := range []int{3, 2} {
-		if err := tree.Refresh(ctx, j.path, format, true); err != nil {
-			return err
-		}
-	}
-	if err := rechunk.Clear(ctx, j.folder(), tree.Budget.Each, func(key string) bool { return key != hierarchy.Journal }); err != nil {
-		return err
-	}
-	book.Clearing = false
-	return j.writeJournal(ctx, book, store.Condition{})
+	return true, nil
 }

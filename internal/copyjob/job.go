@@ -7,10 +7,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
-	"strings"
 
+	"github.com/zarr/zarr/internal/address"
 	"github.com/zarr/zarr/internal/blueprint"
 	"github.com/zarr/zarr/internal/chain"
 	"github.com/zarr/zarr/internal/core"
@@ -48,9 +47,13 @@ type Job struct {
 // A node is the copy of an array or a group.
 type node struct {
 	hierarchy.Draft
-	name   string // its path from the root of the copy
-	source *core.Node
+	name   string     // its path from the root of the copy
+	source *core.Node // with its own documents, where those can be had
+	walked *meta.Node // the documents that the walk gave, which may be consolidated ones
 	notes  []string
+
+	files         []store.Entry // other than Zarr's, by their paths from its folder
+	linkedMembers []string      // the names of its members that are links out of the source
 
 	// Of an array.
 	from  *core.Array
@@ -78,29 +81,25 @@ func New(ctx context.Context, src *core.Node, dst store.Store, path string, opts
 	if j.path, err = meta.CleanPath(path); err != nil {
 		return nil, err
 	}
-	if err := j.checkOptions(src); err != nil {
+	if err := j.checkOptions(); err != nil {
+		return nil, err
+	}
+	if err := j.checkApart(ctx, src); err != nil {
 		return nil, err
 	}
 	if err := j.chooseFormat(ctx, src); err != nil {
 		return nil, err
 	}
-	for m := range src.Walk(ctx) {
-		n := &node{name: strings.Trim(strings.TrimPrefix(m.Path, src.Entry().Path), "/"), source: m.Node}
-		if n.Path = meta.Join(j.path, n.name); m.Err != nil {
-			return nil, n.blame(m.Err)
-		}
-		j.nodes = append(j.nodes, n)
-	}
-	if err := j.selectParts(); err != nil {
+	if err := j.findNodes(ctx, src); err != nil {
 		return nil, err
 	}
-	if err := j.checkCurrent(ctx); err != nil {
+	if err := j.selectParts(); err != nil {
 		return nil, err
 	}
 	return j, j.planNodes(ctx)
 }
 
-func (j *Job) checkOptions(src *core.Node) error {
+func (j *Job) checkOptions() error {
 	if j.Codecs != nil {
 		list, err := jsondoc.Parse(slices.Clone(j.Codecs), j.env.Options.Limits.JSONDepth)
 		if err != nil {
@@ -110,19 +109,17 @@ func (j *Job) checkOptions(src *core.Node) error {
 			return err
 		}
 	}
-	from, to := src.Env().Tree.Store, j.env.Tree.Store
-	inside := func(a, b string) bool { return b == "" || strings.HasPrefix(a+"/", b+"/") }
-	switch source := src.Entry().Path; {
-	case j.Resume && j.Overwrite:
+	if j.TempDir != "" {
+		var err error
+		if j.TempDir, err = address.Abs(j.TempDir); err != nil {
+			return fmt.Errorf("the intermediate store (--temp): %w", err)
+		}
+	}
+	if j.Resume && j.Overwrite {
 		return errors.New("a copy cannot both resume and overwrite")
-	case reflect.ValueOf(from).Comparable() && from == to && (inside(source, j.path) || inside(j.path, source)):
-		return ErrOverlap
 	}
 	return j.Change.Check()
 }
-
-// ErrOverlap refuses a destination that is, holds or lies in the source.
-var ErrOverlap = errors.New("the destination overlaps the source")
 
 // chooseFormat gives all nodes one version, which the groups above have too.
 func (j *Job) chooseFormat(ctx context.Context, src *core.Node) (err error) {

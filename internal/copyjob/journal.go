@@ -11,6 +11,7 @@ import (
 	"io"
 	"io/fs"
 	"regexp"
+	"slices"
 
 	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/internal/meta"
@@ -25,19 +26,26 @@ type journal struct {
 	Version int    `json:"version"`
 	ID      string `json:"id"` // names the intermediate space
 
-	// Clearing says that what was there before has not been removed yet.
+	// Replacing is set where the copy takes the place of something, and says how far it has come.
+	Replacing stage `json:"replacing,omitzero"`
+	// Clearing says, in version 1, that what was there before has been removed only in part.
 	Clearing bool `json:"clearing,omitzero"`
 
 	Source string `json:"source"`
 	State  string `json:"source_state"` // a hash of its metadata, and of its objects' keys and sizes
 	Plan   string `json:"plan"`         // a hash of the selection and of the copy's metadata
 
+	// Versions is a hash of the versions of the source's objects, and of its nodes' own
+	// documents. Version 1 has none.
+	Versions string `json:"source_versions,omitzero"`
 	// Encoder names the build's zstd encoder, if anything is encoded with it.
 	Encoder string `json:"encoder,omitzero"`
+
+	stands store.Condition // that the stored journal is still this one
 }
 
 const (
-	journalVersion = 1
+	journalVersion = 2
 
 	// marks is the folder in which a run that left out objects of fill values records its tasks.
 	marks = hierarchy.Journal + ".done"
@@ -48,22 +56,29 @@ func (j *Job) folder() store.Store { return store.Sub(j.env.Tree.Store, j.path) 
 
 // newJournal leaves out the memory, which changes no byte of the copy.
 func (j *Job) newJournal() *journal {
-	state, plan := sha256.New(), sha256.New()
+	state, versions, plan := sha256.New(), sha256.New(), sha256.New()
+	describe := func(w io.Writer, name string, docs *meta.Node) {
+		fmt.Fprintf(w, "%q %s %s\n", name, docs.Doc.Value().Compact(), docs.Attributes().Value().Compact())
+	}
 	book := &journal{Version: journalVersion, ID: rand.Text(), Source: j.Source}
 	for _, n := range j.nodes {
-		e := n.source.Entry()
-		fmt.Fprintf(state, "%q %s %s\n", n.name, e.Doc.Value().Compact(), e.Attributes().Value().Compact())
+		describe(state, n.name, n.walked)
+		describe(versions, n.name, n.source.Entry().Node)
+		for _, e := range n.files {
+			fmt.Fprintf(versions, "%q %d %q\n", e.Key, e.Size, e.Version)
+		}
 		fmt.Fprintf(plan, "%q %s %s %v\n", n.name, n.Doc.Value().Compact(), n.Attributes().Value().Compact(), n.Consolidated)
 		if n.plan == nil {
 			continue
 		}
 		fmt.Fprintln(state, n.plan.From.Fingerprint)
+		fmt.Fprintln(versions, n.plan.From.Versions)
 		fmt.Fprintf(plan, "%v %d %s\n", n.picks, n.plan.Mode, n.plan.To.Node.Doc.Value().Compact())
 		if n.plan.Mode == rechunk.Values && bytes.Contains(n.plan.To.FirstChain(true).Describe(), []byte("zstd")) {
 			book.Encoder = zstdframe.Encoder
 		}
 	}
-	book.State, book.Plan = fmt.Sprintf("%x", state.Sum(nil)), fmt.Sprintf("%x", plan.Sum(nil))
+	book.State, book.Versions, book.Plan = fmt.Sprintf("%x", state.Sum(nil)), fmt.Sprintf("%x", versions.Sum(nil)), fmt.Sprintf("%x", plan.Sum(nil))
 	return book
 }
 
@@ -85,11 +100,11 @@ func (j *Job) readJournal(ctx context.Context) (*journal, error) {
 	if err != nil {
 		return nil, err
 	}
-	book, key := new(journal), meta.Join(j.path, hierarchy.Journal)
+	book, key := &journal{stands: store.Condition{Version: got.Version}}, meta.Join(j.path, hierarchy.Journal)
 	switch err := json.Unmarshal(data, book); {
 	case book.Version > journalVersion:
 		return nil, fmt.Errorf("the journal %s has version %d: finish the copy with the program that began it, or %w", key, book.Version, errJournal)
-	case err != nil || book.Version != journalVersion || !validID.MatchString(book.ID):
+	case err != nil || book.Version < 1 || !validID.MatchString(book.ID) || !slices.Contains([]stage{"", copying, clearing, moving}, book.Replacing):
 		return nil, fmt.Errorf("the journal %s is damaged: %w", key, errJournal)
 	}
 	return book, nil
@@ -114,7 +129,7 @@ func (j *Job) match(found *journal) error {
 		return exists("an --overwrite of the destination was interrupted: run that again")
 	case found.Source != own.Source:
 		why = fmt.Sprintf("its source is %q", found.Source)
-	case found.State != own.State:
+	case found.State != own.State || found.Version > 1 && found.Versions != own.Versions:
 		why = "its source had other metadata or chunks"
 	case found.Plan != own.Plan:
 		why = "it has another layout or selection"
@@ -126,22 +141,26 @@ func (j *Job) match(found *journal) error {
 	return exists(fmt.Sprintf("the unfinished copy in the destination is a different job: %s; repeat the command that began it, or %v", why, errJournal))
 }
 
-// numbering names the way in which the tasks are numbered, which depends on the memory.
-func (j *Job) numbering() string {
+// marksOf returns the folder of a job's marks. It names the way in which the tasks are
+// numbered, which depends on the memory.
+func (j *Job) marksOf(book *journal) string {
 	h := sha256.New()
+	if book.Replacing != "" {
+		fmt.Fprintln(h, book.ID) // what is replaced may have marks of its own
+	}
 	for _, n := range j.arrays() {
 		fmt.Fprintln(h, n.plan.Summary().Numbering)
 	}
 	return fmt.Sprintf("%s/%.8x", marks, h.Sum(nil))
 }
 
-func (j *Job) mark(ctx context.Context, tasks rechunk.Span) error {
-	key := fmt.Sprintf("%s/%d-%d", j.numbering(), tasks.From, tasks.To)
+func (j *Job) mark(ctx context.Context, book *journal, tasks rechunk.Span) error {
+	key := fmt.Sprintf("%s/%d-%d", j.marksOf(book), tasks.From, tasks.To)
 	return j.folder().Put(ctx, key, bytes.NewReader([]byte("done\n")), store.Condition{})
 }
 
-func (j *Job) marked(ctx context.Context) (done []rechunk.Span, err error) {
-	for e, err := range store.Sub(j.folder(), j.numbering()).List(ctx, "", store.ListOptions{}) {
+func (j *Job) marked(ctx context.Context, book *journal) (done []rechunk.Span, err error) {
+	for e, err := range store.Sub(j.folder(), j.marksOf(book)).List(ctx, "", store.ListOptions{}) {
 		if err != nil {
 			return nil, err
 		}

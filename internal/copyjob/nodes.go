@@ -13,7 +13,6 @@ import (
 	"github.com/zarr/zarr/internal/chain"
 	"github.com/zarr/zarr/internal/meta"
 	"github.com/zarr/zarr/internal/rechunk"
-	"github.com/zarr/zarr/store"
 )
 
 // planNodes plans all nodes, and numbers their tasks. If the memory is too little, the
@@ -55,7 +54,7 @@ func (j *Job) planNodes(ctx context.Context) error {
 		}
 		j.tasks += n.plan.Tasks()
 	}
-	return nil
+	return j.findFiles(ctx)
 }
 
 func (j *Job) arrays() []*node {
@@ -73,22 +72,8 @@ func (j *Job) planGroup(ctx context.Context, n *node) (err error) {
 	for _, unknown := range skipped {
 		n.notef("leaves out the %v", unknown)
 	}
-	if n.Consolidated, err = tree.HasCopy(ctx, e); err != nil || !tree.Store.Capabilities().List {
-		return err
-	}
-	var foreign []string
-	for entry, err := range tree.Store.List(ctx, e.Path, store.ListOptions{}) {
-		if err != nil {
-			break // the members are known, so this is only a courtesy
-		}
-		if _, name := meta.Split(entry.Key); !entry.Folder && !meta.IsDocument(name) && len(foreign) < 10 {
-			foreign = append(foreign, name)
-		}
-	}
-	if slices.Sort(foreign); foreign != nil {
-		n.notef("leaves out files that are no part of Zarr, such as %q", foreign)
-	}
-	return ctx.Err()
+	n.Consolidated, err = tree.HasCopy(ctx, e)
+	return err
 }
 
 func (j *Job) planArray(ctx context.Context, n *node, sampling *sync.Mutex) error {
@@ -96,8 +81,8 @@ func (j *Job) planArray(ctx context.Context, n *node, sampling *sync.Mutex) erro
 	if err != nil {
 		return err
 	}
-	if doubt := n.from.Engine.Doubt; doubt != nil && source.Listed && !source.Full() {
-		if err := doubt(ctx); err != nil {
+	if source.Listed && !source.Full() {
+		if err := n.from.CheckAbsent(ctx, n.picks); err != nil {
 			return err
 		}
 	}

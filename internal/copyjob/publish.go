@@ -2,11 +2,9 @@ package copyjob
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/zarr/zarr/internal/hierarchy"
-	"github.com/zarr/zarr/internal/jsondoc"
 	"github.com/zarr/zarr/internal/meta"
 	"github.com/zarr/zarr/internal/rechunk"
 	"github.com/zarr/zarr/store"
@@ -22,87 +20,105 @@ func (j *Job) Publish(ctx context.Context) error {
 		return j.compare(ctx)
 	case book == nil:
 		return errNotBegun
+	case book.complete():
+		if err := j.replace(ctx, book.ID); err != nil || j.match(book) == nil {
+			return err
+		}
+		return j.compare(ctx)
 	}
 	if err := j.match(book); err != nil {
 		return err
 	}
+	err = j.complete(ctx, book)
+	switch {
+	case book.Replacing == "" && err == nil:
+		return j.finish(ctx, j.Change.Format)
+	case book.Replacing == "" || ctx.Err() != nil && err != nil:
+		return err
+	case err != nil:
+		return j.abandon(ctx, book, err)
+	}
+	if err := j.advance(ctx, book, clearing); err != nil {
+		return err
+	}
+	return j.replace(ctx, book.ID)
+}
+
+// complete stores all that the copy still lacks, its documents last.
+func (j *Job) complete(ctx context.Context, book *journal) error {
 	// What killed runs have left goes first, to make room.
 	if err := j.clearTemp(ctx, book.ID, ""); err != nil {
 		j.env.Options.Warn(fmt.Errorf("the folder %s may be left in the intermediate store: %w", tempFolder(book.ID), err))
 	}
+	root := j.rootOf(book)
+	resumed, err := j.hasProgress(ctx, book)
+	if err != nil {
+		return err
+	}
 	if _, err := j.carryOn(ctx, book, rechunk.Span{To: j.tasks}); err != nil {
 		return err
 	}
-	tree := j.env.Tree
-	site, err := tree.Survey(ctx, j.path)
-	if err == nil {
-		err = site.Admits(j.Change.Format)
+	for _, n := range j.arrays() {
+		// Nothing else shows which state of the source an earlier run has read.
+		if from := n.plan.From; resumed && (book.Version == 1 || !from.Versioned) || !from.Tracked() {
+			if err := j.confirm(ctx, book, n); err != nil {
+				return err
+			}
+		}
 	}
-	if err == nil {
-		err = tree.CreateParents(ctx, site, j.Change.Format)
+	if err := j.copyFiles(ctx, root); err != nil {
+		return err
 	}
-	if err != nil {
+	if err := j.checkUnchanged(ctx); err != nil {
+		return err
+	}
+	if err := j.createParents(ctx, j.Change.Format); err != nil {
 		return err
 	}
 	drafts := make([]hierarchy.Draft, len(j.nodes))
 	for i, n := range j.nodes {
 		drafts[i] = n.Draft
+		drafts[i].Path = meta.Join(root, n.name)
 	}
-	if err := tree.PutAll(ctx, drafts); err != nil {
-		return err
-	}
-	if j.path != "" {
-		if err := tree.Refresh(ctx, j.path, j.Change.Format, true); err != nil {
-			return err
+	return j.env.Tree.PutAll(ctx, drafts)
+}
+
+// hasProgress reports whether an earlier run has left objects or marks.
+func (j *Job) hasProgress(ctx context.Context, book *journal) (bool, error) {
+	for e, err := range store.Sub(j.env.Tree.Store, j.rootOf(book)).List(ctx, "", store.ListOptions{}) {
+		if err != nil || e.Key != hierarchy.Journal {
+			return true, err
 		}
 	}
-	if err := rechunk.Clear(ctx, store.Sub(j.folder(), marks), tree.Budget.Each, nil); err != nil {
+	done, err := j.marked(ctx, book)
+	return len(done) > 0, err
+}
+
+func (j *Job) createParents(ctx context.Context, format int) error {
+	site, err := j.env.Tree.Survey(ctx, j.path)
+	if err != nil {
 		return err
+	}
+	if err := site.Admits(format); err != nil {
+		return err
+	}
+	return j.env.Tree.CreateParents(ctx, site, format)
+}
+
+// finish tells the groups above of a copy that is in place, and removes its records.
+func (j *Job) finish(ctx context.Context, format int) error {
+	if err := j.env.Tree.RefreshAbove(ctx, j.path, format); err != nil {
+		return err
+	}
+	j.env.WarnIfHiddenFromV2(ctx, j.path, format)
+	return j.removeRecords(ctx)
+}
+
+func (j *Job) removeRecords(ctx context.Context) error {
+	for _, folder := range []string{marks, hierarchy.Staging, discarded} {
+		if err := j.env.Tree.Clear(ctx, meta.Join(j.path, folder), nil); err != nil {
+			return err
+		}
 	}
 	return j.folder().Delete(ctx, hierarchy.Journal, store.Condition{})
-}
-
-// compare fails unless the destination is what the job would have made.
-func (j *Job) compare(ctx context.Context) error {
-	differs := func(err error) error {
-		return fmt.Errorf("the destination is finished, but is not this copy (--overwrite replaces it): %w", err)
-	}
-	var steps []step
-	for _, n := range j.nodes {
-		found, err := j.env.Tree.Real(ctx, n.Path, 0)
-		switch {
-		case err != nil:
-			return err
-		case found == nil && n.name == "":
-			return errNotBegun
-		case found == nil:
-			return differs(fmt.Errorf("it lacks %s", n.name))
-		case !sameDocuments(found, n.Node):
-			return differs(fmt.Errorf("%s has other metadata", meta.Join(n.Path, found.Name())))
-		case n.plan == nil:
-			continue
-		}
-		job := n.plan.Job
-		job.Mode = rechunk.Compare
-		if job.To, err = j.env.Stage(n.Path, found).Readable(); err != nil {
-			return err
-		}
-		plan, err := rechunk.NewPlan(ctx, job)
-		if err != nil {
-			return n.blame(err)
-		}
-		steps = append(steps, step{n, plan, rechunk.Work{Tasks: rechunk.Span{To: plan.Tasks()}}})
-	}
-	_, err := j.runSteps(ctx, j.newJournal().ID, steps)
-	if errors.Is(err, rechunk.ErrDiffers) {
-		return differs(err)
-	}
-	return err
-}
-
-func sameDocuments(a, b *meta.Node) bool {
-	doc := func(n *meta.Node) jsondoc.Value {
-		return n.Doc.Without("consolidated_metadata").Without("attributes").Value()
-	}
-	return a.Name() == b.Name() && jsondoc.Equal(doc(a), doc(b)) && jsondoc.Equal(a.Attributes().Value(), b.Attributes().Value())
 }

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
+	"github.com/zarr/zarr/internal/meta"
 	"github.com/zarr/zarr/internal/rechunk"
 )
 
@@ -65,6 +66,8 @@ func (j *Job) Run(ctx context.Context, from, to int64) error {
 		return err
 	} else if book == nil {
 		return errNotBegun
+	} else if book.complete() {
+		return nil
 	} else if err := j.match(book); err != nil {
 		return err
 	}
@@ -76,14 +79,14 @@ func (j *Job) Run(ctx context.Context, from, to int64) error {
 	if book, err := j.readJournal(ctx); book == nil {
 		return err
 	}
-	return j.mark(ctx, tasks)
+	return j.mark(ctx, book, tasks)
 }
 
 var errNotBegun = errors.New("the destination holds no unfinished copy: it is finished already, or has not been begun")
 
 // carryOn does the tasks that are not done.
 func (j *Job) carryOn(ctx context.Context, book *journal, tasks rechunk.Span) (omitted bool, err error) {
-	done, err := j.marked(ctx)
+	done, err := j.marked(ctx, book)
 	if err != nil {
 		return false, err
 	}
@@ -92,7 +95,11 @@ func (j *Job) carryOn(ctx context.Context, book *journal, tasks rechunk.Span) (o
 		own := func(s rechunk.Span) rechunk.Span {
 			return rechunk.Span{From: max(s.From-n.first, 0), To: min(s.To-n.first, n.plan.Tasks())}
 		}
-		s := step{n, n.plan, rechunk.Work{Tasks: own(tasks)}}
+		plan, err := j.planIn(book, n)
+		if err != nil {
+			return false, err
+		}
+		s := step{n, plan, rechunk.Work{Tasks: own(tasks)}}
 		for _, span := range done {
 			if span = own(span); span.From < span.To {
 				s.work.Done = append(s.work.Done, span)
@@ -103,6 +110,15 @@ func (j *Job) carryOn(ctx context.Context, book *journal, tasks rechunk.Span) (o
 		}
 	}
 	return j.runSteps(ctx, book.ID, steps)
+}
+
+// planIn returns the plan of an array for the folder that a job's objects are written to.
+func (j *Job) planIn(book *journal, n *node) (*rechunk.Plan, error) {
+	if book.Replacing == "" {
+		return n.plan, nil
+	}
+	to, err := j.env.Stage(meta.Join(j.rootOf(book), n.name), n.plan.To.Node).Readable()
+	return n.plan.Into(to), err
 }
 
 // A step is work on one array.

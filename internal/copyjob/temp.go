@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/zarr/zarr/internal/address"
 	"github.com/zarr/zarr/internal/meta"
 	"github.com/zarr/zarr/internal/rechunk"
 	"github.com/zarr/zarr/store"
@@ -47,4 +48,15 @@ func (j *Job) clearTemp(ctx context.Context, id, run string) error {
 	err := os.RemoveAll(filepath.Join(j.tempDir(id), run))
 	_ = os.Remove(j.tempDir(id)) // unless another run has a folder in it
 	return err
+}
+
+// tempAddress says where the intermediate store is, if the caller has named one.
+func (j *Job) tempAddress() string {
+	switch {
+	case j.TempStore != nil:
+		return j.TempStore.Capabilities().Address
+	case j.TempDir == "":
+		return ""
+	}
+	return address.OfAbs(j.TempDir)
 }

@@ -14,11 +14,7 @@ import (
 
 // An Object is something that is stored in an array's folder.
 type Object struct {
-	Key  string // from that folder
-	Size int64
-
-	Version store.Version // these two as in a store.Entry
-	Target  string
+	store.Entry // whose key starts at that folder
 
 	IsChunk bool    // its key is that of a chunk or shard,
 	Coords  []int64 // at this place in the grid,
@@ -33,7 +29,7 @@ func (a *Array) Objects(ctx context.Context) iter.Seq2[Object, error] {
 			return
 		}
 		for e, err := range a.Store.List(ctx, "", store.ListOptions{Recursive: true}) {
-			o := Object{Key: e.Key, Size: e.Size, Version: e.Version, Target: e.Target}
+			o := Object{Entry: e}
 			if o.Coords, o.IsChunk = a.Keys.Coords(e.Key); o.IsChunk {
 				o.Key, o.Inside = a.StoredKey(o.Coords), a.within(o.Coords, a.Shape)
 			}

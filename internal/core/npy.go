@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"fmt"
+	"iter"
 	"math"
 
 	"github.com/zarr/zarr/internal/jsondoc"
@@ -47,9 +48,28 @@ func OpenNPY(ctx context.Context, s store.Store, key string, o Options) (*Node, 
 	}
 	resolve := func(context.Context, string) (store.Store, string, error) { return s, key, nil }
 	o.Limits.ChunkBytes = math.MaxInt64 / 4
-	n := NewEnv(reference.NewTable(targets, resolve, s), o).Stage("", &meta.Node{Format: 2, Array: true, Doc: doc.Object()})
+	n := NewEnv(versioned{reference.NewTable(targets, resolve, s)}, o).Stage("", &meta.Node{Format: 2, Array: true, Doc: doc.Object()})
 	return n, n.Check()
 }
 
 // IsNPY reports whether the node comes from [OpenNPY], so that its layout is no choice of anyone's.
 func (n *Node) IsNPY() bool { return n.state.Load().staged && !n.env.Tree.Store.Capabilities().Write }
+
+// versioned is a store of few objects, whose listing asks each for its version.
+type versioned struct{ store.Store }
+
+func (v versioned) List(ctx context.Context, folder string, opts store.ListOptions) iter.Seq2[store.Entry, error] {
+	return func(yield func(store.Entry, error) bool) {
+		for e, err := range v.Store.List(ctx, folder, opts) {
+			if err == nil && !e.Folder {
+				var got *store.Object
+				if got, err = v.Get(ctx, e.Key, store.GetOptions{Range: store.Range{Length: 1}}); err == nil {
+					e.Version, err = got.Version, got.Body.Close()
+				}
+			}
+			if !yield(e, err) || err != nil {
+				return
+			}
+		}
+	}
+}

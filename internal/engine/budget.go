@@ -151,3 +151,6 @@ func (t tokens) tryTake() bool {
 		return false
 	}
 }
+
+// Requests returns how many requests may be in flight.
+func (b *Budget) Requests() int { return int(b.requests.size) }

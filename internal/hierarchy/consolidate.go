@@ -17,11 +17,21 @@ import (
 // Refresh brings every consolidated copy that holds the node at path up to date
 // with it and the groups above it, and if deep, with all that lies below it.
 func (t *Tree) Refresh(ctx context.Context, path string, format int, deep bool) error {
-	roots := ancestors(path)
 	if format == 2 || deep {
-		roots = append(roots, path)
+		if err := t.refresh(ctx, path, path, format, deep, false); err != nil {
+			return notCurrent(copyName(path, format), err)
+		}
 	}
-	for _, root := range slices.Backward(roots) {
+	return t.refreshAbove(ctx, path, format, deep)
+}
+
+// RefreshAbove is a deep Refresh for a node whose own copy is current.
+func (t *Tree) RefreshAbove(ctx context.Context, path string, format int) error {
+	return t.refreshAbove(ctx, path, format, true)
+}
+
+func (t *Tree) refreshAbove(ctx context.Context, path string, format int, deep bool) error {
+	for _, root := range slices.Backward(ancestors(path)) {
 		if err := t.refresh(ctx, root, path, format, deep, false); err != nil {
 			return notCurrent(copyName(root, format), err)
 		}
@@ -86,12 +96,7 @@ func (t *Tree) rebuild(ctx context.Context, path string, format int) error {
 	if err := t.refresh(ctx, path, path, format, true, true); err != nil {
 		return err
 	}
-	for _, root := range slices.Backward(ancestors(path)) {
-		if err := t.refresh(ctx, root, path, format, true, false); err != nil {
-			return err
-		}
-	}
-	return t.refreshOutside(ctx, "", path, format, true)
+	return t.RefreshAbove(ctx, path, format)
 }
 
 // RemoveCopy drops the copy of the group at path.

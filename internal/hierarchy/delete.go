@@ -22,7 +22,10 @@ func (t *Tree) Delete(ctx context.Context, path string) error {
 	if err := t.Withdraw(ctx, path); err != nil {
 		return err
 	}
-	return t.Clear(ctx, path, nil)
+	if err := t.Clear(ctx, path, nil); err != nil {
+		return err
+	}
+	return t.refreshBoth(ctx, path) // for nodes that lay below an array
 }
 
 // Withdraw takes the nodes at and below path out of use, so that their chunks can go without
@@ -33,12 +36,14 @@ func (t *Tree) Withdraw(ctx context.Context, path string) error {
 	if err := t.withdraw(ctx, path); err != nil {
 		return err
 	}
-	for _, format := range []int{3, 2} {
-		if err := t.Refresh(ctx, path, format, true); err != nil {
-			return err
-		}
+	return t.refreshBoth(ctx, path)
+}
+
+func (t *Tree) refreshBoth(ctx context.Context, path string) error {
+	if err := t.Refresh(ctx, path, 3, true); err != nil {
+		return err
 	}
-	return nil
+	return t.Refresh(ctx, path, 2, true)
 }
 
 func (t *Tree) withdraw(ctx context.Context, folder string) error {

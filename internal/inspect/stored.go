@@ -84,7 +84,7 @@ func probe(ctx context.Context, a *core.Array, picks index.Picks, visit visitor)
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil
 		}
-		o := core.Object{Key: a.StoredKey(coords), IsChunk: true, Coords: coords, Inside: true}
+		o := core.Object{Entry: store.Entry{Key: a.StoredKey(coords)}, IsChunk: true, Coords: coords, Inside: true}
 		if err == nil {
 			o.Size, err = got.Size, got.Body.Close()
 		}

@@ -14,6 +14,17 @@ import (
 	"github.com/zarr/zarr/store"
 )
 
+// checkDecodes reads the values of b, whose bytes are about to be copied as they are. A link
+// in a stranger's store would otherwise carry any file of the user's out with the copy.
+func (r *run) checkDecodes(ctx context.Context, l *lane, b box) error {
+	for part := range b.split(nd.Regular(r.checked)) {
+		if err := r.readSource(ctx, part.packed(), l.other.Take(r.To.Type, part.len())); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // moveChunks puts encoded chunks into other objects.
 func (r *run) moveChunks(ctx context.Context, tasks []box, around box) error {
 	chunk := r.source.cell
@@ -43,10 +54,8 @@ func (r *run) moveObject(ctx context.Context, b box) error {
 	key := r.from.Key(from)
 	got, err := r.from.Store.Get(ctx, key, store.GetOptions{})
 	if errors.Is(err, fs.ErrNotExist) {
-		if r.omitted.Store(true); r.from.Doubt != nil {
-			return r.from.Doubt(ctx)
-		}
-		return nil
+		r.omitted.Store(true)
+		return r.from.CheckStale(ctx, r.From.Picks.Selection(), true)
 	} else if err != nil {
 		return err
 	}
@@ -77,10 +86,16 @@ func (r *run) hold(ctx context.Context, got *store.Object) (_ store.Value, done 
 		}
 		return bytes.NewReader(data), done, nil
 	}
+	return OnDisk(got, r.TempDir)
+}
+
+// OnDisk makes an object one that can be read again without holding it in memory: as the
+// file that it is, or as a temporary one in dir.
+func OnDisk(got *store.Object, dir string) (_ store.Value, done func(), err error) {
 	if file, ok := got.Body.(io.ReaderAt); ok {
 		return io.NewSectionReader(file, 0, got.Length), func() {}, nil
 	}
-	file, err := os.CreateTemp(r.TempDir, "gozarr-*")
+	file, err := os.CreateTemp(dir, "gozarr-*")
 	if err != nil {
 		return nil, nil, err
 	}

@@ -52,6 +52,7 @@ type Plan struct {
 	read, write side
 	room, extra float64 // for tiles, and for each of the four limits of the two sides
 	source      lattice
+	checked     []int64 // the boxes in which linked chunks are decoded before they are moved, or nil
 
 	grid      nd.Grid // of the tasks
 	tile      []int64
@@ -85,6 +86,8 @@ const (
 
 	// A piece of this size is worth an object in the intermediate store.
 	pieceBytes = 128 << 10
+	// Small chunks that are only checked are decoded this many bytes at a time.
+	checkedBytes = 1 << 20
 )
 
 // NewPlan plans a job.
@@ -112,10 +115,21 @@ func NewPlan(ctx context.Context, job Job) (_ *Plan, err error) {
 	return p, p.number()
 }
 
+// Into returns the plan for the same array in another place.
+func (p *Plan) Into(to *core.Array) *Plan {
+	moved := *p
+	moved.To = to
+	return &moved
+}
+
 // need returns the memory that a box of the given shape takes.
 func (p *Plan) need(shape []int64) float64 {
+	var checking float64
+	if p.checked != nil {
+		checking = volume(p.checked) * p.size
+	}
 	if p.Mode == Objects {
-		return 0
+		return checking
 	}
 	elements, tasks, cells := 1.0, 1.0, 0.0
 	for i, length := range shape {
@@ -133,11 +147,14 @@ func (p *Plan) need(shape []int64) float64 {
 	case Compare:
 		elements *= 2
 	}
-	return elements*p.size + (tasks+cells)*cellBytes
+	return elements*p.size + (tasks+cells)*cellBytes + checking
 }
 
 // allot shares the memory out.
 func (p *Plan) allot() error {
+	if p.From.Linked && (p.Mode == Objects || p.Mode == Chunks) {
+		p.checked = widen(p.source.cell, clip(largest(p.grid), p.To.Shape), func(shape []int64) bool { return volume(shape)*p.size <= checkedBytes })
+	}
 	switch p.Mode {
 	case Values:
 		p.read, p.write = reading(p.From.Array, p.size), writing(p.To, p.size, true)
@@ -147,6 +164,9 @@ func (p *Plan) allot() error {
 		p.write = writing(p.To, p.size, false)
 	case Compare:
 		p.read, p.write = reading(p.From.Array, p.size), reading(p.To, p.size)
+	}
+	if p.checked != nil {
+		p.read = reading(p.From.Array, p.size)
 	}
 	boxes := max(p.need(largest(p.grid)), p.need(p.source.cell))
 	least := boxes + p.read.least() + p.write.least()

@@ -200,6 +200,11 @@ func (r *run) direct(ctx context.Context, l *lane, reg region, tile box, worth f
 		r.Progress(0, worth)
 		return nil
 	}
+	if r.checked != nil {
+		if err := r.checkDecodes(ctx, l, around); err != nil {
+			return err
+		}
+	}
 	var err error
 	switch r.Mode {
 	case Objects:

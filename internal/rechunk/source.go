@@ -13,6 +13,7 @@ import (
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/index"
+	"github.com/zarr/zarr/internal/meta"
 	"github.com/zarr/zarr/internal/nd"
 	"github.com/zarr/zarr/store"
 )
@@ -27,6 +28,16 @@ type Source struct {
 	Listed         bool
 	Objects, Bytes int64
 	Fingerprint    uint64 // of their places and sizes
+	Versions       uint64 // likewise of their versions
+
+	// Versioned says that the listing has given every version. Otherwise reads has those that were read.
+	Versioned bool
+	reads     *versionLog
+	// Linked says that a chunk may be a symbolic link or a reference, and so be any file at all.
+	Linked bool
+	// Others is what the listing has shown beside chunks and the array's documents.
+	Others []store.Entry
+	memory int64
 
 	stored   *set // all of them, or some if overflow is set; nil if there was no listing
 	overflow bool
@@ -40,7 +51,7 @@ const fewObjects = 256
 
 // Survey lists an array, if that is possible and worth it, into the given memory.
 func Survey(ctx context.Context, a *core.Array, picks index.Picks, memory int64) (*Source, error) {
-	s := &Source{Array: a, Picks: picks, lists: make([]map[int64][2]int64, len(picks))}
+	s := &Source{Array: a, Picks: picks, memory: memory, lists: make([]map[int64][2]int64, len(picks))}
 	for i, p := range picks {
 		s.lists[i] = map[int64][2]int64{}
 		for at, position := range p.Coords {
@@ -53,18 +64,22 @@ func Survey(ctx context.Context, a *core.Array, picks index.Picks, memory int64)
 		}
 	}
 	counts, touched := cellCounts(a.Grid, a.Shape), s.touched(a.Grid)
-	if !a.Store.Capabilities().List || touched == 0 || touched <= fewObjects && volume(counts) > 16*fewObjects {
-		return s, nil
+	s.reads = &versionLog{seen: newSet(counts, memory)}
+	unlisted, stored := *s, newSet(counts, memory)
+	caps := a.Store.Capabilities()
+	unlisted.Linked = caps.List && (caps.Local || !caps.Write)
+	if !caps.List || touched == 0 || touched <= fewObjects && volume(counts) > 16*fewObjects || stored == nil {
+		return &unlisted, nil
 	}
-	stored := newSet(counts, memory)
-	if stored == nil {
-		return s, nil
-	}
+	s.Versioned = true
 	for o, err := range a.Objects(ctx) {
 		if errors.Is(err, fs.ErrPermission) || errors.Is(err, errors.ErrUnsupported) {
-			return &Source{Array: a, Picks: picks}, nil // reading it may still be allowed
+			return &unlisted, nil // reading it may still be allowed
 		} else if err != nil {
 			return nil, err
+		}
+		if folder, _ := meta.Split(o.Key); !o.IsChunk && (folder != "" || !meta.IsDocument(o.Key)) {
+			s.Others = append(s.Others, o.Entry)
 		}
 		if !o.Inside {
 			continue
@@ -74,6 +89,8 @@ func Survey(ctx context.Context, a *core.Array, picks index.Picks, memory int64)
 		}
 		s.Objects, s.Bytes = s.Objects+1, s.Bytes+o.Size
 		s.Fingerprint += xxhash.Sum64String(fmt.Sprint(o.Coords, o.Size))
+		s.Versions += xxhash.Sum64String(fmt.Sprint(o.Coords, o.Version))
+		s.Versioned, s.Linked = s.Versioned && o.Version != "", s.Linked || o.Target != ""
 		s.overflow = !stored.add(o.Coords) || s.overflow
 		if o.Size > s.biggest.Size || o.Size == s.biggest.Size && o.Key < s.biggest.Key {
 			s.biggest = o
@@ -161,26 +178,6 @@ func (s *Source) holds(b box) bool {
 		}
 	}
 	return false
-}
-
-// listed is the store of a source, which makes no request for what the listing lacks.
-type listed struct {
-	store.Store
-	source *Source
-}
-
-func (l listed) Get(ctx context.Context, key string, opts store.GetOptions) (*store.Object, error) {
-	if !l.source.Listed || l.source.overflow {
-		return l.Store.Get(ctx, key, opts)
-	}
-	if coords, _ := l.source.Keys.Coords(key); !l.source.stored.has(coords) {
-		return nil, fs.ErrNotExist
-	}
-	got, err := l.Store.Get(ctx, key, opts)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s%s has vanished since the source was listed", l.source.Engine.Path, key)
-	}
-	return got, err
 }
 
 // elementBytes returns the memory that an element takes. Where that varies, it goes by a

@@ -1,0 +1,214 @@
+package copyjob
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+
+	"github.com/zarr/zarr/internal/core"
+	"github.com/zarr/zarr/internal/fault"
+	"github.com/zarr/zarr/internal/hierarchy"
+	"github.com/zarr/zarr/internal/meta"
+	"github.com/zarr/zarr/internal/rechunk"
+	"github.com/zarr/zarr/store"
+)
+
+// A stage is how far a replacement has come. Nothing is destroyed until the new copy is
+// complete, with its documents, in a hidden folder of the destination. From then on the
+// source is not needed, and each step can be repeated.
+type stage string
+
+const (
+	copying  stage = "copying"  // the old node is untouched
+	clearing stage = "clearing" // the new one is complete, and the old one is being removed
+	moving   stage = "moving"   // the old one is gone, and the new one is being moved into place
+)
+
+// discarded is the folder in which old objects wait to be deleted.
+const discarded = hierarchy.Journal + ".old"
+
+func (b *journal) complete() bool { return b.Replacing == clearing || b.Replacing == moving }
+
+func (j *Job) stagingOf(id string) string { return meta.Join(j.path, hierarchy.Staging+"/"+id) }
+
+// rootOf returns the folder that a job's objects are written to.
+func (j *Job) rootOf(book *journal) string {
+	if book.Replacing == "" {
+		return j.path
+	}
+	return j.stagingOf(book.ID)
+}
+
+var errSuperseded = errors.New("another copy has taken over the destination")
+
+// advance records the next stage, unless the journal has been replaced.
+func (j *Job) advance(ctx context.Context, book *journal, to stage) error {
+	found, err := j.readJournal(ctx)
+	if err != nil {
+		return err
+	} else if found == nil || found.ID != book.ID || found.Replacing != book.Replacing {
+		return errSuperseded
+	}
+	book.Replacing = to
+	return j.writeJournal(ctx, book, found.stands)
+}
+
+// replace puts the complete copy with the given ID in place, and removes its records.
+func (j *Job) replace(ctx context.Context, id string) (err error) {
+	tree := j.env.Tree
+	if locker, ok := tree.Store.(store.Locker); ok && tree.Store.Capabilities().Lock {
+		if unlock, err := locker.Lock(ctx, meta.Join(j.path, hierarchy.Journal)); err == nil {
+			defer unlock()
+		} else if !errors.Is(err, errors.ErrUnsupported) {
+			return err
+		}
+	}
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("the copy is complete, but not yet in place, which resuming does: %w", err)
+		}
+	}()
+	book, err := j.readJournal(ctx)
+	if err != nil || book == nil || book.ID != id {
+		return err // or another process has done it
+	}
+	if book.Replacing == clearing {
+		if err := j.removeOld(ctx); err != nil {
+			return err
+		}
+		if err := j.advance(ctx, book, moving); err != nil {
+			return err
+		}
+	}
+	if err := j.moveIn(ctx, j.stagingOf(id)); err != nil {
+		return err
+	}
+	placed, err := tree.Real(ctx, j.path, 0)
+	if err != nil {
+		return err
+	} else if placed == nil {
+		return fmt.Errorf("its documents are missing from %s", j.stagingOf(id))
+	}
+	if err := j.createParents(ctx, placed.Format); err != nil {
+		return err
+	}
+	return j.finish(ctx, placed.Format)
+}
+
+// removeOld leaves only the copy's records in the destination.
+func (j *Job) removeOld(ctx context.Context) error {
+	tree := j.env.Tree
+	if err := tree.Withdraw(ctx, j.path); err != nil {
+		return err
+	}
+	// To move folders aside is quicker than to empty them, and readers are waiting.
+	if err := j.renameEntries(ctx, j.path, meta.Join(j.path, discarded+"/"+rand.Text())); err != nil {
+		return err
+	}
+	return tree.Clear(ctx, j.path, hierarchy.IsCopyRecord)
+}
+
+// renameEntries moves what it can of a local folder, but for its documents and a copy's records.
+func (j *Job) renameEntries(ctx context.Context, from, to string) error {
+	tree := j.env.Tree
+	mover, ok := tree.Store.(store.Mover)
+	if !ok || !tree.Store.Capabilities().Local {
+		return nil
+	}
+	var names []string
+	for e, err := range store.Sub(tree.Store, from).List(ctx, "", store.ListOptions{}) {
+		if err != nil {
+			return err
+		} else if !hierarchy.IsCopyRecord(e.Key) && !meta.IsDocument(e.Key) {
+			names = append(names, e.Key)
+		}
+	}
+	return tree.Budget.Each(ctx, len(names), func(i int) error {
+		if err := mover.Move(ctx, meta.Join(from, names[i]), meta.Join(to, names[i])); !errors.Is(err, errors.ErrUnsupported) {
+			return err
+		}
+		return nil
+	})
+}
+
+// moveIn moves all that is left in the staging folder to the destination. Documents go
+// last, from the deepest up, so that no node appears before all that it holds.
+func (j *Job) moveIn(ctx context.Context, staging string) error {
+	if err := j.renameEntries(ctx, staging, j.path); err != nil {
+		return err
+	}
+	tree := j.env.Tree
+	var mu sync.Mutex
+	documents := map[int][]string{} // by their turn
+	err := tree.EachObject(ctx, staging, func(e store.Entry) error {
+		key := strings.TrimPrefix(e.Key, staging+"/")
+		if !meta.IsDocument(key) {
+			return j.move(ctx, e.Key, meta.Join(j.path, key))
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		turn := -3*strings.Count(key, "/") + map[string]int{meta.V2Attributes: -1, meta.V2Copy: 1}[path.Base(key)]
+		documents[turn] = append(documents[turn], key)
+		return nil
+	})
+	for _, turn := range slices.Sorted(maps.Keys(documents)) {
+		if err != nil {
+			break
+		}
+		err = tree.Budget.Each(ctx, len(documents[turn]), func(i int) error {
+			key := documents[turn][i]
+			// One that an interrupted run has placed may have been changed since.
+			if placed, err := tree.Exists(ctx, meta.Join(j.path, key)); placed || err != nil {
+				return err
+			}
+			return j.move(ctx, meta.Join(staging, key), meta.Join(j.path, key))
+		})
+	}
+	return err
+}
+
+func (j *Job) move(ctx context.Context, from, to string) error {
+	s := j.env.Tree.Store
+	if mover, ok := s.(store.Mover); ok {
+		if err := mover.Move(ctx, from, to); !errors.Is(err, errors.ErrUnsupported) {
+			return err
+		}
+	}
+	got, err := s.Get(ctx, from, store.GetOptions{})
+	if err != nil {
+		return err
+	}
+	err = j.put(ctx, to, got)
+	if got.Body.Close(); err != nil {
+		return err
+	}
+	return s.Delete(ctx, from, store.Condition{})
+}
+
+// abandon removes what a failed replacement has left in a node that is still in use, unless
+// resuming could profit from it.
+func (j *Job) abandon(ctx context.Context, book *journal, failure error) error {
+	tree := j.env.Tree
+	hopeless := errors.As(failure, new(*fault.Corrupt)) || errors.Is(failure, rechunk.ErrChanged) ||
+		errors.Is(failure, core.ErrStale) || errors.Is(failure, syscall.ENOSPC)
+	if empty, _ := isEmpty(ctx, store.Sub(tree.Store, j.stagingOf(book.ID))); !empty && !hopeless {
+		return fmt.Errorf("nothing has been replaced, and the copy can be resumed: %w", failure)
+	}
+	failure = fmt.Errorf("nothing has been replaced: %w", failure)
+	found, err := j.readJournal(ctx)
+	if found == nil || found.ID != book.ID || found.Replacing != copying {
+		return errors.Join(failure, err)
+	}
+	// Without a node, only the journal shows that the folder may be overwritten.
+	if old, _ := tree.Real(ctx, j.path, 0); old == nil {
+		return errors.Join(failure, tree.Clear(ctx, j.stagingOf(book.ID), nil))
+	}
+	return errors.Join(failure, j.removeRecords(ctx))
+}
