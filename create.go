@@ -48,7 +48,8 @@ type ArraySpec struct {
 	Serializer  codec.Config
 	Compressors []codec.Config
 
-	// NoChecksum leaves out the checksum that a v3 array otherwise gets with any compressor.
+	// NoChecksum leaves out the checksum that a v3 array otherwise gets with any compressor,
+	// and turns off that of zstd.
 	NoChecksum bool
 
 	DimensionNames []string
@@ -100,13 +101,11 @@ func (spec ArraySpec) codecs(format int) ([]chain.Entry, error) {
 	if spec.Serializer.Name == "" {
 		entries[at] = blueprint.Serializer(spec.DataType)
 	}
-	compressors := entries[at+1:]
-	if spec.Compressors == nil {
-		compressors = blueprint.DefaultCompressors(!spec.NoChecksum)
-	} else if format == 3 && !spec.NoChecksum {
-		compressors = blueprint.Checksummed(compressors)
+	var compressors []chain.Entry
+	if spec.Compressors != nil {
+		compressors = entries[at+1:]
 	}
-	return append(entries[:at+1], compressors...), nil
+	return append(entries[:at+1], blueprint.Compressors(compressors, format, spec.NoChecksum)...), nil
 }
 
 // A GroupSpec describes a new group.

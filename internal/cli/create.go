@@ -194,19 +194,14 @@ func (c *createFlags) codecsFor(format int) ([]chain.Entry, error) {
 	if c.codecs != nil {
 		return chain.ParseList(c.codecs, "/codecs")
 	}
-	compressors, err := blueprint.DefaultCompressors(!c.noChecksum), error(nil)
+	var compressors []chain.Entry
 	if c.compressors != nil {
-		for _, config := range c.compressors {
-			if config.Name == "zstd" {
-				config.Configuration["checksum"] = !c.noChecksum
-			}
+		var err error
+		if compressors, err = blueprint.Entries(c.compressors...); err != nil {
+			return nil, err
 		}
-		compressors, err = blueprint.Entries(c.compressors...)
 	}
-	if format == 3 && !c.noChecksum {
-		compressors = blueprint.Checksummed(compressors)
-	}
-	return append([]chain.Entry{blueprint.Serializer(c.array.Type)}, compressors...), err
+	return append([]chain.Entry{blueprint.Serializer(c.array.Type)}, blueprint.Compressors(compressors, format, c.noChecksum)...), nil
 }
 
 func (a *app) create(ctx context.Context, t *target, c *createFlags) error {
