@@ -13,6 +13,7 @@ import (
 	"github.com/zarr/zarr/internal/chain"
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/jsondoc"
+	"github.com/zarr/zarr/internal/layout"
 	"github.com/zarr/zarr/internal/meta"
 	"github.com/zarr/zarr/store"
 )
@@ -151,7 +152,20 @@ func CreateNode(ctx context.Context, s store.Store, path string, document []byte
 		if err != nil {
 			return nil, fmt.Errorf("the document: %w", err)
 		}
-		return blueprint.Conservative(docs), nil
+		docs = blueprint.Conservative(docs)
+		if docs.Array {
+			err = checkNewFill(env.Stage("", docs).Layout())
+		}
+		return docs, err
 	})
 	return (*Node)(n), err
+}
+
+// checkNewFill fails for a fill value that only a generous reader takes.
+func checkNewFill(l *layout.Layout) error {
+	if l.ReadError() != nil {
+		return nil //nolint:nilerr // creating the array reports it, with its place
+	}
+	_, err := element.ParseNewFill(l.Type, l.Node.Doc.Get("fill_value"), l.Node.Format, element.Order{})
+	return err
 }

@@ -1,6 +1,8 @@
 package zarr_test
 
 import (
+	"fmt"
+	"math"
 	"strings"
 	"testing"
 
@@ -29,5 +31,53 @@ func TestNoChecksumReachesEveryCompressor(t *testing.T) {
 				t.Errorf("%s with NoChecksum %t has the codecs %s", name, none, a.Inspect().WriteCodecs)
 			}
 		}
+	}
+}
+
+func TestAFillValueThatOverflowsIsRefused(t *testing.T) {
+	for _, c := range []struct {
+		typ      string
+		tooLarge []any
+		largest  any
+	}{
+		{"float16", []any{99999, -65520.0, "99999", "-1e999"}, 65519},
+		{"bfloat16", []any{1e39, "3.4e38"}, "3.38e38"},
+		{"float8_e5m2", []any{1e5, "1e5"}, 57344},
+		{"float8_e4m3fn", []any{1000, "1000", "Infinity"}, 448},
+		{"float32", []any{1e39, "1e39"}, "3.4028235e38"},
+		{"float64", []any{"1e309"}, "-Infinity"},
+		{"complex64", []any{complex(0, 1e39), "1e39"}, math.Inf(1)},
+		{"complex_float16", []any{complex(99999, 0), "99999"}, "65504"},
+	} {
+		spec := zarr.ArraySpec{Shape: []int64{2}, DataType: ok(dtype.Parse(c.typ))(t)}
+		for _, spec.Fill = range c.tooLarge {
+			mentions(t, second(zarr.CreateArray(t.Context(), memstore.New(), "", spec)), "fill_value", c.typ)
+		}
+		spec.Fill = c.largest
+		ok(zarr.CreateArray(t.Context(), memstore.New(), "", spec))(t)
+	}
+}
+
+func TestADocumentWhoseFillValueOverflowsIsReadButNotCreated(t *testing.T) {
+	v2 := func(typ, fill string) (string, string) {
+		return ".zarray", fmt.Sprintf(`{"zarr_format":2,"shape":[1],"chunks":[1],"dtype":%s,"fill_value":%s}`, typ, fill)
+	}
+	v3 := func(typ, fill string) (string, string) {
+		return "zarr.json", strings.NewReplacer(`"int32"`, typ, `"fill_value":0`, `"fill_value":`+fill).Replace(document("[1]", "[1]", littleEndian))
+	}
+	for _, c := range []struct {
+		version             func(typ, fill string) (key, doc string)
+		typ, fill, infinity string
+	}{
+		{v2, `"<f2"`, `99999`, "\x00\x7c"},
+		{v2, `"<f2"`, `["-99999"]`, "\x00\xfc"},
+		{v2, `[["a","<f2"]]`, `[99999]`, "\x00\x7c"},
+		{v3, `"float32"`, `1e39`, "\x00\x00\x80\x7f"},
+		{v3, `"complex_float16"`, `[0,99999]`, "\x00\x00\x00\x7c"},
+	} {
+		key, doc := c.version(c.typ, c.fill)
+		mentions(t, second(zarr.CreateNode(t.Context(), memstore.New(), "", []byte(doc))), "fill_value", "out of range")
+		a := ok(zarr.OpenArray(t.Context(), storeOf(t, map[string]string{key: doc}), ""))(t)
+		equal(t, ok(a.ReadValues(t.Context()))(t).Bytes, []byte(c.infinity))
 	}
 }

@@ -149,7 +149,7 @@ func parseFill(t dtype.Type, text string) (dtype.Values, error) {
 	if err != nil {
 		v = jsondoc.Of(text)
 	}
-	return element.ParseFill(t, v, 3, element.Order{})
+	return element.ParseNewFill(t, v, 3, element.Order{})
 }
 
 // chooseUnits sets the array's chunks and shards.

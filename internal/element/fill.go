@@ -28,6 +28,21 @@ func DefaultFill(t Type) Values {
 // ParseFill reads the fill_value of an array whose chunks are stored in order o.
 // The forms of either format are accepted in both, since writers mix them up.
 func ParseFill(t Type, v Value, format int, o Order) (Values, error) {
+	return fillParser{overflows: true}.parse(t, v, format, o)
+}
+
+// ParseNewFill is ParseFill for an array that is being created. It refuses a number
+// that is too large for a float, which readers would take for an infinity.
+func ParseNewFill(t Type, v Value, format int, o Order) (Values, error) {
+	return fillParser{}.parse(t, v, format, o)
+}
+
+// A fillParser reads an element from JSON or from text.
+type fillParser struct {
+	overflows bool // a number that is too large for a float is an infinity, as in IEEE 754
+}
+
+func (p fillParser) parse(t Type, v Value, format int, o Order) (Values, error) {
 	if err := checkFormat(t, format); err != nil {
 		return Values{}, err
 	}
@@ -37,7 +52,7 @@ func ParseFill(t Type, v Value, format int, o Order) (Values, error) {
 			return Values{Bytes: b}, nil
 		}
 	}
-	if err := parseElement(t, fill, v, o); err != nil {
+	if err := p.parseElement(t, fill, v, o); err != nil {
 		return Values{}, fmt.Errorf("fill_value %.60s does not suit %s: %w", v.Compact(), t, err)
 	}
 	return fill, nil
@@ -58,7 +73,7 @@ func checkFormat(t Type, format int) error {
 }
 
 // parseElement sets dst, which is one element of zeros.
-func parseElement(t Type, dst Values, v Value, o Order) error {
+func (p fillParser) parseElement(t Type, dst Values, v Value, o Order) error {
 	if v.IsNull() {
 		return nil
 	}
@@ -73,16 +88,16 @@ func parseElement(t Type, dst Values, v Value, o Order) error {
 	case dtype.KindRaw, dtype.KindFixedBytes, dtype.KindBytes:
 		return parseBytes(t, dst, v)
 	case dtype.KindStruct:
-		return parseStruct(t, dst.Bytes, v, o)
+		return p.parseStruct(t, dst.Bytes, v, o)
 	case dtype.KindList:
-		return parseList(t.Elem(), dst, v)
+		return p.parseList(t.Elem(), dst, v)
 	}
 	items := v.List()
 	switch {
 	case len(items) == 1 && !items[0].IsList():
-		return parseElement(t, dst, items[0], o)
+		return p.parseElement(t, dst, items[0], o)
 	case len(items) == 2 && t.Kind() == dtype.KindComplex:
-		return parseArray(t.Elem(), []int{2}, dst.Bytes, v)
+		return p.parseArray(t.Elem(), []int{2}, dst.Bytes, v)
 	case t.Kind() == dtype.KindString && strings.IndexByte("-0123456789N", v[0]) >= 0:
 		// An array of Python objects can have a number, such as NaN for missing text.
 		// zarr-python spells it out.
@@ -94,18 +109,18 @@ func parseElement(t Type, dst Values, v Value, o Order) error {
 	case t.Kind() == dtype.KindString:
 		return putString(t, dst, 0, text)
 	case !quoted:
-		return parseNumber(t, dst.Bytes, string(v))
+		return p.parseNumber(t, dst.Bytes, string(v))
 	}
-	return parseSpelled(t, dst.Bytes, text)
+	return p.parseSpelled(t, dst.Bytes, text)
 }
 
 // parseSpelled is parseNumber for a string. Where datetimes count years, digits
 // in a string are a year, as in NumPy and as AppendText writes it.
-func parseSpelled(t Type, b []byte, text string) error {
+func (p fillParser) parseSpelled(t Type, b []byte, text string) error {
 	unit, scale := t.Unit()
 	year, err := strconv.ParseInt(text, 10, 32)
 	if err != nil || unit != "Y" || t.Kind() != dtype.KindDatetime {
-		return parseNumber(t, b, text)
+		return p.parseNumber(t, b, text)
 	}
 	if (year-1970)%int64(scale) != 0 {
 		return errBetweenSteps
@@ -115,7 +130,7 @@ func parseSpelled(t Type, b []byte, text string) error {
 }
 
 // parseNumber reads a bool, a number or a time into b, which holds zeros.
-func parseNumber(t Type, b []byte, text string) error {
+func (p fillParser) parseNumber(t Type, b []byte, text string) error {
 	switch text {
 	case "true", "True":
 		text = "1"
@@ -124,9 +139,9 @@ func parseNumber(t Type, b []byte, text string) error {
 	}
 	switch t.Kind() {
 	case dtype.KindComplex:
-		return parseFloat(t.Elem(), b[:len(b)/2], text)
+		return p.parseFloat(t.Elem(), b[:len(b)/2], text)
 	case dtype.KindFloat:
-		return parseFloat(t, b, text)
+		return p.parseFloat(t, b, text)
 	}
 	n, err := parseInteger(text)
 	if err != nil && isTemporal(t) {
@@ -188,7 +203,7 @@ func parseTime(t Type, text string) (number, error) {
 	return intNumber(count), nil
 }
 
-func parseFloat(t Type, b []byte, text string) error {
+func (p fillParser) parseFloat(t Type, b []byte, text string) error {
 	if digits, ok := strings.CutPrefix(strings.ToLower(text), "0x"); ok {
 		pattern, err := strconv.ParseUint(digits, 16, t.Bits())
 		if err != nil || len(digits) > 2*len(b) || 4*len(digits) < t.Bits() {
@@ -207,8 +222,9 @@ func parseFloat(t Type, b []byte, text string) error {
 	}
 	format, _ := FloatOf(t)
 	pattern, ok := format.Encode(x, NearestEven)
-	// IEEE 754 rounds what is too large to infinity. A format without zero has its least value.
-	if nearest := format.HasInf() || 0 <= x && x < 1; !ok && !nearest {
+	// A format without zero has its least value for what is too small.
+	fits := ok && err == nil || 0 <= x && x < 1
+	if !fits && (!p.overflows || !format.HasInf()) {
 		return errRange
 	}
 	store(b, pattern)
@@ -249,7 +265,7 @@ func parseBytes(t Type, dst Values, v Value) error {
 	return nil
 }
 
-func parseStruct(t Type, b []byte, v Value, o Order) error {
+func (p fillParser) parseStruct(t Type, b []byte, v Value, o Order) error {
 	if _, packed := v.Text(); packed {
 		if err := parseBytes(t, Values{Bytes: b}, v); err != nil {
 			return err
@@ -276,9 +292,9 @@ func parseStruct(t Type, b []byte, v Value, o Order) error {
 	for i, f := range fields {
 		var err error
 		if f.Shape == nil {
-			err = parseElement(f.Type, Values{Bytes: fieldBytes(b, f)}, items[i], o.field(f))
+			err = p.parseElement(f.Type, Values{Bytes: fieldBytes(b, f)}, items[i], o.field(f))
 		} else {
-			err = parseArray(f.Type, f.Shape, fieldBytes(b, f), items[i])
+			err = p.parseArray(f.Type, f.Shape, fieldBytes(b, f), items[i])
 		}
 		if err != nil {
 			return fmt.Errorf("field %q: %w", f.Name, err)
@@ -288,9 +304,9 @@ func parseStruct(t Type, b []byte, v Value, o Order) error {
 }
 
 // parseArray reads nested lists.
-func parseArray(t Type, shape []int, b []byte, v Value) error {
+func (p fillParser) parseArray(t Type, shape []int, b []byte, v Value) error {
 	if len(shape) == 0 {
-		return parseElement(t, Values{Bytes: b}, v, Order{})
+		return p.parseElement(t, Values{Bytes: b}, v, Order{})
 	}
 	items := v.List()
 	if len(items) != shape[0] {
@@ -298,7 +314,7 @@ func parseArray(t Type, shape []int, b []byte, v Value) error {
 	}
 	for i, item := range items {
 		size := len(b) / len(items)
-		if err := parseArray(t, shape[1:], b[i*size:][:size], item); err != nil {
+		if err := p.parseArray(t, shape[1:], b[i*size:][:size], item); err != nil {
 			return err
 		}
 	}
@@ -308,7 +324,7 @@ func parseArray(t Type, shape []int, b []byte, v Value) error {
 // maxListFill keeps a short list of large items from demanding gigabytes.
 const maxListFill = 64 << 20
 
-func parseList(item Type, dst Values, v Value) error {
+func (p fillParser) parseList(item Type, dst Values, v Value) error {
 	if string(v) == `""` {
 		return nil
 	}
@@ -320,7 +336,7 @@ func parseList(item Type, dst Values, v Value) error {
 		return fault.Limit("the size of the list", maxListFill)
 	}
 	b := make([]byte, n*item.Size())
-	err := parseArray(item, []int{n}, b, v)
+	err := p.parseArray(item, []int{n}, b, v)
 	dst.Strings[0] = string(b)
 	return err
 }

@@ -78,7 +78,7 @@ func putNumber(t Type, b []byte, x reflect.Value) error {
 	var n, imaginary number
 	switch {
 	case x.Kind() == reflect.String:
-		return parseSpelled(t, b, x.String())
+		return fillParser{}.parseSpelled(t, b, x.String())
 	case x.Kind() == reflect.Bool && t == dtype.Bool:
 		if x.Bool() {
 			n.magnitude = 1
