@@ -4,6 +4,7 @@ package deflate
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -76,7 +77,9 @@ type reader struct {
 
 func (r *reader) open(f Format) (_ io.Reader, err error) {
 	if f == Gzip {
-		return &r.gzip, r.gzip.Reset(&r.in)
+		err = r.gzip.Reset(&r.in)
+		r.gzip.Multistream(false) // it would take the zeros after a member for a header
+		return &r.gzip, err
 	}
 	if z, ok := r.zlib.(zlib.Resetter); ok {
 		return r.zlib, z.Reset(&r.in, nil)
@@ -85,19 +88,41 @@ func (r *reader) open(f Format) (_ io.Reader, err error) {
 	return r.zlib, err
 }
 
+// member appends the content of the stream at which r stands in src, and skips the zeros after it.
+func (r *reader) member(f Format, dst, src []byte, size bounds.Size) ([]byte, error) {
+	stream, err := r.open(f)
+	if err != nil {
+		return nil, err
+	}
+	dst, err = size.Read(dst, stream)
+	r.in.Reset(bytes.TrimLeft(src[len(src)-r.in.Len():], "\x00"))
+	return dst, err
+}
+
+const gzipMagic = "\x1f\x8b"
+
+// startsAsZlib reports whether src starts with the method and the check bits of RFC 1950.
+func startsAsZlib(src []byte) bool {
+	return len(src) >= 2 && src[0]&0x8f == 8 && binary.BigEndian.Uint16(src)%31 == 0
+}
+
 // Decode appends the content of src to dst, which is empty. A gzip stream may have
-// several members.
+// several members. Zeros after a stream or a member, which some writers leave, are ignored.
 func (f Format) Decode(dst, src []byte, size bounds.Size) ([]byte, error) {
 	r := readers.Get().(*reader)
 	defer readers.Put(r)
 	defer r.in.Reset(nil)
 	r.in.Reset(src)
 
-	stream, err := r.open(f)
-	if err == nil {
-		dst, err = size.Read(dst, stream)
+	dst, err := r.member(f, dst, src, size)
+	for f == Gzip && err == nil && r.in.Len() > 0 {
+		dst, err = r.member(f, dst, src, size)
 	}
 	switch {
+	case err != nil && f == Gzip && startsAsZlib(src):
+		return nil, errors.New("the data is zlib, but the metadata says gzip")
+	case err != nil && f == Zlib && bytes.HasPrefix(src, []byte(gzipMagic)):
+		return nil, errors.New("the data is gzip, but the metadata says zlib")
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		return nil, fmt.Errorf("the compressed stream is cut short at %d bytes", len(src))
 	case err != nil:

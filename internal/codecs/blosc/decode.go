@@ -19,7 +19,7 @@ func (c *Codec) Decode(dst, src []byte) ([]byte, error) {
 		return nil, err
 	}
 	if d.flags&flagStored != 0 {
-		return src[headerSize:], nil
+		return d.frame[headerSize:], nil
 	}
 	defer d.close()
 	for i := range d.blocks() {
@@ -88,8 +88,8 @@ type decoder struct {
 }
 
 func (d *decoder) open(frame []byte, size bounds.Size) (err error) {
-	d.frame = frame
-	if d.header, err = parseHeader(frame); err != nil {
+	d.frame = unpadded(frame)
+	if d.header, err = parseHeader(d.frame); err != nil {
 		return err
 	}
 	return size.Check(uint64(d.length))

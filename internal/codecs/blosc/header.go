@@ -1,6 +1,7 @@
 package blosc
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"math"
@@ -36,6 +37,18 @@ type header struct {
 	typeSize  int
 	length    int // decoded
 	blockSize int
+}
+
+// unpadded returns a frame without the zeros that some writers leave after it.
+func unpadded(src []byte) []byte {
+	if len(src) < headerSize {
+		return src
+	}
+	length := int64(binary.LittleEndian.Uint32(src[12:]))
+	if length < headerSize || length > int64(len(src)) || len(bytes.TrimLeft(src[length:], "\x00")) > 0 {
+		return src
+	}
+	return src[:length]
 }
 
 // parseHeader checks the header against the frame, so that the offsets of all the
