@@ -83,11 +83,15 @@ func decoding(described jsondoc.Value) (string, jsondoc.Object) {
 }
 
 // describe returns a bound entry as JSON, without a byte order that its type does not have.
-// It spells out the size of a shuffle, whose default differs between the versions.
+// It spells out the size of a shuffle, whose default differs between the versions, and
+// gives the shape of a shard's cells as a list.
 func describe(e Entry, t dtype.Type) jsondoc.Value {
 	config := e.Config.Object()
 	if order, _ := config.Get("endian").Text(); order == "big" && (e.Name == "bytes" || e.Name == "endian") && element.BigEndian(t).IsLittle() {
 		e.Config = config.Without("endian").Value()
+	}
+	if shape := config.Get("chunk_shape"); shape != nil && e.Name == "sharding_indexed" {
+		e.Config = config.With("chunk_shape", shape.Listed()).Value()
 	}
 	if e.Name == "numcodecs.shuffle" {
 		e.Config = WithShuffleSize(config, max(t.Size(), 1)).Value()

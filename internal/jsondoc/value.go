@@ -54,6 +54,14 @@ func (v Value) Ints() ([]int64, bool) {
 	return ints, items != nil
 }
 
+// Listed returns a number as a list of one, as NumPy takes a shape, and any other value as it is.
+func (v Value) Listed() Value {
+	if len(v) > 0 && v[0] >= '0' && v[0] <= '9' {
+		return ListOf(v)
+	}
+	return v
+}
+
 // List returns the items of v, or nil if it is not a list.
 func (v Value) List() []Value {
 	if !v.IsList() {

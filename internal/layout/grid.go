@@ -32,7 +32,7 @@ func (l *Layout) parseGrid() error {
 }
 
 func (l *Layout) regularGrid(v jsondoc.Value, field string) error {
-	shape, ok := v.Ints()
+	shape, ok := v.Listed().Ints()
 	if !ok || len(shape) != len(l.Shape) {
 		return fmt.Errorf("%s has to be a list of %d integers, one for each axis", field, len(l.Shape))
 	}

@@ -114,7 +114,7 @@ func (l *Layout) ReadError() error { return cmp.Or(l.Unreadable...) }
 func (l *Layout) WriteError() error { return cmp.Or(l.ReadError(), cmp.Or(l.Unwritable...)) }
 
 func (l *Layout) parseShape() error {
-	shape, ok := l.Node.Doc.Get("shape").Ints()
+	shape, ok := l.Node.Doc.Get("shape").Listed().Ints()
 	if !ok || slices.ContainsFunc(shape, func(n int64) bool { return n < 0 || n > MaxLength }) {
 		return errors.New("shape has to be a list of integers from 0 to 2^62")
 	}

@@ -29,7 +29,11 @@ func New(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
 	}
 	r := settings.Read(config)
 	r.Require("codecs", "index_codecs")
-	cell := codec.Spec{Type: in.Type, Shape: r.Ints("chunk_shape"), Fill: in.Fill}
+	shape, ok := r.Raw("chunk_shape").Listed().Ints()
+	if !ok {
+		r.Fail("chunk_shape", "a list of integers")
+	}
+	cell := codec.Spec{Type: in.Type, Shape: shape, Fill: in.Fill}
 	atStart := r.Text("index_location", "end", "start", "end") == "start"
 	if err := r.Err(); err != nil {
 		return nil, err
