@@ -16,6 +16,7 @@ func Conservative(n *meta.Node) *meta.Node {
 	if fill := doc.Get("fill_value"); fill != nil {
 		doc = doc.With("fill_value", fill.Strict())
 	}
+	doc = withLists(doc, "shape", "chunks")
 	if n.Format == 2 {
 		if n.Array && len(doc.Get("filters").List()) == 0 && (doc.Get("filters").IsNull() || doc.Get("filters").IsList()) {
 			doc = doc.With("filters", jsondoc.Value("null"))
@@ -43,12 +44,22 @@ func Conservative(n *meta.Node) *meta.Node {
 			doc = doc.With("fill_value", fill)
 		}
 	}
-	for _, name := range []string{"chunk_key_encoding", "codecs", "storage_transformers"} {
+	for _, name := range []string{"chunk_grid", "chunk_key_encoding", "codecs", "storage_transformers"} {
 		if v := doc.Get(name); v != nil {
 			doc = doc.With(name, longhand(v))
 		}
 	}
 	return &meta.Node{Format: 3, Array: n.Array, Doc: doc}
+}
+
+// withLists writes the named shapes as lists where they are bare numbers.
+func withLists(o jsondoc.Object, names ...string) jsondoc.Object {
+	for _, name := range names {
+		if v := o.Get(name); v != nil {
+			o = o.With(name, v.Listed())
+		}
+	}
+	return o
 }
 
 // longhand writes an extension, or each of a list, as an object without must_understand.
@@ -67,7 +78,10 @@ func longhand(v jsondoc.Value) jsondoc.Value {
 	}
 	config := members.Get("configuration").Object()
 	switch name, _ := members.Get("name").Text(); name {
+	case "regular":
+		config = withLists(config, "chunk_shape")
 	case "sharding_indexed", "conditional":
+		config = withLists(config, "chunk_shape")
 		for _, nested := range []string{"codecs", "index_codecs"} {
 			if list := config.Get(nested); list.IsList() {
 				config = config.With(nested, longhand(list))

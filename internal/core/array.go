@@ -159,7 +159,7 @@ func (a *Array) Write(ctx context.Context, picks index.Picks, src dtype.Values) 
 		if err != nil {
 			return err
 		}
-		shape, _ := docs.Doc.Get("shape").Ints()
+		shape, _ := docs.Doc.Get("shape").Listed().Ints()
 		if len(shape) != len(a.Shape) {
 			return fmt.Errorf("%s has been replaced: open it again", a.state.entry.Key())
 		}
