@@ -13,7 +13,7 @@ import (
 func TestABareNumberIsTheShapeOfOneAxis(t *testing.T) {
 	bare := regexp.MustCompile(`(shape|chunks)": *\d`)
 	for _, document := range []string{
-		line2(`"shape":3,"chunks":4`),
+		line2(`"shape":3,"chunks":4,"fill_value":7`),
 		line3(`"shape":3,"chunk_grid":%s`, named("regular", `"chunk_shape":4`)),
 		line3(`"shape":3,"codecs":[%s]`, strings.Replace(shard("2", "end", little, little), "[2]", "2", 1)),
 	} {

@@ -2,6 +2,7 @@ package interop
 
 import (
 	"encoding/hex"
+	"errors"
 	"strings"
 	"testing"
 
@@ -25,8 +26,9 @@ func TestZerosAfterAStreamAreIgnored(t *testing.T) {
 			array(document, "0", chunk+padding).holds(t, values)
 			array(document, "0", chunk+padding).holds(t, four, zarr.Span(4, 8))
 			for _, bad := range []string{chunk + padding + "x", padding} {
-				_, err := array(document, "0", bad).contents(t)
-				mentions(t, err, "0")
+				if _, err := array(document, "0", bad).contents(t); !errors.As(err, new(*zarr.CorruptError)) {
+					t.Errorf("%s: got %v from a damaged chunk", config, err)
+				}
 			}
 		}
 	}
