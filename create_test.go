@@ -81,3 +81,10 @@ func TestADocumentWhoseFillValueOverflowsIsReadButNotCreated(t *testing.T) {
 		equal(t, ok(a.ReadValues(t.Context()))(t).Bytes, []byte(c.infinity))
 	}
 }
+
+func TestAColourIsStoredAsAList(t *testing.T) {
+	ctx, s := t.Context(), memstore.New()
+	g := ok(zarr.CreateGroup(ctx, s, "", zarr.GroupSpec{Format: 2, Attributes: map[string]any{"a": []uint8{255, 0}}}))(t)
+	check(t, g.UpdateAttributes(ctx, map[string]any{"b": map[string]any{"c": []uint8{1}}}))
+	equal(t, []string{strings.Join(strings.Fields(contents(t, s)[".zattrs"]), "")}, []string{`{"a":[255,0],"b":{"c":[1]}}`})
+}

@@ -78,8 +78,9 @@ func (n *Node) Attributes() map[string]any {
 	return n.core().Entry().Attributes().Value().Any().(map[string]any)
 }
 
-// UpdateAttributes sets some attributes, as encoding/json writes them, and removes
-// others. It changes nothing else, and loses no edit that another writer makes meanwhile.
+// UpdateAttributes sets some attributes, and removes others. They are stored as
+// encoding/json writes them, except that a []uint8 is a list of numbers. It changes
+// nothing else, and loses no edit that another writer makes meanwhile.
 func (n *Node) UpdateAttributes(ctx context.Context, set map[string]any, remove ...string) error {
 	members, err := marshalAttributes(set)
 	if err != nil {
@@ -97,7 +98,7 @@ func (n *Node) UpdateAttributes(ctx context.Context, set map[string]any, remove 
 }
 
 func marshalAttributes(attrs map[string]any) (jsondoc.Object, error) {
-	v, err := jsondoc.Marshal(attrs)
+	v, err := jsondoc.MarshalAttribute(attrs)
 	if err != nil {
 		return nil, fmt.Errorf("attributes: %w", err)
 	}
