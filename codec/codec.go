@@ -72,6 +72,11 @@ type Traits struct {
 	// lie in memory, so that it need not be called.
 	Identity bool
 
+	// MayRefuse says that encoding fails for some values. A write is then checked
+	// before it stores anything, and where the codec refuses the fill value as the
+	// padding of a chunk, it is offered other padding.
+	MayRefuse bool
+
 	// Order says that the codec only permutes axes: output axis i is input axis
 	// Order[i]. The engine does that itself, so the codec needs no other method.
 	Order []int

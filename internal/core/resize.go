@@ -134,7 +134,7 @@ func (n *Node) ResizeBy(ctx context.Context, choose func(stored *Array) ([]int64
 		if err := r.publish(ctx, least(r.Shape, shape)); err != nil {
 			return err
 		}
-		if err := r.trim(ctx, changed); err != nil {
+		if err := r.trim(ctx, changed, shape); err != nil {
 			return err
 		}
 		return r.publish(ctx, shape)
@@ -142,8 +142,8 @@ func (n *Node) ResizeBy(ctx context.Context, choose func(stored *Array) ([]int64
 }
 
 // trim removes the objects outside the array, and clears those that reach past
-// its end on the given axes.
-func (a *Array) trim(ctx context.Context, axes []int) error {
+// its end on the given axes. shape is what the array is about to have.
+func (a *Array) trim(ctx context.Context, axes []int, shape []int64) error {
 	defer a.Engine.Cache.Clear()
 	var objects []Object
 	for o, err := range a.Objects(ctx) {
@@ -162,6 +162,7 @@ func (a *Array) trim(ctx context.Context, axes []int) error {
 		for _, sel := range a.overhangs(o.Coords, axes) {
 			whole := *a.Engine
 			whole.Shape = slices.Repeat([]int64{layout.MaxLength}, len(a.Shape))
+			whole.Bounds = shape
 			if err := whole.Write(ctx, sel, a.Fill); err != nil {
 				return err
 			}

@@ -26,6 +26,9 @@ type Array struct {
 	Grid  nd.Grid
 	Key   func(coords []int64) string
 
+	// Bounds, if set, is where the padding starts, for a write whose Shape takes that in.
+	Bounds []int64
+
 	// Chain returns the read or the write chain of the object at coords.
 	Chain func(coords []int64, write bool) (*chain.Chain, error)
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
@@ -92,7 +93,7 @@ func (w *writer) object(c *chain.Chain, key string, part *nd.Part, src dtype.Val
 			body.Close() // Windows cannot replace a file that is open
 		}
 		keep := w.KeepFill || cond.Version != "" && !w.caps.ConditionalDelete
-		encoded, err := w.unit(c, part.Selection, src, old, keep)
+		encoded, err := w.unit(c, part.Selection, src, old, keep, w.inside(c, part))
 		defer encoded.release()
 		switch {
 		case err != nil:
@@ -107,8 +108,9 @@ func (w *writer) object(c *chain.Chain, key string, part *nd.Part, src dtype.Val
 }
 
 // unit encodes one object or cell, over the old bytes if there are any. It returns
-// nil for one that holds only the fill value, unless keep is set.
-func (w *writer) unit(c *chain.Chain, sel nd.Selection, src dtype.Values, old source, keep bool) (encoded rope, err error) {
+// nil for one that holds only the fill value, unless keep is set. inside is the
+// shape of what is not padding, or nil where that does not matter.
+func (w *writer) unit(c *chain.Chain, sel nd.Selection, src dtype.Values, old source, keep bool, inside []int64) (encoded rope, err error) {
 	switch {
 	case w.chunks != nil && !c.Divided():
 		if chunk := w.chunks[sel.First()]; chunk != nil {
@@ -116,46 +118,65 @@ func (w *writer) unit(c *chain.Chain, sel nd.Selection, src dtype.Values, old so
 		}
 		return encoded, nil
 	case c.Cells != nil:
-		return w.step(c, 0, sel, src, old, keep)
+		return w.step(c, 0, sel, src, old, keep, inside)
 	}
 	err = w.Budget.compute(w.ctx, c.Bytes(), func() error {
-		encoded, err = w.step(c, 0, sel, src, old, keep)
+		encoded, err = w.step(c, 0, sel, src, old, keep, inside)
 		return err
 	})
 	return encoded, err
 }
 
 // step writes the selection of what step i of the chain receives.
-func (w *writer) step(c *chain.Chain, i int, sel nd.Selection, src dtype.Values, old source, keep bool) (rope, error) {
+func (w *writer) step(c *chain.Chain, i int, sel nd.Selection, src dtype.Values, old source, keep bool, inside []int64) (rope, error) {
 	s := &c.Steps[i]
 	if old.mem != nil && sel.Covers(s.In.Shape) {
 		old.mem = nil
 	}
 	switch {
 	case i == c.Core && c.Cells != nil:
-		return w.container(c, sel, src, old, keep)
+		return w.container(c, sel, src, old, keep, inside)
 	case s.Order != nil:
-		return w.step(c, i+1, sel.Permuted(s.Order), src, old, keep)
+		if inside != nil {
+			inside = nd.Permute(inside, s.Order)
+		}
+		return w.step(c, i+1, sel.Permuted(s.Order), src, old, keep, inside)
 	case w.chunks != nil:
-		return w.step(c, i+1, sel, src, old, keep)
+		return w.step(c, i+1, sel, src, old, keep, nil)
 	case i < c.Core && s.Elementwise:
 		packed := sel.Packed()
 		values := scratch(s.Size, sel.Len())
 		defer release(values)
 		nd.Copy(packed.InBuffer(values), sel.InBuffer(src), s.Size)
-		return w.convert(c, i, packed, values, old, keep)
+		return w.convert(c, i, packed, values, old, keep, inside)
 	}
 
 	// A serializer, and any other array codec, takes all of its values.
+	encoded, err := w.all(c, i, sel, src, old, keep, nil)
+	if err != nil && inside != nil && !slices.Equal(inside, s.In.Shape) {
+		return w.all(c, i, sel, src, old, keep, inside) // only the padding may have been refused
+	}
+	return encoded, err
+}
+
+// all is step for a codec that takes all of its values. If inside is set, what lies
+// outside it is padded with other values than the fill value.
+func (w *writer) all(c *chain.Chain, i int, sel nd.Selection, src dtype.Values, old source, keep bool, inside []int64) (rope, error) {
+	s := &c.Steps[i]
 	values, held, err := w.gather(c, i, sel, src, old)
 	if err != nil || !keep && nd.IsFill(values, s.In.Fill) {
 		buffer.Put(held)
 		return nil, err
 	}
+	if inside != nil {
+		values = repadded(s, values, inside)
+		buffer.Put(held)
+		held = values.Bytes
+	}
 	if i < c.Core {
 		defer buffer.Put(held)
 		old.mem = nil
-		return w.convert(c, i, nd.Box(nil, s.Output.Shape), values, old, true)
+		return w.convert(c, i, nd.Box(nil, s.Output.Shape), values, old, true, nil)
 	}
 	data, err := c.Serialize(values)
 	if err == nil && data.Scratch == nil {
@@ -174,12 +195,12 @@ func (w *writer) refused(old source, err error) error {
 }
 
 // convert runs array codec i, and writes the result as the given selection.
-func (w *writer) convert(c *chain.Chain, i int, sel nd.Selection, values dtype.Values, old source, keep bool) (rope, error) {
+func (w *writer) convert(c *chain.Chain, i int, sel nd.Selection, values dtype.Values, old source, keep bool, inside []int64) (rope, error) {
 	converted := scratch(c.Steps[i+1].Size, sel.Len())
 	if err := c.Steps[i].EncodeValues(converted, values); err != nil {
 		return nil, w.refused(old, err)
 	}
-	encoded, err := w.step(c, i+1, sel, converted, old, keep)
+	encoded, err := w.step(c, i+1, sel, converted, old, keep, inside)
 	return encoded.holding(chain.Data{Scratch: converted.Bytes}), err
 }
 
@@ -199,7 +220,7 @@ func (w *writer) gather(c *chain.Chain, i int, sel nd.Selection, src dtype.Value
 	return values, values.Bytes, err
 }
 
-func (w *writer) container(c *chain.Chain, sel nd.Selection, src dtype.Values, old source, keep bool) (encoded rope, err error) {
+func (w *writer) container(c *chain.Chain, sel nd.Selection, src dtype.Values, old source, keep bool, inside []int64) (encoded rope, err error) {
 	cells := make([]rope, c.Cells.Count)
 	var extents []codec.Extent
 	if old.mem != nil {
@@ -224,7 +245,7 @@ func (w *writer) container(c *chain.Chain, sel nd.Selection, src dtype.Values, o
 	clearing := w.chunks == nil && sel.Uniform() && nd.IsFill(window(src, inner.Steps[0].Size, sel.Base, 1), inner.In().Fill)
 	count := int(max(1, batchBytes/inner.Bytes()))
 	err = w.Budget.helpers.each(w.ctx, (parts.Len()+count-1)/count, func(batch int) error {
-		each := func(encode func(nd.Selection, source) (rope, error)) (err error) {
+		each := func(encode func(nd.Selection, source, []int64) (rope, error)) (err error) {
 			var part nd.Part
 			for i := batch * count; err == nil && i < min((batch+1)*count, parts.Len()); i++ {
 				parts.At(i, &part)
@@ -234,15 +255,19 @@ func (w *writer) container(c *chain.Chain, sel nd.Selection, src dtype.Values, o
 				} else if clearing {
 					continue
 				}
-				cells[at], err = encode(part.Selection, before)
+				cells[at], err = encode(part.Selection, before, insideCell(c.Cells, part.Coords, inside))
 			}
 			return err
 		}
 		if inner.Cells != nil || w.chunks != nil {
-			return each(func(sel nd.Selection, old source) (rope, error) { return w.unit(inner, sel, src, old, false) })
+			return each(func(sel nd.Selection, old source, inside []int64) (rope, error) {
+				return w.unit(inner, sel, src, old, false, inside)
+			})
 		}
 		return w.Budget.compute(w.ctx, inner.Bytes(), func() error {
-			return each(func(sel nd.Selection, old source) (rope, error) { return w.step(inner, 0, sel, src, old, false) })
+			return each(func(sel nd.Selection, old source, inside []int64) (rope, error) {
+				return w.step(inner, 0, sel, src, old, false, inside)
+			})
 		})
 	})
 	if err != nil {
