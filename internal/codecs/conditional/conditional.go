@@ -84,7 +84,10 @@ func bind(pointer string, entry []byte, in codec.Spec, env codec.Env) (step, cod
 	return step{inner, optional}, in.Bytes(max(in.MaxSize, out.MaxSize), sameSize), nil
 }
 
-func (c *conditional) Traits() codec.Traits { return codec.Traits{Output: c.out} }
+func (c *conditional) Traits() codec.Traits {
+	refuses := func(s step) bool { return s.codec != nil && s.codec.Traits().MayRefuse }
+	return codec.Traits{Output: c.out, MayRefuse: slices.ContainsFunc(c.steps, refuses)}
+}
 
 func (c *conditional) Encode(dst, src []byte) ([]byte, error) {
 	header := slices.Grow(dst, c.headerSize)[:c.headerSize]

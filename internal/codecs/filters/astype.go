@@ -5,6 +5,7 @@ import (
 
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/buffer"
 	"github.com/zarr/zarr/internal/codecs/numeric/scalar"
 	"github.com/zarr/zarr/internal/settings"
 )
@@ -44,16 +45,17 @@ func numbersOf(v view) *scalar.Format {
 }
 
 func (c *asType) encode(dst, src []byte) error {
-	lost := func(src []byte, i int) error {
-		if c.isFill(src, i*c.decoded.Size/c.from.Size()) {
-			return nil
-		}
-		return fmt.Errorf("%s cannot be stored as %s", c.decoded.Text(src, i), c.to.Type)
-	}
+	lost := func(_ []byte, i int) error { return c.overflow(src, i*c.decoded.Size/c.from.Size()) }
 	if c.to.Kind() == dtype.KindBool {
 		return toBools(dst, c.decoded, src, lost)
 	}
-	return convert(c.encoded, dst, c.decoded, src, lost)
+	if err := convert(c.encoded, dst, c.decoded, src, lost); err != nil || c.decoded.IsFloat || !c.encoded.IsFloat {
+		return err
+	}
+	// The largest integers round to a float that is past the end of their type.
+	back := buffer.Get(len(src))
+	defer buffer.Put(back)
+	return convert(c.decoded, back, c.encoded, dst, lost)
 }
 
 func (c *asType) decode(dst, src []byte) error {

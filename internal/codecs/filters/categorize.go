@@ -61,7 +61,8 @@ func Categorize(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error
 		return nil, err
 	}
 	d.to, d.elementwise = c.code, true
-	return d.bind(&fixedCategories{c, d}, in, env)
+	fixed := &fixedCategories{c, d}
+	return fixed.bind(fixed, in, env)
 }
 
 func utf32(text string) string {
@@ -100,7 +101,7 @@ func (c *fixedCategories) encode(dst, src []byte) error {
 	for i := range len(src) / size {
 		element := src[i*size:][:size]
 		code, ok := c.codes[string(bytes.TrimRight(element, "\x00"))]
-		if !ok && !c.isFill(src, i) {
+		if !ok {
 			return errNoLabel(fromUTF32(element))
 		}
 		scalar.SetWord(dst, c.code.format.Size, i, code)
@@ -123,7 +124,6 @@ func (c *fixedCategories) decode(dst, src []byte) error {
 
 type objectCategories struct {
 	*categories
-	fill   []string
 	output codec.Spec
 }
 
@@ -131,17 +131,22 @@ func (c *categories) bindObjects(in codec.Spec) codec.Serializer {
 	size := c.code.Size()
 	out := in.Bytes(in.Len()*int64(size), true)
 	out.Type, out.Fill = c.code.Type, dtype.Values{Bytes: make([]byte, size)}
-	return &objectCategories{c, in.Fill.Strings, out}
+	return &objectCategories{c, out}
 }
 
-func (c *objectCategories) Traits() codec.Traits { return codec.Traits{Output: c.output} }
+func (c *objectCategories) Traits() codec.Traits {
+	return codec.Traits{Output: c.output, MayRefuse: true}
+}
+
+// EncodesEach says that it takes any number of elements, each on its own.
+func (*objectCategories) EncodesEach() bool { return true }
 
 func (c *objectCategories) Serialize(dst []byte, src dtype.Values) ([]byte, error) {
 	size := c.code.Size()
 	dst = slices.Grow(dst, size*len(src.Strings))[:size*len(src.Strings)]
 	for i, text := range src.Strings {
 		code, ok := c.codes[text]
-		if !ok && !slices.Contains(c.fill, text) {
+		if !ok {
 			return nil, errNoLabel(text)
 		}
 		scalar.SetWord(dst, size, i, code)

@@ -3,6 +3,8 @@ package filters
 import (
 	"fmt"
 	"math"
+	"slices"
+	"sync"
 
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
@@ -27,6 +29,7 @@ func Delta(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
 	if c.from.isFloat() || c.to.isFloat() {
 		c.sum = promote(c.from.format, c.to.format)
 	}
+	c.exact = c.sum == nil && c.from.Size() == c.to.Size()
 	return c.bind(c, in, env)
 }
 
@@ -49,7 +52,7 @@ func promote(a, b *scalar.Format) *scalar.Format {
 
 func (c *delta) encode(dst, src []byte) error {
 	from, to := c.from.format, c.to.format
-	if c.sum == nil && from.Size == to.Size {
+	if c.exact {
 		subtractInts(dst, src, from.Size) // whatever wraps here wraps back
 		return nil
 	}
@@ -73,39 +76,95 @@ func (c *delta) encode(dst, src []byte) error {
 	if err := convert(to, dst, from, scratch, lost); err != nil {
 		return err
 	}
-	if err := c.decode(scratch, dst); err != nil {
-		return err
+	if from.IsFloat && to.IsFloat {
+		if c.check(scratch, dst, src, true) == nil {
+			return nil
+		}
+		c.subtractSums(dst, src)
 	}
-	return c.check(scratch, src)
+	return c.check(scratch, dst, src, scalar.IsMark(c.fill))
 }
 
-// check lets floats round, but not overflow or turn into the NaN that precedes them.
-func (c *delta) check(decoded, src []byte) error {
+// subtractSums takes each difference from the sum that a reader will have reached, where
+// NumPy takes it from the value before. Rounding errors then do not add up.
+func (c *delta) subtractSums(dst, src []byte) {
+	from, to := c.from.format, c.to.format
+	sum := 0.0
+	for i := range len(src) / from.Size {
+		to.SetFloat(dst, i, from.Float(src, i)-sum)
+		sum = c.sum.Nearest(sum + to.Float(dst, i))
+	}
+}
+
+// check decodes into scratch. It lets floats round, but not overflow, turn into the NaN
+// that precedes them, or lose half their digits beside a far larger neighbor.
+func (c *delta) check(scratch, encoded, src []byte, exactFill bool) error {
+	if err := c.decode(scratch, encoded); err != nil {
+		return err
+	}
 	f := c.from.format
+	tolerance := c.tolerance()
+	typical := sync.OnceValue(func() float64 { return typicalSize(f, src) })
 	for i := range len(src) / f.Size {
-		if scalar.Word(decoded, f.Size, i) == scalar.Word(src, f.Size, i) {
+		if scalar.Word(scratch, f.Size, i) == scalar.Word(src, f.Size, i) {
 			continue
 		}
 		if f.IsFloat {
-			got, want := f.Float(decoded, i), f.Float(src, i)
-			if scalar.IsFinite(got) && scalar.IsFinite(want) || math.IsNaN(got) && math.IsNaN(want) {
+			got, want := f.Float(scratch, i), f.Float(src, i)
+			if got == want || math.IsNaN(got) && math.IsNaN(want) {
+				continue
+			}
+			off := math.Abs(got - want)
+			mayRound := scalar.IsFinite(off) && (!exactFill || !c.isFill(src, i))
+			if mayRound && (off <= tolerance*math.Abs(want) || off <= tolerance*typical()) {
 				continue
 			}
 		}
-		if err := c.errStep(src, i); err != nil {
-			return err
-		}
+		return c.errStep(src, i)
 	}
 	return nil
 }
 
-// errStep returns nil for the fill value.
-func (c *delta) errStep(src []byte, i int) error {
-	if i == 0 || c.isFill(src, i) {
-		return c.overflow(src, i)
+// tolerance returns the relative error that leaves half the digits of the coarser side.
+func (c *delta) tolerance() float64 {
+	digits := 52
+	for _, side := range []view{c.from, c.to} {
+		if side.isFloat() {
+			digits = min(digits, side.format.Bits.Mantissa())
+		}
 	}
+	return math.Ldexp(1, -digits/2)
+}
+
+// typicalSize returns the median of the magnitudes, by which a value near zero is judged.
+// Each counts once, so that a mark such as 1e20 does not decide it however often it stands there.
+func typicalSize(f *scalar.Format, src []byte) float64 {
+	var sizes []float64
+	for i := range len(src) / f.Size {
+		if x := f.Float(src, i); x != 0 && scalar.IsFinite(x) {
+			sizes = append(sizes, math.Abs(x))
+		}
+	}
+	if len(sizes) == 0 {
+		return 0
+	}
+	slices.Sort(sizes)
+	sizes = slices.Compact(sizes)
+	return sizes[(len(sizes)-1)/2]
+}
+
+func (c *delta) errStep(src []byte, i int) error {
 	f := c.from.format
-	return fmt.Errorf("%s cannot be stored as a difference from %s in %s", f.Text(src, i), f.Text(src, i-1), c.to.Type)
+	text := func(i int) string {
+		if c.isFill(src, i) {
+			return "the fill value " + f.Text(src, i)
+		}
+		return f.Text(src, i)
+	}
+	if i == 0 {
+		return fmt.Errorf("%s cannot be stored as %s", text(i), c.to.Type)
+	}
+	return fmt.Errorf("%s cannot be stored as a difference from %s in %s", text(i), text(i-1), c.to.Type)
 }
 
 func (c *delta) decode(dst, src []byte) error {

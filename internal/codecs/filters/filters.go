@@ -3,8 +3,8 @@
 //
 // Each factory gives an array codec before the serializer, as in Zarr v3, and a
 // bytes codec after it, as in v2. The results have NumPy's bits, except that a value
-// which NumPy would overflow or drop on encoding is an error. The fill value is
-// exempt from that, since it pads the chunks at the edges of an array.
+// which NumPy would overflow or drop is an error on encoding, and so is a fill value
+// that would come back as another.
 package filters
 
 import (
@@ -70,7 +70,12 @@ type sides struct {
 	from, to view
 	fill     []byte // nil if the input is not seen as the type of the fill value
 
+	// fillWraps lets the fill value overflow, since it comes back all the same.
+	fillWraps bool
+	lostFill  scalar.LostMark
+
 	elementwise, encodeOnly bool
+	exact                   bool // it gives back any bytes
 }
 
 // readSides reads the two settings that name the data types.
@@ -109,45 +114,77 @@ func (d *sides) isFill(src []byte, i int) bool {
 	return d.fill != nil && bytes.Equal(src[i*len(d.fill):][:len(d.fill)], d.fill)
 }
 
-// overflow returns the error for element i, or nil if that is the fill value.
+// overflow returns the error for element i, or nil if that does no harm.
 func (d *sides) overflow(src []byte, i int) error {
-	if d.isFill(src, i) {
+	isFill := d.isFill(src, i)
+	if isFill && d.fillWraps {
 		return nil
 	}
-	return fmt.Errorf("%s cannot be stored as %s", d.from.format.Text(src, i), d.to.Type)
+	text := element.AppendText(nil, d.from.Type, dtype.Values{Bytes: src}, i)
+	if isFill {
+		return fmt.Errorf("the fill value %s, which unwritten elements hold too, cannot be stored as %s", text, d.to.Type)
+	}
+	return fmt.Errorf("%s cannot be stored as %s", text, d.to.Type)
 }
 
-// bind returns m as the kind of codec that its place demands.
+// tryFill returns the fill value as NumPy encodes it, and notes whether it comes back.
+func (d *sides) tryFill(m mapping) []byte {
+	encoded, back := make([]byte, d.to.Size()), make([]byte, len(d.fill))
+	if d.fill == nil {
+		return encoded
+	}
+	d.fillWraps = true
+	_, _ = m.encode(encoded, d.fill), m.decode(back, encoded) // back shows whether they failed
+	d.fillWraps = d.elementwise && scalar.Same(d.from.Type, d.fill, back)
+	if d.elementwise {
+		d.lostFill = scalar.MarkLost(d.from.Type, d.fill, back)
+	}
+	return encoded
+}
+
+// guarded is a mapping that refuses the fill value where it would not come back.
+type guarded struct {
+	mapping
+	lostFill scalar.LostMark
+	each     bool
+}
+
+func (g guarded) encode(dst, src []byte) error {
+	if err := g.lostFill.Check(src); err != nil {
+		return err
+	}
+	return g.mapping.encode(dst, src)
+}
+
+// EncodesEach reports whether it takes any number of the chain's elements, each on its own.
+func (g guarded) EncodesEach() bool { return g.each }
+
+// bind returns m, which holds d, as the kind of codec that its place demands.
 func (d *sides) bind(m mapping, in codec.Spec, env codec.Env) (codec.Codec, error) {
 	out := in
-	out.Type, out.Fill = d.to.Type, dtype.Values{Bytes: make([]byte, d.to.Size())}
+	out.Type, out.Fill = d.to.Type, dtype.Values{Bytes: d.tryFill(m)}
+	g := guarded{m, d.lostFill, d.elementwise && in.Type.Size() == d.from.Size()}
 	if in.Serialized {
-		if d.fill != nil {
-			if err := m.encode(out.Fill.Bytes, d.fill); err != nil {
-				return nil, err
-			}
-		}
-		return d.bindBytes(m, in, out, env)
+		return d.bindBytes(g, in, out, env)
 	}
 	// zarr-python hands the fill value on without encoding it, and that is what an
 	// absent cell of a following shard stands for.
 	if d.from.format != nil && d.to.format != nil {
 		_ = convert(d.to.format, out.Fill.Bytes, d.from.format, d.fill, tolerate)
-	} else if err := m.encode(out.Fill.Bytes, d.fill); err != nil {
-		return nil, err
 	}
 	back := make([]byte, len(d.fill))
 	returns := m.decode(back, out.Fill.Bytes) == nil && bytes.Equal(back, d.fill)
-	return &onValues{m, codec.Traits{
+	return &onValues{g, codec.Traits{
 		Output:      out,
 		Elementwise: d.elementwise && returns,
 		EncodeOnly:  d.encodeOnly && d.from.Type == d.to.Type,
+		MayRefuse:   !d.exact,
 	}}, nil
 }
 
 // onValues is a mapping before the serializer.
 type onValues struct {
-	mapping
+	guarded
 	traits codec.Traits
 }
 
@@ -158,13 +195,17 @@ func (c *onValues) DecodeValues(dst, src dtype.Values) error { return c.decode(d
 
 // onBytes is a mapping after the serializer.
 type onBytes struct {
-	mapping
+	guarded
 	traits   codec.Traits
 	from, to view
 	size     bounds.Size
+
+	// foreign says that the bytes are not the numbers that the filter takes them for,
+	// so that rounding those would make anything of the values.
+	foreign bool
 }
 
-func (d *sides) bindBytes(m mapping, in, out codec.Spec, env codec.Env) (codec.Codec, error) {
+func (d *sides) bindBytes(g guarded, in, out codec.Spec, env codec.Env) (codec.Codec, error) {
 	size, err := bounds.Of(in, env)
 	if err != nil {
 		return nil, err
@@ -186,7 +227,20 @@ func (d *sides) bindBytes(m mapping, in, out codec.Spec, env codec.Env) (codec.C
 		out.Type, _ = dtype.Raw(d.to.Size())
 	}
 	same := d.from.Type == d.to.Type && d.from.order.IsLittle() == d.to.order.IsLittle()
-	return &onBytes{m, codec.Traits{Output: out, EncodeOnly: d.encodeOnly && same}, d.from, d.to, size}, nil
+	traits := codec.Traits{Output: out, EncodeOnly: d.encodeOnly && same, MayRefuse: !d.exact}
+	return &onBytes{g, traits, d.from, d.to, size, !d.exact && !d.from.suits(in.Type)}, nil
+}
+
+// suits reports whether bytes that hold elements of t can be seen as v. Raw bytes are what
+// a filter with big-endian output hands on.
+func (v view) suits(t dtype.Type) bool {
+	switch {
+	case t.Kind() == dtype.KindComplex && t.Elem() == v.Type:
+		return true
+	case t.Kind() == dtype.KindRaw, viewOf(t, false).isInt() && v.isInt():
+		return t.Size() == v.Size()
+	}
+	return t == v.Type
 }
 
 func errPartial(size int64, v view) error {
@@ -196,7 +250,14 @@ func errPartial(size int64, v view) error {
 func (c *onBytes) Traits() codec.Traits { return c.traits }
 
 func (c *onBytes) Encode(dst, src []byte) ([]byte, error) {
-	return apply(c.encode, c.to, dst, c.from, src)
+	dst, err := apply(c.encode, c.to, dst, c.from, src)
+	if err != nil || !c.foreign {
+		return dst, err
+	}
+	if back, err := apply(c.decode, c.from, nil, c.to, dst); err != nil || !bytes.Equal(back, src) {
+		return nil, fmt.Errorf("it takes the values for %s, which they are not, and would change them", c.from.Type)
+	}
+	return dst, nil
 }
 
 func (c *onBytes) Decode(dst, src []byte) ([]byte, error) {

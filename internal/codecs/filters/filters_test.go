@@ -121,16 +121,29 @@ func TestValuesThatNumPyWouldLose(t *testing.T) {
 		{scaled, "f4", "0", "125.75", "", "125.75 cannot be stored as uint8"},
 		{scaled, "f4", "0", "99", "", "99 cannot"},
 		{scaled, "f4", "0", `"NaN"`, "", "NaN cannot"},
-		{scaled, "f4", `"NaN"`, `"NaN" 101`, "100 101", ""},
+		{scaled, "f4", `"NaN"`, `"NaN" 101`, "", `the fill value "NaN"`},
+		{scaled, "f4", "0", "0 101", "", "the fill value 0"},
+		{scaled, "f4", "100.25", "100.25", "", "would read back as 100.2"},
+		{scaled, "f4", "0", "100.25", "100.2", ""},
+		{`{"id":"fixedscaleoffset","offset":0.25,"scale":1,"dtype":"<f4","astype":"i1"}`, "f4", "0", "0", "0.25", ""},
+		{`{"id":"fixedscaleoffset","offset":0,"scale":0.1,"dtype":"u1"}`, "u1", "0", "254", "250", ""},
+		{`{"id":"fixedscaleoffset","offset":0,"scale":0.1,"dtype":"u1"}`, "u1", "0", "255", "", "255 cannot"},
+		{`{"id":"fixedscaleoffset","offset":0,"scale":1,"dtype":"<i8"}`, "i8", "0", "9007199254740993", "", "would read back as 9007199254740992"},
+		{`{"id":"fixedscaleoffset","offset":1e5,"scale":1,"dtype":"<f4","astype":"<f2"}`, "f4", "0", "1e5", "", "cannot"},
 		{`{"id":"fixedscaleoffset","offset":100,"scale":1,"dtype":"u1"}`, "u1", "0", "0 255", "0 255", ""},
 		{`{"id":"fixedscaleoffset","offset":100,"scale":1,"dtype":"u1"}`, "u1", "0", "1", "", "1 cannot"},
 		{`{"id":"fixedscaleoffset","offset":0,"scale":100,"dtype":"i1","astype":"<i2"}`, "i1", "0", "-128 127", "-128 127", ""},
 		{`{"id":"fixedscaleoffset","offset":0,"scale":100,"dtype":"<f2"}`, "f2", "0", "1000", "", "1000 cannot"},
 		{`{"id":"delta","dtype":"<i4","astype":"i1"}`, "i4", "0", "128", "", "128 cannot"},
 		{`{"id":"delta","dtype":"<i4","astype":"i1"}`, "i4", "0", "1 200", "", "200 cannot be stored as a difference from 1"},
-		{`{"id":"delta","dtype":"<i4","astype":"i1"}`, "i4", "256", "1 256 2", "1 0 2", ""},
+		{`{"id":"delta","dtype":"<i4","astype":"i1"}`, "i4", "256", "1 256 2", "", "the fill value 256 cannot"},
+		{`{"id":"delta","dtype":"<i4","astype":"i1"}`, "i4", "200", "100 200 100", "100 200 100", ""},
+		{`{"id":"delta","dtype":"<f4"}`, "f4", "0", `1 "Infinity" "Infinity"`, "", "difference from Infinity"},
+		{`{"id":"delta","dtype":"<f4"}`, "f4", "0", "1e20 1", "", "1 cannot be stored as a difference"},
+		{`{"id":"delta","dtype":"<f4"}`, "f4", "1e20", "1e20 1e20 1e20 1", "", "difference from the fill value"},
+		{`{"id":"delta","dtype":"<f4"}`, "f4", "0", "1 1e-9 2", "1 0 2", ""},
 		{`{"id":"delta","dtype":"<f4"}`, "f4", `"NaN"`, `1 "NaN"`, `1 "NaN"`, ""},
-		{`{"id":"delta","dtype":"<f4"}`, "f4", `"NaN"`, `1 "NaN" 2`, "", "difference from NaN"},
+		{`{"id":"delta","dtype":"<f4"}`, "f4", `"NaN"`, `1 "NaN" 2`, "", "difference from the fill value NaN"},
 		{`{"id":"delta","dtype":"<f4","astype":"i1"}`, "f4", "0", "1 300", "", "300 cannot"},
 		{`{"id":"astype","decode_dtype":"<i2","encode_dtype":"u1"}`, "i2", "0", "-1", "", "-1 cannot"},
 		{`{"id":"astype","decode_dtype":"<i2","encode_dtype":"?"}`, "i2", "0", "2", "", "2 cannot"},
@@ -142,7 +155,13 @@ func TestValuesThatNumPyWouldLose(t *testing.T) {
 		{`{"id":"quantize","digits":1,"dtype":"<f4"}`, "f4", `"0x7f800001"`, `"0x7f800001"`, `"0x7f800001"`, ""},
 		{`{"id":"quantize","digits":1,"dtype":"<f4"}`, "f4", "0", "3e38", "", "cannot"},
 		{`{"id":"bitround","keepbits":1}`, "f4", "-9999", "-9999 -9998", "-9999 -8192", ""},
-		{`{"id":"categorize","labels":["a"],"dtype":"<U2"}`, "U2", `"?"`, `"a" "?"`, `"a" ""`, ""},
+		{`{"id":"categorize","labels":["a"],"dtype":"<U2"}`, "U2", `"?"`, `"a" "?"`, "", `the fill value "?"`},
+		{`{"id":"astype","decode_dtype":"<i2","encode_dtype":"<u2"}`, "i2", "-1", "-1 1", "-1 1", ""},
+		{`{"id":"astype","decode_dtype":"<i2","encode_dtype":"u1"}`, "i2", "-1", "-1 1", "", "would read back as 255"},
+		{`{"id":"astype","decode_dtype":"<i4","encode_dtype":"<f4"}`, "i4", "0", "2147483647", "", "2147483647 cannot"},
+		{`{"id":"astype","decode_dtype":"<f8","encode_dtype":"<f4"}`, "f8", "1e20", "1e20", "", "the fill value"},
+		{`{"id":"astype","decode_dtype":"<c16","encode_dtype":"<c8"}`, "c16", "0", "[1,1e39]", "", "cannot be stored as complex64"},
+		{`{"id":"quantize","digits":1,"dtype":"<f4","astype":"<f2"}`, "f4", "1e20", "1e20", "", `would read back as "Infinity"`},
 		{`{"id":"categorize","labels":["a"],"dtype":"<U2"}`, "U2", `"?"`, `"b"`, "", `"b" is not one of the labels`},
 	} {
 		for _, v3 := range []bool{false, true} {
@@ -175,6 +194,30 @@ func TestDeltaCarriesItsSumThroughALongChunk(t *testing.T) {
 	}
 	if !bytes.Equal(must(decode(c, stored, len(values))), values) {
 		t.Error("the sums are wrong")
+	}
+}
+
+func TestDeltaKeepsTheFillValueAmongFloatsThatRound(t *testing.T) {
+	for _, fill := range []string{"0", "-9999"} {
+		values := parse(dtype.Float32, strings.Repeat("0.1 77.7 3.3 290.4 "+fill+" ", 100)).Bytes
+		c := must(bind(`{"id":"delta","dtype":"<f4"}`, spec(dtype.Float32, 500, fill, false), bytestest.Env{}))
+		got := must(decode(c, must(encode(c, values)), len(values)))
+		for i := 16; i < len(values); i += 20 {
+			if !bytes.Equal(got[i:i+4], values[i:i+4]) {
+				t.Fatalf("the fill value %s at byte %d reads back as %x", fill, i, got[i:i+4])
+			}
+		}
+	}
+}
+
+func TestAFilterForAnotherTypeMayNotRound(t *testing.T) {
+	values, in := parse(dtype.Float64, "0.1 0.7").Bytes, spec(dtype.Float64, 2, "0", false)
+	if _, err := encode(must(bind(`{"id":"quantize","digits":1,"dtype":"<f4"}`, in, bytestest.Env{})), values); err == nil {
+		t.Error("the halves of a float64 were rounded")
+	}
+	c := must(bind(`{"id":"astype","decode_dtype":"<u2","encode_dtype":"<u4"}`, in, bytestest.Env{}))
+	if got := must(decode(c, must(encode(c, values)), len(values))); !bytes.Equal(got, values) {
+		t.Errorf("got %x", got)
 	}
 }
 

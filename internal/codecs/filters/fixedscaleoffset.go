@@ -1,12 +1,15 @@
 package filters
 
 import (
+	"bytes"
+	"fmt"
 	"math"
 	"strconv"
 	"strings"
 
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/buffer"
 	"github.com/zarr/zarr/internal/codecs/numeric/scalar"
 	"github.com/zarr/zarr/internal/settings"
 )
@@ -18,6 +21,8 @@ type constant struct {
 	integer scalar.Int
 	isInt   bool
 }
+
+func (c constant) isWhole() bool { return c.float == math.Trunc(c.float) }
 
 func readConstant(s *settings.Reader, name string) constant {
 	text := strings.Trim(string(s.Raw(name)), `"`)
@@ -63,6 +68,37 @@ func arithmeticOf(v view) *scalar.Format {
 }
 
 func (c *fixedScaleOffset) encode(dst, src []byte) error {
+	if err := c.scaled(dst, src); err != nil {
+		return err
+	}
+	// An integer, scaled back in float64, is far from the end of a wide float.
+	if c.from.isFloat() && c.from.Size() >= 4 && c.to.isInt() && math.Abs(c.scale.float) > 1e-18 {
+		return nil
+	}
+	return c.check(dst, src)
+}
+
+// check fails for a value that overflows on the way back, as 255 does in uint8 once it is
+// rounded to tens, and for an integer that changes although nothing asks for rounding.
+func (c *fixedScaleOffset) check(encoded, src []byte) error {
+	back := buffer.Get(len(src))
+	defer buffer.Put(back)
+	if err := c.unscaled(back, encoded, func(_ []byte, i int) error { return c.overflow(src, i) }); err != nil {
+		return err
+	}
+	f := c.from.format
+	if f.IsFloat || c.to.isFloat() || !c.offset.isWhole() || !c.scale.isWhole() || bytes.Equal(back, src) {
+		return nil
+	}
+	for i := range len(src) / f.Size {
+		if f.Int(back, i) != f.Int(src, i) {
+			return fmt.Errorf("%s would read back as %s", f.Text(src, i), f.Text(back, i))
+		}
+	}
+	return nil
+}
+
+func (c *fixedScaleOffset) scaled(dst, src []byte) error {
 	from, to, f := c.from.format, c.to.format, c.encodeIn
 	exactOffset := !from.IsFloat && c.offset.isInt
 	if exactOffset && c.scale.isInt {
@@ -97,10 +133,12 @@ func (c *fixedScaleOffset) encodeInts(dst, src []byte) error {
 	return nil
 }
 
-func (c *fixedScaleOffset) decode(dst, src []byte) error {
+func (c *fixedScaleOffset) decode(dst, src []byte) error { return c.unscaled(dst, src, tolerate) }
+
+func (c *fixedScaleOffset) unscaled(dst, src []byte, lost overflow) error {
 	f := c.decodeIn
 	offset, scale := f.Nearest(c.offset.float), f.Nearest(c.scale.float)
-	return compute(c.from.format, dst, c.to.format, src, tolerate, func(block []float64, _ int) {
+	return compute(c.from.format, dst, c.to.format, src, lost, func(block []float64, _ int) {
 		for i, x := range block {
 			block[i] = f.Nearest(f.Nearest(x/scale) + offset)
 		}

@@ -14,6 +14,7 @@ import (
 type packBits struct {
 	output codec.Spec
 	count  int
+	bools  bool // otherwise it takes bytes, and refuses those above 1
 }
 
 // PackBits binds numcodecs' packbits.
@@ -25,15 +26,15 @@ func PackBits(_ []byte, in codec.Spec, _ codec.Env) (codec.Codec, error) {
 	out.Type = dtype.Uint8
 	if !in.Serialized {
 		out.Shape = []int64{1 + (in.Len()+7)/8}
-		return packedValues{&packBits{out, int(in.Len())}}, nil
+		return packedValues{&packBits{out, int(in.Len()), true}}, nil
 	}
 	if !in.Exact {
 		return nil, errors.New("it cannot follow a codec whose output varies in size")
 	}
-	return packedBytes{&packBits{out.Bytes(1+(in.MaxSize+7)/8, true), int(in.MaxSize)}}, nil
+	return packedBytes{&packBits{out.Bytes(1+(in.MaxSize+7)/8, true), int(in.MaxSize), in.Type == dtype.Bool}}, nil
 }
 
-func (c *packBits) Traits() codec.Traits { return codec.Traits{Output: c.output} }
+func (c *packBits) Traits() codec.Traits { return codec.Traits{Output: c.output, MayRefuse: !c.bools} }
 
 func (c *packBits) size() int { return 1 + (c.count+7)/8 }
 

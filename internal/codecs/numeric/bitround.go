@@ -44,7 +44,8 @@ func BitRound(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) 
 	if err := s.Err(); err != nil {
 		return nil, err
 	}
-	return &bitRound{bound{codec.Traits{Output: in, EncodeOnly: true, Elementwise: true}}, format, keep}, nil
+	rounds := format.IsFloat && keep < format.Bits.Mantissa()
+	return &bitRound{bound{codec.Traits{Output: in, EncodeOnly: true, Elementwise: true, MayRefuse: rounds}}, format, keep}, nil
 }
 
 func (*bitRound) DecodeValues(dst, src dtype.Values) error { return copyValues(dst, src) }

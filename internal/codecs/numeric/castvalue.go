@@ -9,6 +9,7 @@ import (
 
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/buffer"
 	"github.com/zarr/zarr/internal/codecs/numeric/scalar"
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/jsondoc"
@@ -49,7 +50,7 @@ func CastValue(config []byte, in codec.Spec, _ codec.Env) (codec.Codec, error) {
 	if key(from, back, 0) != key(from, in.Fill.Bytes, 0) {
 		return nil, fmt.Errorf("the fill value %s would come back as %s", from.Text(in.Fill.Bytes, 0), from.Text(back, 0))
 	}
-	c.traits = codec.Traits{Output: out, Elementwise: bytes.Equal(back, in.Fill.Bytes)}
+	c.traits = codec.Traits{Output: out, Elementwise: bytes.Equal(back, in.Fill.Bytes), MayRefuse: true}
 	return c, nil
 }
 
@@ -128,16 +129,58 @@ func key(f *scalar.Format, src []byte, i int) uint64 {
 	}
 }
 
+// EncodesEach says that it takes any number of elements, each on its own.
+func (*castValue) EncodesEach() bool { return true }
+
 func (c *castValue) EncodeValues(dst, src dtype.Values) error {
-	return c.encode.run(dst.Bytes, src.Bytes)
+	if err := c.encode.run(dst.Bytes, src.Bytes); err != nil {
+		return err
+	}
+	if err := c.checkReserved(dst.Bytes, src.Bytes); err != nil {
+		return err
+	}
+	if !c.encode.to.IsFloat || c.encode.widens() || c.decode.widens() {
+		return nil
+	}
+	// The largest numbers may round to a float that is past the end of their type.
+	back := buffer.Get(len(src.Bytes))
+	defer buffer.Put(back)
+	if err := c.decode.run(back, dst.Bytes); err != nil {
+		return fmt.Errorf("a value could not be read back: %w", err)
+	}
+	return nil
 }
+
+// checkReserved fails for a value that lands on a number which stands for another, as
+// -32768 does where that is the code of NaN.
+func (c *castValue) checkReserved(encoded, src []byte) error {
+	if len(c.decode.mapped) == 0 {
+		return nil
+	}
+	from, to := c.encode.from, c.encode.to
+	back := make([]byte, from.Size)
+	for i := range len(src) / from.Size {
+		word, reserved := c.decode.mapped[key(to, encoded, i)]
+		if !reserved {
+			continue
+		}
+		scalar.SetWord(back, from.Size, 0, word)
+		if _, asked := c.encode.mapped[key(from, src, i)]; !asked && key(from, back, 0) != key(from, src, i) {
+			return fmt.Errorf("%s would be stored as %s, which stands for %s", from.Text(src, i), to.Text(encoded, i), from.Text(back, 0))
+		}
+	}
+	return nil
+}
+
 func (c *castValue) DecodeValues(dst, src dtype.Values) error {
 	return c.decode.run(dst.Bytes, src.Bytes)
 }
 
+// widens reports whether every number converts exactly, to a float.
+func (c *cast) widens() bool { return c.to.IsFloat && c.to.Size >= 4 && c.to.Size > c.from.Size }
+
 func (c *cast) run(dst, src []byte) error {
-	if len(c.mapped) == 0 && c.to.IsFloat && c.to.Size >= 4 && c.to.Size > c.from.Size {
-		// Every number converts exactly.
+	if len(c.mapped) == 0 && c.widens() {
 		return c.from.Blocks(src, func(block []float64, start int) error {
 			c.to.SetFloats(dst, start, block)
 			return nil

@@ -2,6 +2,7 @@ package numeric
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/zarr/zarr/codec"
@@ -16,6 +17,8 @@ type packBits struct {
 	size         int // of a number in memory
 	first, width uint
 	signed       bool
+	float        *scalar.Format // set if floats lose their lowest bits
+	lostFill     scalar.LostMark
 
 	// The number of bits of padding is stored before or after the rest, if at all.
 	padding       byte
@@ -45,8 +48,8 @@ func PackBits(config []byte, in codec.Spec, _ codec.Env) (codec.Codec, error) {
 	if place != "none" {
 		size++
 	}
-	return &packBits{
-		bound:   bound{codec.Traits{Output: in.Bytes(size, true)}},
+	p := &packBits{
+		bound:   bound{codec.Traits{Output: in.Bytes(size, true), MayRefuse: first > 0 || last < top}},
 		size:    part.Size(),
 		first:   uint(first),
 		width:   uint(last - first + 1),
@@ -54,13 +57,28 @@ func PackBits(config []byte, in codec.Spec, _ codec.Env) (codec.Codec, error) {
 		padding: byte(-bits & 7),
 		before:  place == "first_byte" || place == "start_byte",
 		after:   place == "last_byte" || place == "end_byte",
-	}, nil
+	}
+	if part.Kind() == dtype.KindFloat && first > 0 {
+		p.float = scalar.Of(part)
+	}
+	back := make([]byte, len(in.Fill.Bytes))
+	for i := range len(back) / p.size {
+		scalar.SetWord(back, p.size, i, p.kept(scalar.Word(in.Fill.Bytes, p.size, i)))
+	}
+	p.lostFill = scalar.MarkLost(in.Type, in.Fill.Bytes, back)
+	return p, nil
 }
+
+// EncodesEach says that it takes any number of elements, each on its own.
+func (*packBits) EncodesEach() bool { return true }
 
 // Serialize drops the bits below the first, as a loss of precision that was asked
 // for. A number that needs bits above the last would become another, and is refused.
 func (p *packBits) Serialize(dst []byte, src dtype.Values) ([]byte, error) {
-	dst = slices.Grow(dst, int(p.traits.Output.MaxSize))
+	if err := p.lostFill.Check(src.Bytes); err != nil {
+		return nil, err
+	}
+	dst = slices.Grow(dst, min(int(p.traits.Output.MaxSize), len(src.Bytes)+1))
 	if p.before {
 		dst = append(dst, p.padding)
 	}
@@ -68,8 +86,11 @@ func (p *packBits) Serialize(dst []byte, src dtype.Values) ([]byte, error) {
 	var held uint
 	for i := range len(src.Bytes) / p.size {
 		number := scalar.Word(src.Bytes, p.size, i)
-		if (p.extend(number)^number)<<(64-8*p.size) != 0 && !p.isFill(src.Bytes, i) {
+		if (p.extend(number)^number)<<(64-8*p.size) != 0 {
 			return nil, fmt.Errorf("the bits %#x do not end at bit %d", number, p.first+p.width-1)
+		}
+		if f := p.float; f != nil && !scalar.IsFinite(f.Bits.Decode(number)) && !p.keepsKind(number) {
+			return nil, fmt.Errorf("%s needs bits below bit %d", f.Text(src.Bytes, i), p.first)
 		}
 		// 32 bits at a time leave room for those that are pending.
 		for done := uint(0); done < p.width; done += 32 {
@@ -90,11 +111,13 @@ func (p *packBits) Serialize(dst []byte, src dtype.Values) ([]byte, error) {
 	return dst, nil
 }
 
-// isFill reports whether number i belongs to the fill value, which pads edge chunks
-// and so has to be accepted.
-func (p *packBits) isFill(src []byte, i int) bool {
-	fill := p.traits.Output.Fill.Bytes
-	return len(fill) > 0 && slices.Equal(src[i*p.size/len(fill)*len(fill):][:len(fill)], fill)
+// kept returns what reads back of a number.
+func (p *packBits) kept(number uint64) uint64 { return p.extend(number >> p.first << p.first) }
+
+// keepsKind reports whether a NaN or an infinity reads back as one.
+func (p *packBits) keepsKind(number uint64) bool {
+	x, back := p.float.Bits.Decode(number), p.float.Bits.Decode(p.kept(number))
+	return x == back || math.IsNaN(x) && math.IsNaN(back)
 }
 
 // extend replaces the bits above the last with the sign, or with zeros.

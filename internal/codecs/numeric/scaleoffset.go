@@ -16,6 +16,7 @@ type scaleOffset struct {
 	bound
 	format        *scalar.Format
 	offset, scale []byte
+	lostFill      scalar.LostMark
 }
 
 // ScaleOffset binds scale_offset, which stores (x - offset) * scale, computed in
@@ -58,13 +59,21 @@ func ScaleOffset(config []byte, in codec.Spec, env codec.Env) (codec.Codec, erro
 		f.SetFloat(out.Fill.Bytes, 0, math.Copysign(math.Inf(1), f.Float(in.Fill.Bytes, 0)*f.Float(c.scale, 0)))
 	}
 	err := c.DecodeValues(back, out.Fill)
-	c.traits = codec.Traits{Output: out, Elementwise: err == nil && bytes.Equal(back.Bytes, in.Fill.Bytes)}
+	c.traits = codec.Traits{Output: out, Elementwise: err == nil && bytes.Equal(back.Bytes, in.Fill.Bytes), MayRefuse: true}
+	c.lostFill = scalar.MarkLost(in.Type, in.Fill.Bytes, back.Bytes)
 	return c, nil
 }
 
+// EncodesEach says that it takes any number of elements, each on its own.
+func (*scaleOffset) EncodesEach() bool { return true }
+
 func (c *scaleOffset) EncodeValues(dst, src dtype.Values) error {
+	if err := c.lostFill.Check(src.Bytes); err != nil {
+		return err
+	}
 	return c.run(dst.Bytes, src.Bytes, true)
 }
+
 func (c *scaleOffset) DecodeValues(dst, src dtype.Values) error {
 	return c.run(dst.Bytes, src.Bytes, false)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"unicode/utf8"
 
+	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
 )
 
@@ -14,6 +15,8 @@ type padded struct {
 	*prefixed
 	size int
 }
+
+func (p *padded) Traits() codec.Traits { return codec.Traits{Output: p.output, MayRefuse: p.text} }
 
 func (p *padded) Serialize(dst []byte, src dtype.Values) ([]byte, error) {
 	elements := make([]string, len(src.Bytes)/p.size)
