@@ -97,16 +97,7 @@ func Write[T any](ctx context.Context, a *Array, values []T, where ...Index) err
 	if err != nil {
 		return err
 	}
-	return s.write(ctx, src)
-}
-
-func (s selection) write(ctx context.Context, src dtype.Values) error {
-	if rehearsal := s.Rehearsal(s.picks); rehearsal != nil {
-		if err := rehearsal.Write(ctx, s.picks, src); err != nil {
-			return err
-		}
-	}
-	return s.Write(ctx, s.picks, src)
+	return s.WriteChecked(ctx, s.picks, src)
 }
 
 func fromGo[T any](t dtype.Type, values []T) (dtype.Values, error) {
@@ -156,7 +147,7 @@ func (a *Array) WriteValues(ctx context.Context, values dtype.Values, where ...I
 	if values, err = checked(s.Type, values); err != nil {
 		return err
 	}
-	return s.write(ctx, values)
+	return s.WriteChecked(ctx, s.picks, values)
 }
 
 // checked returns untyped values in the one form that they have in memory.
@@ -167,6 +158,11 @@ func checked(t dtype.Type, v dtype.Values) (dtype.Values, error) {
 	if t == dtype.String {
 		if i := slices.IndexFunc(v.Strings, func(s string) bool { return !utf8.ValidString(s) }); i >= 0 {
 			return v, fmt.Errorf("string %d is not valid UTF-8", i)
+		}
+	}
+	if t.Kind() == dtype.KindList {
+		if i := slices.IndexFunc(v.Strings, func(s string) bool { return len(s)%t.Elem().Size() != 0 }); i >= 0 {
+			return v, fmt.Errorf("list %d is no whole number of items of %s", i, t.Elem())
 		}
 	}
 	if normalize := element.Normalizer(t); normalize != nil {
@@ -210,6 +206,6 @@ func (a *Array) append(ctx context.Context, axis int, convert func(dtype.Type) (
 	return a.core().Append(ctx, axis, measure, func(grown *core.Array, start int64) error {
 		origin := make([]int64, len(shape))
 		origin[axis] = start
-		return grown.Write(ctx, index.Box(origin, shape), src)
+		return grown.WriteChecked(ctx, index.Box(origin, shape), src)
 	})
 }

@@ -47,7 +47,7 @@ The new shape is stored last, so a reader sees all of the values or none.`,
 							return 0, err
 						}
 						return picks[axis].Count, nil
-					}, func(grown *core.Array, _ int64) error { return in.writeTo(ctx, "writing", grown, picks) })
+					}, func(grown *core.Array, _ int64) error { return in.writeTo(ctx, grown, picks) })
 					return err
 				})
 			})

@@ -107,18 +107,32 @@ func (in input) memoryFor(t dtype.Type) int64 {
 	return min(core.Fitting(t, inputMemory), core.Fitting(in.Type, inputMemory)) * int64(in.Type.Size())
 }
 
-// writeTo stores the values, in C order, in the picked elements. The selection has the file's shape.
-func (in input) writeTo(ctx context.Context, doing string, dst *core.Array, picks index.Picks) error {
+// writeTo stores the values, in C order, in the picked elements. The selection has the
+// file's shape. A value that a codec refuses changes nothing.
+func (in input) writeTo(ctx context.Context, dst *core.Array, picks index.Picks) error {
+	if dst.NeedsCheck(picks) {
+		if err := in.feed(ctx, "checking", dst.Type, picks, dst.CheckFrom); err != nil {
+			return fmt.Errorf("nothing was written: %w", err)
+		}
+	}
+	return in.feed(ctx, "writing", dst.Type, picks, dst.WriteFrom)
+}
+
+// A sink asks fill for the picked values, a box at a time.
+type sink func(ctx context.Context, picks index.Picks, memory int64, fill func(index.Block, dtype.Values) error) error
+
+// feed gives dst the values as type t.
+func (in input) feed(ctx context.Context, doing string, t dtype.Type, picks index.Picks, dst sink) error {
 	count, _ := picks.Len()
-	bar := in.app.elementProgress(doing, dst.Type, count)
+	bar := in.app.elementProgress(doing, t, count)
 	defer bar.done()
 	var stored int
 	var unconverted core.Buffer
-	return dst.WriteFrom(ctx, picks, inputMemory, func(b index.Block, values dtype.Values) error {
+	return dst(ctx, picks, inputMemory, func(b index.Block, values dtype.Values) error {
 		bar.add(int64(stored))
 		stored = b.Len()
 		box := index.Box(b.Origin, b.Shape)
-		if dst.Type == in.Type {
+		if t == in.Type {
 			return in.Read(ctx, box, values)
 		}
 		// The file's elements may be much larger than the array's.
@@ -128,7 +142,7 @@ func (in input) writeTo(ctx context.Context, doing string, dst *core.Array, pick
 			if err := in.Read(ctx, slab.Picks, part); err != nil {
 				return err
 			}
-			if err := element.Convert(dst.Type, element.Slice(dst.Type, values, at, at+slab.Len()), in.Type, part); err != nil {
+			if err := element.Convert(t, element.Slice(t, values, at, at+slab.Len()), in.Type, part); err != nil {
 				return err
 			}
 			at += slab.Len()

@@ -39,12 +39,7 @@ Its type is converted only if no value changes; otherwise nothing is written.`,
 					if err := in.checkValues(ctx, dst.Type); err != nil {
 						return err
 					}
-					if rehearsal := dst.Rehearsal(picks); rehearsal != nil {
-						if err := in.writeTo(ctx, "checking", rehearsal, picks); err != nil {
-							return fmt.Errorf("nothing was written: %w", err)
-						}
-					}
-					return in.writeTo(ctx, "writing", dst, picks)
+					return in.writeTo(ctx, dst, picks)
 				})
 			})
 		},

@@ -132,15 +132,5 @@ func (a *Array) WriteFrom(ctx context.Context, picks index.Picks, memory int64, 
 	if err := a.Engine.CheckSafe(picks.Selection()); err != nil {
 		return err
 	}
-	var buf Buffer
-	for b := range picks.Blocks(a.Grid, Fitting(a.Type, memory)) {
-		values := buf.Take(a.Type, b.Len())
-		if err := fill(b, values); err != nil {
-			return err
-		}
-		if err := a.Write(ctx, b.Picks, values); err != nil {
-			return err
-		}
-	}
-	return nil
+	return a.eachBox(picks, memory, fill, func(picks index.Picks, values dtype.Values) error { return a.Write(ctx, picks, values) })
 }
