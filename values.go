@@ -112,6 +112,16 @@ func fromGo[T any](t dtype.Type, values []T) (dtype.Values, error) {
 	return src, binding.FromGo(src, values)
 }
 
+// countedFromGo is fromGo for a call that takes its length from the number of values. There
+// nothing would show that the raw bytes of wider elements were taken for a number each.
+func countedFromGo[T any](t dtype.Type, values []T) (dtype.Values, error) {
+	if _, isBytes := any(values).([]byte); isBytes && t.Size() > 1 {
+		return dtype.Values{}, fmt.Errorf("each byte would become one element of %s: pass little-endian raw bytes as "+
+			"dtype.Values{Bytes: b} to Array.AppendValues or Writer.WriteValues, or convert the numbers to the array's type", t)
+	}
+	return fromGo(t, values)
+}
+
 // Fill returns the value of the elements that were never written. It is zero, and ok is
 // false, for a v2 array without one.
 func Fill[T any](a *Array) (value T, ok bool, err error) {
@@ -176,9 +186,12 @@ func checked(t dtype.Type, v dtype.Values) (dtype.Values, error) {
 // first. Their number decides how much the axis grows. The new shape is stored last, so a
 // reader sees all of them or none.
 //
+// A []byte is refused for a type whose elements are wider, since it may be meant as their
+// raw bytes. [Array.AppendValues] takes those.
+//
 // In files, appenders take turns. In an object store, one that meets another gets [ErrClash].
 func Append[T any](ctx context.Context, a *Array, axis int, values []T) (start int64, err error) {
-	return a.append(ctx, axis, func(t dtype.Type) (dtype.Values, error) { return fromGo(t, values) })
+	return a.append(ctx, axis, func(t dtype.Type) (dtype.Values, error) { return countedFromGo(t, values) })
 }
 
 // AppendValues is [Append] for a program that learns the type at run time.

@@ -3,6 +3,7 @@ package zarr
 import (
 	"context"
 
+	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/core"
 )
 
@@ -12,14 +13,17 @@ import (
 //
 // Slices wait until they complete a row of shards: in memory up to 256 MiB, or the
 // bound of [WithMemory], and otherwise in a temporary file. Elements of variable length
-// always wait in memory.
+// always wait in memory. A slice that has been accepted waits until it is stored, so
+// after an error or a cancellation the same call can be made again. The exception is
+// [ErrClash] from a shape that another writer has changed, which every later call returns.
 type Writer[T any] struct{ w *core.Writer }
 
 // NewWriter returns a writer whose first slice has the position start. To append, that is a.Shape()[0].
+// T is as for [Append], so it is byte only for an array whose elements have one byte.
 func NewWriter[T any](ctx context.Context, a *Array, start int64) (*Writer[T], error) {
 	w, err := a.core().NewWriter(ctx, start)
 	if err == nil {
-		_, err = fromGo[T](w.Type(), nil)
+		_, err = countedFromGo[T](w.Type(), nil)
 	}
 	if err != nil {
 		return nil, err
@@ -27,8 +31,9 @@ func NewWriter[T any](ctx context.Context, a *Array, start int64) (*Writer[T], e
 	return &Writer[T]{w}, nil
 }
 
-// Write takes one or more whole slices, in C order, and does not keep values. Once
-// storing has failed, every later call fails.
+// Write takes one or more whole slices, in C order, and does not keep values. If it fails,
+// it has accepted none of them, except those in rows of shards that it completed and
+// stored first: [Writer.Position] tells where to go on.
 func (w *Writer[T]) Write(ctx context.Context, values []T) error {
 	src, err := fromGo(w.w.Type(), values)
 	if err != nil {
@@ -37,5 +42,22 @@ func (w *Writer[T]) Write(ctx context.Context, values []T) error {
 	return w.w.Write(ctx, src)
 }
 
-// Close stores the slices that still wait. Calling it again does nothing.
+// WriteValues is [Writer.Write] for elements that are at hand as bytes, whatever T is.
+func (w *Writer[T]) WriteValues(ctx context.Context, values dtype.Values) error {
+	src, err := checked(w.w.Type(), values)
+	if err != nil {
+		return err
+	}
+	return w.w.Write(ctx, src)
+}
+
+// Position returns the position of the next slice. Those before it have been accepted.
+func (w *Writer[T]) Position() int64 { return w.w.Position() }
+
+// Flush stores the slices that wait, so that readers see them. Their shards are written
+// again when more slices follow.
+func (w *Writer[T]) Flush(ctx context.Context) error { return w.w.Flush(ctx) }
+
+// Close stores the slices that still wait. If that fails the writer stays open and keeps
+// them. Once it has succeeded, calling it again does nothing.
 func (w *Writer[T]) Close(ctx context.Context) error { return w.w.Close(ctx) }

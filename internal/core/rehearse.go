@@ -52,10 +52,18 @@ func (a *Array) eachBox(picks index.Picks, memory int64, fill func(index.Block, 
 	return nil
 }
 
-// check is a dry run of Write. It encodes whole objects only where the neighbors of the
-// values can decide: for a codec of differences, or a fill value that is refused.
-func (a *Array) check(ctx context.Context, picks index.Picks, src dtype.Values) error {
+// wholeChecker returns a checker that finds all that a write could have refused. There is none
+// where a value's neighbors can decide: under a codec of differences, or a refused fill value.
+func (a *Array) wholeChecker() chain.Checker {
 	if checker, ok := a.FirstChain(true).Checker(); ok && checker.Check(a.Fill) == nil {
+		return checker
+	}
+	return nil
+}
+
+// check is a dry run of Write. It encodes whole objects only where it has to.
+func (a *Array) check(ctx context.Context, picks index.Picks, src dtype.Values) error {
+	if checker := a.wholeChecker(); checker != nil {
 		return a.checkEach(ctx, checker, src)
 	}
 	dry, e := *a, *a.Engine

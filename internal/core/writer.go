@@ -1,6 +1,7 @@
 package core
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -19,6 +20,7 @@ import (
 const writerMemory = 256 << 20
 
 // A Writer takes slices along the first axis, and stores each row of objects once it is whole.
+// Slices that it has accepted wait until they are stored, whatever fails meanwhile.
 type Writer struct {
 	node   *Node
 	array  *Array
@@ -29,7 +31,12 @@ type Writer struct {
 	held         dtype.Values // in memory
 	spill        *spill       // or else in a file
 
-	err error
+	// unconfirmed counts the slices of an append that failed after they were written, and
+	// so may have grown the array all the same. They are still held.
+	unconfirmed int64
+
+	overtaken error // set once another writer has changed the shape, which nothing mends
+	closed    bool
 }
 
 // NewWriter returns a writer whose first slice is number start.
@@ -64,23 +71,51 @@ func (w *Writer) room() int64 {
 	return start + length - w.start
 }
 
-// Write takes whole slices.
+// Position returns the number of the next slice. All before it have been accepted.
+func (w *Writer) Position() int64 { return w.start + w.count }
+
+var errClosed = errors.New("the writer is closed")
+
+// Write takes whole slices. If it fails, it has accepted only those that it has stored.
 func (w *Writer) Write(ctx context.Context, values dtype.Values) error {
 	t := w.array.Type
 	total := int64(element.Len(t, values))
-	if w.err == nil && total%w.slice != 0 {
+	switch {
+	case w.closed:
+		return errClosed
+	case w.overtaken != nil:
+		return w.overtaken
+	case total%w.slice != 0:
 		return fmt.Errorf("%d values are no whole number of slices of shape %v", total, w.array.Shape[1:])
 	}
-	for at := int64(0); at < total && w.err == nil; {
-		n := min((total-at)/w.slice, w.room()-w.count) * w.slice
-		w.err = w.hold(element.Slice(t, values, int(at), int(at+n)))
-		if at, w.count = at+n, w.count+n/w.slice; w.err == nil && w.count == w.room() {
-			w.err = w.flush(ctx)
+	if err := w.confirm(ctx); err != nil {
+		return err
+	}
+	// A slice that is refused later would keep those beside it from being stored.
+	checker, alone := w.array.FirstChain(true).Checker()
+	if alone && len(checker) > 0 {
+		if err := w.array.checkEach(ctx, checker, values); err != nil {
+			return err
 		}
 	}
-	return w.err
+	for at := int64(0); at < total; {
+		n := min((total-at)/w.slice, w.room()-w.count)
+		err := w.hold(element.Slice(t, values, int(at), int(at+n*w.slice)))
+		if w.count += n; err == nil && w.count == w.room() {
+			err = w.store(ctx)
+		} else if err == nil && !alone {
+			err = w.checkWaiting(ctx)
+		}
+		if err != nil {
+			w.count -= n
+			return err
+		}
+		at += n * w.slice
+	}
+	return nil
 }
 
+// hold puts values after the slices that wait.
 func (w *Writer) hold(values dtype.Values) (err error) {
 	t := w.array.Type
 	row, fits := nd.Product(Fitting(t, w.memory), w.room(), w.slice)
@@ -97,57 +132,142 @@ func (w *Writer) hold(values dtype.Values) (err error) {
 	if w.count == 0 {
 		w.held = dtype.Values{Bytes: slices.Grow(w.held.Bytes[:0], int(row)*t.Size())}
 	}
-	w.held = dtype.Values{Bytes: append(w.held.Bytes, values.Bytes...), Strings: append(w.held.Strings, values.Strings...)}
+	kept := element.Slice(t, w.held, 0, int(w.count*w.slice))
+	w.held = dtype.Values{
+		Bytes:   append(w.held.Bytes[:len(kept.Bytes)], values.Bytes...),
+		Strings: append(w.held.Strings[:len(kept.Strings)], values.Strings...),
+	}
 	return nil
 }
 
-// flush stores the slices that wait, growing the array if they reach past its end.
-func (w *Writer) flush(ctx context.Context) (err error) {
+// box picks the place in the array of the first count slices that are held.
+func (w *Writer) box(count int64) index.Picks {
 	origin, shape := make([]int64, len(w.array.Shape)), slices.Clone(w.array.Shape)
-	origin[0], shape[0] = w.start, w.count
-	write := func(a *Array) error {
-		if w.spill == nil {
-			return a.Write(ctx, index.Box(origin, shape), w.held)
-		}
-		w.spill.shape = shape
-		return a.WriteFrom(ctx, index.Box(origin, shape), w.memory, func(b index.Block, values dtype.Values) error {
-			return w.spill.move(b, values.Bytes, w.spill.file.ReadAt)
-		})
+	origin[0], shape[0] = w.start, count
+	return index.Box(origin, shape)
+}
+
+// each calls use with the first count slices that are held, in boxes that divide no object of a.
+func (w *Writer) each(ctx context.Context, a *Array, count int64, use func(context.Context, index.Picks, dtype.Values) error) error {
+	box := w.box(count)
+	if w.spill == nil {
+		return use(ctx, box, element.Slice(a.Type, w.held, 0, int(count*w.slice)))
 	}
-	if more := w.start + w.count - w.array.Shape[0]; more <= 0 {
-		err = write(w.array)
+	w.spill.shape = box.Shape()
+	return a.eachBox(box, w.memory, func(b index.Block, values dtype.Values) error {
+		return w.spill.move(b, values.Bytes, w.spill.file.ReadAt)
+	}, func(picks index.Picks, values dtype.Values) error { return use(ctx, picks, values) })
+}
+
+// checkWaiting is a dry run of storing the slices that wait, in an array that ends with them.
+func (w *Writer) checkWaiting(ctx context.Context) error {
+	shape := slices.Clone(w.array.Shape)
+	shape[0] = w.Position()
+	a, err := w.node.env.Stage(w.array.state.entry.Path, w.array.Resized(w.array.Node, shape)).Readable()
+	if err != nil {
+		return err
+	}
+	return w.each(ctx, a, w.count, a.check)
+}
+
+// store stores the slices that wait, growing the array if they reach past its end.
+func (w *Writer) store(ctx context.Context) (err error) {
+	if w.Position() <= w.array.Shape[0] {
+		err = w.write(ctx, w.array)
 	} else {
-		err = w.extend(ctx, more, write)
+		err = w.extend(ctx)
 	}
-	w.start, w.count = w.start+w.count, 0
+	if err == nil {
+		w.start, w.count = w.Position(), 0
+	}
 	return err
 }
 
-func (w *Writer) extend(ctx context.Context, more int64, write func(*Array) error) error {
+func (w *Writer) write(ctx context.Context, a *Array) error {
+	if err := a.Engine.CheckSafe(w.box(w.count).Selection()); err != nil {
+		return err
+	}
+	// Write has checked each value, which may be all there is to check.
+	if a.NeedsCheck(w.box(w.count)) && a.wholeChecker() == nil {
+		if err := w.each(ctx, a, w.count, a.check); err != nil {
+			return err
+		}
+	}
+	return w.each(ctx, a, w.count, a.Write)
+}
+
+func (w *Writer) extend(ctx context.Context) error {
 	unchanged := func(stored *Array) (int64, error) {
 		if stored.Type != w.array.Type || !slices.Equal(stored.Shape, w.array.Shape) {
-			return 0, fmt.Errorf("%w: it is now %v, not %v", contend.ErrClash, stored.Shape, w.array.Shape)
+			w.overtaken = fmt.Errorf("%w: it is now %v, not %v", contend.ErrClash, stored.Shape, w.array.Shape)
+			return 0, w.overtaken
 		}
-		return more, nil
+		return w.Position() - stored.Shape[0], nil
 	}
+	var written *Array
 	_, err := w.node.Append(ctx, 0, unchanged, func(grown *Array, _ int64) error {
-		w.array = grown // from here on every row extends it again
-		return write(grown)
+		err := w.write(ctx, grown)
+		if err == nil {
+			written = grown
+		}
+		return err
 	})
+	if err == nil {
+		w.array = written // from here on every row extends it again
+	} else if written != nil {
+		w.unconfirmed = w.count
+	}
 	return err
 }
 
-var errClosed = errors.New("the writer is closed")
-
-// Close stores what waits. It returns the writer's first failure, and nil if called again.
-func (w *Writer) Close(ctx context.Context) error {
-	err := w.err
-	if errors.Is(err, errClosed) {
+// confirm finds out whether the last append grew the array although it failed, as when the
+// answer to its last request was lost. Only the values tell that from a rival's append.
+func (w *Writer) confirm(ctx context.Context) error {
+	if w.unconfirmed == 0 {
 		return nil
-	} else if err == nil && w.count > 0 {
-		err = w.flush(ctx)
+	}
+	a, err := w.node.writable(ctx, true)
+	if err != nil {
+		return err
+	}
+	shape := slices.Clone(w.array.Shape)
+	shape[0] = w.start + w.unconfirmed
+	if a.Type == w.array.Type && slices.Equal(a.Shape, shape) {
+		ours := true
+		var buf Buffer
+		err := w.each(ctx, a, w.unconfirmed, func(ctx context.Context, picks index.Picks, values dtype.Values) error {
+			stored := buf.Take(a.Type, element.Len(a.Type, values))
+			err := a.Read(ctx, picks, stored)
+			ours = ours && bytes.Equal(stored.Bytes, values.Bytes) && slices.Equal(stored.Strings, values.Strings)
+			return err
+		})
+		if err != nil {
+			return err
+		} else if ours {
+			w.array = a // the slices now lie inside it, where storing them again changes nothing
+		}
+	}
+	w.unconfirmed = 0
+	return nil
+}
+
+// Flush stores the slices that wait. If it fails, they go on waiting.
+func (w *Writer) Flush(ctx context.Context) error {
+	if w.count == 0 || w.overtaken != nil {
+		return w.overtaken
+	}
+	if err := w.confirm(ctx); err != nil {
+		return err
+	}
+	return w.store(ctx)
+}
+
+// Close is Flush, and closes the writer if that succeeds.
+func (w *Writer) Close(ctx context.Context) error {
+	if err := w.Flush(ctx); err != nil {
+		return err
 	}
 	w.spill.close()
-	w.err, w.held, w.spill = errClosed, dtype.Values{}, nil
-	return err
+	w.closed, w.held, w.spill = true, dtype.Values{}, nil
+	return nil
 }

@@ -1,0 +1,164 @@
+package zarr_test
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+	"testing"
+
+	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/store"
+	"github.com/zarr/zarr/store/memstore"
+)
+
+func TestAWriterKeepsItsSlicesUntilTheyAreStored(t *testing.T) {
+	for _, memory := range []int64{0, 16} { // the second holds less than a row
+		ctx := t.Context()
+		cancelled, cancel := context.WithCancel(ctx)
+		cancel()
+		a := create(t, memstore.New(), "", document("[0,2]", "[4,1]", littleEndian), zarr.WithMemory(memory))
+		w := ok(zarr.NewWriter[int32](ctx, a, 0))(t)
+		values := count(14)
+		check(t, w.Write(ctx, values[:6]))
+		for _, err := range []error{w.Flush(cancelled), w.Close(cancelled), w.Close(cancelled), w.Write(cancelled, []int32{-1, -1})} {
+			if !errors.Is(err, context.Canceled) {
+				t.Fatalf("got %v, want the cancellation", err)
+			}
+		}
+		equal(t, []int64{w.Position(), a.Shape()[0]}, []int64{3, 0})
+		check(t, w.Flush(ctx))
+		equal(t, ok(zarr.Read[int32](ctx, a))(t), values[:6])
+		check(t, w.Write(ctx, values[6:]))
+		check(t, w.Close(ctx))
+		equal(t, ok(zarr.Read[int32](ctx, a))(t), values)
+	}
+}
+
+// flaky is a store in which one put fails, before or after it has taken effect.
+type flaky struct {
+	store.Store
+	countdown atomic.Int64
+	tookPlace bool
+}
+
+var errFlaky = errors.New("the connection was reset")
+
+func (f *flaky) Put(ctx context.Context, key string, v store.Value, c store.Condition) error {
+	if f.countdown.Add(-1) != 0 {
+		return f.Store.Put(ctx, key, v, c)
+	} else if f.tookPlace {
+		return errors.Join(f.Store.Put(ctx, key, v, c), errFlaky)
+	}
+	return errFlaky
+}
+
+func (f *flaky) Lock(ctx context.Context, key string) (func(), error) {
+	return f.Store.(store.Locker).Lock(ctx, key)
+}
+
+func TestAWriterGoesOnAfterAnyFailedPut(t *testing.T) {
+	for _, memory := range []int64{0, 8} {
+		for _, tookPlace := range []bool{false, true} {
+			for failing := int64(1); ; failing++ {
+				ctx, s := t.Context(), &flaky{Store: memstore.New(), tookPlace: tookPlace}
+				a := create(t, s, "", document("[1,2]", "[3,1]", littleEndian), zarr.WithMemory(memory))
+				w := ok(zarr.NewWriter[int32](ctx, a, 0))(t)
+				s.countdown.Store(failing)
+				values := count(16)
+				for _, end := range []int64{2, 7, 8} {
+					if w.Write(ctx, values[2*w.Position():2*end]) != nil {
+						check(t, w.Write(ctx, values[2*w.Position():2*end]))
+					}
+				}
+				if w.Close(ctx) != nil {
+					check(t, w.Close(ctx))
+				}
+				equal(t, ok(zarr.Read[int32](ctx, ok(zarr.OpenArray(ctx, s, ""))(t)))(t), values)
+				if s.countdown.Load() > 0 {
+					break
+				}
+			}
+		}
+	}
+}
+
+func TestAWriterDoesNotTakeARivalsAppendForItsOwn(t *testing.T) {
+	ctx, s := t.Context(), &flaky{Store: memstore.New()}
+	a := create(t, s, "", document("[0]", "[4]", littleEndian))
+	w := ok(zarr.NewWriter[int32](ctx, a, 0))(t)
+	check(t, w.Write(ctx, count(2)))
+	s.countdown.Store(2) // the chunk is stored, and the shape is not
+	mentions(t, w.Flush(ctx), errFlaky.Error())
+	ok(zarr.Append(ctx, ok(zarr.OpenArray(ctx, s, ""))(t), 0, []int32{8, 9}))(t)
+	if err := w.Close(ctx); !errors.Is(err, zarr.ErrClash) {
+		t.Fatalf("got %v, want ErrClash", err)
+	}
+	equal(t, ok(zarr.Read[int32](ctx, a))(t), []int32{8, 9})
+}
+
+func TestAWriterKeepsTextThroughAFailedWrite(t *testing.T) {
+	ctx, s := t.Context(), &flaky{Store: memstore.New()}
+	a := ok(zarr.CreateArray(ctx, s, "", zarr.ArraySpec{Shape: []int64{0}, ChunkShape: []int64{3}, DataType: dtype.String}))(t)
+	w := ok(zarr.NewWriter[string](ctx, a, 0))(t)
+	check(t, w.Write(ctx, []string{"a"}))
+	s.countdown.Store(1)
+	mentions(t, w.Write(ctx, []string{"x", "y"}), errFlaky.Error())
+	check(t, w.Write(ctx, []string{"b"}))
+	check(t, w.Close(ctx))
+	equal(t, ok(zarr.Read[string](ctx, a))(t), []string{"a", "b"})
+}
+
+func TestAWriterRefusesASliceAtOnce(t *testing.T) {
+	for name, spec := range refusingArrays() {
+		t.Run(name, func(t *testing.T) {
+			ctx := t.Context()
+			a := ok(zarr.CreateArray(ctx, memstore.New(), "", spec))(t)
+			w := ok(zarr.NewWriter[float32](ctx, a, 0))(t)
+			for _, x := range []float32{1, 2, 3} {
+				mentions(t, w.Write(ctx, []float32{3.4e38}), "3.4e+38")
+				check(t, w.Write(ctx, []float32{x}))
+			}
+			check(t, w.Close(ctx))
+			equal(t, ok(zarr.Read[float32](ctx, a))(t), []float32{1, 2, 3})
+		})
+	}
+}
+
+func TestAWriterFillsAnArrayWhoseFillValueIsRefused(t *testing.T) {
+	for name, doc := range packedArrays() {
+		t.Run(name, func(t *testing.T) {
+			ctx := t.Context()
+			a := create(t, memstore.New(), "", doc)
+			w := ok(zarr.NewWriter[float32](ctx, a, 0))(t)
+			for i := 0; i < 15; i += 3 {
+				check(t, w.Write(ctx, from1001(15)[i:i+3]))
+			}
+			check(t, w.Close(ctx))
+			equal(t, ok(zarr.Read[float32](ctx, a))(t), from1001(15))
+		})
+	}
+}
+
+func TestRawBytesAreNotCountedAsElements(t *testing.T) {
+	ctx, frame := t.Context(), []byte{0x34, 0x12, 0x78, 0x56}
+	array := func(typ dtype.Type) *zarr.Array {
+		return ok(zarr.CreateArray(ctx, memstore.New(), "", zarr.ArraySpec{Shape: []int64{0, 2}, DataType: typ}))(t)
+	}
+	for _, typ := range []dtype.Type{dtype.Uint16, dtype.Int32, dtype.Float16, dtype.Float64, dtype.Complex64} {
+		a := array(typ)
+		mentions(t, second(zarr.Append(ctx, a, 0, frame)), "AppendValues", typ.String())
+		mentions(t, second(zarr.NewWriter[byte](ctx, a, 0)), "Writer.WriteValues")
+	}
+
+	a := array(dtype.Uint16)
+	ok(a.AppendValues(ctx, 0, dtype.Values{Bytes: frame}))(t)
+	w := ok(zarr.NewWriter[uint16](ctx, a, 1))(t)
+	check(t, w.WriteValues(ctx, dtype.Values{Bytes: frame}))
+	check(t, w.Close(ctx))
+	equal(t, ok(zarr.Read[uint16](ctx, a))(t), []uint16{0x1234, 0x5678, 0x1234, 0x5678})
+
+	narrow := array(dtype.Uint8)
+	ok(zarr.Append(ctx, narrow, 0, frame))(t)
+	equal(t, narrow.Shape(), []int64{2, 2})
+}
