@@ -55,7 +55,7 @@ func TestAFillValueThatAFilterCannotHoldIsNeverStored(t *testing.T) {
 			check(t, err)
 			empty := contents(t, s)
 			mentions(t, zarr.Write(ctx, a, from1001(1), zarr.At(0), zarr.At(0)), "the fill value")
-			mentions(t, zarr.Write(ctx, a, from1001(7)[:3], zarr.At(1)), "the fill value")
+			mentions(t, zarr.Write(ctx, a, from1001(3), zarr.At(1)), "the fill value")
 			mentions(t, zarr.Write(ctx, a, slices.Insert(from1001(8), 7, fill)), "the fill value")
 			sameContents(t, contents(t, s), empty)
 
@@ -91,6 +91,18 @@ func TestAFillValueThatIsNoLabelIsNeverStored(t *testing.T) {
 		mentions(t, zarr.Write(ctx, a, []string{"a"}, zarr.At(0)), `"?"`)
 		check(t, zarr.Write(ctx, a, []string{"b"}, zarr.At(2)))
 		equal(t, ok(zarr.Read[string](ctx, a))(t), []string{"?", "?", "b"})
+	}
+}
+
+func TestAFilterThatWouldRoundSwappedBytesBlocksWrites(t *testing.T) {
+	for _, filter := range []string{"<f4", ">f4"} {
+		s := storeOf(t, map[string]string{".zarray": fmt.Sprintf(`{"zarr_format":2,"shape":[1],"chunks":[1],"dtype":">f4","fill_value":0,`+
+			`"filters":[{"id":"quantize","digits":1,"dtype":%q}]}`, filter)})
+		if err := zarr.Write(t.Context(), ok(zarr.OpenArray(t.Context(), s, ""))(t), []float32{1.5}); filter == "<f4" {
+			mentions(t, err, "byte order")
+		} else {
+			check(t, err)
+		}
 	}
 }
 

@@ -3,6 +3,7 @@ package layout
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/zarr/zarr/internal/chain"
 	"github.com/zarr/zarr/internal/codecs/basic"
@@ -67,6 +68,16 @@ func (l *Layout) parseV2() {
 			l.Unwritable = append(l.Unwritable, &fault.Unsupported{Kind: "codec", Name: e.Name, Pointer: e.Pointer, Reason: "it cannot write big-endian values"})
 		}
 	}
+	if i := slices.IndexFunc(codecs, func(e chain.Entry) bool { return e.Name == "bytes" }) + 1; i > 0 && i < len(codecs) && roundsSwapped(codecs[i], order) {
+		l.Unwritable = append(l.Unwritable, &fault.Unsupported{Kind: "codec", Name: codecs[i].Name, Pointer: codecs[i].Pointer, Reason: "its type has another byte order than the array"})
+	}
+}
+
+// roundsSwapped reports whether a filter would round the values with their bytes reversed.
+func roundsSwapped(e chain.Entry, order element.Order) bool {
+	setting := map[string]string{"fixedscaleoffset": "dtype", "quantize": "dtype", "astype": "decode_dtype"}[e.Name]
+	_, own, err := element.ParseV2(e.Config.Object().Get(setting))
+	return setting != "" && err == nil && own.IsLittle() != order.IsLittle()
 }
 
 func bytesEntry(order element.Order, oneByte bool) chain.Entry {
