@@ -10,6 +10,7 @@ import (
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/store"
+	"github.com/zarr/zarr/store/filestore"
 	"github.com/zarr/zarr/store/memstore"
 )
 
@@ -94,9 +95,9 @@ func TestAStaleCopyIsNeverFill(t *testing.T) {
 			"shrunk":    func(spec *zarr.ArraySpec) { spec.Shape[0] = 2 },
 		} {
 			t.Run(name, func(t *testing.T) {
-				// A store that is rooted at the array cannot reach the copies above it.
+				// The wrapper hides the groups above, as they are hidden from other tools.
 				ctx, s := t.Context(), dataset(t, format)
-				folder, spec := store.Sub(s, "g/a"), pairs(format)
+				folder, spec := struct{ store.Store }{store.Sub(s, "g/a")}, pairs(format)
 				check(t, zarr.Delete(ctx, folder, ""))
 				if replace != nil {
 					replace(&spec)
@@ -107,8 +108,8 @@ func TestAStaleCopyIsNeverFill(t *testing.T) {
 					t.Fatalf("got %v, want ErrStale", err)
 				}
 				err := zarr.Write(ctx, a, []int32{-1}, zarr.At(1))
-				if replace == nil {
-					mentions(t, err, "found no Zarr array")
+				if name == "deleted" || name == "retyped" {
+					mentions(t, err, "stale", "gozarr consolidate")
 					return
 				}
 				check(t, err)
@@ -118,15 +119,46 @@ func TestAStaleCopyIsNeverFill(t *testing.T) {
 	})
 }
 
-func TestACopyIsCheckedOnceAndNotIfRequired(t *testing.T) {
+func TestARequiredCopyIsTrusted(t *testing.T) {
 	ctx, s := t.Context(), spyOn(dataset(t, 3))
 	check(t, s.Delete(ctx, "g/a/c/0", store.Condition{}))
-	a, trusting := throughRoot(t, s), throughRoot(t, s, zarr.WithConsolidated(zarr.ConsolidatedRequire))
+	trusting := throughRoot(t, s, zarr.WithConsolidated(zarr.ConsolidatedRequire))
 	s.take()
-	for _, a := range []*zarr.Array{a, a, trusting} {
-		equal(t, ok(zarr.Read[int32](ctx, a, zarr.At(0)))(t), []int32{0})
-	}
-	equal(t, s.take(), []string{"get g/a/c/0 0-", "get g/a/c/0 0-", "get g/a/c/0 0-", "get g/a/zarr.json 0-"})
+	equal(t, ok(zarr.Read[int32](ctx, trusting, zarr.At(0)))(t), []int32{0})
+	equal(t, s.take(), []string{"get g/a/c/0 0-"})
+}
+
+func TestACopyNeedsNoOwnDocumentsWhileEveryChunkIsThere(t *testing.T) {
+	bothFormats(t, func(t *testing.T, format int) {
+		ctx, s := t.Context(), dataset(t, format)
+		for _, key := range []string{"g/a/zarr.json", "g/a/.zarray"} {
+			check(t, s.Delete(ctx, key, store.Condition{}))
+		}
+		for _, s := range []store.Store{s, spyOn(s)} {
+			equal(t, ok(zarr.Read[int32](ctx, throughRoot(t, s)))(t), count(5))
+		}
+	})
+}
+
+func TestAChangeReachesTheGroupsAboveItsStore(t *testing.T) {
+	bothFormats(t, func(t *testing.T, format int) {
+		ctx, dir := t.Context(), t.TempDir()
+		files := ok(filestore.Open(dir, filestore.NoSync()))(t)
+		for key, text := range contents(t, dataset(t, format)) {
+			put(t, files, key, text)
+		}
+		memory := dataset(t, format)
+		for root, folder := range map[store.Store]store.Store{files: ok(filestore.Open(dir + "/g/a"))(t), memory: store.Sub(memory, "g/a")} {
+			a, require := ok(zarr.OpenArray(ctx, folder, ""))(t), zarr.WithConsolidated(zarr.ConsolidatedRequire)
+			ok(zarr.Append(ctx, a, 0, []int32{6}))(t)
+			check(t, a.UpdateAttributes(ctx, map[string]any{"unit": "K"}))
+			seen := throughRoot(t, root, require)
+			equal(t, ok(zarr.Read[int32](ctx, seen))(t), count(6))
+			equal(t, []any{seen.Attributes()["unit"]}, []any{"K"})
+			check(t, zarr.Delete(ctx, folder, ""))
+			equal(t, members(t, ok(zarr.OpenGroup(ctx, root, "g", require))(t)), nil)
+		}
+	})
 }
 
 func TestAnUnusableCopy(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"github.com/zarr/zarr/internal/chain"
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/jsondoc"
+	"github.com/zarr/zarr/internal/layout"
 	"github.com/zarr/zarr/internal/meta"
 	"github.com/zarr/zarr/store"
 )
@@ -48,7 +49,8 @@ type ArraySpec struct {
 	Serializer  codec.Config
 	Compressors []codec.Config
 
-	// NoChecksum leaves out the checksum that a v3 array otherwise gets with any compressor.
+	// NoChecksum leaves out the checksum that a v3 array otherwise gets with any compressor,
+	// and turns off that of zstd.
 	NoChecksum bool
 
 	DimensionNames []string
@@ -100,13 +102,11 @@ func (spec ArraySpec) codecs(format int) ([]chain.Entry, error) {
 	if spec.Serializer.Name == "" {
 		entries[at] = blueprint.Serializer(spec.DataType)
 	}
-	compressors := entries[at+1:]
-	if spec.Compressors == nil {
-		compressors = blueprint.DefaultCompressors(!spec.NoChecksum)
-	} else if format == 3 && !spec.NoChecksum {
-		compressors = blueprint.Checksummed(compressors)
+	var compressors []chain.Entry
+	if spec.Compressors != nil {
+		compressors = entries[at+1:]
 	}
-	return append(entries[:at+1], compressors...), nil
+	return append(entries[:at+1], blueprint.Compressors(compressors, format, spec.NoChecksum)...), nil
 }
 
 // A GroupSpec describes a new group.
@@ -152,7 +152,20 @@ func CreateNode(ctx context.Context, s store.Store, path string, document []byte
 		if err != nil {
 			return nil, fmt.Errorf("the document: %w", err)
 		}
-		return blueprint.Conservative(docs), nil
+		docs = blueprint.Conservative(docs)
+		if docs.Array {
+			err = checkNewFill(env.Stage("", docs).Layout())
+		}
+		return docs, err
 	})
 	return (*Node)(n), err
+}
+
+// checkNewFill fails for a fill value that only a generous reader takes.
+func checkNewFill(l *layout.Layout) error {
+	if l.ReadError() != nil {
+		return nil //nolint:nilerr // creating the array reports it, with its place
+	}
+	_, err := element.ParseNewFill(l.Type, l.Node.Doc.Get("fill_value"), l.Node.Format, element.Order{})
+	return err
 }

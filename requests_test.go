@@ -52,7 +52,7 @@ func TestRequestsOfARead(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			a, s := written(t, c.codecs)
 			ok(zarr.Read[int32](t.Context(), a, c.where...))(t)
-			equal(t, s.take(), strings.Split("get c/0/0 "+strings.ReplaceAll(c.want, " ", ",get c/0/0 "), ","))
+			equal(t, s.takeChunks(), strings.Split("get c/0/0 "+strings.ReplaceAll(c.want, " ", ",get c/0/0 "), ","))
 		})
 	}
 }
@@ -62,25 +62,25 @@ func TestASelectionTouchesOnlyItsChunks(t *testing.T) {
 	a := create(t, s, "", document("[1000000000,1000000000]", "[10,10]", littleEndian+","+zstdCodec))
 	s.take()
 	ok(zarr.Read[int32](t.Context(), a, zarr.Points([]int64{5, -1}, []int64{25, 0})))(t)
-	equal(t, s.take(), []string{"get c/0/2 0-", "get c/99999999/0 0-"})
+	equal(t, s.takeChunks(), []string{"get c/0/2 0-", "get c/99999999/0 0-"})
 	ok(zarr.Read[int32](t.Context(), a, zarr.Slice(0, zarr.None, 500000000), zarr.List(3, 4)))(t)
-	equal(t, s.take(), []string{"get c/0/0 0-", "get c/50000000/0 0-"})
+	equal(t, s.takeChunks(), []string{"get c/0/0 0-", "get c/50000000/0 0-"})
 }
 
 func TestRequestsOfAWrite(t *testing.T) {
 	ctx := t.Context()
 	a, s := written(t, shardOf("[4,4]", littleEndian))
 	check(t, zarr.Write(ctx, a, count(64)))
-	equal(t, s.take(), []string{"put c/0/0"})
+	equal(t, s.takeChunks(), []string{"put c/0/0"})
 	check(t, zarr.Write(ctx, a, count(16), box(0, 4, 4, 8)...))
-	equal(t, s.take(), []string{"get c/0/0 0-", "put c/0/0"})
+	equal(t, s.takeChunks(), []string{"get c/0/0 0-", "put c/0/0"})
 	check(t, zarr.Write(ctx, a, make([]int32, 32), zarr.Span(0, 4)))
 	if c := ok(a.Locate(ctx, 0, 0))(t); c.Stored {
 		t.Errorf("a chunk of fill is stored: %v", c)
 	}
 	s.take()
 	check(t, zarr.Write(ctx, a, make([]int32, 32), zarr.Span(4, 8)))
-	equal(t, s.take(), []string{"delete c/0/0", "get c/0/0 0-"})
+	equal(t, s.takeChunks(), []string{"delete c/0/0", "get c/0/0 0-"})
 }
 
 func TestFillIsStoredWhereADeleteCannotBeConditional(t *testing.T) {
@@ -154,9 +154,9 @@ func TestCache(t *testing.T) {
 		})
 	}
 	readers.Wait()
-	equal(t, s.take(), []string{"get c/0/0 -68", "get c/0/0 64-127"})
+	equal(t, s.takeChunks(), []string{"get c/0/0 -68", "get c/0/0 64-127"})
 	equal(t, ok(zarr.Read[int32](ctx, a, zarr.At(0), zarr.Span(3, 5)))(t), []int32{4, 5})
-	equal(t, s.take(), []string{"get c/0/0 0-63"})
+	equal(t, s.takeChunks(), []string{"get c/0/0 0-63"})
 
 	first := func(a *zarr.Array) []int32 { return ok(zarr.Read[int32](ctx, a, zarr.At(0), zarr.At(0)))(t) }
 	check(t, zarr.Write(ctx, a, []int32{-1}, zarr.At(0), zarr.At(0)))

@@ -3,7 +3,6 @@ package zarr_test
 import (
 	"errors"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/zarr/zarr"
@@ -34,7 +33,7 @@ func TestResizingCostsWhatIsStored(t *testing.T) {
 	check(t, zarr.Write(ctx, a, count(2), zarr.Points([]int64{0, -1}, []int64{0, -1})))
 	s.take()
 	check(t, a.Resize(ctx, 1000001, 3000000))
-	equal(t, slices.DeleteFunc(s.take(), func(r string) bool { return !strings.Contains(r, " c/") }), []string{"delete c/999999/999999"})
+	equal(t, s.takeChunks(), []string{"delete c/999999/999999"})
 }
 
 func TestAnOldHandleSparesWhatWasAppended(t *testing.T) {
@@ -84,7 +83,7 @@ func TestAWriterWritesEachShardOnce(t *testing.T) {
 		check(t, w.Close(ctx))
 		check(t, w.Close(ctx))
 		mentions(t, w.Write(ctx, count(6)), "closed")
-		equal(t, slices.DeleteFunc(s.take(), func(r string) bool { return !strings.Contains(r, " c/") }),
+		equal(t, s.takeChunks(),
 			[]string{"put c/0/0", "put c/0/1", "put c/1/0", "put c/1/1"})
 		equal(t, ok(zarr.Read[int32](ctx, a))(t), count(36))
 	}

@@ -130,7 +130,7 @@ type spy struct {
 
 func spyOn(s store.Store) *spy {
 	caps := s.Capabilities()
-	caps.Lock = false
+	caps.Lock, caps.Local = false, false
 	return &spy{Store: s, caps: caps}
 }
 
@@ -154,6 +154,11 @@ func (s *spy) take() []string {
 	log := slices.Sorted(slices.Values(s.log))
 	s.log = nil
 	return log
+}
+
+// takeChunks is take without the requests for documents.
+func (s *spy) takeChunks() []string {
+	return slices.DeleteFunc(s.take(), func(r string) bool { return !strings.Contains(r, " c/") && !strings.Contains(r, "/c/") })
 }
 
 func (s *spy) Get(ctx context.Context, key string, opts store.GetOptions) (*store.Object, error) {

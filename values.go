@@ -97,16 +97,7 @@ func Write[T any](ctx context.Context, a *Array, values []T, where ...Index) err
 	if err != nil {
 		return err
 	}
-	return s.write(ctx, src)
-}
-
-func (s selection) write(ctx context.Context, src dtype.Values) error {
-	if rehearsal := s.Rehearsal(s.picks); rehearsal != nil {
-		if err := rehearsal.Write(ctx, s.picks, src); err != nil {
-			return err
-		}
-	}
-	return s.Write(ctx, s.picks, src)
+	return s.WriteChecked(ctx, s.picks, src)
 }
 
 func fromGo[T any](t dtype.Type, values []T) (dtype.Values, error) {
@@ -119,6 +110,16 @@ func fromGo[T any](t dtype.Type, values []T) (dtype.Values, error) {
 	}
 	src := element.Make(t, len(values))
 	return src, binding.FromGo(src, values)
+}
+
+// countedFromGo is fromGo for a call that takes its length from the number of values. There
+// nothing would show that the raw bytes of wider elements were taken for a number each.
+func countedFromGo[T any](t dtype.Type, values []T) (dtype.Values, error) {
+	if _, isBytes := any(values).([]byte); isBytes && t.Size() > 1 {
+		return dtype.Values{}, fmt.Errorf("each byte would become one element of %s: pass little-endian raw bytes as "+
+			"dtype.Values{Bytes: b} to Array.AppendValues or Writer.WriteValues, or convert the numbers to the array's type", t)
+	}
+	return fromGo(t, values)
 }
 
 // Fill returns the value of the elements that were never written. It is zero, and ok is
@@ -156,7 +157,7 @@ func (a *Array) WriteValues(ctx context.Context, values dtype.Values, where ...I
 	if values, err = checked(s.Type, values); err != nil {
 		return err
 	}
-	return s.write(ctx, values)
+	return s.WriteChecked(ctx, s.picks, values)
 }
 
 // checked returns untyped values in the one form that they have in memory.
@@ -167,6 +168,11 @@ func checked(t dtype.Type, v dtype.Values) (dtype.Values, error) {
 	if t == dtype.String {
 		if i := slices.IndexFunc(v.Strings, func(s string) bool { return !utf8.ValidString(s) }); i >= 0 {
 			return v, fmt.Errorf("string %d is not valid UTF-8", i)
+		}
+	}
+	if t.Kind() == dtype.KindList {
+		if i := slices.IndexFunc(v.Strings, func(s string) bool { return len(s)%t.Elem().Size() != 0 }); i >= 0 {
+			return v, fmt.Errorf("list %d is no whole number of items of %s", i, t.Elem())
 		}
 	}
 	if normalize := element.Normalizer(t); normalize != nil {
@@ -180,9 +186,12 @@ func checked(t dtype.Type, v dtype.Values) (dtype.Values, error) {
 // first. Their number decides how much the axis grows. The new shape is stored last, so a
 // reader sees all of them or none.
 //
+// A []byte is refused for a type whose elements are wider, since it may be meant as their
+// raw bytes. [Array.AppendValues] takes those.
+//
 // In files, appenders take turns. In an object store, one that meets another gets [ErrClash].
 func Append[T any](ctx context.Context, a *Array, axis int, values []T) (start int64, err error) {
-	return a.append(ctx, axis, func(t dtype.Type) (dtype.Values, error) { return fromGo(t, values) })
+	return a.append(ctx, axis, func(t dtype.Type) (dtype.Values, error) { return countedFromGo(t, values) })
 }
 
 // AppendValues is [Append] for a program that learns the type at run time.
@@ -210,6 +219,6 @@ func (a *Array) append(ctx context.Context, axis int, convert func(dtype.Type) (
 	return a.core().Append(ctx, axis, measure, func(grown *core.Array, start int64) error {
 		origin := make([]int64, len(shape))
 		origin[axis] = start
-		return grown.Write(ctx, index.Box(origin, shape), src)
+		return grown.WriteChecked(ctx, index.Box(origin, shape), src)
 	})
 }

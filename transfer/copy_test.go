@@ -258,8 +258,8 @@ func TestResumeRefusesAnotherJob(t *testing.T) {
 	wantError(t, run(transfer.Options{Resume: true, Source: "other.zarr"}), "its source is")
 	check(t, src.Delete(ctx, "x/c/0", store.Condition{}))
 	wantError(t, run(transfer.Options{Resume: true}), "other metadata or chunks")
-	put(t, dst, ".gozarr-copy", `{"version": 2}`)
-	wantError(t, run(transfer.Options{Resume: true}), "has version 2")
+	put(t, dst, ".gozarr-copy", `{"version": 3}`)
+	wantError(t, run(transfer.Options{Resume: true}), "has version 3")
 	check(t, run(transfer.Options{Overwrite: true}))
 	sameBytes(t, dst, src)
 
@@ -267,27 +267,6 @@ func TestResumeRefusesAnotherJob(t *testing.T) {
 	wantError(t, run(transfer.Options{Resume: true, Chunks: lengths(1)}), "other metadata")
 	check(t, zarr.Write(ctx, must(zarr.OpenArray(ctx, dst, "x")), []int32{9}, zarr.At(1)))
 	wantError(t, run(transfer.Options{Resume: true}), "x: the values differ: at [1] it has 9, and the source 0")
-}
-
-func TestOverwrite(t *testing.T) {
-	src, ctx := memstore.New(), t.Context()
-	counting(t, src, "", zarr.ArraySpec{Shape: []int64{4}, ChunkShape: []int64{1}})
-	for cut, finished := 0, false; !finished; cut++ {
-		dst := dataset(t, 2)
-		finished = transfer.Copy(ctx, node(t, src, ""), watch(dst, cut), "", transfer.Options{Overwrite: true}) == nil
-		if _, err := zarr.OpenNode(ctx, dst, "time"); err == nil {
-			sameValues(t, values(t, dst, "time"), values(t, dataset(t, 2), "time"))
-		}
-		check(t, transfer.Copy(ctx, node(t, src, ""), dst, "", transfer.Options{Overwrite: true}))
-		sameBytes(t, dst, src)
-	}
-	home := memstore.New()
-	put(t, home, "thesis.tex", "")
-	put(t, home, "data/zarr.json", `{"zarr_format": 3, "node_type": "group"}`)
-	wantError(t, transfer.Copy(ctx, node(t, src, ""), home, "", transfer.Options{Overwrite: true}), "no Zarr array or group")
-	if got := keys(t, home); got != "data/zarr.json thesis.tex" {
-		t.Fatal(got)
-	}
 }
 
 func TestPartsThatLeaveOnlyFillAreNotRedone(t *testing.T) {
@@ -301,7 +280,7 @@ func TestPartsThatLeaveOnlyFillAreNotRedone(t *testing.T) {
 		check(t, plan.Run(ctx, task, task+1))
 	}
 	clear(src.gets)
-	if check(t, plan.Publish(ctx)); len(src.gets) > 0 || keys(t, dst) != "c/0 zarr.json" {
+	if check(t, plan.Publish(ctx)); chunkRequests(src.gets) > 0 || keys(t, dst) != "c/0 zarr.json" {
 		t.Fatalf("read %v, and left %s", src.gets, keys(t, dst))
 	}
 }
@@ -320,15 +299,6 @@ func TestProgressReachesItsTotal(t *testing.T) {
 	copied(t, dataset(t, 3), transfer.Options{Chunks: lengths(6, 1), Progress: func(d, all int64) { done, total = d, all }})
 	if want := int64(4 * (24 + 6 + 4)); done != want || total != want {
 		t.Fatalf("got %d of %d, want %d", done, total, want)
-	}
-}
-
-func TestStaleConsolidatedMetadataHidesNothing(t *testing.T) {
-	grown := func(s store.Store) string { return strings.Replace(contents(t, s)["x/.zarray"], "4", "9", 1) }
-	for key, text := range map[string]string{"x/.zarray": "x/.zarray has changed", "y/.zarray": "y/.zarray is not in it"} {
-		src := dataset(t, 2)
-		put(t, src, key, grown(src))
-		wantError(t, transfer.Copy(t.Context(), node(t, src, ""), memstore.New(), "", transfer.Options{}), text)
 	}
 }
 

@@ -185,7 +185,8 @@ func TestRandomCopies(t *testing.T) {
 			check(t, transfer.Copy(ctx, node(t, src, ""), counted, "", opts))
 			sameBytes(t, parted, whole)
 			for key, n := range counted.puts {
-				if n > 1 {
+				// What a source without versions gave is copied again if the memory cannot compare it.
+				if n > 1 && src.Capabilities().List {
 					t.Fatalf("%s was written %d times", key, n)
 				}
 			}

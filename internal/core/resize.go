@@ -169,7 +169,7 @@ func (n *Node) ResizeBy(ctx context.Context, choose func(stored *Array) ([]int64
 		if err := n.env.Tree.AwaitWriters(ctx, r.state.entry.Path); err != nil {
 			return err
 		}
-		if err := r.trim(ctx, changed); err != nil {
+		if err := r.trim(ctx, changed, shape); err != nil {
 			return err
 		}
 		return r.publish(ctx, shape)
@@ -186,8 +186,8 @@ func changedAxes(from, to []int64) (axes []int) {
 }
 
 // trim removes the objects outside the array, and clears those that reach past
-// its end on the given axes.
-func (r *reshaping) trim(ctx context.Context, axes []int) error {
+// its end on the given axes. shape is what the array is about to have.
+func (r *reshaping) trim(ctx context.Context, axes []int, shape []int64) error {
 	defer r.Engine.Cache.Clear()
 	var objects []Object
 	for o, err := range r.Objects(ctx) {
@@ -199,7 +199,8 @@ func (r *reshaping) trim(ctx context.Context, axes []int) error {
 		}
 	}
 	whole := *r.Engine
-	whole.Shape, whole.Stale, whole.Lease = slices.Repeat([]int64{layout.MaxLength}, len(r.Shape)), nil, r.lease()
+	whole.Shape, whole.Bounds = slices.Repeat([]int64{layout.MaxLength}, len(r.Shape)), shape
+	whole.Stale, whole.Lease = nil, r.lease()
 	return r.Engine.Budget.Each(ctx, len(objects), func(i int) error {
 		o := objects[i]
 		if !o.Inside {

@@ -60,7 +60,7 @@ func (a *Array) confirmWrite(ctx context.Context, e *engine.Array, sel nd.Select
 	}
 	// On a handle of its own, since this one keeps its shape until it is refreshed.
 	err := a.node.env.Node(a.state.entry).reshape(ctx, func(r *reshaping) error {
-		return r.trim(ctx, changedAxes(r.Shape, e.Shape))
+		return r.trim(ctx, changedAxes(r.Shape, e.Shape), r.Shape)
 	})
 	if err != nil {
 		return errors.Join(shrunk, err)

@@ -147,7 +147,7 @@ func (w *writer) object(c *chain.Chain, key string, part *nd.Part, src dtype.Val
 		}
 		// Under a lease fill is stored too, so that the late put of an earlier holder fails.
 		keep := w.KeepFill || w.Lease != nil || cond.Version != "" && !w.caps.ConditionalDelete
-		encoded, err := w.unit(c, part.Selection, src, old, keep)
+		encoded, err := w.unit(c, part.Selection, src, old, keep, w.inside(c, part))
 		defer encoded.release()
 		switch {
 		case err != nil:

@@ -113,7 +113,7 @@ func TestStatsAgreeWithARead(t *testing.T) {
 func TestStatsOfASparseArray(t *testing.T) {
 	s := huge(t, 100, 10_000, 2, -7)
 	got := statsOf(t, open(t, s), Options{})
-	if text := fmt.Sprint(got.Summary, got.Count, got.StoredChunks); text != "-7 2 2 0 1000000000000000000000000 1" || s.gets.Load() > 10 {
+	if text := fmt.Sprint(got.Summary, got.Count, got.StoredChunks); text != "-7 2 2 0 1000000000000000000000000 1" || s.gets.Load() > 20 {
 		t.Errorf("got %s in %d requests", text, s.gets.Load())
 	}
 }

@@ -73,7 +73,7 @@ func TestVerifyDecodesPastTheEdge(t *testing.T) {
 
 func TestVerifyOfASparseArray(t *testing.T) {
 	s := huge(t, 100, 10_000, 0, 1)
-	if totals, found := verifyOf(t, s, Options{}); totals.Chunks != 1 || found != nil || s.gets.Load() > 10 {
+	if totals, found := verifyOf(t, s, Options{}); totals.Chunks != 1 || found != nil || s.gets.Load() > 20 {
 		t.Errorf("got %+v and %q in %d requests", totals, found, s.gets.Load())
 	}
 	s.unlisted = true

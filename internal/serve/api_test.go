@@ -111,7 +111,8 @@ func TestWorkIsBounded(t *testing.T) {
 	ask[description](s, "node?path=fine")
 	st.take()
 	f, values := s.numbers(fmt.Sprintf("path=fine&start=0,0&count=1024,1024&step=%d,%[1]d", 1<<52))
-	if gets := len(st.take()); gets > maxChunks || gets < maxChunks/2 || f.Whole.Chunks != 1<<20 || strings.Count(values, "7") != gets {
+	chunks := slices.DeleteFunc(st.take(), func(get string) bool { return !strings.Contains(get, "/c/") })
+	if gets := len(chunks); gets > maxChunks || gets < maxChunks/2 || f.Whole.Chunks != 1<<20 || strings.Count(values, "7") != gets {
 		t.Errorf("a view of %v chunks took %d requests for %v values", f.Whole.Chunks, gets, f.Count)
 	}
 	if middle := f.Start[0]>>52 + f.Count[0]/2; math.Abs(float64(middle-512)) > 1 {
