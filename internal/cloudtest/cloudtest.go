@@ -58,6 +58,7 @@ func (v Service) Run(t *testing.T) {
 		})
 	})
 	t.Run("MissingBucket", v.testMissingBucket)
+	t.Run("Address", v.testAddress)
 	t.Run("Large", v.testLarge)
 	t.Run("Pages", v.testPages)
 	t.Run("Throttled", v.testThrottled)
@@ -93,6 +94,9 @@ func (v Service) testMissingBucket(t *testing.T) {
 	s := v.direct(t, "absent")
 	_, err := get(t, s, "k", store.Range{})
 	errs := map[string]error{"Get": err, "Put": put(t, s, "k", nil, store.Condition{}), "Delete": s.Delete(t.Context(), "k", store.Condition{})}
+	if mover, ok := s.(store.Mover); ok {
+		errs["Move"] = mover.Move(t.Context(), "k", "other")
+	}
 	errs["List"] = nil
 	for _, err := range s.List(t.Context(), "", store.ListOptions{}) {
 		errs["List"] = err
@@ -101,6 +105,20 @@ func (v Service) testMissingBucket(t *testing.T) {
 		if err == nil || errors.Is(err, fs.ErrNotExist) || errors.Is(err, store.ErrChanged) || !strings.Contains(err.Error(), "://absent") {
 			t.Errorf("%s gives %v, want an error that names the bucket and is no missing key", verb, err)
 		}
+	}
+}
+
+func (v Service) testAddress(t *testing.T) {
+	address := v.direct(t, v.Server.Bucket).Capabilities().Address
+	if !strings.HasPrefix(address, v.Server.URL+"@") || strings.Contains(address, testserver.Secret) {
+		t.Errorf("the address is %q", address)
+	}
+	if again := v.direct(t, v.Server.Bucket).Capabilities().Address; again != address {
+		t.Errorf("one bucket has the addresses %q and %q", address, again)
+	}
+	elsewhere := v.Through(t, func(_ http.ResponseWriter, r *http.Request, _ http.Handler) { t.Errorf("a request for %s", r.URL) })
+	if elsewhere.Capabilities().Address == address {
+		t.Errorf("two endpoints have the address %q", address)
 	}
 }
 
@@ -164,7 +182,7 @@ func (v Service) testPages(t *testing.T) {
 func Public(t *testing.T, owner, anonymous store.Store) {
 	t.Helper()
 	must(t, put(t, owner, "public/k", Noise(10), store.Condition{}))
-	want(t, anonymous, "public/k", Noise(10))
+	version := want(t, anonymous, "public/k", Noise(10))
 	if _, err := get(t, anonymous, "public/absent", store.Range{}); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("a missing key gives %v", err)
 	}
@@ -173,7 +191,7 @@ func Public(t *testing.T, owner, anonymous store.Store) {
 		must(t, err)
 		entries = append(entries, e)
 	}
-	if !slices.Equal(entries, []store.Entry{{Key: "public/k", Size: 10}}) {
+	if !slices.Equal(entries, []store.Entry{{Key: "public/k", Size: 10, Version: version}}) {
 		t.Errorf("the listing is %v", entries)
 	}
 }

@@ -39,6 +39,15 @@ func (a *Answer) version(size int64) store.Version {
 	return store.Version(fmt.Sprintf("%s; %d", a.Modified, size))
 }
 
+// ListedETag returns the version for an ETag in a listing. Some services, Azure among
+// them, leave out there the quotes that it has in the header of a Get.
+func ListedETag(etag string) store.Version {
+	if etag != "" && !strings.HasSuffix(etag, `"`) {
+		etag = `"` + etag + `"`
+	}
+	return store.Version(etag)
+}
+
 // sameVersion compares versions, of which a proxy may have marked one as a weak ETag.
 func sameVersion(a, b store.Version) bool {
 	return strings.TrimPrefix(string(a), "W/") == strings.TrimPrefix(string(b), "W/")

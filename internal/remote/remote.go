@@ -1,7 +1,7 @@
 // Package remote makes a [store.Store] out of a driver that sends single
 // requests. It holds what web servers and the cloud services have in common:
 // retries, ranges that are refused or ignored, bodies that are cut short,
-// writes whose answer is lost, uploads in parts and paged listings.
+// writes whose answer is lost, uploads in parts, moves and paged listings.
 //
 // It imports no cloud SDK.
 package remote
@@ -52,7 +52,8 @@ type Bucket interface {
 
 // Config adapts a Store to its service.
 type Config struct {
-	Retry retry.Policy
+	Retry   retry.Policy
+	Address string // for the store's capabilities
 
 	Missing           []int // further statuses that mean "not found" on a read
 	NoSuffix          bool  // the service has no suffix ranges
@@ -131,6 +132,7 @@ func (s *Store) Capabilities() store.Capabilities {
 		List:              s.bucket != nil,
 		ConditionalPut:    s.bucket != nil,
 		ConditionalDelete: s.config.ConditionalDelete,
+		Address:           s.config.Address,
 		Concurrency:       storekit.NetworkConcurrency,
 		JoinGap:           storekit.NetworkJoinGap,
 	}

@@ -72,6 +72,7 @@ func Open(_ context.Context, container string, opts ...Option) (*Store, error) {
 			return nil, fmt.Errorf("open %s: %w", name, err)
 		}
 	}
+	o.config.Address = remote.BucketAddress(name, o.client.URL())
 	o.config.NoSuffix, o.config.NoBackslash, o.config.ConditionalDelete = true, true, true
 	d := driver{o.client.ServiceClient().NewContainerClient(container), o.config.PageSize}
 	return &Store{remote.New(name, d, o.config)}, nil
@@ -105,5 +106,6 @@ func (s *Store) List(ctx context.Context, folder string, opts store.ListOptions)
 	return s.remote.List(ctx, folder, opts)
 }
 
-// Capabilities implements [store.Store].
+// Capabilities implements [store.Store]. The address names the account too, as in
+// "az://container@account.blob.core.windows.net".
 func (s *Store) Capabilities() store.Capabilities { return s.remote.Capabilities() }

@@ -109,7 +109,9 @@ func objects(items []*container.BlobItem) []store.Entry {
 	var entries []store.Entry
 	for _, item := range items {
 		if !isFolder(item.Metadata) {
-			entries = append(entries, store.Entry{Key: value(item.Name), Size: value(value(item.Properties).ContentLength)})
+			properties := value(item.Properties)
+			version := remote.ListedETag(string(value(properties.ETag)))
+			entries = append(entries, store.Entry{Key: value(item.Name), Size: value(properties.ContentLength), Version: version})
 		}
 	}
 	return entries

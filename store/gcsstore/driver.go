@@ -48,6 +48,13 @@ func (d *driver) object(key string, cond store.Condition) (*storage.ObjectHandle
 	return o.If(storage.Conditions{GenerationMatch: generation}), nil
 }
 
+func versionOf(generation int64) store.Version {
+	if generation <= 0 {
+		return ""
+	}
+	return store.Version(strconv.FormatInt(generation, 10))
+}
+
 func (d *driver) Fetch(ctx context.Context, key string, r store.Range, version store.Version) (*remote.Answer, error) {
 	o, err := d.object(key, store.Condition{Version: version})
 	if err != nil {
@@ -63,10 +70,7 @@ func (d *driver) Fetch(ctx context.Context, key string, r store.Range, version s
 	}
 	d.exists.Store(true)
 	attrs := body.Attrs
-	a := &remote.Answer{Body: body, Length: body.Remain()}
-	if attrs.Generation > 0 {
-		a.Version = store.Version(strconv.FormatInt(attrs.Generation, 10))
-	}
+	a := &remote.Answer{Body: body, Length: body.Remain(), Version: versionOf(attrs.Generation)}
 	if attrs.Decompressed {
 		return a, nil // an object that is stored as gzip comes expanded, and whole whatever the range
 	}
@@ -147,12 +151,22 @@ func (d *driver) Delete(ctx context.Context, key string, version store.Version) 
 	return d.objectError(ctx, o.Delete(ctx))
 }
 
+func (d *driver) Copy(ctx context.Context, from, to string) error {
+	copier := d.bucket.Object(to).CopierFrom(d.bucket.Object(from))
+	copier.ProgressFunc = func(_, _ uint64) { retry.Progress(ctx) }
+	_, err := copier.Run(ctx)
+	if e, ok := errors.AsType[*googleapi.Error](err); ok && e.Code == http.StatusNotFound {
+		err = storage.ErrObjectNotExist
+	}
+	return d.objectError(ctx, err)
+}
+
 func (d *driver) Page(ctx context.Context, prefix string, recursive bool, token string) ([]store.Entry, string, error) {
 	query := &storage.Query{Prefix: prefix, Projection: storage.ProjectionNoACL}
 	if !recursive {
 		query.Delimiter = "/"
 	}
-	if err := query.SetAttrSelection([]string{"Name", "Size"}); err != nil {
+	if err := query.SetAttrSelection([]string{"Name", "Size", "Generation"}); err != nil {
 		return nil, "", err
 	}
 	var page []*storage.ObjectAttrs
@@ -162,7 +176,7 @@ func (d *driver) Page(ctx context.Context, prefix string, recursive bool, token 
 	}
 	entries := make([]store.Entry, len(page))
 	for i, o := range page {
-		entries[i] = store.Entry{Key: o.Prefix + o.Name, Size: o.Size, Folder: o.Prefix != ""}
+		entries[i] = store.Entry{Key: o.Prefix + o.Name, Size: o.Size, Folder: o.Prefix != "", Version: versionOf(o.Generation)}
 	}
 	return entries, next, nil
 }

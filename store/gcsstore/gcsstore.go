@@ -72,8 +72,9 @@ func Open(ctx context.Context, bucket string, opts ...Option) (*Store, error) {
 			return nil, fmt.Errorf("open %s: %w", name, remote.NoCredentials(err))
 		}
 	}
-	// fake-gcs-server deletes whatever the condition says.
-	o.config.ConditionalDelete = os.Getenv("STORAGE_EMULATOR_HOST") == ""
+	emulator := os.Getenv("STORAGE_EMULATOR_HOST")
+	o.config.Address = remote.BucketAddress(name, emulator)
+	o.config.ConditionalDelete = emulator == "" // fake-gcs-server deletes whatever the condition says
 	d := &driver{
 		bucket:   o.client.Bucket(bucket).Retryer(storage.WithPolicy(storage.RetryNever)),
 		partSize: o.config.PartSize,
@@ -103,11 +104,16 @@ func (s *Store) Delete(ctx context.Context, key string, cond store.Condition) er
 	return s.remote.Delete(ctx, key, cond)
 }
 
+// Move implements [store.Mover]. The service copies the object, and then the old one
+// is deleted, with whatever another writer has put there meanwhile. A folder is "not found".
+func (s *Store) Move(ctx context.Context, from, to string) error { return s.remote.Move(ctx, from, to) }
+
 // List yields what lies in a folder. It skips the markers that other tools make
 // for folders, and any other name that is not a valid key.
 func (s *Store) List(ctx context.Context, folder string, opts store.ListOptions) iter.Seq2[store.Entry, error] {
 	return s.remote.List(ctx, folder, opts)
 }
 
-// Capabilities implements [store.Store].
+// Capabilities implements [store.Store]. The address is "gs://bucket", or "gs://bucket@host:port"
+// under STORAGE_EMULATOR_HOST. The SDK does not reveal the endpoint of a [Client].
 func (s *Store) Capabilities() store.Capabilities { return s.remote.Capabilities() }

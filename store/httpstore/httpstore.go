@@ -74,6 +74,7 @@ func Open(rawURL string, opts ...Option) (*Store, error) {
 	if o.client == nil {
 		o.client = &http.Client{Transport: remote.NewTransport()}
 	}
+	o.config.Address = remote.WebAddress(u)
 	base := u.Scheme + "://" + u.Host + strings.TrimRight(u.EscapedPath(), "/")
 	return &Store{remote.New(base, newServer(base, u, o), o.config)}, nil
 }

@@ -3,10 +3,12 @@ package s3store
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"net/http"
 	"net/url"
+	"strings"
 	"sync/atomic"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -163,6 +165,24 @@ func (d *driver) Delete(ctx context.Context, key string, _ store.Version) error 
 	return err
 }
 
+func (d *driver) Copy(ctx context.Context, from, to string) error {
+	// Services differ on whether a "+" is a space, so neither is left to them.
+	source := strings.NewReplacer("+", "%20", "%2F", "/").Replace(url.QueryEscape(*d.bucket + "/" + from))
+	out, err := send(ctx, d, d.client.CopyObject, &s3.CopyObjectInput{Bucket: d.bucket, Key: &to, CopySource: &source})
+	if err == nil && (out.CopyObjectResult == nil || out.CopyObjectResult.ETag == nil) {
+		// The status is sent before the copy is made, and the SDK takes an answer that ends there for success.
+		return &retry.Transient{Err: errors.New("the server did not confirm the copy")}
+	}
+	if _, transient := errors.AsType[*retry.Transient](err); transient || errors.Is(err, fs.ErrPermission) {
+		return err
+	}
+	// Services have several codes for a source that is too large.
+	if status := remote.StatusOf(err); status == http.StatusBadRequest || status == http.StatusNotImplemented {
+		return fmt.Errorf("%w: the service does not copy it: %w", errors.ErrUnsupported, err)
+	}
+	return err
+}
+
 func (d *driver) Page(ctx context.Context, prefix string, recursive bool, token string) ([]store.Entry, string, error) {
 	// XML cannot carry every character that a key can.
 	in := &s3.ListObjectsV2Input{
@@ -177,7 +197,7 @@ func (d *driver) Page(ctx context.Context, prefix string, recursive bool, token 
 	}
 	var entries []store.Entry
 	for _, o := range out.Contents {
-		entries = append(entries, store.Entry{Key: aws.ToString(o.Key), Size: aws.ToInt64(o.Size)})
+		entries = append(entries, store.Entry{Key: aws.ToString(o.Key), Size: aws.ToInt64(o.Size), Version: remote.ListedETag(aws.ToString(o.ETag))})
 	}
 	for _, p := range out.CommonPrefixes {
 		entries = append(entries, store.Entry{Key: aws.ToString(p.Prefix), Folder: true})

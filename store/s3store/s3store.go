@@ -15,6 +15,8 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"net/url"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
@@ -73,7 +75,17 @@ func Open(ctx context.Context, bucket string, opts ...Option) (*Store, error) {
 			return nil, fmt.Errorf("open %s: %s", name, remote.Scrub(err.Error()))
 		}
 	}
+	o.config.Address = remote.BucketAddress(name, otherService(o.client))
 	return &Store{remote.New(name, newDriver(o.client, bucket, o.config.PageSize), o.config)}, nil
+}
+
+// otherService returns the client's endpoint, unless that leads to Amazon's own buckets.
+func otherService(client *s3.Client) string {
+	endpoint := aws.ToString(client.Options().BaseEndpoint)
+	if u, err := url.Parse(endpoint); err == nil && strings.HasSuffix(strings.ToLower(u.Hostname()), ".amazonaws.com") {
+		return ""
+	}
+	return endpoint
 }
 
 func newClient(ctx context.Context, anonymous bool) (*s3.Client, error) {
@@ -117,11 +129,18 @@ func (s *Store) Delete(ctx context.Context, key string, cond store.Condition) er
 	return s.remote.Delete(ctx, key, cond)
 }
 
+// Move implements [store.Mover]. The service copies the object, and then the old one
+// is deleted, with whatever another writer has put there meanwhile.
+// An object that the service refuses to copy, as Amazon does above 5 GB, gives
+// [errors.ErrUnsupported]. A folder is "not found".
+func (s *Store) Move(ctx context.Context, from, to string) error { return s.remote.Move(ctx, from, to) }
+
 // List yields what lies in a folder. It skips the markers that other tools make
 // for folders, and any other name that is not a valid key.
 func (s *Store) List(ctx context.Context, folder string, opts store.ListOptions) iter.Seq2[store.Entry, error] {
 	return s.remote.List(ctx, folder, opts)
 }
 
-// Capabilities implements [store.Store].
+// Capabilities implements [store.Store]. The address is "s3://bucket", or
+// "s3://bucket@host:port" at a custom endpoint.
 func (s *Store) Capabilities() store.Capabilities { return s.remote.Capabilities() }

@@ -164,3 +164,37 @@ func must(t *testing.T, err error) {
 		t.Fatal(err)
 	}
 }
+
+func TestAMoveDeletesOnlyWhatWasCopied(t *testing.T) {
+	for name, test := range map[string]struct {
+		status      int
+		code        string
+		unsupported bool
+	}{
+		"too large":            {http.StatusBadRequest, "InvalidRequest", true},
+		"not implemented":      {http.StatusNotImplemented, "NotImplemented", true},
+		"expired":              {http.StatusBadRequest, "ExpiredToken", false},
+		"an error after a 200": {http.StatusOK, "InternalError", false},
+		"nothing after a 200":  {http.StatusOK, "", false},
+	} {
+		s := mock(t, func(w http.ResponseWriter, r *http.Request) {
+			if r.Method == http.MethodDelete {
+				t.Errorf("%s: the source is deleted", name)
+			} else if test.code != "" {
+				refuse(w, test.status, test.code)
+			}
+		})
+		if err := s.Move(t.Context(), "from", "to"); err == nil || errors.Is(err, errors.ErrUnsupported) != test.unsupported {
+			t.Errorf("%s gives %v", name, err)
+		}
+	}
+}
+
+func TestAmazonsEndpointsHaveOneSetOfBuckets(t *testing.T) {
+	// These clients send nothing.
+	for _, endpoint := range []*string{nil, new("https://s3.eu-north-1.amazonaws.com")} {
+		if other := otherService(s3.New(s3.Options{BaseEndpoint: endpoint})); other != "" {
+			t.Errorf("%s counts as another service", other)
+		}
+	}
+}
