@@ -4,15 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"io/fs"
 	"iter"
 	"maps"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
+	"github.com/zarr/zarr/internal/address"
 	"github.com/zarr/zarr/internal/fault"
 	"github.com/zarr/zarr/internal/storekit"
 	"github.com/zarr/zarr/store"
@@ -22,6 +25,7 @@ import (
 type Target struct {
 	text           string // a path or URL, or the bytes themselves
 	offset, length int64
+	sum            uint32 // of inline bytes
 	kind           kind
 }
 
@@ -34,7 +38,14 @@ const (
 )
 
 // Inline is the target that holds its own bytes.
-func Inline(data string) Target { return Target{text: data, length: int64(len(data))} }
+func Inline(data string) Target {
+	return Target{text: data, length: int64(len(data)), sum: crc32.ChecksumIEEE([]byte(data))}
+}
+
+// inlineVersion follows the bytes, since the document that holds them may be rewritten.
+func (t Target) inlineVersion() store.Version {
+	return store.Version(strconv.FormatInt(t.length, 36) + "-" + strconv.FormatUint(uint64(t.sum), 36))
+}
 
 // Whole is all of the object at a path or URL.
 func Whole(ref string) Target { return Target{text: ref, kind: whole} }
@@ -44,7 +55,7 @@ func Span(ref string, offset, length int64) (Target, error) {
 	if offset < 0 || length < 0 || length >= math.MaxInt64-offset {
 		return Target{}, fmt.Errorf("offset %d and length %d are not a range of bytes", offset, length)
 	}
-	return Target{ref, offset, length, span}, nil
+	return Target{text: ref, offset: offset, length: length, kind: span}, nil
 }
 
 // A Resolve finds the object that a path or URL names, or refuses it.
@@ -62,8 +73,9 @@ type Table struct {
 }
 
 type source struct {
-	store store.Store
-	key   string
+	store   store.Store
+	key     string
+	address string
 }
 
 // NewTable returns the store of targets, which it keeps. holder is the store
@@ -88,7 +100,7 @@ func NewTable(targets map[string]Target, resolve Resolve, holder store.Store) *T
 // Capabilities returns those of a table whose targets lie in holder.
 func Capabilities(holder store.Store) store.Capabilities {
 	c := holder.Capabilities()
-	return store.Capabilities{List: true, Concurrency: c.Concurrency, JoinGap: c.JoinGap}
+	return store.Capabilities{List: true, Address: c.Address, Concurrency: c.Concurrency, JoinGap: c.JoinGap}
 }
 
 // Capabilities implements store.Store.
@@ -109,7 +121,7 @@ func (t *Table) get(ctx context.Context, key string, opts store.GetOptions) (*st
 		return nil, fs.ErrNotExist
 	}
 	if target.kind == inline {
-		const version = "inline"
+		version := target.inlineVersion()
 		if err := storekit.Pinned(opts, version); err != nil {
 			return nil, err
 		}
@@ -136,10 +148,12 @@ func (t *Table) source(ctx context.Context, ref string) (source, error) {
 		return known.(source), nil
 	}
 	s, key, err := t.resolve(ctx, ref)
-	if err == nil {
-		t.resolved.Store(ref, source{s, key})
+	if err != nil {
+		return source{}, err
 	}
-	return source{s, key}, err
+	found := source{s, key, address.Join(s.Capabilities().Address, key)}
+	t.resolved.Store(ref, found)
+	return found, nil
 }
 
 // cut reads a range of the span that is the object at key.
@@ -171,7 +185,10 @@ func (t Target) cut(ctx context.Context, key string, from source, opts store.Get
 }
 
 // List implements store.Store. It makes a request only to learn the size of a
-// target that is a whole file.
+// target that is a whole file, and so gives no version for part of a file.
+//
+// A reference that is refused has no Target and no Err: the object is known to
+// exist and its size can be shown, and a Get says why it cannot be read.
 func (t *Table) List(ctx context.Context, folder string, opts store.ListOptions) iter.Seq2[store.Entry, error] {
 	return storekit.Listing(ctx, folder, func(emit func(store.Entry) bool) (err error) {
 		keys := func(yield func(store.Entry) bool) {
@@ -181,9 +198,10 @@ func (t *Table) List(ctx context.Context, folder string, opts store.ListOptions)
 				}
 			}
 		}
+		refused := map[string]bool{}
 		storekit.Fold(keys, folder, opts, func(e store.Entry) bool {
 			if !e.Folder {
-				e.Size, err = t.size(ctx, e.Key)
+				e, err = t.describe(ctx, e.Key, refused)
 			}
 			return err == nil && emit(e)
 		})
@@ -191,17 +209,30 @@ func (t *Table) List(ctx context.Context, folder string, opts store.ListOptions)
 	})
 }
 
-func (t *Table) size(ctx context.Context, key string) (int64, error) {
-	switch target := t.targets[key]; {
-	case target.kind != inline && target.kind != whole && Spared(ctx) != nil:
-		_, err := t.source(ctx, target.text)
-		return target.length, Required(err)
-	case target.kind != whole:
-		return target.length, nil
+// describe returns the entry of an object. refused collects the references that need no second try.
+func (t *Table) describe(ctx context.Context, key string, refused map[string]bool) (store.Entry, error) {
+	target := t.targets[key]
+	e := store.Entry{Key: key, Size: target.length}
+	if target.kind == inline {
+		e.Version = target.inlineVersion()
+		return e, nil
+	}
+	if !refused[target.text] {
+		from, err := t.source(ctx, target.text)
+		if err != nil && Spared(ctx) != nil {
+			return e, Required(err)
+		}
+		if e.Target = from.address; err != nil {
+			refused[target.text] = true
+		}
+	}
+	if target.kind != whole {
+		return e, nil
 	}
 	obj, err := t.Get(ctx, key, store.GetOptions{Range: store.Range{Length: 1}})
 	if err != nil {
-		return 0, err
+		return e, err
 	}
-	return obj.Size, obj.Body.Close()
+	e.Size, e.Version = obj.Size, obj.Version
+	return e, obj.Body.Close()
 }

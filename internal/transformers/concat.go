@@ -115,7 +115,7 @@ type span struct{ start, size int64 }
 
 func (c *concat) Capabilities() store.Capabilities {
 	n := c.next.Capabilities()
-	return store.Capabilities{Write: n.Write, List: n.List, Concurrency: n.Concurrency, JoinGap: n.JoinGap}
+	return store.Capabilities{Write: n.Write, List: n.List, Local: n.Local, Address: n.Address, Concurrency: n.Concurrency, JoinGap: n.JoinGap}
 }
 
 func (c *concat) Put(ctx context.Context, key string, value store.Value, cond store.Condition) error {

@@ -1,6 +1,7 @@
 package transformers
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"slices"
@@ -10,8 +11,9 @@ import (
 	"github.com/zarr/zarr/store"
 )
 
-// List shows each value once, with the size of the parts that it has. Objects
-// that are part of no value show as they are.
+// List shows each value once, with the size of the parts that it has, the version
+// of its anchor, and the first Target and Err among them. Objects that are part
+// of no value show as they are.
 func (c *concat) List(ctx context.Context, folder string, opts store.ListOptions) iter.Seq2[store.Entry, error] {
 	if opts.Recursive || !slices.ContainsFunc(c.parts, func(p part) bool { return strings.Contains(p.suffix, "/") }) {
 		return c.join(c.next.List(ctx, folder, opts))
@@ -33,7 +35,7 @@ func (c *concat) List(ctx context.Context, folder string, opts store.ListOptions
 func (c *concat) join(parts iter.Seq2[store.Entry, error]) iter.Seq2[store.Entry, error] {
 	type tally struct {
 		parts int
-		size  int64
+		value store.Entry
 	}
 	return func(yield func(store.Entry, error) bool) {
 		pending := map[string]tally{}
@@ -43,26 +45,36 @@ func (c *concat) join(parts iter.Seq2[store.Entry, error]) iter.Seq2[store.Entry
 				return
 			}
 			if key, isPart := c.owner(e.Key); isPart && !e.Folder {
-				t := tally{pending[key].parts + 1, pending[key].size + e.Size}
+				t := tally{pending[key].parts + 1, c.add(pending[key].value, key, e)}
 				if t.parts < len(c.parts) {
 					pending[key] = t
 					continue
 				}
 				delete(pending, key)
-				e = store.Entry{Key: key, Size: t.size}
-			} else if !e.Folder && c.isChunk(e.Key) {
+				e = t.value
+			} else if !e.Folder && e.Err == nil && c.isChunk(e.Key) {
 				continue // no read would find it, so it must not pass for a stored chunk
 			}
 			if !yield(e, nil) {
 				return
 			}
 		}
-		for key, t := range pending {
-			if !yield(store.Entry{Key: key, Size: t.size}, nil) {
+		for _, t := range pending {
+			if !yield(t.value, nil) {
 				return
 			}
 		}
 	}
+}
+
+// add returns the entry of the value at key with one more of its parts.
+func (c *concat) add(value store.Entry, key string, part store.Entry) store.Entry {
+	value.Key, value.Size = key, value.Size+part.Size
+	value.Target, value.Err = cmp.Or(value.Target, part.Target), cmp.Or(value.Err, part.Err)
+	if part.Key[len(key):] == c.parts[c.anchor].suffix {
+		value.Version = part.Version
+	}
+	return value
 }
 
 // owner returns the key of the value that an object is part of. Where several

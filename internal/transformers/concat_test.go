@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"iter"
+	"slices"
 	"strings"
 	"testing"
 
@@ -44,7 +46,7 @@ func TestEveryRangeOfEveryLayout(t *testing.T) {
 		wantContent(t, next, objects)
 		wantContent(t, s, map[string]string{"c/0": value})
 		for e, err := range s.List(t.Context(), "c", store.ListOptions{}) {
-			if must(t, err); e != (store.Entry{Key: "c/0", Size: 10}) {
+			if must(t, err); e.Version == "" || e != (store.Entry{Key: "c/0", Size: 10, Version: e.Version}) {
 				t.Errorf("%s lists %+v", parts, e)
 			}
 		}
@@ -161,5 +163,38 @@ func TestBadParts(t *testing.T) {
 		if _, err := ConcatParts([]byte(`{"parts": `+parts+`}`), nil, array(nil, 1)); err == nil || !strings.Contains(err.Error(), "parts") {
 			t.Errorf("%s gives %v", parts, err)
 		}
+	}
+}
+
+// listing is a store that only lists.
+type listing struct {
+	store.Store
+	entries []store.Entry
+}
+
+func (l listing) List(context.Context, string, store.ListOptions) iter.Seq2[store.Entry, error] {
+	return func(yield func(store.Entry, error) bool) {
+		for _, e := range l.entries {
+			if !yield(e, nil) {
+				return
+			}
+		}
+	}
+}
+
+func TestAValueIsListedWithWhatItsPartsSay(t *testing.T) {
+	unreachable := errors.New("unreachable")
+	s := withParts(t, listing{holding(t, nil), []store.Entry{
+		{Key: "c/0.body", Size: 5, Version: "anchor"}, {Key: "c/0.head", Size: 2, Version: "other", Target: "file:///head"},
+		{Key: "c/1.head", Err: unreachable}, {Key: "c/2", Err: unreachable},
+	}}, `[{"key_suffix": ".head", "size": 2}, {"key_suffix": ".body"}]`)
+	var got []store.Entry
+	for e, err := range s.List(t.Context(), "", store.ListOptions{Recursive: true}) {
+		must(t, err)
+		got = append(got, e)
+	}
+	want := []store.Entry{{Key: "c/0", Size: 7, Version: "anchor", Target: "file:///head"}, {Key: "c/2", Err: unreachable}, {Key: "c/1", Err: unreachable}}
+	if !slices.Equal(got, want) {
+		t.Errorf("the listing is %+v, want %+v", got, want)
 	}
 }

@@ -108,3 +108,16 @@ func FuzzManifest(f *testing.F) {
 		}
 	})
 }
+
+func TestManifestListsItsTargetsWithoutARequest(t *testing.T) {
+	var log strings.Builder
+	folder := trace.Wrap(folderWith(t, twoChunks), &log)
+	var targets []string
+	for e, err := range withManifest(t, array(folder, 2)).List(t.Context(), "c", store.ListOptions{Recursive: true}) {
+		must(t, err)
+		targets = append(targets, strings.TrimPrefix(e.Target, folder.Capabilities().Address))
+	}
+	if strings.Join(targets, " ") != "/a.nc /a.nc" || strings.Contains(log.String(), "a.nc") {
+		t.Errorf("the targets are %q, after the requests\n%s", targets, &log)
+	}
+}

@@ -49,6 +49,8 @@ func (s *Store) Get(ctx context.Context, key string, opts store.GetOptions) (*st
 	return obj, storekit.Error("get", key, err)
 }
 
+var errIrregular = errors.New("not a regular file")
+
 func cut(f fs.File, opts store.GetOptions) (*store.Object, error) {
 	info, err := f.Stat()
 	switch {
@@ -57,10 +59,9 @@ func cut(f fs.File, opts store.GetOptions) (*store.Object, error) {
 	case info.IsDir():
 		return nil, fs.ErrNotExist
 	case !info.Mode().IsRegular():
-		return nil, errors.New("not a regular file")
+		return nil, errIrregular
 	}
-	size := info.Size()
-	version := store.Version(strconv.FormatInt(info.ModTime().UnixNano(), 36) + "-" + strconv.FormatInt(size, 36))
+	size, version := info.Size(), versionOf(info)
 	if err := storekit.Pinned(opts, version); err != nil {
 		return nil, err
 	}
@@ -79,6 +80,10 @@ func cut(f fs.File, opts store.GetOptions) (*store.Object, error) {
 		return nil, storekit.Early(err)
 	}
 	return &store.Object{Body: storekit.Exactly(f, f, length), Offset: offset, Length: length, Size: size, Version: version}, nil
+}
+
+func versionOf(info fs.FileInfo) store.Version {
+	return store.Version(strconv.FormatInt(info.ModTime().UnixNano(), 36) + "-" + strconv.FormatInt(info.Size(), 36))
 }
 
 // explain turns a failure to reach name into fs.ErrNotExist if nothing is there.
@@ -152,14 +157,20 @@ func (s *Store) walk(folder string, recursive bool, links int, emit func(store.E
 			return err
 		}
 		if info.Mode()&fs.ModeSymlink != 0 {
-			// One that dangles stays listed, so that reading it reports the loss.
-			if target, err := fs.Stat(s.fsys, key); err == nil {
-				info, followed = target, links+1
-			}
+			info, err = fs.Stat(s.fsys, key)
+			followed++
 		}
-		listed := store.Entry{Key: key, Folder: true}
-		if !info.IsDir() {
-			listed = store.Entry{Key: key, Size: info.Size()}
+		listed := store.Entry{Key: key}
+		switch {
+		case err != nil:
+			// The cause is left out, since it may match fs.ErrNotExist.
+			listed.Err = storekit.Error("list", key, errors.New("it is a symbolic link that cannot be followed"))
+		case info.IsDir():
+			listed.Folder = true
+		case info.Mode().IsRegular():
+			listed.Size, listed.Version = info.Size(), versionOf(info)
+		default:
+			listed.Err = storekit.Error("list", key, errIrregular)
 		}
 		if listed.Folder && recursive {
 			if err := s.walk(key, true, followed, emit); err != nil {

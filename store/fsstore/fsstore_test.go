@@ -78,6 +78,15 @@ func TestLinks(t *testing.T) {
 			t.Errorf("%s gives %v, want an error that does not read as fill", key, err)
 		}
 	}
+	unreachable := ""
+	for e, err := range s.List(t.Context(), "", store.ListOptions{}) {
+		if err == nil && e.Err != nil && !errors.Is(e.Err, fs.ErrNotExist) {
+			unreachable += e.Key
+		}
+	}
+	if unreachable != "dangling" {
+		t.Errorf("the listing has an Err for %q", unreachable)
+	}
 	var last error
 	for _, err := range s.List(t.Context(), "", store.ListOptions{Recursive: true}) {
 		last = err

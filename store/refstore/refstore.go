@@ -19,6 +19,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/zarr/zarr/internal/address"
 	"github.com/zarr/zarr/internal/reference"
 	"github.com/zarr/zarr/internal/storekit"
 	"github.com/zarr/zarr/store"
@@ -26,7 +27,8 @@ import (
 
 // A Store is a read-only [store.Store] of references.
 type Store struct {
-	table *reference.Table
+	table   *reference.Table
+	address string
 }
 
 // An Option changes how references are opened.
@@ -80,7 +82,7 @@ func Open(ctx context.Context, s store.Store, key string, opts ...Option) (*Stor
 	resolve := func(ctx context.Context, ref string) (store.Store, string, error) {
 		return o.resolver(ctx, folder, ref)
 	}
-	return &Store{reference.NewTable(targets, resolve, s)}, nil
+	return &Store{reference.NewTable(targets, resolve, s), address.Join(s.Capabilities().Address, key)}, nil
 }
 
 // Get implements [store.Store]. An object's version is that of the file that holds it.
@@ -99,10 +101,15 @@ func (s *Store) Delete(ctx context.Context, key string, cond store.Condition) er
 }
 
 // List implements [store.Store]. It makes a request only for the size of a
-// reference to a whole file.
+// reference to a whole file. An entry's Target is the file that it refers to,
+// unless that reference is refused.
 func (s *Store) List(ctx context.Context, folder string, opts store.ListOptions) iter.Seq2[store.Entry, error] {
 	return s.table.List(ctx, folder, opts)
 }
 
-// Capabilities implements [store.Store].
-func (s *Store) Capabilities() store.Capabilities { return s.table.Capabilities() }
+// Capabilities implements [store.Store]. The address is that of the references file.
+func (s *Store) Capabilities() store.Capabilities {
+	c := s.table.Capabilities()
+	c.Address = s.address
+	return c
+}

@@ -220,3 +220,36 @@ func FuzzOpen(f *testing.F) {
 		}
 	})
 }
+
+func TestVersionsAndTargetsFollowTheFiles(t *testing.T) {
+	holder := memstore.New()
+	seen := map[string]store.Version{}
+	for _, data := range []string{"old", "new"} {
+		doc := `{"inline": "` + data + `", "whole": ["a.nc"], "span": ["a.nc", 1, 2]}`
+		for key, value := range map[string]string{"in/refs.json": doc, "in/a.nc": data} {
+			must(t, holder.Put(t.Context(), key, strings.NewReader(value), store.Condition{}))
+		}
+		s, err := Open(t.Context(), holder, "in/refs.json")
+		must(t, err)
+		for e, err := range s.List(t.Context(), "", store.ListOptions{}) {
+			must(t, err)
+			obj, err := s.Get(t.Context(), e.Key, store.GetOptions{})
+			must(t, err)
+			must(t, obj.Body.Close())
+			want := store.Entry{Key: e.Key, Size: obj.Size, Version: obj.Version, Target: holder.Capabilities().Address + "/in/a.nc"}
+			switch e.Key {
+			case "inline":
+				want.Target = ""
+			case "span":
+				want.Version = ""
+			}
+			if e != want || obj.Version == seen[e.Key] {
+				t.Errorf("the entry is %+v, want %+v; the version was %q and is %q", e, want, seen[e.Key], obj.Version)
+			}
+			seen[e.Key] = obj.Version
+		}
+	}
+	if len(seen) != 3 {
+		t.Errorf("the listings have %v", seen)
+	}
+}
