@@ -3,10 +3,14 @@ package location
 import (
 	"errors"
 	"io/fs"
+	"maps"
+	"os"
+	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/zarr/zarr/internal/testserver"
+	"github.com/zarr/zarr/store"
 )
 
 func TestSpellings(t *testing.T) {
@@ -49,6 +53,11 @@ func badLocations() map[string]string {
 		"http://u:SECRET?x@127.0.0.1/a":       "not a valid URL",
 		"s3://id:SECRET@bucket/a":             "environment",
 		"az://bucket/a?sig=SECRET":            "environment",
+		"s3:/bucket/a":                        "s3://bucket/path, or ./s3:",
+		"S3:bucket":                           "s3://bucket/path",
+		`gs:\\bucket`:                         "gs://bucket/path",
+		"https:/u:SECRET@127.0.0.1/a?SECRET":  "https://host/path",
+		"file:a.zarr":                         "file:///path",
 		"gs:///a":                             "bucket",
 		"cache::http://127.0.0.1/a?SECRET":    "chained",
 		" http://u:SECRET@127.0.0.1/a?SECRET": "start with its scheme",
@@ -61,6 +70,10 @@ func TestBadLocations(t *testing.T) {
 		wantError(t, loc, err, want)
 		_, _, err = OpenObject(t.Context(), loc)
 		wantError(t, loc, err, want)
+		if loc != "" {
+			_, err = Open(t.Context(), t.TempDir(), Root(loc))
+			wantError(t, "the root "+loc, err, want)
+		}
 		_, err = Open(t.Context(), t.TempDir(), Allow(loc))
 		wantError(t, "the prefix "+loc, err, want)
 	}
@@ -167,5 +180,57 @@ func TestBuckets(t *testing.T) {
 			refs := files{"refs.json": `{"k": ["` + server.URL + `/d/a b/k", 1, 3]}`}.write(t) + "/refs.json"
 			wantValue(t, open(t, refs, Allow(server.URL+"/d")), "k", "alu")
 		})
+	}
+}
+
+func TestAStepUpFromALink(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows goes by the spelling")
+	}
+	folder := files{
+		"home/t/k": "home", "scratch/t/k": "scratch", "scratch/run/refs.json": `{"k": ["../t/k"]}`,
+	}.write(t)
+	link(t, "../scratch/run", folder+"/home/run")
+	t.Chdir(folder + "/home/run")
+	for _, loc := range []string{"../t", folder + "/home/run/../t", "file://" + folder + "/home/run/../t", "FILE:" + folder + "/home/run/../t"} {
+		wantValue(t, open(t, loc), "k", "scratch")
+	}
+	if l := open(t, folder+"/scratch/t", Root("..")); l.Path != "t" {
+		t.Errorf("below the root the path is %q", l.Path)
+	}
+	refs := open(t, "refs.json", Allow("../t"))
+	wantValue(t, refs, "k", "scratch")
+	wantTarget(t, refs, "", "file:"+folder+"/home/run/../t/k", "scratch")
+	wantRefusal(t, refs, "", folder+"/home/t/../../scratch/t/k") // through a folder that nothing allows
+	wantRefusal(t, open(t, ".", Allow(folder+"/home/t")), "", "../t/k")
+
+	must(t, open(t, "../new.zip", Create()).Close())
+	if _, err := os.Stat(folder + "/scratch/new.zip"); err != nil {
+		t.Error(err)
+	}
+	must(t, put(t, open(t, "./s3:/b").Store, "k", "local"))
+	wantValue(t, open(t, folder+"/scratch/run/s3:/b"), "k", "local")
+}
+
+func TestAddressesAndTargets(t *testing.T) {
+	folder := files{
+		"a.zip": files{"top/zarr.json": group, "top/v/k": "value"}.zipped(t), "d/a.nc": "value",
+		"d/refs.json": `{"v/k": ["a.nc", 1, 2], "w/k": ["../a.zip", 1, 2]}`,
+	}.write(t)
+	web := serve(t, folder, "SECRET")
+	for base, query := range map[string]string{"file:///" + strings.TrimPrefix(folder, "/"): "", web: "?SECRET"} {
+		for path, want := range map[string]string{"/d": "/d", "/a.zip/v": "/a.zip/top/v", "/d/refs.json/v": "/d/refs.json/v"} {
+			if got := open(t, base+path+query).Store.Capabilities().Address; got != base+want {
+				t.Errorf("%s has the address %s", base+path, got)
+			}
+		}
+		targets := map[string]string{}
+		for e, err := range open(t, base+"/d/refs.json"+query).Store.List(t.Context(), "", store.ListOptions{Recursive: true}) {
+			must(t, err)
+			targets[e.Key] = e.Target
+		}
+		if want := map[string]string{"v/k": base + "/d/a.nc", "w/k": ""}; !maps.Equal(targets, want) {
+			t.Errorf("the targets are %q, want %q", targets, want)
+		}
 	}
 }

@@ -1,9 +1,12 @@
 package location
 
 import (
+	"io"
 	"path"
 	"strings"
 	"testing"
+
+	"github.com/zarr/zarr/store"
 )
 
 func hierarchies(t *testing.T) string {
@@ -71,5 +74,49 @@ func TestNamedRoot(t *testing.T) {
 	link(t, "v3", folder+"/link")
 	if l := open(t, folder+"/link/g", Root(folder+"/v3")); l.Path != "g" {
 		t.Errorf("through a link the path is %q", l.Path)
+	}
+}
+
+// height returns how many folders lie above s, as far as a change may follow them.
+func height(s store.Store) int {
+	if nested, ok := s.(store.Nested); ok {
+		for _, p := range nested.Parents() {
+			return 1 + height(p.Store)
+		}
+	}
+	return 0
+}
+
+func TestARootBoundsAChange(t *testing.T) {
+	folder := files{"g/zarr.json": group, "a.zip": files{"v/w/k": ""}.zipped(t), "refs.json": `{"v/w/k": ""}`}.write(t)
+	for _, trace := range []Option{Trace(nil), Trace(io.Discard)} {
+		for loc, want := range map[string]int{"g/a": strings.Count(folder, "/") + 2, "a.zip": 0, "a.zip/v/w": 2, "refs.json/v": 1} {
+			loc = folder + "/" + loc
+			if got := height(open(t, loc, trace).Store); got != want {
+				t.Errorf("%s has %d folders above it, want %d", loc, got, want)
+			}
+			for _, bound := range []Option{FindRoot(), Root(loc)} {
+				if got := height(open(t, loc, trace, bound).Store); got != 0 {
+					t.Errorf("the root of %s has %d folders above it", loc, got)
+				}
+			}
+		}
+	}
+}
+
+func TestARootKeepsWhatItsStoreCanDo(t *testing.T) {
+	var log strings.Builder
+	folder := files{"k": "value"}.write(t)
+	ctx, s := t.Context(), open(t, folder, Root(folder), Trace(&log)).Store
+	unlock, err := s.(store.Locker).Lock(ctx, "k")
+	must(t, err)
+	unlock()
+	release, err := s.(store.Sharer).Share(ctx, "k")
+	must(t, err)
+	release()
+	must(t, s.(store.Sharer).Drain(ctx, "k"))
+	must(t, s.(store.Mover).Move(ctx, "k", "a/k"))
+	if want := "lock k: ok\nshare k: ok\ndrain k: ok\nmove k to a/k: ok\n"; log.String() != want {
+		t.Errorf("the requests are\n%swant\n%s", &log, want)
 	}
 }

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"errors"
 	"io"
 	"strings"
 	"testing"
@@ -42,5 +43,27 @@ delete a/k: ok
 `
 	if log.String() != want {
 		t.Errorf("the trace is\n%swant\n%s", &log, want)
+	}
+}
+
+func TestParentsAreTracedToo(t *testing.T) {
+	var log strings.Builder
+	above := Wrap(store.Sub(memstore.New(), "a"), &log).(store.Nested).Parents()[0]
+	_, _ = above.Store.Get(t.Context(), "zarr.json", store.GetOptions{})
+	if above.Name != "a" || log.String() != "get ../zarr.json: not found\n" {
+		t.Errorf("the store is called %q, and the trace is\n%s", above.Name, &log)
+	}
+}
+
+func TestWhatAStoreLacksIsNoRequest(t *testing.T) {
+	var log strings.Builder
+	plain := struct{ store.Store }{memstore.New()}
+	for _, s := range []store.Store{Wrap(plain, &log), Wrap(store.Sub(plain, "a"), &log)} {
+		_, err := s.(store.Sharer).Share(t.Context(), "k")
+		for _, err := range []error{err, s.(store.Sharer).Drain(t.Context(), "k"), s.(store.Mover).Move(t.Context(), "k", "l")} {
+			if !errors.Is(err, errors.ErrUnsupported) || log.Len() > 0 {
+				t.Errorf("the error is %v, and the trace is\n%s", err, &log)
+			}
+		}
 	}
 }

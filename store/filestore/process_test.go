@@ -49,8 +49,12 @@ func child(ctx context.Context, root, role, argument string) error {
 		s.noSync = true
 		wait()
 		return count(ctx, s, n)
-	case "lock":
-		unlock, err := s.Lock(ctx, argument)
+	case "lock", "share":
+		take := s.Lock
+		if role == "share" {
+			take = s.Share
+		}
+		unlock, err := take(ctx, argument)
 		if err == nil {
 			wait()
 			unlock()

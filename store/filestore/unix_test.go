@@ -6,6 +6,9 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	"golang.org/x/sys/unix"
@@ -62,5 +65,110 @@ func TestPermissionsArePassedOn(t *testing.T) {
 	info, err := os.Stat(s.root + "/k")
 	if must(t, err); info.Mode() != 0o660 {
 		t.Errorf("the mode is %v", info.Mode())
+	}
+}
+
+// listed describes the entries of a listing, with their targets below top.
+func listed(t *testing.T, s *Store, top, folder string, recursive bool) string {
+	t.Helper()
+	var lines []string
+	for e, err := range s.List(t.Context(), folder, store.ListOptions{Recursive: recursive}) {
+		must(t, err)
+		line := e.Key
+		if e.Target != "" {
+			line += ">" + strings.TrimPrefix(e.Target, "file://"+top+"/")
+		}
+		if e.Err != nil {
+			line += "!"
+		}
+		if errors.Is(e.Err, fs.ErrNotExist) || (e.Version == "") != (e.Folder || e.Err != nil) || e.Err != nil && e.Size != 0 {
+			t.Errorf("the listing has %+v", e)
+		}
+		lines = append(lines, line)
+	}
+	slices.Sort(lines)
+	return strings.Join(lines, " ")
+}
+
+// linkedTree returns a store that holds the folders in and out, with links from the first.
+func linkedTree(t *testing.T) *Store {
+	folder, err := filepath.EvalSymlinks(t.TempDir())
+	must(t, err)
+	top := open(t, folder, NoSync())
+	put(t, top, "in/k", "inside")
+	put(t, top, "out/c/k", "outside")
+	for link, target := range map[string]string{"near": "k", "far": "../out", "gone": "../unmounted", "loop": "loop", "self": "."} {
+		must(t, os.Symlink(target, folder+"/in/"+link))
+	}
+	return top
+}
+
+func TestListingsSayWhereLinksLead(t *testing.T) {
+	top := linkedTree(t)
+	s := open(t, top.root+"/in")
+	for got, want := range map[string]string{
+		listed(t, s, top.root, "", true):                           "far/c/k>out/c/k gone>unmounted! k loop! near>in/k self>in!",
+		listed(t, s, top.root, "", false):                          "far>out gone>unmounted! k loop! near>in/k self>in!",
+		listed(t, s, top.root, "far/c", false):                     "far/c/k>out/c/k",
+		listed(t, open(t, s.root+"/far"), top.root, "", true):      "c/k",
+		listed(t, open(t, s.root, Confined()), top.root, "", true): "far! gone! k loop! near>in/k self>in!",
+	} {
+		if got != want {
+			t.Errorf("the listing is %q, want %q", got, want)
+		}
+	}
+	for _, key := range []string{"far", "gone", "loop", "near", "self"} {
+		must(t, s.Delete(t.Context(), key, store.Condition{}))
+	}
+	wantFiles(t, top, "in in/k out out/c out/c/k")
+}
+
+func TestLinksAreMovedAsTheyAre(t *testing.T) {
+	top := linkedTree(t)
+	for link, want := range map[string]string{"far": "../out", "gone": "../unmounted", "near": "k"} {
+		must(t, top.Move(t.Context(), "in/"+link, "new/link"))
+		if got, err := os.Readlink(top.root + "/new/link"); got != want {
+			t.Errorf("the link leads to %q and %v, want %q", got, err, want)
+		}
+	}
+	if err := top.Move(t.Context(), "in/k", "in/self/k"); !errors.Is(err, fs.ErrInvalid) {
+		t.Errorf("Move to another spelling of the key gives %v", err)
+	}
+	must(t, os.Link(top.root+"/in/k", top.root+"/out/k"))
+	must(t, top.Move(t.Context(), "in/k", "out/k"))
+	wantFiles(t, top, "in in/loop in/self new new/link out out/c out/c/k out/k")
+}
+
+func TestParents(t *testing.T) {
+	top := linkedTree(t).root
+	for s, want := range map[*Store]string{
+		open(t, top+"/in/far/c", NoSync()): "/in/far c",
+		open(t, top+"/in/far", NoSync()):   "/in far,  out",
+		open(t, top+"/in", Confined()):     "",
+		open(t, "/"):                       "",
+	} {
+		var got []string
+		for _, p := range s.Parents() {
+			got = append(got, strings.TrimPrefix(p.Store.Capabilities().Address, "file://"+top)+" "+p.Name)
+			if !p.Store.(*Store).noSync {
+				t.Errorf("a parent of %s syncs", s.root)
+			}
+		}
+		if strings.Join(got, ", ") != want {
+			t.Errorf("the parents of %s are %q, want %q", s.root, got, want)
+		}
+	}
+}
+
+func TestOpenReadsAPathAsTheSystemDoes(t *testing.T) {
+	top := linkedTree(t).root
+	t.Chdir(top + "/in/far")
+	if s := open(t, "../in"); content(t, s, "k") != "inside" || s.Capabilities().Address != "file://"+top+"/in" {
+		t.Errorf("the store is at %s", s.Capabilities().Address)
+	}
+	for _, path := range []string{"s3:/bucket", "s3://bucket"} {
+		if _, err := Open(path); !errors.Is(err, fs.ErrInvalid) {
+			t.Errorf("%s gives %v", path, err)
+		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -115,5 +116,29 @@ func TestWriterRefusesWhatWouldNotBeRead(t *testing.T) {
 		if err := w.Put(t.Context(), key, strings.NewReader(""), store.Condition{}); !errors.Is(err, fs.ErrInvalid) {
 			t.Errorf("%.20s gives %.80v", key, err)
 		}
+	}
+}
+
+func TestPathsMeanWhatTheyDoToTheSystem(t *testing.T) {
+	folder := t.TempDir()
+	must(t, os.MkdirAll(folder+"/scratch/run", 0o777))
+	if err := os.Symlink("scratch/run", folder+"/run"); err != nil || runtime.GOOS == "windows" {
+		t.Skip("no symbolic links, or none that count before \"..\"")
+	}
+	t.Chdir(folder + "/run")
+	for _, path := range []string{"s3:/bucket/a.zip", "s3://bucket/a.zip"} {
+		if _, err := Create(t.Context(), path); !errors.Is(err, fs.ErrInvalid) {
+			t.Errorf("%s gives %v", path, err)
+		}
+	}
+	wantFiles(t, ".", 0)
+
+	w := create(t, "../a.zip")
+	must(t, w.Close())
+	wantFiles(t, folder+"/scratch", 2)
+	s, err := OpenFile(t.Context(), folder+"/run/../a.zip")
+	must(t, err)
+	if got, want := s.Capabilities().Address, w.Capabilities().Address; got != want || !strings.HasSuffix(got, "/scratch/a.zip") {
+		t.Errorf("the archive is written at %s and read at %s", want, got)
 	}
 }

@@ -260,3 +260,18 @@ func FuzzOpen(f *testing.F) {
 		}
 	})
 }
+
+func TestALinkIsListedAsUnreachable(t *testing.T) {
+	link := plain("c", "/elsewhere")
+	link.SetMode(fs.ModeSymlink)
+	unreachable := map[string]bool{}
+	for e, err := range mustOpen(t, inMemory(t, pack(t, link, plain("k", "x")))).List(t.Context(), "", store.ListOptions{}) {
+		must(t, err)
+		if unreachable[e.Key] = e.Err != nil; unreachable[e.Key] != (e.Version == "") {
+			t.Errorf("the entry is %+v", e)
+		}
+	}
+	if !unreachable["c"] || unreachable["k"] {
+		t.Errorf("unreachable are %v", unreachable)
+	}
+}
