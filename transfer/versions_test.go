@@ -1,0 +1,114 @@
+package transfer_test
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/store"
+	"github.com/zarr/zarr/store/memstore"
+	"github.com/zarr/zarr/transfer"
+)
+
+// migrated returns a dataset with documents of both versions.
+func migrated(t *testing.T) store.Store {
+	s := dataset(t, 2)
+	must(transfer.Migrate(t.Context(), node(t, s, ""), transfer.MigrateOptions{}))
+	return s
+}
+
+// asV2 returns what a program for v2 sees of a store.
+func asV2(t *testing.T, s store.Store) store.Store {
+	objects, v2 := contents(t, s), memstore.New()
+	maps.DeleteFunc(objects, func(key, _ string) bool { return path.Base(key) == "zarr.json" })
+	fill(t, v2, objects)
+	return v2
+}
+
+func TestAChangeReachesBothVersions(t *testing.T) {
+	ctx, both, v2 := t.Context(), dataset(t, 2), dataset(t, 2)
+	early := must(zarr.OpenArray(ctx, both, "x"))
+	must(transfer.Migrate(ctx, node(t, both, ""), transfer.MigrateOptions{}))
+	for s, x := range map[store.Store]*zarr.Array{both: early, v2: must(zarr.OpenArray(ctx, v2, "x"))} {
+		a := must(zarr.OpenArray(ctx, s, "air/t"))
+		must(zarr.Append(ctx, a, 0, []int32{1, 2, 3, 4}))
+		check(t, a.Resize(ctx, 9, 3))
+		check(t, a.UpdateAttributes(ctx, map[string]any{"unit": "K"}))
+		check(t, node(t, s, "").UpdateAttributes(ctx, map[string]any{"history": "new"}, "title"))
+		check(t, zarr.Write(ctx, x, []int32{-1}, zarr.At(0)))
+		must(zarr.Append(ctx, x, 0, []int32{5}))
+		check(t, zarr.Delete(ctx, s, "time"))
+		check(t, must(zarr.OpenGroup(ctx, s, "")).Consolidate(ctx))
+	}
+	sameBytes(t, asV2(t, both), v2)
+	must(transfer.Migrate(ctx, node(t, v2, ""), transfer.MigrateOptions{}))
+	sameBytes(t, both, v2)
+
+	wantError(t, early.UpdateAttributes(ctx, map[string]any{"_FillValue": 3}), "_FillValue")
+	sameBytes(t, both, v2)
+}
+
+func TestVersionsThatDisagreeAreNeitherChangedNorCopied(t *testing.T) {
+	for what, change := range map[string]func(*zarr.Array) error{
+		"the shape":     func(a *zarr.Array) error { _, err := zarr.Append(t.Context(), a, 0, []int32{7, 8}); return err },
+		"the attribute": func(a *zarr.Array) error { return a.UpdateAttributes(t.Context(), map[string]any{"scale_factor": 2}) },
+		"the data type": func(*zarr.Array) error { return nil },
+	} {
+		ctx, s := t.Context(), migrated(t)
+		var warning error
+		a := must(zarr.OpenArray(ctx, s, "time", zarr.WithWarnings(func(err error) { warning = err })))
+		check(t, zarr.Write(ctx, a, []int32{1}, zarr.At(0)))
+		old := asV2(t, s)
+		check(t, change(must(zarr.OpenArray(ctx, old, "time"))))
+		if fill(t, s, contents(t, old)); what == "the data type" {
+			put(t, s, "time/.zarray", strings.Replace(contents(t, s)["time/.zarray"], "<i4", ">i4", 1))
+		}
+		before := contents(t, s)
+
+		_, appended := zarr.Append(ctx, a, 0, []int32{9})
+		_, removed := transfer.Migrate(ctx, node(t, s, ""), transfer.MigrateOptions{RemoveV2: true})
+		must(must(zarr.OpenArray(ctx, s, "time", zarr.WithWarnings(func(err error) { warning = err }))).ReadValues(ctx))
+		for _, err := range []error{
+			appended, removed, warning, a.Resize(ctx, 1), a.UpdateAttributes(ctx, map[string]any{"k": 1}),
+			zarr.Write(ctx, a, []int32{9}, zarr.At(0)), transfer.Copy(ctx, node(t, s, ""), memstore.New(), "", transfer.Options{}),
+		} {
+			wantError(t, err, "disagree in "+what)
+		}
+		if !maps.Equal(contents(t, s), before) {
+			t.Fatalf("something was changed: %s", keys(t, s))
+		}
+
+		// The way out that the message gives.
+		check(t, s.Delete(ctx, "time/zarr.json", store.Condition{}))
+		want := values(t, s, "time")
+		must(transfer.Migrate(ctx, node(t, s, ""), transfer.MigrateOptions{RemoveV2: true}))
+		sameValues(t, values(t, copied(t, s, transfer.Options{}), "time"), want)
+	}
+}
+
+func TestChangesOfBothVersionsTakeTurns(t *testing.T) {
+	ctx, s := t.Context(), migrated(t)
+	var all sync.WaitGroup
+	for i := range 4 {
+		a := must(zarr.OpenArray(ctx, s, "time"))
+		all.Go(func() {
+			for range 10 {
+				_, err := zarr.Append(ctx, a, 0, []int32{9})
+				if err = errors.Join(err, zarr.Write(ctx, a, []int32{1}, zarr.At(0)), a.UpdateAttributes(ctx, map[string]any{fmt.Sprint(i): i})); err != nil {
+					t.Error(err)
+				}
+			}
+		})
+	}
+	all.Wait()
+	for _, s := range []store.Store{s, asV2(t, s)} {
+		if a := must(zarr.OpenArray(ctx, s, "time")); a.Shape()[0] != 46 || len(a.Attributes()) < 4 {
+			t.Errorf("v%d has the shape %v and the attributes %v", a.Format(), a.Shape(), a.Attributes())
+		}
+	}
+}
