@@ -119,7 +119,7 @@ func (k *sketch) layOut() error {
 	a.narrow(o.Picks)
 	if o.Plain {
 		*a = Array{Format: c.Format, Shape: a.Shape, Type: a.Type, Chunks: AutoChunks(a.Shape, a.Type)}
-		k.stages = stages{serializer: Serializer(a.Type), compressors: DefaultCompressors(!c.NoChecksum)}
+		k.stages = stages{serializer: Serializer(a.Type), compressors: Compressors(nil, c.Format, c.NoChecksum)}
 	}
 	if a.Shards != nil && slices.ContainsFunc(c.Codecs, func(e chain.Entry) bool { return e.Name == "sharding_indexed" }) {
 		a.Chunks, a.Shards = a.Shards, nil
@@ -162,14 +162,8 @@ func (k *sketch) compareFills() (bool, error) {
 // chooseCodecs sets the array's codecs, and reports whether they are the original's.
 func (k *sketch) chooseCodecs() bool {
 	c, s, before := &k.change, &k.stages, k.stages.list()
-	switch {
-	case c.Compressors == nil:
-	case c.NoChecksum:
-		s.compressors = unchecked(c.Compressors)
-	case c.Format == 3:
-		s.compressors = Checksummed(c.Compressors)
-	default:
-		s.compressors = c.Compressors
+	if c.Compressors != nil {
+		s.compressors = Compressors(c.Compressors, c.Format, c.NoChecksum)
 	}
 	if k.array.Codecs = s.list(); c.Codecs != nil {
 		k.array.Codecs = c.Codecs
@@ -243,7 +237,7 @@ func (k *sketch) encodeAnew() (err error) {
 		return err
 	}
 	if err := k.check(k.Node); err != nil {
-		if s = (stages{serializer: Serializer(a.Type), compressors: DefaultCompressors(true)}); k.change.Compressors != nil {
+		if s = (stages{serializer: Serializer(a.Type), compressors: Compressors(nil, a.Format, k.change.NoChecksum)}); k.change.Compressors != nil {
 			s.compressors = k.stages.compressors
 		}
 		if k.Node, _ = build(s); k.Node == nil || k.check(k.Node) != nil {
@@ -254,16 +248,6 @@ func (k *sketch) encodeAnew() (err error) {
 	s.filters = slices.DeleteFunc(slices.Clone(s.filters), rounds)
 	k.Writer, err = build(s)
 	return err
-}
-
-func unchecked(compressors []chain.Entry) []chain.Entry {
-	compressors = slices.Clone(compressors)
-	for i, e := range compressors {
-		if e.Name == "zstd" {
-			compressors[i].Config = e.Config.Object().With("checksum", jsondoc.Of(false)).Value()
-		}
-	}
-	return compressors
 }
 
 // Check fails for a change that suits no array.

@@ -33,6 +33,31 @@ func Serializer(t dtype.Type) chain.Entry {
 	return entry("bytes")
 }
 
+// Compressors returns the bytes codecs of an array whose chunks are yet to be encoded, from
+// those that it was given: nil for the default, or an empty list for none. A compressed v3
+// array gets a checksum. With noChecksum it gets none, and zstd's own is turned off.
+func Compressors(entries []chain.Entry, format int, noChecksum bool) []chain.Entry {
+	switch {
+	case entries == nil:
+		return DefaultCompressors(!noChecksum)
+	case noChecksum:
+		return unchecked(entries)
+	case format == 3:
+		return Checksummed(entries)
+	}
+	return entries // tensorstore and netCDF have no checksum codec for v2
+}
+
+func unchecked(compressors []chain.Entry) []chain.Entry {
+	compressors = slices.Clone(compressors)
+	for i, e := range compressors {
+		if strings.TrimPrefix(e.Name, "numcodecs.") == "zstd" {
+			compressors[i].Config = e.Config.Object().With("checksum", jsondoc.Of(false)).Value()
+		}
+	}
+	return compressors
+}
+
 // DefaultCompressors returns the bytes codecs of an array that was given none.
 func DefaultCompressors(checksum bool) []chain.Entry {
 	return []chain.Entry{entry("zstd", "level", 3, "checksum", checksum)}
