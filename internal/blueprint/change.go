@@ -140,7 +140,7 @@ func (k *sketch) layOut() error {
 // compareFills sets StoreAbsent, and reports whether the stored chunks are all that the copy needs.
 func (k *sketch) compareFills() (bool, error) {
 	a, o := &k.array, k.from
-	fill := element.Make(a.Type, 1)
+	fill := element.DefaultFill(a.Type)
 	if a.Fill != nil {
 		// The document may hold less than the value, such as the payload of a NaN.
 		v, err := element.FormatFill(a.Type, *a.Fill, a.Format)

@@ -33,11 +33,9 @@ func Conservative(n *meta.Node) *meta.Node {
 		return optional && slices.Contains([]string{"null", "[]", "{}"}, string(m.Value.Compact()))
 	})
 	if fill := doc.Get("fill_value"); n.Array && fill.IsNull() {
-		// We read it as zeros, but other readers refuse it.
+		// We read it as the default, but other readers refuse it.
 		if t, err := element.ParseV3(doc.Get("data_type")); err == nil {
-			if zeros, err := element.ParseFill(t, fill, 3, element.Order{}); err == nil {
-				fill, _ = element.FormatFill(t, zeros, 3)
-			}
+			fill, _ = element.FormatFill(t, element.DefaultFill(t), 3)
 		}
 		if fill != nil {
 			doc = doc.With("fill_value", fill)

@@ -31,10 +31,6 @@ func (a *Array) Convert(format int) {
 
 func (a *Array) toV3() {
 	missing := a.Fill
-	if a.Fill == nil {
-		zero := element.Make(a.Type, 1) // what null reads as, which for times is not the default
-		a.Fill = &zero
-	}
 	if names := a.Attributes.Get(layout.V2Dimensions); a.Dimensions == nil && (len(a.Shape) > 0 || !names.IsList()) {
 		return
 	}

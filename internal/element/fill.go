@@ -16,7 +16,7 @@ import (
 )
 
 // DefaultFill returns the fill value of a new array that was given none: NaT for
-// times, as in zarr-python, and otherwise zeros or nothing.
+// times, and otherwise zeros or nothing, even for the times in a struct, as in zarr-python.
 func DefaultFill(t Type) Values {
 	fill := Make(t, 1)
 	if isTemporal(t) {
@@ -27,9 +27,13 @@ func DefaultFill(t Type) Values {
 
 // ParseFill reads the fill_value of an array whose chunks are stored in order o.
 // The forms of either format are accepted in both, since writers mix them up.
+// null is the [DefaultFill], since zarr-python then stores no chunk of only NaT.
 func ParseFill(t Type, v Value, format int, o Order) (Values, error) {
 	if err := checkFormat(t, format); err != nil {
 		return Values{}, err
+	}
+	if v.IsNull() {
+		return DefaultFill(t), nil
 	}
 	fill := Make(t, 1)
 	if text, _ := v.Text(); hasOpaqueFill(t, format) && strings.HasSuffix(text, "==") {

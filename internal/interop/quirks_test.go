@@ -187,7 +187,7 @@ func TestLooseFillValues(t *testing.T) {
 		{"<f2", "float16", `"NaN"`, le[uint16](0x7e00)},
 		{"<f8", "float64", `"NaN"`, le[uint64](0x7ff8 << 48)},
 		{"<c8", "complex64", `0`, le[float32](0, 0)},
-		{"<M8[s]", "", `null`, le[int64](0)},
+		{"<M8[s]", "", `null`, le[int64](-1 << 63)},
 		{"<U1", "", `0`, le[uint32](0)},
 		{"|S3", "", `0`, "\x00\x00\x00"},
 		{"|S3", "", `"YQ=="`, "a\x00\x00"},

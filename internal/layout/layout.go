@@ -43,7 +43,7 @@ type Layout struct {
 	DimensionNames []string // "" for an axis without one; nil if there are none
 	Type           dtype.Type
 	Fill           dtype.Values
-	NullFill       bool // v2's null: absent chunks read as zeros, but zeros are stored
+	NullFill       bool // v2's null: absent chunks read as zeros or NaT, but chunks of those are stored
 	Grid           nd.Grid
 	Keys           Keys
 
