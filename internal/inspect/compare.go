@@ -256,7 +256,7 @@ func (c *comparison) values(b index.Block, first int64, x, y dtype.Values) {
 				for axis, p := range b.Picks {
 					position[axis] += p.Start
 				}
-				examples = append(examples, Example{position, element.AppendJSON(nil, typeA, x, i), element.AppendJSON(nil, typeB, y, i)})
+				examples = append(examples, Example{position, exampleOf(typeA, x, i), exampleOf(typeB, y, i)})
 			}
 		}
 	}

@@ -121,7 +121,7 @@ func (p *pair) prepare(j *job, tol Tolerance) *comparison {
 			return nil
 		}
 	}
-	a, b := arrays[0], arrays[1]
+	a, b := core.Typed(arrays[0], arrays[1])
 	equal := tol.equality(a.Type, b.Type)
 	if equal == nil {
 		p.addf("data type: %s != %s", a.Type, b.Type)

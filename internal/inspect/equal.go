@@ -7,7 +7,9 @@ import (
 	"slices"
 
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/codecs/vlen"
 	"github.com/zarr/zarr/internal/element"
+	"github.com/zarr/zarr/internal/jsondoc"
 )
 
 // A Tolerance lets the numbers a and b count as equal where |a-b| <= Absolute + Relative*|b|.
@@ -38,6 +40,8 @@ func (tol Tolerance) equality(a, b dtype.Type) equality {
 		return tol.structs(a.Fields(), b.Fields())
 	case a.Kind() == dtype.KindList && b.Kind() == dtype.KindList:
 		return tol.runs(a.Elem(), b.Elem())
+	case a == dtype.String && b == dtype.String:
+		return sameText
 	case a == b:
 		return bytes.Equal
 	case element.Convert(a, dtype.Values{}, b, dtype.Values{}) != nil:
@@ -51,6 +55,26 @@ func (tol Tolerance) equality(a, b dtype.Type) equality {
 		}
 		return element.Convert(a, converted, b, given) == nil && bytes.Equal(p, elementBytes(a, converted, 0))
 	}
+}
+
+// sameText compares strings, and the other values that json2 holds among them.
+func sameText(p, q []byte) bool {
+	if bytes.Equal(p, q) {
+		return true
+	}
+	x, markedX := vlen.MarkedJSON(string(p))
+	y, markedY := vlen.MarkedJSON(string(q))
+	return markedX && markedY && jsondoc.Equal(x, y)
+}
+
+// exampleOf returns element i as JSON.
+func exampleOf(t dtype.Type, v dtype.Values, i int) jsondoc.Value {
+	if t == dtype.String {
+		if value, marked := vlen.MarkedJSON(v.Strings[i]); marked {
+			return value.Compact().Strict()
+		}
+	}
+	return element.AppendJSON(nil, t, v, i)
 }
 
 // allows never lets a NaN or an infinity near anything but itself.

@@ -34,6 +34,8 @@ type Env struct {
 
 	MaxRank, MaxShardDepth int
 	MaxChunk, MaxDocument  int64
+
+	typedFill bool // see [Layout.Typed]
 }
 
 // A Layout is a bound array. A field is zero if it was not understood.
@@ -60,13 +62,14 @@ type Layout struct {
 	Skipped []error
 
 	env    Env
+	path   string
 	first  [2]*chain.Chain // the read and write chain of the first object
 	chains sync.Map        // of an irregular grid, by shape and direction
 }
 
 // Bind binds the array at path.
 func Bind(env Env, path string, n *meta.Node) *Layout {
-	l := &Layout{Node: n, env: env, Store: store.Sub(env.Store, path)}
+	l := &Layout{Node: n, env: env, path: path, Store: store.Sub(env.Store, path)}
 	l.Unreadable, l.Skipped = n.Unknown()
 	l.Unwritable = slices.Clone(l.Skipped)
 	if !l.ok(l.parseShape()) {
@@ -175,6 +178,9 @@ func (l *Layout) Regular() bool {
 func (l *Layout) bind(shape []int64, write bool) (c *chain.Chain, b *chain.Binder, err error) {
 	b = &chain.Binder{Codecs: l.env.Codecs, Write: write, MaxChunk: l.env.MaxChunk, MaxDepth: l.env.MaxShardDepth}
 	in := codec.Spec{Type: l.Type, Shape: shape, Fill: l.Fill}
+	if write || l.env.typedFill {
+		in.Fill = l.WriteFill()
+	}
 	if l.Node.Format == 2 {
 		c, err = b.Bind(l.V2Codecs, "/filters", in)
 	} else {

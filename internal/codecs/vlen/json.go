@@ -20,14 +20,45 @@ const maxJSONDepth = 256
 // jsonCodec stores one list: the rows of the chunk, its data type and its shape.
 type jsonCodec struct {
 	serializer
-	ascii   bool
-	writing bool
+	ascii bool
+	typed bool
+}
+
+// jsonMark starts an element that is no string, and is followed by its JSON. It is not
+// UTF-8, so no string of any array starts with it.
+const jsonMark = "\xffjson2:"
+
+// MarkJSON returns the element that stands for v, which is no string, in a typed chain.
+func MarkJSON(v jsondoc.Value) string { return jsonMark + string(v) }
+
+// MarkedJSON undoes [MarkJSON]. It reports false for an element that is a string.
+func MarkedJSON(element string) (jsondoc.Value, bool) {
+	text, ok := strings.CutPrefix(element, jsonMark)
+	if !ok {
+		return nil, false
+	}
+	return jsondoc.Value(text), true
+}
+
+// IsJSON reports whether a bound codec is json2.
+func IsJSON(c codec.Codec) bool {
+	_, ok := c.(*jsonCodec)
+	return ok
 }
 
 // JSON binds json2, whose elements are text. A stored string reads as itself, null
-// as "" and any other value as its JSON. Only strings are written, so a write chain
-// does not decode a chunk that holds anything else: it would store it changed.
+// as "" and any other value as its JSON. A write chain is that of [TypedJSON], so that
+// the rest of a chunk is stored as it was.
 func JSON(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
+	return bindJSON(config, in, env, env.Writing())
+}
+
+// TypedJSON is [JSON] with a mark on each value that is no string. See [MarkJSON].
+func TypedJSON(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
+	return bindJSON(config, in, env, true)
+}
+
+func bindJSON(config []byte, in codec.Spec, env codec.Env, typed bool) (codec.Codec, error) {
 	s := settings.Read(config)
 	ascii := s.Raw("ensure_ascii") == nil || s.Bool("ensure_ascii")
 	switch strings.ToLower(s.Text("encoding", "utf-8")) {
@@ -44,11 +75,11 @@ func JSON(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &jsonCodec{base, ascii, env.Writing()}, nil
+	return &jsonCodec{base, ascii, typed}, nil
 }
 
 func (c *jsonCodec) Serialize(dst []byte, src dtype.Values) ([]byte, error) {
-	if i := slices.IndexFunc(src.Strings, func(s string) bool { return !utf8.ValidString(s) }); i >= 0 {
+	if i := slices.IndexFunc(src.Strings, func(s string) bool { return !storable(s) }); i >= 0 {
 		return nil, errNotUTF8(i)
 	}
 	shape := append([]int64{}, c.output.Shape...)
@@ -56,6 +87,15 @@ func (c *jsonCodec) Serialize(dst []byte, src dtype.Values) ([]byte, error) {
 	dst = c.appendRows(dst, src.Strings, atLeastOneAxis(shape))
 	dst = fmt.Appendf(dst, `,"|O",%s]`, jsondoc.Of(shape))
 	return dst, c.checkSize(int64(len(dst)))
+}
+
+func storable(element string) bool {
+	v, marked := MarkedJSON(element)
+	if !marked {
+		return utf8.ValidString(element)
+	}
+	_, err := jsondoc.Parse(v, maxJSONDepth)
+	return err == nil && utf8.Valid(v)
 }
 
 func atLeastOneAxis(shape []int64) []int64 {
@@ -71,11 +111,22 @@ func (c *jsonCodec) appendRows(dst []byte, elements []string, shape []int64) []b
 			dst = append(dst, ',')
 		}
 		if len(shape) == 1 {
-			dst = c.appendString(dst, elements[i])
+			dst = c.appendElement(dst, elements[i])
 			continue
 		}
 		n := len(elements) / int(shape[0])
 		dst = append(c.appendRows(append(dst, '['), elements[i*n:][:n], shape[1:]), ']')
+	}
+	return dst
+}
+
+func (c *jsonCodec) appendElement(dst []byte, element string) []byte {
+	v, marked := MarkedJSON(element)
+	if !marked {
+		return c.appendString(dst, element)
+	}
+	for _, r := range string(v) {
+		dst = c.appendRune(dst, r) // only a string in it can hold what needs an escape
 	}
 	return dst
 }
@@ -87,15 +138,23 @@ func (c *jsonCodec) appendString(dst []byte, text string) []byte {
 	for _, r := range text {
 		if i := strings.IndexRune(escaped, r); i >= 0 {
 			dst = append(dst, '\\', letters[i])
-		} else if r < ' ' || c.ascii && r > '~' {
-			for _, unit := range utf16.AppendRune(nil, r) {
-				dst = fmt.Appendf(dst, `\u%04x`, unit)
-			}
+		} else if r < ' ' {
+			dst = fmt.Appendf(dst, `\u%04x`, r)
 		} else {
-			dst = utf8.AppendRune(dst, r)
+			dst = c.appendRune(dst, r)
 		}
 	}
 	return append(dst, '"')
+}
+
+func (c *jsonCodec) appendRune(dst []byte, r rune) []byte {
+	if !c.ascii || r <= '~' {
+		return utf8.AppendRune(dst, r)
+	}
+	for _, unit := range utf16.AppendRune(nil, r) {
+		dst = fmt.Appendf(dst, `\u%04x`, unit)
+	}
+	return dst
 }
 
 func (c *jsonCodec) Deserialize(dst dtype.Values, src []byte) error {
@@ -143,8 +202,8 @@ func (c *jsonCodec) element(v jsondoc.Value) (string, error) {
 		return "", fmt.Errorf("the string %.40s is not valid Unicode", v)
 	case ok:
 		return text, nil
-	case c.writing:
-		return "", fmt.Errorf("the chunk holds %.40s, which is not a string, so it can only be replaced whole", v.Compact())
+	case c.typed:
+		return MarkJSON(v), nil
 	case v.IsNull():
 		return "", nil
 	}

@@ -157,14 +157,23 @@ func TestWritesOnlyWhatCanBeRead(t *testing.T) {
 	}
 }
 
-func TestJSONReadsOtherValuesButDoesNotRewriteThem(t *testing.T) {
+func TestJSONReadsOtherValuesAsTextAndRewritesThemAsTheyAre(t *testing.T) {
 	s := setup{vlen.JSON, "{}", "string", []int64{5}}
 	const stored = `["a", 1.50, NaN, null, {"k": [1, 2]}, "|O", [5]]`
 	if got, err := decode(s.bind(t, false), stored); err != nil || !equal(got, strs("a", "1.50", "NaN", "", `{"k":[1,2]}`)) {
 		t.Errorf("got %q, %v", got, err)
 	}
-	if _, err := decode(s.bind(t, true), stored); err == nil {
-		t.Error("a write chain decoded it")
+	c := s.bind(t, true)
+	values, err := decode(c, stored)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, err := c.Serialize(nil, values); err != nil || string(got) != `["a",1.50,NaN,null,{"k": [1, 2]},"|O",[5]]` {
+		t.Errorf("wrote %s, %v", got, err)
+	}
+	values.Strings[0] = vlen.MarkJSON([]byte("1,2"))
+	if _, err := c.Serialize(nil, values); err == nil {
+		t.Error("wrote two values as one element")
 	}
 }
 
