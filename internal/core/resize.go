@@ -206,7 +206,7 @@ func (r *reshaping) trim(ctx context.Context, axes []int) error {
 			return r.remove(ctx, o)
 		}
 		for _, sel := range r.overhangs(o.Coords, axes) {
-			if err := whole.Write(ctx, sel, r.Fill); err != nil {
+			if err := whole.Write(ctx, sel, r.WriteFill()); err != nil {
 				return err
 			}
 		}

@@ -92,6 +92,7 @@ const (
 
 // NewPlan plans a job.
 func NewPlan(ctx context.Context, job Job) (_ *Plan, err error) {
+	job.From.Array, job.To = core.Typed(job.From.Array, job.To)
 	p := &Plan{Job: job, grid: job.To.Grid, size: float64(max(job.To.Type.Size(), 16))}
 	if slices.Contains(p.To.Shape, 0) {
 		return p, nil

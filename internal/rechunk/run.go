@@ -176,7 +176,10 @@ func (r *run) readSource(ctx context.Context, b frame, dst dtype.Values) error {
 	if b.room() != b.len() {
 		sel.Dims[0].Stride = b.strides[0]
 	}
-	return r.from.Read(ctx, sel, dst)
+	if err := r.from.Read(ctx, sel, dst); err != nil {
+		return err
+	}
+	return r.To.CheckTakes(dst)
 }
 
 // frame lays a tile out. If its slices were a multiple of a page apart, those of a chunk that
