@@ -75,7 +75,7 @@ func TestMigrateOddArrays(t *testing.T) {
 	put(t, s, "nested/0/1", "\x01\x02")
 	put(t, s, "times/.zarray", `{"zarr_format": 2, "shape": [1], "chunks": [1], "dtype": "<M8[s]", "fill_value": null}`)
 	check(t, migrate(t, s, "", transfer.MigrateOptions{RemoveV2: true}))
-	for path, want := range map[string]string{"nested": "\x03\x00\x02\x01", "times": strings.Repeat("\x00", 8)} {
+	for path, want := range map[string]string{"nested": "\x03\x00\x02\x01", "times": strings.Repeat("\x00", 7) + "\x80"} {
 		if got := string(values(t, s, path).Bytes); got != want {
 			t.Errorf("%s has %q, want %q", path, got, want)
 		}

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 
+	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/chain"
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/index"
@@ -93,7 +93,9 @@ func (c Change) Apply(o Original, check func(*meta.Node) error) (*Copy, error) {
 		k.Node, err = k.verbatim()
 	case reusable && k.stages.misfit == nil:
 		k.Reuse = ReuseChunks
-		k.Node, err = k.build(k.array)
+		if k.Node, err = k.build(k.array); err != nil && c.Codecs == nil {
+			return &k.Copy, k.encodeAnew() // v2 cannot describe its chunks
+		}
 	case c.Codecs != nil:
 		k.Node, err = k.build(k.array)
 	default:
@@ -195,59 +197,46 @@ func (k *sketch) build(a Array) (*meta.Node, error) {
 	if k.keepGrid {
 		n = n.With("chunk_grid", k.from.Node.Doc.Get("chunk_grid"))
 	}
-	if n.Format == 2 && k.from.Node.Format == 2 && len(k.from.Shape) == 0 {
-		n.Attrs = k.from.Node.Attrs // which need not be xarray's
+	o := k.from.Node
+	if n.Format != 2 || o.Format != 2 {
+		return n, nil
+	}
+	if len(k.from.Shape) == 0 {
+		n.Attrs = o.Attrs // which need not be xarray's
+	}
+	switch {
+	case a.Type.Kind() == dtype.KindStruct && k.change.Codecs == nil:
+		// Only the dtype holds the byte order of each field, which the fill value has too.
+		n = n.With("dtype", o.Doc.Get("dtype"))
+		if _, order, _ := element.ParseV2(o.Doc.Get("dtype")); a.Fill != nil {
+			stored := element.Make(a.Type, 1)
+			order.Swap(stored.Bytes, a.Fill.Bytes)
+			fill, err := element.FormatFill(a.Type, stored, 2)
+			return n.With("fill_value", fill), err
+		}
+	case slices.ContainsFunc(a.Codecs, is("json2")):
+		n = k.withJSONFill(n)
 	}
 	return n, nil
+}
+
+// withJSONFill gives a v2 copy the very fill value of a json2 original, where 0 is not "".
+func (k *sketch) withJSONFill(n *meta.Node) *meta.Node {
+	if fill := k.from.Node.Doc.Get("fill_value"); fill != nil && k.from.HoldsJSON() {
+		return n.With("fill_value", fill)
+	}
+	return n
 }
 
 // verbatim returns documents with the original's whole chain, whatever stands around its shards.
 func (k *sketch) verbatim() (*meta.Node, error) {
 	a, o := k.array, k.from
 	if a.Format == 2 {
-		n := Conservative(o.Node).With("zarr_format", jsondoc.Of(2)).With("shape", jsondoc.Of(ints(a.Shape)))
+		n := k.withJSONFill(Conservative(o.Node)).With("zarr_format", jsondoc.Of(2)).With("shape", jsondoc.Of(ints(a.Shape)))
 		return n.With("dimension_separator", jsondoc.Of(o.Separator)), nil
 	}
 	a.Chunks, a.Shards, a.Codecs = o.ShardShape(), nil, entriesOf(fullChain(o.Layout))
 	return k.build(a)
-}
-
-// encodeAnew keeps those of the original's codecs that cannot change a value.
-func (k *sketch) encodeAnew() (err error) {
-	a, s := k.array, k.stages
-	build := func(s stages) (*meta.Node, error) {
-		a.Codecs = s.list()
-		return k.build(a)
-	}
-	isTranspose := func(e chain.Entry) bool { return e.Name == "transpose" }
-	if k.Reuse = ReuseNothing; len(a.Shape) != len(k.from.Shape) {
-		s.filters = slices.DeleteFunc(s.filters, isTranspose)
-	}
-	if s.misfit != nil {
-		k.note("its chunks are encoded anew, since %v", s.misfit)
-	}
-	s, dropped := s.lossless(a.Type)
-	if dropped != nil {
-		k.note("leaves out %s, since encoding again could change values; --codecs can ask for it", strings.Join(dropped, " and "))
-	}
-	if a.Format == 2 && s.serializer.Name == "bytes" && len(slices.DeleteFunc(slices.Clone(s.filters), isTranspose)) > 0 {
-		s.serializer = Serializer(a.Type) // the filters name little-endian types
-	}
-	if k.Node, err = build(s); err != nil {
-		return err
-	}
-	if err := k.check(k.Node); err != nil {
-		if s = (stages{serializer: Serializer(a.Type), compressors: Compressors(nil, a.Format, k.change.NoChecksum)}); k.change.Compressors != nil {
-			s.compressors = k.stages.compressors
-		}
-		if k.Node, _ = build(s); k.Node == nil || k.check(k.Node) != nil {
-			return err
-		}
-		k.note("gets the default codecs, since its own cannot be written: %v", err)
-	}
-	s.filters = slices.DeleteFunc(slices.Clone(s.filters), rounds)
-	k.Writer, err = build(s)
-	return err
 }
 
 // Check fails for a change that suits no array.

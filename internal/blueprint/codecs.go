@@ -20,6 +20,14 @@ func Entries(configs ...codec.Config) ([]chain.Entry, error) {
 	return chain.ParseList(v, "/codecs")
 }
 
+// id returns the name of a codec as v2 has it.
+func id(e chain.Entry) string { return strings.TrimPrefix(e.Name, "numcodecs.") }
+
+// is returns a test for the codec with an id.
+func is(name string) func(chain.Entry) bool {
+	return func(e chain.Entry) bool { return id(e) == name }
+}
+
 // Serializer returns the usual array-to-bytes codec of a type.
 func Serializer(t dtype.Type) chain.Entry {
 	switch t.Kind() {
@@ -51,7 +59,7 @@ func Compressors(entries []chain.Entry, format int, noChecksum bool) []chain.Ent
 func unchecked(compressors []chain.Entry) []chain.Entry {
 	compressors = slices.Clone(compressors)
 	for i, e := range compressors {
-		if strings.TrimPrefix(e.Name, "numcodecs.") == "zstd" {
+		if id(e) == "zstd" {
 			compressors[i].Config = e.Config.Object().With("checksum", jsondoc.Of(false)).Value()
 		}
 	}
@@ -66,12 +74,7 @@ func DefaultCompressors(checksum bool) []chain.Entry {
 // Checksummed adds a checksum to the bytes codecs of a v3 array unless one of them has
 // its own. An empty list stays empty, since only then can part of a chunk be read.
 func Checksummed(compressors []chain.Entry) []chain.Entry {
-	checks := func(e chain.Entry) bool {
-		name := strings.TrimPrefix(e.Name, "numcodecs.")
-		return name == "zstd" && string(e.Config.Object().Get("checksum")) != "false" ||
-			slices.Contains([]string{"gzip", "zlib", "bz2", "crc32c", "crc32", "adler32", "fletcher32", "jenkins_lookup3"}, name)
-	}
-	if len(compressors) == 0 || slices.ContainsFunc(compressors, checks) {
+	if len(compressors) == 0 || slices.ContainsFunc(compressors, detectsDamage) {
 		return compressors
 	}
 	return append(slices.Clone(compressors), entry("crc32c"))
@@ -103,6 +106,9 @@ func complete(e chain.Entry, t dtype.Type) chain.Entry {
 		defaults = object("level", 5)
 	case "numcodecs.shuffle":
 		defaults = object("elementsize", size)
+		if n, ok := e.Config.Object().Get("elementsize").Int(); ok && n == 0 {
+			e.Config = e.Config.Object().Without("elementsize").Value() // only netCDF takes 0 for the item size
+		}
 	}
 	config := e.Config.Object()
 	for _, m := range defaults {

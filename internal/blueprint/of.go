@@ -22,6 +22,9 @@ type stages struct {
 
 	// misfit, if set, says why the stages do not decode the chunks as they are stored.
 	misfit error
+
+	// omitted names the filters of a v2 array that the stages have no place for.
+	omitted []string
 }
 
 func (s stages) list() []chain.Entry {
@@ -104,9 +107,10 @@ func tidy(e chain.Entry, t dtype.Type) chain.Entry {
 	var config jsondoc.Object
 	for _, m := range e.Config.Object() {
 		n, isNumber := m.Value.Int()
-		switch {
-		case m.Name == "element_size":
+		if m.Name == "element_size" {
 			m.Name = "elementsize"
+		}
+		switch {
 		case m.Name == "shuffle" && isNumber && n >= -1 && n <= 2:
 			if n == -1 && t.Size() <= 1 {
 				n = 2
@@ -115,7 +119,7 @@ func tidy(e chain.Entry, t dtype.Type) chain.Entry {
 		case isNumber:
 			m.Value = jsondoc.Of(n)
 		}
-		unset := m.Value.IsNull() || isNumber && (n == 0 && (m.Name == "elementsize" || m.Name == "typesize") || n < 0 && e.Name == "gzip")
+		unset := m.Value.IsNull() || isNumber && (n == 0 && m.Name == "typesize" || n < 0 && e.Name == "gzip")
 		if slices.Contains(known, m.Name) && !unset {
 			config = config.With(m.Name, m.Value)
 		}
@@ -169,11 +173,16 @@ func v2Stages(l *layout.Layout) (s stages) {
 		s.serializer = entry("bytes", "endian", "big")
 	case t.Kind() == dtype.KindList:
 		s.serializer.Config = first.Config
+	case first.Name == "json2":
+		s.serializer = chain.Entry{Name: "numcodecs.json2", Config: first.Config}
+		misfit(first)
 	case first.Name != s.serializer.Name:
+		s.omitted = append(s.omitted, first.Name)
 		misfit(first)
 	}
 	for _, e := range rest {
 		if _, _, onValues := filterTypes(e.Name); onValues || serializes(e) {
+			s.omitted = append(s.omitted, e.Name)
 			misfit(e)
 			continue
 		}
@@ -244,7 +253,8 @@ func (s stages) lossless(t dtype.Type) (_ stages, dropped []string) {
 	}
 	s.filters, s.serializer, s.compressors = s.filters[:at:at], Serializer(t), slices.Clone(s.compressors)
 	for i, e := range s.compressors {
-		s.compressors[i].Config = e.Config.Object().Without("typesize").Without("elementsize").Value()
+		e.Config = e.Config.Object().Without("typesize").Without("elementsize").Value()
+		s.compressors[i] = complete(e, t)
 	}
 	return s, dropped
 }

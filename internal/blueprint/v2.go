@@ -1,7 +1,6 @@
 package blueprint
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -41,15 +40,21 @@ func (a *Array) v2() (*meta.Node, error) {
 	}
 	var filters []jsondoc.Value
 	var compressor jsondoc.Value
+	big := slices.ContainsFunc(codecs, func(e chain.Entry) bool {
+		endian, _ := e.Config.Object().Get("endian").Text()
+		return e.Name == "bytes" && endian == "big"
+	})
+	if big && !inNumPy(a.Type) && !element.BigEndian(a.Type).IsLittle() {
+		return nil, lacking(fmt.Sprintf("big-endian bytes of %s", a.Type))
+	} else if big {
+		dataType = bigEndian(dataType)
+	}
 	for i, e := range codecs {
 		if e.Name == "bytes" {
-			if endian, _ := e.Config.Object().Get("endian").Text(); endian == "big" {
-				if i > 0 || a.Type.Kind() == dtype.KindStruct {
-					return nil, lacking("big-endian bytes of a struct, or after a filter")
-				}
-				dataType = bytes.Replace(dataType, []byte("<"), []byte(">"), 1)
-			}
 			continue
+		}
+		if big {
+			e = bigEndianFilter(e)
 		}
 		filter, err := v2Codec(e)
 		if err != nil {
@@ -75,10 +80,34 @@ func (a *Array) v2() (*meta.Node, error) {
 	return (&meta.Node{Format: 2, Array: true, Doc: doc}).WithAttributes(attrs), nil
 }
 
-func serializes(e chain.Entry) bool {
-	name := strings.TrimPrefix(e.Name, "numcodecs.")
-	return strings.HasPrefix(name, "vlen-") || name == "json2"
+// bigEndian returns the big-endian form of a type that NumPy has a string for.
+func bigEndian(dataType jsondoc.Value) jsondoc.Value {
+	t, _, err := element.ParseV2(dataType)
+	if code, ok := element.NumPyCode(t); err == nil && ok {
+		return jsondoc.Of(strings.Replace(code, "<", ">", 1))
+	}
+	return dataType
 }
+
+func inNumPy(t dtype.Type) bool {
+	_, ok := element.NumPyCode(t)
+	return ok
+}
+
+// bigEndianFilter makes a filter take and give big-endian values, since in v2 it works on the bytes.
+func bigEndianFilter(e chain.Entry) chain.Entry {
+	in, out, _ := filterTypes(id(e))
+	config := e.Config.Object()
+	for _, m := range config {
+		if in != "" && (m.Name == in || m.Name == out) {
+			config = config.With(m.Name, bigEndian(m.Value))
+		}
+	}
+	e.Config = config.Value()
+	return e
+}
+
+func serializes(e chain.Entry) bool { return strings.HasPrefix(id(e), "vlen-") || id(e) == "json2" }
 
 // v2Order turns the transposes at the start of the chain into an order, and returns the rest.
 func (a *Array) v2Order() (order string, rest []chain.Entry, err error) {
@@ -104,7 +133,6 @@ func (a *Array) v2Order() (order string, rest []chain.Entry, err error) {
 // v2Codec returns a codec as numcodecs configures it.
 func v2Codec(e chain.Entry) (jsondoc.Value, error) {
 	config := e.Config.Object()
-	id := strings.TrimPrefix(e.Name, "numcodecs.")
 	switch e.Name {
 	case "transpose", "sharding_indexed", "packbits", "reshape", "scale_offset", "cast_value", "conditional":
 		return nil, lacking(fmt.Sprintf("the codec %q", e.Name))
@@ -117,5 +145,5 @@ func v2Codec(e chain.Entry) (jsondoc.Value, error) {
 		}
 		config = config.Without("typesize")
 	}
-	return append(object("id", id), config.Without("id")...).Value(), nil
+	return append(object("id", id(e)), config.Without("id")...).Value(), nil
 }
