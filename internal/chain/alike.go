@@ -83,10 +83,22 @@ func decoding(described jsondoc.Value) (string, jsondoc.Object) {
 }
 
 // describe returns a bound entry as JSON, without a byte order that its type does not have.
+// It spells out the size of a shuffle, whose default differs between the versions.
 func describe(e Entry, t dtype.Type) jsondoc.Value {
 	config := e.Config.Object()
 	if order, _ := config.Get("endian").Text(); order == "big" && (e.Name == "bytes" || e.Name == "endian") && element.BigEndian(t).IsLittle() {
 		e.Config = config.Without("endian").Value()
 	}
+	if e.Name == "numcodecs.shuffle" {
+		e.Config = WithShuffleSize(config, max(t.Size(), 1)).Value()
+	}
 	return e.JSON()
+}
+
+// WithShuffleSize returns the settings of a shuffle, with the given size if they name none.
+func WithShuffleSize(config jsondoc.Object, size int) jsondoc.Object {
+	if config.Get("elementsize").IsNull() && config.Get("element_size").IsNull() {
+		return config.With("elementsize", jsondoc.Of(size))
+	}
+	return config
 }

@@ -88,6 +88,9 @@ func (l *Layout) v2Codecs() ([]chain.Entry, error) {
 		if !ok {
 			return fmt.Errorf(`%s has to be an object with an "id"`, pointer)
 		}
+		if id == "shuffle" {
+			members = chain.WithShuffleSize(members, 4) // the default of numcodecs, whatever the type
+		}
 		entries = append(entries, chain.Entry{Name: id, Config: members.Without("id").Value(), Pointer: pointer, Factory: l.env.Codecs["numcodecs."+id]})
 		return nil
 	}

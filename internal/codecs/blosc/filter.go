@@ -16,8 +16,9 @@ type filter struct {
 }
 
 // Shuffle binds the shuffle filter of numcodecs, a byte shuffle of the whole chunk.
-// netCDF-C writes an "elementsize" of 0 for the size of the data type. The
-// specification of the conditional codec spells the setting "element_size".
+// netCDF-C writes an "elementsize" of 0 for the size of the data type, which is also
+// what zarr-python takes in v3 where there is none; a v2 array is bound with 4 instead.
+// The specification of the conditional codec spells the setting "element_size".
 func Shuffle(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
 	size, err := bounds.Of(in, env)
 	if err != nil {
