@@ -1,0 +1,147 @@
+package core
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/zarr/zarr/internal/contend"
+	"github.com/zarr/zarr/internal/fault"
+	"github.com/zarr/zarr/internal/hierarchy"
+	"github.com/zarr/zarr/internal/jsondoc"
+	"github.com/zarr/zarr/internal/meta"
+	"github.com/zarr/zarr/internal/nczarr"
+	"github.com/zarr/zarr/store"
+)
+
+// maxNetCDFDepth stops a walk that a symbolic link has sent round in a circle.
+const maxNetCDFDepth = 32
+
+// A NetCDF is a dataset that netCDF wrote, which has its own record of each dimension's length.
+type NetCDF struct {
+	env  *Env
+	root string
+}
+
+// NetCDFAbove returns the dataset that lists the node at path, which need not exist, or nil.
+func (env *Env) NetCDFAbove(ctx context.Context, path string) (*NetCDF, error) {
+	d, _, err := env.netCDFAbove(ctx, path)
+	return d, err
+}
+
+// netCDFAbove also reports whether there may be a dataset where the store does not reach.
+func (env *Env) netCDFAbove(ctx context.Context, path string) (_ *NetCDF, hidden bool, err error) {
+	if path == "" {
+		nested, ok := env.Tree.Store.(store.Nested)
+		if !ok {
+			return nil, true, nil
+		}
+		for _, parent := range nested.Parents() {
+			// A folder that cannot be read is no part of the store, so it fails no change.
+			if d, _, _ := NewEnv(parent.Store, env.Options).netCDFAbove(ctx, parent.Name); d != nil {
+				return d, false, nil
+			}
+		}
+		return nil, false, ctx.Err()
+	}
+	folder, name := meta.Split(path)
+	group, err := env.Tree.Real(ctx, folder, 2)
+	switch {
+	case err != nil || !slices.Contains(nczarr.Members(group), name):
+		return nil, false, err
+	case nczarr.IsRoot(group):
+		return &NetCDF{env, folder}, false, nil
+	}
+	return env.netCDFAbove(ctx, folder)
+}
+
+// reconcileNetCDF tells netCDF the shape of an array of its own. Other arrays cost no request.
+func (n *Node) reconcileNetCDF(ctx context.Context) error {
+	e := n.Entry()
+	if !nczarr.IsArray(e.Node) {
+		return nil
+	}
+	d, hidden, err := n.env.netCDFAbove(ctx, e.Path)
+	if err != nil {
+		return notReconciled(err)
+	} else if hidden {
+		n.env.Options.Warn(fmt.Errorf("%s is netCDF's, and the store does not reach the root of its dataset: "+
+			"if there is one, netCDF opens it again after a resize or an append through a store at that root", e.Key()))
+	}
+	return d.Reconcile(ctx)
+}
+
+// notReconciled keeps a caller from taking the error for a failed append, and making it twice.
+func notReconciled(err error) error {
+	return fmt.Errorf("the change is made, but netCDF's dimensions are not current, which a resize to the same shape mends: %w", err)
+}
+
+// Reconcile makes netCDF's records agree with the stored shapes. A nil dataset needs nothing.
+//
+// It takes no lock. Whoever has written reads everything again, so the last of several
+// writers sees the final state, and mends what the others made of an earlier one.
+func (d *NetCDF) Reconcile(ctx context.Context) error {
+	if d == nil {
+		return nil
+	}
+	err := contend.Retry(ctx, func() error {
+		nodes, err := d.read(ctx)
+		if err != nil {
+			return err
+		}
+		changed := nczarr.Reconcile(nodes)
+		for _, path := range slices.Sorted(maps.Keys(changed)) {
+			if err := d.write(ctx, path, changed[path]); err != nil {
+				return err
+			}
+		}
+		if len(changed) > 0 {
+			return store.ErrChanged
+		}
+		return nil
+	})
+	if err != nil {
+		return notReconciled(err)
+	}
+	return nil
+}
+
+// read returns the nodes that the dataset lists, from their own documents.
+func (d *NetCDF) read(ctx context.Context) (nczarr.Dataset, error) {
+	tree, nodes := d.env.Tree, nczarr.Dataset{}
+	for depth, level := 0, []string{""}; len(level) > 0; depth++ {
+		if depth > maxNetCDFDepth {
+			return nil, fault.Limit("the depth of the hierarchy", maxNetCDFDepth)
+		}
+		found := make([]*meta.Node, len(level))
+		if err := tree.Budget.Each(ctx, len(level), func(i int) (err error) {
+			found[i], err = tree.Real(ctx, meta.Join(d.root, level[i]), 2)
+			return err
+		}); err != nil {
+			return nil, err
+		}
+		var next []string
+		for i, path := range level {
+			nodes[path] = found[i]
+			for _, name := range nczarr.Members(found[i]) {
+				next = append(next, meta.Join(path, name))
+			}
+		}
+		level = slices.Compact(slices.Sorted(slices.Values(next)))
+	}
+	return nodes, nil
+}
+
+// write stores the record of a node, and keeps what else has changed in it meanwhile.
+func (d *NetCDF) write(ctx context.Context, path string, changed *meta.Node) (err error) {
+	e := &hierarchy.Entry{Path: meta.Join(d.root, path), Node: changed}
+	if nczarr.InDocument(changed) {
+		_, err = d.env.Tree.Update(ctx, e, func(stored *meta.Node) (*meta.Node, error) { return nczarr.Adopt(stored, changed), nil })
+		return err
+	}
+	_, err = d.env.Tree.UpdateAttributes(ctx, e, func(stored jsondoc.Object) jsondoc.Object {
+		return nczarr.Adopt(changed.WithAttributes(stored), changed).Attributes()
+	})
+	return err
+}
