@@ -32,7 +32,7 @@ func (j *Job) compare(ctx context.Context) error {
 		case n.plan == nil:
 			continue
 		}
-		s, err := j.comparison(ctx, n, n.Path, found)
+		s, err := j.comparison(ctx, n, n.Path)
 		if err != nil {
 			return n.blame(err)
 		}
@@ -56,10 +56,10 @@ func sameDocuments(a, b *meta.Node) bool {
 }
 
 // comparison returns the step that compares an array with its copy at path.
-func (j *Job) comparison(ctx context.Context, n *node, path string, docs *meta.Node) (_ step, err error) {
+func (j *Job) comparison(ctx context.Context, n *node, path string) (_ step, err error) {
 	job := n.plan.Job
 	job.Mode = rechunk.Compare
-	if job.To, err = j.env.Stage(path, docs).Readable(); err != nil {
+	if job.To, err = j.env.Stage(path, n.plan.To.Node).Readable(); err != nil {
 		return step{}, err
 	}
 	plan, err := rechunk.NewPlan(ctx, job)
@@ -73,7 +73,7 @@ func (j *Job) comparison(ctx context.Context, n *node, path string, docs *meta.N
 // of it again unless they are found equal.
 func (j *Job) confirm(ctx context.Context, book *journal, n *node) error {
 	path := meta.Join(j.rootOf(book), n.name)
-	s, err := j.comparison(ctx, n, path, n.Node)
+	s, err := j.comparison(ctx, n, path)
 	if err == nil {
 		_, err = j.runSteps(ctx, book.ID, []step{s})
 	}

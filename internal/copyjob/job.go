@@ -96,7 +96,10 @@ func New(ctx context.Context, src *core.Node, dst store.Store, path string, opts
 	if err := j.selectParts(); err != nil {
 		return nil, err
 	}
-	return j, j.planNodes(ctx)
+	if err := j.planNodes(ctx); err != nil {
+		return j, err
+	}
+	return j, j.planNetCDF(ctx)
 }
 
 func (j *Job) checkOptions() error {

@@ -59,8 +59,8 @@ func (j *Job) changeDataset(root *node, change func(nczarr.Dataset) nczarr.Datas
 }
 
 // reconcileNetCDF tells the dataset about a published copy that has replaced one of its members.
-func (j *Job) reconcileNetCDF(ctx context.Context) error {
-	if j.Change.Format != 2 {
+func (j *Job) reconcileNetCDF(ctx context.Context, format int) error {
+	if format != 2 {
 		return nil
 	}
 	dataset, err := j.env.NetCDFAbove(ctx, j.path)

@@ -110,6 +110,9 @@ func (j *Job) finish(ctx context.Context, format int) error {
 	if err := j.env.Tree.RefreshAbove(ctx, j.path, format); err != nil {
 		return err
 	}
+	if err := j.reconcileNetCDF(ctx, format); err != nil {
+		return err
+	}
 	j.env.WarnIfHiddenFromV2(ctx, j.path, format)
 	return j.removeRecords(ctx)
 }

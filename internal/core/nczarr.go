@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -57,9 +58,10 @@ func (env *Env) netCDFAbove(ctx context.Context, path string) (_ *NetCDF, hidden
 }
 
 // reconcileNetCDF tells netCDF the shape of an array of its own. Other arrays cost no request.
-func (n *Node) reconcileNetCDF(ctx context.Context) error {
+// v2 is the documents beside v3's, or nil. The caller holds no claim, since others may be taken.
+func (n *Node) reconcileNetCDF(ctx context.Context, v2 *meta.Node) error {
 	e := n.Entry()
-	if !nczarr.IsArray(e.Node) {
+	if !nczarr.IsArray(cmp.Or(v2, e.Node)) || e.Format == 3 && v2 == nil {
 		return nil
 	}
 	d, hidden, err := n.env.netCDFAbove(ctx, e.Path)
@@ -134,14 +136,13 @@ func (d *NetCDF) read(ctx context.Context) (nczarr.Dataset, error) {
 }
 
 // write stores the record of a node, and keeps what else has changed in it meanwhile.
-func (d *NetCDF) write(ctx context.Context, path string, changed *meta.Node) (err error) {
+func (d *NetCDF) write(ctx context.Context, path string, changed *meta.Node) error {
 	e := &hierarchy.Entry{Path: meta.Join(d.root, path), Node: changed}
 	if nczarr.InDocument(changed) {
-		_, err = d.env.Tree.Update(ctx, e, func(stored *meta.Node) (*meta.Node, error) { return nczarr.Adopt(stored, changed), nil })
+		_, err := d.env.Tree.Update(ctx, e, func(stored *meta.Node) (*meta.Node, error) { return nczarr.Adopt(stored, changed), nil })
 		return err
 	}
-	_, err = d.env.Tree.UpdateAttributes(ctx, e, func(stored jsondoc.Object) jsondoc.Object {
+	return d.env.Node(e).UpdateAttributes(ctx, func(stored jsondoc.Object) jsondoc.Object {
 		return nczarr.Adopt(changed.WithAttributes(stored), changed).Attributes()
 	})
-	return err
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/zarr/zarr/internal/jsondoc"
 	"github.com/zarr/zarr/internal/layout"
 	"github.com/zarr/zarr/internal/meta"
+	"github.com/zarr/zarr/internal/nczarr"
 	"github.com/zarr/zarr/internal/nd"
 	"github.com/zarr/zarr/store"
 )
@@ -65,17 +66,21 @@ func (n *Node) reshape(ctx context.Context, do func(r *reshaping) error) error {
 	if _, err := n.Writable(ctx); err != nil {
 		return err
 	}
-	return n.env.withClaim(ctx, n.Entry(), func(claim *contend.Claim) error {
+	var v2 *meta.Node
+	err := n.env.withClaim(ctx, n.Entry(), func(claim *contend.Claim) error {
 		a, err := n.writable(ctx, true)
 		if err != nil {
 			return err
 		}
-		v2, err := n.env.V2Beside(ctx, a.state.entry.Path, a.Node)
-		if err != nil {
+		if v2, err = n.env.V2Beside(ctx, a.state.entry.Path, a.Node); err != nil {
 			return err
 		}
 		return do(&reshaping{a, claim, v2})
 	})
+	if err != nil {
+		return err
+	}
+	return n.reconcileNetCDF(ctx, v2)
 }
 
 // lease returns the claim if it can be lost, and otherwise nil.
@@ -114,7 +119,7 @@ func (r *reshaping) publish(ctx context.Context, shape []int64) error {
 			if err := r.claim.Check(ctx); err != nil {
 				return nil, err
 			}
-			if !jsondoc.Equal(docs.Doc.Without("attributes").Value(), e.Doc.Without("attributes").Value()) {
+			if !jsondoc.Equal(nczarr.WithoutRecord(docs.Doc).Without("attributes").Value(), nczarr.WithoutRecord(e.Doc).Without("attributes").Value()) {
 				return nil, fmt.Errorf("%s was changed meanwhile: %w", e.Key(), contend.ErrClash)
 			}
 			return r.Resized(docs, shape), nil
