@@ -126,18 +126,22 @@ func TestNetCDFOpensItsStoreAfterRacingAppends(t *testing.T) {
 	})
 }
 
-// below is a folder of a file store that knows the folder above it.
-type below struct {
-	store.Store
-	parent store.Parent
+func TestNetCDFOpensItsStoreAfterAMigration(t *testing.T) {
+	eachNetCDF(t, func(t *testing.T, dir string) {
+		ctx, s := t.Context(), onDisk(dir)
+		check(t, migrate(t, s, "", transfer.MigrateOptions{}))
+		must(zarr.Append(ctx, must(zarr.OpenArray(ctx, s, "g/deep/k")), 0, []int16{10}))
+		netCDFShows(t, dir, "k(y__len3)=[8,9,10]")
+		check(t, must(zarr.OpenArray(ctx, s, "g/h")).Resize(ctx, 2, 3))
+		netCDFShows(t, dir, "/g/y=3 k(y)=[8,9,10]")
+		check(t, migrate(t, s, "", transfer.MigrateOptions{RemoveV2: true})) // which needs the versions to agree
+	})
 }
-
-func (b below) Parents() []store.Parent { return []store.Parent{b.parent} }
 
 func TestNetCDFsRootOutsideTheStore(t *testing.T) {
 	eachNetCDF(t, func(t *testing.T, dir string) {
 		ctx, root := t.Context(), onDisk(dir)
-		nested := below{store.Sub(root, "t"), store.Parent{Store: root, Name: "t"}}
+		nested := onDisk(dir, "t")
 		check(t, must(zarr.OpenArray(ctx, nested, "")).Resize(ctx, 1))
 		netCDFShows(t, dir, "t(t__len1)=[10.0]")
 
