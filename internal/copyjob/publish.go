@@ -110,6 +110,9 @@ func (j *Job) finish(ctx context.Context, format int) error {
 	if err := j.env.Tree.RefreshAbove(ctx, j.path, format); err != nil {
 		return err
 	}
+	if err := j.reconcileNetCDF(ctx, format); err != nil {
+		return err
+	}
 	j.env.WarnIfHiddenFromV2(ctx, j.path, format)
 	return j.removeRecords(ctx)
 }
@@ -118,6 +121,11 @@ func (j *Job) removeRecords(ctx context.Context) error {
 	for _, folder := range []string{marks, hierarchy.Staging, discarded} {
 		if err := j.env.Tree.Clear(ctx, meta.Join(j.path, folder), nil); err != nil {
 			return err
+		}
+		if j.folder().Capabilities().Local { // where empty folders can be left
+			if err := j.folder().Delete(ctx, folder, store.Condition{}); err != nil {
+				return err
+			}
 		}
 	}
 	return j.folder().Delete(ctx, hierarchy.Journal, store.Condition{})

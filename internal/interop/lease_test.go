@@ -23,15 +23,15 @@ func TestAnAppenderPausedPastItsLeaseOverwritesNothingOnMinIO(t *testing.T) {
 	server.Setenv(t)
 	ctx := t.Context()
 	bucket, err := s3store.Open(ctx, server.Bucket)
-	check(t, err)
+	ok(t, err)
 	theirs := slices.Repeat([]int32{2}, 300)
 	clear(theirs[100:200]) // whole chunks of only the fill value
 
 	for i, pauseAt := range []string{"get c/0", "put c/0", "put c/5", "put c/30", "put zarr.json"} {
 		s := store.Sub(bucket, fmt.Sprint(i))
 		rival, err := zarr.CreateArray(ctx, s, "", zarr.ArraySpec{Shape: []int64{3}, ChunkShape: []int64{10}, DataType: dtype.Int32})
-		check(t, err)
-		check(t, zarr.Write(ctx, rival, []int32{7, 8, 9}))
+		ok(t, err)
+		ok(t, zarr.Write(ctx, rival, []int32{7, 8, 9}))
 
 		var paused sync.RWMutex
 		var once sync.Once
@@ -52,11 +52,11 @@ func TestAnAppenderPausedPastItsLeaseOverwritesNothingOnMinIO(t *testing.T) {
 			return do()
 		})
 		a, err := zarr.OpenArray(ctx, hooked, "")
-		check(t, err)
+		ok(t, err)
 		if _, err := zarr.Append(ctx, a, 0, slices.Repeat([]int32{1}, 300)); !errors.Is(err, zarr.ErrClash) {
 			t.Errorf("paused at %s: got %v, want ErrClash", pauseAt, err)
 		}
-		check(t, errors.Join(taken, rival.Refresh(ctx)))
+		ok(t, errors.Join(taken, rival.Refresh(ctx)))
 		if got, err := zarr.Read[int32](ctx, rival); !slices.Equal(got, append([]int32{7, 8, 9}, theirs...)) {
 			t.Errorf("paused at %s: got %v, %v", pauseAt, got, err)
 		}
