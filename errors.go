@@ -26,8 +26,9 @@ var (
 	// ErrLimit is matched when metadata asks for more than the [Limits] allow.
 	ErrLimit = fault.ErrLimit
 
-	// ErrStale is matched when a read finds that the consolidated metadata which
-	// its array was opened from no longer describes it.
+	// ErrStale is matched when a handle finds that its array has been deleted, replaced
+	// or shrunk past the selection, or that the consolidated metadata which it was
+	// opened from is outdated. Refresh it, or open it again.
 	ErrStale = core.ErrStale
 
 	// ErrClash is matched when two writers change an array's shape at once, in a

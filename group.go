@@ -53,7 +53,7 @@ func (g *Group) Members(ctx context.Context) iter.Seq2[*Node, error] {
 
 // Consolidate copies the metadata of all nodes below the group into one document, so
 // that readers need one request and no listing. Later changes through this library
-// keep it current, if their store is rooted at or above the group.
+// keep it current.
 func (g *Group) Consolidate(ctx context.Context) error {
 	return g.core().Env().Tree.Consolidate(ctx, g.Path())
 }

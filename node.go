@@ -16,7 +16,8 @@ import (
 // and its attributes edited, even if its chunks cannot be read.
 //
 // A handle shows the metadata as it was opened and as it has itself changed it.
-// [Node.Refresh] shows what others have changed.
+// [Node.Refresh] shows what others have changed. One whose array has been deleted or
+// replaced fails with [ErrStale].
 type Node core.Node
 
 func (n *Node) core() *core.Node { return (*core.Node)(n) }

@@ -28,6 +28,9 @@ func wantStale(t *testing.T, err error) {
 // filled creates the array "a" of 1 to 5, or as much of that as the spec has room for.
 func filled(t *testing.T, s store.Store, spec zarr.ArraySpec) *zarr.Array {
 	t.Helper()
+	if spec.Compressors == nil {
+		spec.Compressors = []codec.Config{} // zstd's pooled decoders cannot enter a bubble of synctest
+	}
 	a, values := ok(zarr.CreateArray(t.Context(), s, "a", spec))(t), make([]int8, spec.Shape[0])
 	for i := range values {
 		values[i] = int8(i + 1)
@@ -112,7 +115,7 @@ func TestARemoteDocumentIsCheckedOnceASecondAndAfterAnAbsence(t *testing.T) {
 		time.Sleep(time.Second)
 		equal(t, requests(zarr.At(4)), []string{"get a/c/2 0-", "get a/zarr.json 0-"})
 		equal(t, requests(zarr.At(4)), []string{"get a/c/2 0-"})
-		equal(t, requests(zarr.At(0)), []string{"get a/c/0 0-", "get a/zarr.json 0-"})
+		equal(t, requests(zarr.At(0)), []string{"get a/c/0 0-3", "get a/zarr.json 0-"})
 	})
 }
 

@@ -51,9 +51,6 @@ func (o *opener) resolve(ctx context.Context, in *container, holder place, ref s
 	if i < 0 {
 		return nil, "", refusal(target)
 	}
-	if spared, ok := reference.Spared(ctx).(*Location); ok && spared.Overlaps(&Location{place: target}) {
-		return nil, "", fmt.Errorf("it leads into %s, which would be emptied before it is read", spared)
-	}
 	if in != nil && in.contains(target) {
 		return in.store, in.key(target), nil
 	}

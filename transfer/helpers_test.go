@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -99,8 +98,14 @@ func keys(t testing.TB, s store.Store) string {
 
 func sameBytes(t testing.TB, got, want store.Store) {
 	t.Helper()
-	if !reflect.DeepEqual(contents(t, got), contents(t, want)) {
-		t.Fatalf("the bytes differ; got the keys\n%.600s\nwant\n%.600s", keys(t, got), keys(t, want))
+	if keys(t, got) != keys(t, want) {
+		t.Fatalf("got the keys\n%.600s\nwant\n%.600s", keys(t, got), keys(t, want))
+	}
+	wanted := contents(t, want)
+	for key, text := range contents(t, got) {
+		if text != wanted[key] {
+			t.Fatalf("%s holds\n%.2000q\nwant\n%.2000q", key, text, wanted[key])
+		}
 	}
 }
 

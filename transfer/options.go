@@ -46,7 +46,8 @@ type Options struct {
 	TempStore store.Store `json:"-"`
 
 	// Resume joins an unfinished copy of the same job, and compares a finished copy with
-	// the source. Overwrite replaces either, or any other Zarr node.
+	// the source. Overwrite replaces either, or any other Zarr node, once the new copy is
+	// complete beside it. If that is interrupted, the old node is whole or Resume finishes.
 	Resume    bool `json:"resume,omitzero"`
 	Overwrite bool `json:"overwrite,omitzero"`
 

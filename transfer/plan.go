@@ -13,7 +13,8 @@ import (
 
 // Copy copies src, with all below it, to path in dst, and creates the groups above that.
 // The options that src was opened with apply to dst too. If something is there
-// already, the error matches [io/fs.ErrExist].
+// already, the error matches [io/fs.ErrExist]. It fails if the destination overlaps the
+// source, or if the source changes meanwhile.
 func Copy(ctx context.Context, src *zarr.Node, dst store.Store, path string, opts Options) error {
 	p, err := NewPlan(ctx, src, dst, path, opts)
 	if err != nil {

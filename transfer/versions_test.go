@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/internal/meta"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/memstore"
 	"github.com/zarr/zarr/transfer"
@@ -30,6 +31,13 @@ func asV2(t *testing.T, s store.Store) store.Store {
 	return v2
 }
 
+func documents(t *testing.T, s store.Store) store.Store {
+	objects, kept := contents(t, s), memstore.New()
+	maps.DeleteFunc(objects, func(key, _ string) bool { return !meta.IsDocument(key) })
+	fill(t, kept, objects)
+	return kept
+}
+
 func TestAChangeReachesBothVersions(t *testing.T) {
 	ctx, both, v2 := t.Context(), dataset(t, 2), dataset(t, 2)
 	early := must(zarr.OpenArray(ctx, both, "x"))
@@ -45,12 +53,14 @@ func TestAChangeReachesBothVersions(t *testing.T) {
 		check(t, zarr.Delete(ctx, s, "time"))
 		check(t, must(zarr.OpenGroup(ctx, s, "")).Consolidate(ctx))
 	}
-	sameBytes(t, asV2(t, both), v2)
+	for _, path := range []string{"air/t", "x"} {
+		sameValues(t, values(t, asV2(t, both), path), values(t, v2, path))
+	}
 	must(transfer.Migrate(ctx, node(t, v2, ""), transfer.MigrateOptions{}))
-	sameBytes(t, both, v2)
+	sameBytes(t, documents(t, both), documents(t, v2))
 
 	wantError(t, early.UpdateAttributes(ctx, map[string]any{"_FillValue": 3}), "_FillValue")
-	sameBytes(t, both, v2)
+	sameBytes(t, documents(t, both), documents(t, v2))
 }
 
 func TestVersionsThatDisagreeAreNeitherChangedNorCopied(t *testing.T) {

@@ -47,11 +47,11 @@ func Serializer(t dtype.Type) chain.Entry {
 func Compressors(entries []chain.Entry, format int, noChecksum bool) []chain.Entry {
 	switch {
 	case entries == nil:
-		return DefaultCompressors(!noChecksum)
+		return defaultCompressors(!noChecksum)
 	case noChecksum:
 		return unchecked(entries)
 	case format == 3:
-		return Checksummed(entries)
+		return checksummed(entries)
 	}
 	return entries // tensorstore and netCDF have no checksum codec for v2
 }
@@ -66,14 +66,14 @@ func unchecked(compressors []chain.Entry) []chain.Entry {
 	return compressors
 }
 
-// DefaultCompressors returns the bytes codecs of an array that was given none.
-func DefaultCompressors(checksum bool) []chain.Entry {
+// defaultCompressors returns the bytes codecs of an array that was given none.
+func defaultCompressors(checksum bool) []chain.Entry {
 	return []chain.Entry{entry("zstd", "level", 3, "checksum", checksum)}
 }
 
-// Checksummed adds a checksum to the bytes codecs of a v3 array unless one of them has
+// checksummed adds a checksum to the bytes codecs of a v3 array unless one of them has
 // its own. An empty list stays empty, since only then can part of a chunk be read.
-func Checksummed(compressors []chain.Entry) []chain.Entry {
+func checksummed(compressors []chain.Entry) []chain.Entry {
 	if len(compressors) == 0 || slices.ContainsFunc(compressors, detectsDamage) {
 		return compressors
 	}

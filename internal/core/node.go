@@ -131,7 +131,9 @@ func (n *Node) change(ctx context.Context, do func(context.Context) (*meta.Node,
 	}
 	defer n.changing.Release(1)
 	docs, failure := do(ctx)
-	if docs == nil {
+	if docs == nil && hierarchy.IsNotFound(failure) {
+		return nil, n.state.Load().stale(isGone)
+	} else if docs == nil {
 		return nil, failure
 	}
 	s, err := n.state.Load().followedBy(docs)

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"math"
 
+	"github.com/zarr/zarr/internal/address"
 	"github.com/zarr/zarr/internal/jsondoc"
 	"github.com/zarr/zarr/internal/layout"
 	"github.com/zarr/zarr/internal/meta"
@@ -48,22 +49,32 @@ func OpenNPY(ctx context.Context, s store.Store, key string, o Options) (*Node, 
 	}
 	resolve := func(context.Context, string) (store.Store, string, error) { return s, key, nil }
 	o.Limits.ChunkBytes = math.MaxInt64 / 4
-	n := NewEnv(versioned{reference.NewTable(targets, resolve, s)}, o).Stage("", &meta.Node{Format: 2, Array: true, Doc: doc.Object()})
+	n := NewEnv(npyFile{reference.NewTable(targets, resolve, s), address.Join(s.Capabilities().Address, key)}, o).Stage("", &meta.Node{Format: 2, Array: true, Doc: doc.Object()})
 	return n, n.Check()
 }
 
 // IsNPY reports whether the node comes from [OpenNPY], so that its layout is no choice of anyone's.
 func (n *Node) IsNPY() bool { return n.state.Load().staged && !n.env.Tree.Store.Capabilities().Write }
 
-// versioned is a store of few objects, whose listing asks each for its version.
-type versioned struct{ store.Store }
+// An npyFile is the store of one file.
+type npyFile struct {
+	store.Store
+	address string
+}
 
-func (v versioned) List(ctx context.Context, folder string, opts store.ListOptions) iter.Seq2[store.Entry, error] {
+func (f npyFile) Capabilities() store.Capabilities {
+	caps := f.Store.Capabilities()
+	caps.Address = f.address
+	return caps
+}
+
+// List asks each object for its version, since there are only two.
+func (f npyFile) List(ctx context.Context, folder string, opts store.ListOptions) iter.Seq2[store.Entry, error] {
 	return func(yield func(store.Entry, error) bool) {
-		for e, err := range v.Store.List(ctx, folder, opts) {
+		for e, err := range f.Store.List(ctx, folder, opts) {
 			if err == nil && !e.Folder {
 				var got *store.Object
-				if got, err = v.Get(ctx, e.Key, store.GetOptions{Range: store.Range{Length: 1}}); err == nil {
+				if got, err = f.Get(ctx, e.Key, store.GetOptions{Range: store.Range{Length: 1}}); err == nil {
 					e.Version, err = got.Version, got.Body.Close()
 				}
 			}

@@ -116,7 +116,11 @@ func (w *writer) commitUnderLease(key string, encoded rope, cond store.Condition
 	if err := check(w.ctx); err != nil {
 		return err
 	}
-	return w.Store.Put(w.ctx, key, encoded.value(), cond)
+	err := w.Store.Put(w.ctx, key, encoded.value(), cond)
+	if errors.Is(err, fault.ErrInDoubt) {
+		return w.changed(&object{key: key}) // the elements are the holder's alone, so it may store them twice
+	}
+	return err
 }
 
 // object makes one attempt to replace an object, on cond unless it merges.

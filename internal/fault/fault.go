@@ -54,3 +54,6 @@ func (r Refusal) Error() string { return string(r) }
 
 // Is makes the error match errors.ErrUnsupported.
 func (Refusal) Is(target error) bool { return target == errors.ErrUnsupported }
+
+// ErrInDoubt ends a conditional change. It does not match store.ErrChanged, which promises that nothing was done.
+var ErrInDoubt = errors.New("the server's answer was lost and the object has changed since, so this change may or may not have been made")

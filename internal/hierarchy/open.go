@@ -261,6 +261,9 @@ func (t *Tree) Child(ctx context.Context, group *Entry, name string) (*Entry, er
 // NotFound returns the error for an absent node.
 func NotFound(path string) error { return notFound(path) }
 
+// IsNotFound reports whether err is from NotFound.
+func IsNotFound(err error) bool { return errors.As(err, new(notFound)) }
+
 type notFound string
 
 func (path notFound) Error() string {

@@ -151,7 +151,7 @@ func TestAShardThatChangesBetweenItsIndexAndItsCells(t *testing.T) {
 		"deleted":                    {"", deleted, make([]int16, 8)},
 	} {
 		web := serve(t, func(w http.ResponseWriter, r *http.Request, n int) {
-			if n == 1 {
+			if n == 1 || r.URL.Path == "/a/zarr.json" {
 				old.answer(w, r, c.tag)
 			} else {
 				c.later.answer(w, r, c.tag)

@@ -24,7 +24,7 @@ func TestV2ChunksInFoldersWithoutASeparator(t *testing.T) {
 		need(a.ReadValues(t.Context(), zarr.At(1))).in(t)
 		log.take()
 		need(a.ReadValues(t.Context(), zarr.At(2))).in(t)
-		equal(t, "the requests", log.take(), []string{"get 2" + separator + "0"})
+		equal(t, "the requests", log.take(), []string{"get 2" + separator + "0", "get .zarray"})
 
 		ok(t, zarr.Write(t.Context(), need(zarr.OpenArray(t.Context(), s, "")).in(t), []int16{3, 260}, zarr.At(0)))
 		f["0"+separator+"0"] = four[4:]

@@ -3,6 +3,7 @@ package interop
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -17,6 +18,7 @@ import (
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/meta"
 	"github.com/zarr/zarr/internal/testserver"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/httpstore"
@@ -154,6 +156,7 @@ func TestRealWebServers(t *testing.T) {
 						web.take()
 						equal(t, name, read[int32](t, g, name, zarr.List(scattered...), zarr.List(scattered...)), picked)
 						if count := web.take(); server == "python" {
+							maps.DeleteFunc(count, func(path string, _ int) bool { return meta.IsDocument(path) })
 							equal(t, "the objects fetched of "+name, len(count), 4)
 							for path, n := range count {
 								equal(t, "the requests for "+path, n, 1)

@@ -219,9 +219,6 @@ func (t *Table) describe(ctx context.Context, key string, refused map[string]boo
 	}
 	if !refused[target.text] {
 		from, err := t.source(ctx, target.text)
-		if err != nil && Spared(ctx) != nil {
-			return e, Required(err)
-		}
 		if e.Target = from.address; err != nil {
 			refused[target.text] = true
 		}

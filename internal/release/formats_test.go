@@ -1,13 +1,16 @@
 package release
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/filestore"
+	"github.com/zarr/zarr/store/memstore"
 	"github.com/zarr/zarr/transfer"
 )
 
@@ -38,7 +41,10 @@ func TestWhatAReleaseStoredStillOpens(t *testing.T) {
 }
 
 func TestACopyThatAReleaseBeganCanBeFinished(t *testing.T) {
-	dir := unpack(t, "testdata/formats/1")
+	finishFirstVersion(t, unpack(t, "testdata/formats/1"))
+}
+
+func finishFirstVersion(t *testing.T, dir string) {
 	st, err := filestore.Open(dir)
 	check(t, err)
 	src, err := zarr.OpenNode(t.Context(), st, "v3.zarr/plain")
@@ -47,4 +53,39 @@ func TestACopyThatAReleaseBeganCanBeFinished(t *testing.T) {
 	check(t, err)
 	check(t, transfer.Copy(t.Context(), src, dst, "", transfer.Options{Chunks: transfer.Shape{Lengths: []int64{1, 6}}, Source: "plain", Resume: true}))
 	run(t, dir, "gozarr", "diff", "v3.zarr/plain", "unfinished.zarr")
+}
+
+// inMemory returns a folder as a store whose objects have the same versions every time.
+func inMemory(t *testing.T, folder string) store.Store {
+	s := memstore.New()
+	check(t, fs.WalkDir(os.DirFS(folder), ".", func(key string, d fs.DirEntry, err error) error {
+		if err != nil || d.IsDir() {
+			return err
+		}
+		return s.Put(t.Context(), key, strings.NewReader(read(t, folder+"/"+key)), store.Condition{})
+	}))
+	return s
+}
+
+func TestAnOverwriteThatAReleaseBeganCanBeFinished(t *testing.T) {
+	dir := unpack(t, "testdata/formats/2")
+	src, err := zarr.OpenNode(t.Context(), inMemory(t, dir+"/plain.zarr"), "")
+	check(t, err)
+	for _, stage := range []string{"copying", "clearing", "moving"} {
+		dst, err := filestore.Open(dir + "/" + stage + ".zarr")
+		check(t, err)
+		check(t, transfer.Copy(t.Context(), src, dst, "", transfer.Options{Resume: true}))
+		run(t, dir, "gozarr", "diff", "plain.zarr", stage+".zarr")
+		run(t, dir, "gozarr", "verify", "--strict", stage+".zarr")
+	}
+}
+
+// Version 1 kept a chain without a checksum, so the same job now has other codecs.
+func TestACopyThatAReleaseBeganWithOtherCodecsStartsAgain(t *testing.T) {
+	dir := unpack(t, "testdata/formats/1")
+	journal := dir + "/unfinished.zarr/.gozarr-copy"
+	check(t, os.WriteFile(journal, []byte(strings.Replace(read(t, journal), `"plan": "`, `"plan": "0`, 1)), 0o600))
+	check(t, os.WriteFile(dir+"/unfinished.zarr/c/0/0", []byte("in other codecs"), 0o600))
+	finishFirstVersion(t, dir)
+	run(t, dir, "gozarr", "verify", "--strict", "unfinished.zarr")
 }

@@ -15,15 +15,16 @@ import (
 	"testing"
 )
 
-var add = flag.Bool("add", false, "add what is new to the snapshots; nothing is ever removed from them")
+var add = flag.Bool("add", false, "bring the snapshots up to date with what is new, and with the removals that the changelog has")
 
 // frozen compares lines with a snapshot.
 func frozen(t *testing.T, name string, lines []string) {
-	path := "testdata/" + name
+	path, changelog := "testdata/"+name, read(t, root+"/CHANGELOG.md")
 	promised := strings.FieldsFunc(read(t, path), func(r rune) bool { return r == '\n' })
+	promised = slices.DeleteFunc(promised, func(line string) bool { return !slices.Contains(lines, line) && mayGo(changelog, line) })
 	for _, line := range promised {
 		if !slices.Contains(lines, line) {
-			t.Errorf("a release has promised: %s", line)
+			t.Errorf("a release has promised, and CHANGELOG.md has no upgrade step for its removal: %s", line)
 		}
 	}
 	all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(promised, lines))))
@@ -33,7 +34,37 @@ func frozen(t *testing.T, name string, lines []string) {
 	}
 	for _, line := range all {
 		if !slices.Contains(promised, line) {
-			t.Errorf("new, and to be supported for good once -add has put it in %s: %s", path, line)
+			t.Errorf("new, and to be supported once -add has put it in %s: %s", path, line)
+		}
+	}
+}
+
+// mayGo reports whether the changelog's newest section has a row "Removed `name`" with an upgrade
+// step, for what a line of a snapshot names or for the type, command or field that holds it.
+func mayGo(changelog, line string) bool {
+	_, newest, _ := strings.Cut(changelog, "\n## ")
+	newest, _, _ = strings.Cut(newest, "\n## ")
+	for _, row := range regexp.MustCompile(`(?m)^\| Removed (.*) \| (.*\w.*) \|$`).FindAllStringSubmatch(newest, -1) {
+		for _, name := range regexp.MustCompile("`([^`]+)`").FindAllStringSubmatch(row[1], -1) {
+			if rest, ok := strings.CutPrefix(line+" ", name[1]); ok && (rest[0] == ' ' || rest[0] == '.') && row[2] != "None" {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func TestARemovalNeedsAnUpgradeStep(t *testing.T) {
+	changelog := "# Changelog\n\n## Unreleased\n\n" +
+		"| Removed `zarr.Writer` and `gozarr copy --part` | Use `zarr.Append` |\n| Removed `zarr.Read` | None |\n| Removed `zarr.Fill` | |\n" +
+		"| `zarr.Write` refuses more | Write less |\n\n## Earlier\n\n| Removed `zarr.Delete` | Keep it |\n"
+	for line, want := range map[string]bool{
+		"zarr.Writer type struct": true, "zarr.Writer.Close func() error": true, "gozarr copy --part": true,
+		"gozarr copy --parts": false, "zarr.Append func()": false, "zarr.Read func()": false, "zarr.Fill func()": false,
+		"zarr.Write func()": false, "zarr.Delete func()": false,
+	} {
+		if mayGo(changelog, line) != want {
+			t.Errorf("may %q go? want %v", line, want)
 		}
 	}
 }

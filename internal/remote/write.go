@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"sync"
 
+	"github.com/zarr/zarr/internal/fault"
 	"github.com/zarr/zarr/internal/retry"
 	"github.com/zarr/zarr/store"
 )
@@ -24,12 +25,7 @@ func Metadata(tag string) map[string]string {
 	return map[string]string{TagName: tag}
 }
 
-var (
-	errReadOnly = fmt.Errorf("a web server is read-only: %w", errors.ErrUnsupported)
-
-	// errInDoubt does not match ErrChanged, which promises that nothing was done.
-	errInDoubt = errors.New("the server's answer was lost and the object has changed since, so this change may or may not have been made")
-)
+var errReadOnly = fmt.Errorf("a web server is read-only: %w", errors.ErrUnsupported)
 
 // Put implements [store.Store].
 func (s *Store) Put(ctx context.Context, key string, value store.Value, cond store.Condition) error {
@@ -133,7 +129,7 @@ func (s *Store) commit(ctx context.Context, policy retry.Policy, done func(conte
 	case ok:
 		return nil
 	case inDoubt:
-		return errInDoubt
+		return fault.ErrInDoubt
 	}
 	return err
 }
