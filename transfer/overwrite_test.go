@@ -28,7 +28,9 @@ import (
 var overwrite, resume = transfer.Options{Overwrite: true}, transfer.Options{Resume: true}
 
 func files(t *testing.T, dir string) store.Store {
-	return must(filestore.Open(dir, filestore.NoSync()))
+	s, err := filestore.Open(dir, filestore.NoSync())
+	check(t, err)
+	return s
 }
 
 func fill(t *testing.T, s store.Store, objects map[string]string) {

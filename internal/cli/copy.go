@@ -38,8 +38,9 @@ The process stays under --memory plus 64 MiB. Where that would mean reading the 
 many times, the values pass through --temp.
 
 DST has no metadata until the copy is complete, and --overwrite leaves the old node in use
-until then. A source that changes meanwhile is an error. After an interruption, repeat the command
-with --resume. To use many machines, run it with --part 1/N to N/N, and then with --resume.`,
+until then. A source that changes meanwhile is an error. After an interruption, repeat the
+command with --resume. To use many machines, run it with --part 1/N to N/N, and then with
+--resume.`,
 		Example: `  gozarr copy era5.zarr series.zarr --chunks time=-1,lat=10,lon=10
   gozarr copy era5.zarr s3://bucket/era5.zarr --zarr-format 3 --shards auto
   gozarr copy era5.zarr january.zip -s time=0:31

@@ -73,6 +73,7 @@ type watch struct {
 	v2Beside atomic.Bool
 	// compared is when a read last compared the two versions.
 	compared atomic.Pointer[time.Time]
+	warned   atomic.Bool
 }
 
 // A look is what was found of the document.

@@ -69,10 +69,10 @@ func (env *Env) disagreement(path string, v2, v3 *meta.Node) string {
 
 // sameChunks reports whether two readable arrays, of either version, give stored chunks the same meaning.
 func sameChunks(a, b *layout.Layout, bind func(string, *meta.Node) *layout.Layout) bool {
-	switch {
-	case a.Node.Format == b.Node.Format:
+	if a.Node.Format == b.Node.Format {
 		return layout.SameChunks(a, b)
-	case a.Node.Format == 3:
+	}
+	if a.Node.Format == 3 {
 		a, b = b, a
 	}
 	translated, err := blueprint.Of(a)
@@ -134,14 +134,17 @@ func (w *watch) checkVersions(ctx context.Context) error {
 
 // warnOfVersions tells a reader, once, that the versions disagree.
 func (w *watch) warnOfVersions(ctx context.Context) {
+	if !w.v2Beside.Load() || w.warned.Load() {
+		return
+	}
 	last := w.compared.Load()
-	if !w.v2Beside.Load() || last != nil && time.Since(*last) < checkEvery || !w.compared.CompareAndSwap(last, new(time.Now())) {
+	if last != nil && time.Since(*last) < checkEvery || !w.compared.CompareAndSwap(last, new(time.Now())) {
 		return
 	}
 	switch v2, err := w.env.v2AsStored(ctx, w.entry.Path); {
 	case errors.Is(err, ErrVersions):
 		w.env.Options.Warn(err)
-		w.compared.Store(new(time.Now().AddDate(100, 0, 0)))
+		w.warned.Store(true)
 	case v2 == nil && err == nil:
 		w.v2Beside.Store(false)
 	}

@@ -59,11 +59,11 @@ func (t *Tree) list(ctx context.Context, folder string, open func(path string) (
 	slices.Sort(paths)
 	members := make([]Member, len(paths))
 	err := t.Budget.Each(ctx, len(paths), func(i int) error {
-		if err := unreachable[paths[i]]; err != nil {
-			members[i] = Member{Path: paths[i], Err: err}
-			return nil
+		var e *Entry
+		err := unreachable[paths[i]]
+		if err == nil {
+			e, err = open(paths[i])
 		}
-		e, err := open(paths[i])
 		if e == nil && err == nil {
 			e, err = t.implicit(ctx, paths[i])
 		}
