@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 	"unicode/utf8"
 
@@ -115,7 +116,7 @@ func fromGo[T any](t dtype.Type, values []T) (dtype.Values, error) {
 // countedFromGo is fromGo for a call that takes its length from the number of values. There
 // nothing would show that the raw bytes of wider elements were taken for a number each.
 func countedFromGo[T any](t dtype.Type, values []T) (dtype.Values, error) {
-	if _, isBytes := any(values).([]byte); isBytes && t.Size() > 1 {
+	if reflect.TypeFor[T]().Kind() == reflect.Uint8 && t.Size() > 1 {
 		return dtype.Values{}, fmt.Errorf("each byte would become one element of %s: pass little-endian raw bytes as "+
 			"dtype.Values{Bytes: b} to Array.AppendValues or Writer.WriteValues, or convert the numbers to the array's type", t)
 	}

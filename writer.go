@@ -14,11 +14,13 @@ import (
 // Slices wait until they complete a row of shards: in memory up to 256 MiB, or the
 // bound of [WithMemory], and otherwise in a temporary file. Elements of variable length
 // always wait in memory. A slice that has been accepted waits until it is stored, so
-// after an error or a cancellation the same call can be made again. The exception is
-// [ErrClash] from a shape that another writer has changed, which every later call returns.
+// after an error or a cancellation the same call can be made again. That cannot mend
+// [ErrClash] from a shape that another writer has changed, or the refusal of a filter that
+// judges a value by its neighbors, such as delta, which comes only when they are stored.
 type Writer[T any] struct{ w *core.Writer }
 
 // NewWriter returns a writer whose first slice has the position start. To append, that is a.Shape()[0].
+// If another writer has appended since, the error matches [ErrClash], and a has the new shape.
 // T is as for [Append], so it is byte only for an array whose elements have one byte.
 func NewWriter[T any](ctx context.Context, a *Array, start int64) (*Writer[T], error) {
 	w, err := a.core().NewWriter(ctx, start)

@@ -115,6 +115,10 @@ func TestAWriterRefusesASliceAtOnce(t *testing.T) {
 			ctx := t.Context()
 			a := ok(zarr.CreateArray(ctx, memstore.New(), "", spec))(t)
 			w := ok(zarr.NewWriter[float32](ctx, a, 0))(t)
+			if name == "delta" { // which has to see the neighbors
+				mentions(t, errors.Join(w.Write(ctx, []float32{3.4e38}), w.Close(ctx)), "3.4e+38")
+				return
+			}
 			for _, x := range []float32{1, 2, 3} {
 				mentions(t, w.Write(ctx, []float32{3.4e38}), "3.4e+38")
 				check(t, w.Write(ctx, []float32{x}))
@@ -161,4 +165,16 @@ func TestRawBytesAreNotCountedAsElements(t *testing.T) {
 	narrow := array(dtype.Uint8)
 	ok(zarr.Append(ctx, narrow, 0, frame))(t)
 	equal(t, narrow.Shape(), []int64{2, 2})
+}
+
+func TestAWriterDoesNotStartOverWhatItsHandleHasNotSeen(t *testing.T) {
+	ctx, s := t.Context(), memstore.New()
+	a := create(t, s, "a", document("[0]", "[2]", littleEndian))
+	ok(zarr.Append(ctx, opened(t, s), 0, count(2)))(t)
+	if _, err := zarr.NewWriter[int32](ctx, a, a.Shape()[0]); !errors.Is(err, zarr.ErrClash) {
+		t.Fatalf("got %v, want ErrClash", err)
+	}
+	w := ok(zarr.NewWriter[int32](ctx, a, a.Shape()[0]))(t)
+	check(t, errors.Join(w.Write(ctx, []int32{3}), w.Close(ctx)))
+	equal(t, ok(zarr.Read[int32](ctx, a))(t), count(3))
 }

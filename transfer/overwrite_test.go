@@ -250,3 +250,31 @@ func TestACopyNeverOverlapsItsSource(t *testing.T) {
 	}
 	wantError(t, transfer.Copy(ctx, node(t, whole, "g"), memstore.New(), "", transfer.Options{TempDir: dir + "/g/tmp"}), "lies in the source")
 }
+
+func TestTwoProcessesThatFinishAnOverwriteWithoutLocksLoseNothing(t *testing.T) {
+	ctx, src := t.Context(), dataset(t, 3)
+	for turn := int64(1); ; turn++ {
+		dst := streamed{small(t, 3, 5)}
+		stopped := hookstore.Wrap(dst, func(request string, do func() error) error {
+			if request == "delete zarr.json" {
+				return errCut
+			}
+			return do()
+		})
+		wantError(t, transfer.Copy(ctx, node(t, src, ""), stopped, "", overwrite), "not yet in place")
+		// The other process does it all while this one waits to ask for something.
+		var requests atomic.Int64
+		slow := hookstore.Wrap(dst, func(request string, do func() error) error {
+			if asks := strings.HasPrefix(request, "get") || strings.HasPrefix(request, "list"); asks && requests.Add(1) == turn {
+				check(t, transfer.Copy(ctx, node(t, src, ""), dst, "", resume))
+			}
+			return do()
+		})
+		if err := transfer.Copy(ctx, must(zarr.OpenNode(ctx, src, "", zarr.WithConcurrency(1))), slow, "", resume); err != nil {
+			wantError(t, err, "the destination")
+		}
+		if sameBytes(t, dst, src); requests.Load() < turn {
+			return
+		}
+	}
+}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/internal/address"
-	"github.com/zarr/zarr/internal/copyjob"
+	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/location"
 	"github.com/zarr/zarr/store"
@@ -74,7 +74,7 @@ func (j Job) withPlan(ctx context.Context, use func(*transfer.Plan, destination)
 
 func (j Job) plan(ctx context.Context, src, dst *location.Location) (*transfer.Plan, error) {
 	if dst.Overlaps(src) {
-		return nil, copyjob.ErrOverlap
+		return nil, core.ErrOverlap
 	}
 	node, err := zarr.OpenNode(ctx, src.Store, src.Path, zarr.WithResolver(src.Resolver))
 	if err != nil {

@@ -182,8 +182,24 @@ func (j *Job) selectParts() error {
 		if t.Named && !slices.Contains(before, t.Name) {
 			return fmt.Errorf("selection: %w", noDimension(t.Name, before))
 		}
+		if t.Named && j.hasLevelsAlong(t.Name) {
+			return fmt.Errorf("selection: the levels of an OME-Zarr image differ in scale along %q, so the same positions are different regions: copy one level", t.Name)
+		}
 	}
 	return cmp.Or(checkShape("chunks", j.Change.Chunks, after, ranks), checkShape("shards", j.Change.Shards, after, ranks))
+}
+
+// hasLevelsAlong reports whether the source holds an image whose arrays differ in the length of a dimension.
+func (j *Job) hasLevelsAlong(dimension string) bool {
+	image, lengths := false, map[int64]bool{}
+	for _, n := range j.nodes {
+		if attrs := n.source.Entry().Attributes(); n.from == nil {
+			image = image || attrs.Get("multiscales") != nil || attrs.Get("ome").Object().Get("multiscales") != nil
+		} else if axis := slices.Index(n.from.DimensionNames, dimension); axis >= 0 {
+			lengths[n.from.Shape[axis]] = true
+		}
+	}
+	return image && len(lengths) > 1
 }
 
 func checkShape(what string, s blueprint.Shape, names []string, ranks []int) error {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"strings"
 
+	"github.com/zarr/zarr/internal/blueprint"
+	"github.com/zarr/zarr/internal/chain"
 	"github.com/zarr/zarr/internal/nczarr"
 )
 
@@ -68,4 +70,14 @@ func (j *Job) reconcileNetCDF(ctx context.Context, format int) error {
 		return err
 	}
 	return dataset.Reconcile(ctx)
+}
+
+// changeOf returns what the copy changes of an array. netCDF refuses a store in which a
+// scalar has blosc, and one element gains nothing from any compressor.
+func (j *Job) changeOf(n *node) blueprint.Change {
+	change, source := j.Change, n.source.Entry().Node
+	if change.Format == 2 && n.name != "" && nczarr.IsArray(source) && (nczarr.IsScalar(source) || len(n.picks.Shape()) == 0) {
+		change.Codecs, change.Compressors = nil, []chain.Entry{}
+	}
+	return change
 }

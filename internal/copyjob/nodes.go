@@ -95,7 +95,7 @@ func (j *Job) planArray(ctx context.Context, n *node, sampling *sync.Mutex) erro
 			return err
 		}
 	}
-	copied, err := j.Change.Apply(original, func(docs *meta.Node) error { return j.env.Stage("", docs).CheckNew() })
+	copied, err := j.changeOf(n).Apply(original, func(docs *meta.Node) error { return j.env.Stage("", docs).CheckNew() })
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"path"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"sync"
 	"syscall"
 
+	"github.com/zarr/zarr/internal/contend"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/fault"
 	"github.com/zarr/zarr/internal/hierarchy"
@@ -46,32 +48,44 @@ func (j *Job) rootOf(book *journal) string {
 	return j.stagingOf(book.ID)
 }
 
-var errSuperseded = errors.New("another copy has taken over the destination")
+var errSuperseded = errors.New("another process has taken over the destination")
 
-// advance records the next stage, unless the journal has been replaced.
-func (j *Job) advance(ctx context.Context, book *journal, to stage) error {
+// standing returns the stored journal, unless it has been replaced or has gone on to another stage.
+func (j *Job) standing(ctx context.Context, book *journal) (*journal, error) {
 	found, err := j.readJournal(ctx)
+	if err == nil && (found == nil || found.ID != book.ID || found.Replacing != book.Replacing) {
+		err = errSuperseded
+	}
+	return found, err
+}
+
+// advance records the next stage.
+func (j *Job) advance(ctx context.Context, book *journal, to stage) error {
+	found, err := j.standing(ctx, book)
 	if err != nil {
 		return err
-	} else if found == nil || found.ID != book.ID || found.Replacing != book.Replacing {
-		return errSuperseded
 	}
 	book.Replacing = to
-	return j.writeJournal(ctx, book, found.stands)
+	if err = j.writeJournal(ctx, book, found.stands); errors.Is(err, store.ErrChanged) {
+		return errSuperseded
+	}
+	return err
 }
 
 // replace puts the complete copy with the given ID in place, and removes its records.
 func (j *Job) replace(ctx context.Context, id string) (err error) {
 	tree := j.env.Tree
+	locked := false
 	if locker, ok := tree.Store.(store.Locker); ok && tree.Store.Capabilities().Lock {
-		if unlock, err := locker.Lock(ctx, meta.Join(j.path, hierarchy.Journal)); err == nil {
+		unlock, err := locker.Lock(ctx, meta.Join(j.path, hierarchy.Journal))
+		if locked = err == nil; locked {
 			defer unlock()
 		} else if !errors.Is(err, errors.ErrUnsupported) {
 			return err
 		}
 	}
 	defer func() {
-		if err != nil {
+		if err != nil && !errors.Is(err, errSuperseded) {
 			err = fmt.Errorf("the copy is complete, but not yet in place, which resuming does: %w", err)
 		}
 	}()
@@ -80,7 +94,7 @@ func (j *Job) replace(ctx context.Context, id string) (err error) {
 		return err // or another process has done it
 	}
 	if book.Replacing == clearing {
-		if err := j.removeOld(ctx); err != nil {
+		if err := j.removeOld(ctx, book, locked); err != nil {
 			return err
 		}
 		if err := j.advance(ctx, book, moving); err != nil {
@@ -103,8 +117,19 @@ func (j *Job) replace(ctx context.Context, id string) (err error) {
 }
 
 // removeOld leaves only the copy's records in the destination.
-func (j *Job) removeOld(ctx context.Context) error {
-	tree := j.env.Tree
+func (j *Job) removeOld(ctx context.Context, book *journal, locked bool) error {
+	tree := *j.env.Tree
+	if !locked {
+		// Another process may be ahead, and have moved new objects in. A lease would keep
+		// it out, but would also hold up resuming after a kill, while the node does not open.
+		var asking contend.Joint
+		tree.MayDelete = func(ctx context.Context) error {
+			return asking.Do(ctx, func() error {
+				_, err := j.standing(ctx, book)
+				return err
+			})
+		}
+	}
 	if err := tree.Withdraw(ctx, j.path); err != nil {
 		return err
 	}
@@ -174,7 +199,14 @@ func (j *Job) moveIn(ctx context.Context, staging string) error {
 	return err
 }
 
-func (j *Job) move(ctx context.Context, from, to string) error {
+func (j *Job) move(ctx context.Context, from, to string) (err error) {
+	defer func() {
+		if errors.Is(err, fs.ErrNotExist) {
+			if moved, _ := j.env.Tree.Exists(ctx, to); moved {
+				err = nil // by another process
+			}
+		}
+	}()
 	s := j.env.Tree.Store
 	if mover, ok := s.(store.Mover); ok {
 		if err := mover.Move(ctx, from, to); !errors.Is(err, errors.ErrUnsupported) {
@@ -202,8 +234,7 @@ func (j *Job) abandon(ctx context.Context, book *journal, failure error) error {
 		return fmt.Errorf("nothing has been replaced, and the copy can be resumed: %w", failure)
 	}
 	failure = fmt.Errorf("nothing has been replaced: %w", failure)
-	found, err := j.readJournal(ctx)
-	if found == nil || found.ID != book.ID || found.Replacing != copying {
+	if _, err := j.standing(ctx, book); err != nil {
 		return errors.Join(failure, err)
 	}
 	// Without a node, only the journal shows that the folder may be overwritten.

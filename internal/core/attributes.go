@@ -13,11 +13,13 @@ import (
 	"github.com/zarr/zarr/internal/jsondoc"
 	"github.com/zarr/zarr/internal/layout"
 	"github.com/zarr/zarr/internal/meta"
+	"github.com/zarr/zarr/internal/nczarr"
 )
 
-// UpdateAttributes stores what edit makes of the stored attributes. It may call edit again.
-func (n *Node) UpdateAttributes(ctx context.Context, edit func(jsondoc.Object) jsondoc.Object) error {
+// UpdateAttributes stores what change makes of the stored attributes. It may call change again.
+func (n *Node) UpdateAttributes(ctx context.Context, change func(jsondoc.Object) jsondoc.Object) error {
 	env := n.env
+	edit := func(attrs jsondoc.Object) jsondoc.Object { return nczarr.Retyped(attrs, change(attrs)) }
 	if err := env.Tree.CheckRewritable(); err != nil {
 		return err
 	}

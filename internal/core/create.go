@@ -105,6 +105,9 @@ func (env *Env) Delete(ctx context.Context, path string) error {
 	} else if found == nil && err == nil {
 		return hierarchy.NotFound(path)
 	}
+	if err := env.unlistFromNetCDF(ctx, path); err != nil {
+		return err
+	}
 	defer env.Options.Cache.Clear()
 	return env.Tree.Delete(ctx, path)
 }

@@ -3,7 +3,9 @@ package core
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 
@@ -145,4 +147,19 @@ func (d *NetCDF) write(ctx context.Context, path string, changed *meta.Node) err
 	return d.env.Node(e).UpdateAttributes(ctx, func(stored jsondoc.Object) jsondoc.Object {
 		return nczarr.Adopt(changed.WithAttributes(stored), changed).Attributes()
 	})
+}
+
+// unlistFromNetCDF takes a node that is about to be deleted out of its group's record, if that has one.
+func (env *Env) unlistFromNetCDF(ctx context.Context, path string) error {
+	if path == "" {
+		return nil
+	}
+	folder, name := meta.Split(path)
+	group, err := env.Tree.Real(ctx, folder, 2)
+	if err != nil && !errors.Is(err, fs.ErrPermission) && !hierarchy.IsDamage(err) {
+		return err
+	} else if err != nil || !slices.Contains(nczarr.Members(group), name) {
+		return nil //nolint:nilerr // a group that cannot be read is no reason to keep the node
+	}
+	return (&NetCDF{env: env}).write(ctx, folder, nczarr.Unlist(group, name))
 }

@@ -41,12 +41,17 @@ type Writer struct {
 
 // NewWriter returns a writer whose first slice is number start.
 func (n *Node) NewWriter(ctx context.Context, start int64) (*Writer, error) {
+	known := n.Layout().Shape
 	a, err := n.writable(ctx, true)
 	if err != nil {
 		return nil, err
 	}
 	if len(a.Shape) == 0 {
 		return nil, errors.New("an array without axes has no slices")
+	}
+	// The caller means to append, and would overwrite what it has not seen.
+	if len(known) > 0 && start == known[0] && start < a.Shape[0] {
+		return nil, fmt.Errorf("%w: it ends at slice %d by now, and not at %d", contend.ErrClash, a.Shape[0], start)
 	}
 	if start < 0 || start > a.Shape[0] {
 		return nil, fmt.Errorf("cannot start at slice %d of %d", start, a.Shape[0])
@@ -92,8 +97,7 @@ func (w *Writer) Write(ctx context.Context, values dtype.Values) error {
 		return err
 	}
 	// A slice that is refused later would keep those beside it from being stored.
-	checker, alone := w.array.FirstChain(true).Checker()
-	if alone && len(checker) > 0 {
+	if checker, alone := w.array.FirstChain(true).Checker(); alone && len(checker) > 0 {
 		if err := w.array.checkEach(ctx, checker, values); err != nil {
 			return err
 		}
@@ -103,8 +107,6 @@ func (w *Writer) Write(ctx context.Context, values dtype.Values) error {
 		err := w.hold(element.Slice(t, values, int(at), int(at+n*w.slice)))
 		if w.count += n; err == nil && w.count == w.room() {
 			err = w.store(ctx)
-		} else if err == nil && !alone {
-			err = w.checkWaiting(ctx)
 		}
 		if err != nil {
 			w.count -= n
@@ -157,17 +159,6 @@ func (w *Writer) each(ctx context.Context, a *Array, count int64, use func(conte
 	return a.eachBox(box, w.memory, func(b index.Block, values dtype.Values) error {
 		return w.spill.move(b, values.Bytes, w.spill.file.ReadAt)
 	}, func(picks index.Picks, values dtype.Values) error { return use(ctx, picks, values) })
-}
-
-// checkWaiting is a dry run of storing the slices that wait, in an array that ends with them.
-func (w *Writer) checkWaiting(ctx context.Context) error {
-	shape := slices.Clone(w.array.Shape)
-	shape[0] = w.Position()
-	a, err := w.node.env.Stage(w.array.state.entry.Path, w.array.Resized(w.array.Node, shape)).Readable()
-	if err != nil {
-		return err
-	}
-	return w.each(ctx, a, w.count, a.check)
 }
 
 // store stores the slices that wait, growing the array if they reach past its end.

@@ -52,7 +52,7 @@ func (t *Tree) withdraw(ctx context.Context, folder string) error {
 		return err
 	}
 	for _, name := range []string{meta.V2Copy, meta.V2Array, meta.V2Group, meta.V3, meta.V2Attributes} {
-		if err := t.Store.Delete(ctx, meta.Join(folder, name), store.Condition{}); err != nil {
+		if err := t.remove(ctx, meta.Join(folder, name)); err != nil {
 			return err
 		}
 	}
@@ -67,7 +67,7 @@ func (t *Tree) withdraw(ctx context.Context, folder string) error {
 		case IsCopyRecord(below(folder, e.Key)):
 		case e.Target != "" || e.Err != nil:
 			// A member behind a link goes with the link.
-			if err := t.Store.Delete(ctx, e.Key, store.Condition{}); err != nil {
+			if err := t.remove(ctx, e.Key); err != nil {
 				return err
 			}
 		case e.Folder:
@@ -88,7 +88,7 @@ func (t *Tree) Clear(ctx context.Context, folder string, keep func(key string) b
 		if !goes(e.Key) {
 			return nil
 		}
-		return t.Store.Delete(ctx, e.Key, store.Condition{})
+		return t.remove(ctx, e.Key)
 	})
 }
 
@@ -132,9 +132,18 @@ func (t *Tree) unlink(ctx context.Context, folder string, goes func(key string) 
 	}
 	return t.Budget.Each(ctx, len(folders), func(i int) error {
 		// To delete a real folder does nothing.
-		if err := t.Store.Delete(ctx, folders[i], store.Condition{}); err != nil {
+		if err := t.remove(ctx, folders[i]); err != nil {
 			return err
 		}
 		return t.unlink(ctx, folders[i], goes)
 	})
+}
+
+func (t *Tree) remove(ctx context.Context, key string) error {
+	if t.MayDelete != nil {
+		if err := t.MayDelete(ctx); err != nil {
+			return err
+		}
+	}
+	return t.Store.Delete(ctx, key, store.Condition{})
 }

@@ -39,6 +39,9 @@ type Tree struct {
 	MaxDocument int64
 	MaxDepth    int
 
+	// MayDelete, if set, is asked before each object that Withdraw and Clear remove.
+	MayDelete func(ctx context.Context) error
+
 	// Fresh holds the copies that have been rewritten through this tree, so that
 	// handles from before see the change. Its keys are copyKeys.
 	Fresh *sync.Map

@@ -104,3 +104,6 @@ func (d Dataset) formerPath(table declarations, arrays []string) (former string)
 	}
 	return former
 }
+
+// IsScalar reports whether n is an array that netCDF has stored as a scalar.
+func IsScalar(n *meta.Node) bool { return find(n, arrayKey).get("scalar") != nil }

@@ -7,6 +7,7 @@
 package nczarr
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -19,6 +20,7 @@ const (
 	superblockKey = "_nczarr_superblock"
 	groupKey      = "_nczarr_group"
 	arrayKey      = "_nczarr_array"
+	attributesKey = "_nczarr_attr"
 )
 
 // A record is one of netCDF's objects. It is an attribute, or before netCDF 4.9.3 a member
@@ -123,4 +125,33 @@ func own(n *meta.Node) record {
 		return find(n, arrayKey)
 	}
 	return find(n, groupKey)
+}
+
+// Unlist returns a group without a member's name.
+func Unlist(group *meta.Node, name string) *meta.Node {
+	r := find(group, groupKey)
+	for _, list := range []string{"arrays", "groups"} {
+		if names := texts(r.get(list)); slices.Contains(names, name) {
+			r = r.with(list, jsondoc.Of(slices.DeleteFunc(names, func(other string) bool { return other == name })))
+		}
+	}
+	return r.into(group)
+}
+
+// Retyped returns edited attributes without netCDF's note of the type of each that has
+// changed. netCDF then infers the type, where it would misread the value as the old one.
+func Retyped(before, after jsondoc.Object) jsondoc.Object {
+	for _, m := range after {
+		if !strings.EqualFold(m.Name, attributesKey) {
+			continue
+		}
+		types := m.Value.Object().Get("types").Object()
+		kept := slices.DeleteFunc(slices.Clone(types), func(t jsondoc.Member) bool {
+			return !strings.HasPrefix(strings.ToLower(t.Name), "_nczarr") && !bytes.Equal(before.Get(t.Name), after.Get(t.Name))
+		})
+		if len(kept) < len(types) {
+			return after.With(m.Name, m.Value.Object().With("types", kept.Value()).Value())
+		}
+	}
+	return after
 }

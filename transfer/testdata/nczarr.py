@@ -21,7 +21,7 @@ def write(path: Path) -> None:
         d.createDimension("x", 3)
         f = d.createVariable("f", "f4", ("t", "x"), fill_value=-9, compression="zlib", shuffle=True)
         f[:2] = [[1, 2, 3], [4, 5, 6]]
-        f.level = np.int16(2)
+        f.level, f.valid_max = np.int16(2), np.float32(9)
         d.createVariable("t", "f8", ("t",))[:] = [10, 20]
         d.createVariable("s", "i4", ())[...] = 7
         d.createVariable("name", str, ("x",), chunksizes=(1,))[:1] = np.array(["ab"], object)
