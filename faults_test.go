@@ -39,11 +39,14 @@ func TestEachRequestFailsInTurn(t *testing.T) {
 				after, requests, err := failAt(t, before, -1, change)
 				check(t, err)
 				for n := range requests {
-					got, _, err := failAt(t, before, n, change)
+					got, made, err := failAt(t, before, n, change)
+					if made <= n {
+						continue // the first run was slow, and so checked its document more often
+					}
 					if !errors.Is(err, errInjected) {
 						t.Fatalf("request %d failed, but the change gave %v", n, err)
 					}
-					if name == "append" && n == requests-1 {
+					if name == "append" && n == requests-1 && made == requests {
 						mentions(t, err, "the change is made")
 					}
 					oldOrNew(t, got, before, after)

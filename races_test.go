@@ -106,7 +106,7 @@ func TestAReplacementWaitsForAWriteAndAnAppend(t *testing.T) {
 			hooked, wait := beside(t, s, request, func() error {
 				return errors.Join(zarr.Delete(ctx, s, "a"), second(zarr.CreateArray(ctx, s, "a", spec)))
 			})
-			wantStale(t, change(ctx, opened(t, hooked)))
+			check(t, change(ctx, opened(t, hooked)))
 			wait()
 			equal(t, ok(zarr.Read[float32](ctx, opened(t, s)))(t), make([]float32, 8))
 		})
@@ -194,4 +194,29 @@ func TestAnAppenderThatWakesJustBeforeItsShapeIsStoredFails(t *testing.T) {
 	put(t, s, "a/.gozarr-append", "2001-01-01T00:00:00Z paused")
 	ok(zarr.Append(ctx, rival, 0, []int32{6}))(t)
 	equal(t, ok(zarr.Read[int32](ctx, opened(t, s)))(t), count(6))
+}
+
+func TestInABucketALongChangeStopsBeforeItsArrayIsReplaced(t *testing.T) {
+	for name, change := range map[string]func(context.Context, *zarr.Array) error{
+		"write":  func(ctx context.Context, a *zarr.Array) error { return zarr.Write(ctx, a, count(400)) },
+		"append": func(ctx context.Context, a *zarr.Array) error { return second(zarr.Append(ctx, a, 0, count(400))) },
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			ctx, s := t.Context(), spyOn(memstore.New())
+			create(t, s, "a", document("[400]", "[1]", littleEndian))
+			slow := opened(t, hookstore.Wrap(s, func(_ string, do func() error) error {
+				time.Sleep(10 * time.Millisecond)
+				return do()
+			})).With(zarr.WithConcurrency(2))
+			failure := make(chan error)
+			go func() { failure <- change(ctx, slow) }()
+			time.Sleep(500 * time.Millisecond)
+			check(t, zarr.Delete(ctx, s, "a"))
+			ok(zarr.CreateArray(ctx, s, "a", zarr.ArraySpec{Shape: []int64{800}, ChunkShape: []int64{1}, DataType: dtype.Float32}))(t)
+			if err := <-failure; !errors.Is(err, zarr.ErrStale) && !errors.Is(err, zarr.ErrClash) {
+				t.Errorf("the %s gave %v", name, err)
+			}
+			equal(t, ok(zarr.Read[float32](ctx, opened(t, s)))(t), make([]float32, 800))
+		})
+	}
 }

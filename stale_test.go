@@ -131,8 +131,16 @@ func TestAnArrayThatMovesDuringAReadIsNotFill(t *testing.T) {
 }
 
 func TestAChunkThatWasAwayDuringAReplacementIsAskedForAgain(t *testing.T) {
+	for _, consolidated := range []bool{false, true} {
+		readDuringAReplacement(t, consolidated)
+	}
+}
+
+func readDuringAReplacement(t *testing.T, consolidated bool) {
 	ctx, inner := t.Context(), memstore.New()
-	filled(t, inner, pairs(3))
+	if filled(t, inner, pairs(3)); consolidated {
+		check(t, ok(zarr.OpenGroup(ctx, inner, ""))(t).Consolidate(ctx))
+	}
 	var once sync.Once
 	s := hookstore.Wrap(inner, func(request string, do func() error) (err error) {
 		if request == "get a/c/1" {
@@ -147,5 +155,6 @@ func TestAChunkThatWasAwayDuringAReplacementIsAskedForAgain(t *testing.T) {
 		}
 		return do()
 	})
-	equal(t, ok(zarr.Read[int32](ctx, ok(zarr.OpenArray(ctx, s, "a", zarr.WithConcurrency(1)))(t)))(t), count(5))
+	g := ok(zarr.OpenGroup(ctx, s, "", zarr.WithConcurrency(1)))(t)
+	equal(t, ok(zarr.Read[int32](ctx, ok(g.OpenArray(ctx, "a"))(t)))(t), count(5))
 }

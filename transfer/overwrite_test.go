@@ -2,20 +2,27 @@ package transfer_test
 
 import (
 	"bytes"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/internal/hookstore"
+	"github.com/zarr/zarr/internal/meta"
 	"github.com/zarr/zarr/internal/testserver"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/filestore"
@@ -23,6 +30,7 @@ import (
 	"github.com/zarr/zarr/store/refstore"
 	"github.com/zarr/zarr/store/s3store"
 	"github.com/zarr/zarr/transfer"
+	"golang.org/x/sync/errgroup"
 )
 
 var overwrite, resume = transfer.Options{Overwrite: true}, transfer.Options{Resume: true}
@@ -80,7 +88,7 @@ func overwriteAtEachRequest(t *testing.T, src, old store.Store, m mishap, empty 
 	check(t, transfer.Copy(ctx, node(t, src, ""), after, "data", transfer.Options{}))
 	check(t, must(zarr.OpenGroup(ctx, after, "")).Consolidate(ctx))
 
-	for start := int64(1); ; start++ {
+	try := func(t *testing.T, start int64) int64 {
 		dst := empty()
 		fill(t, dst, contents(t, before))
 		var requests atomic.Int64
@@ -96,7 +104,7 @@ func overwriteAtEachRequest(t *testing.T, src, old store.Store, m mishap, empty 
 			check(t, transfer.Copy(ctx, node(t, src, ""), dst, "data", overwrite))
 		case whole:
 			if _, begun := contents(t, dst)["data/.gozarr-copy"]; !begun {
-				continue
+				return requests.Load()
 			}
 			check(t, transfer.Copy(ctx, node(t, src, ""), dst, "data", resume))
 		default:
@@ -108,10 +116,24 @@ func overwriteAtEachRequest(t *testing.T, src, old store.Store, m mishap, empty 
 				t.Fatalf("after request %d the old node is not whole, and the new one needs %v", start, source.gets)
 			}
 		}
-		if sameBytes(t, dst, after); requests.Load() < start {
-			return
+		got := contents(t, dst)
+		for key, text := range got {
+			got[key] = strings.Replace(text, "}\n\n", "}\n", 1) // which sets a document apart from one like it
 		}
+		if !maps.Equal(got, contents(t, after)) {
+			sameBytes(t, dst, after)
+		}
+		return requests.Load()
 	}
+	var runs errgroup.Group
+	runs.SetLimit(16) // much of the time in a bucket is spent waiting
+	for start := range try(t, math.MaxInt64) {
+		runs.Go(func() error {
+			t.Run(fmt.Sprint(start+1), func(t *testing.T) { try(t, start+1) })
+			return nil
+		})
+	}
+	check(t, runs.Wait())
 }
 
 // noArrayIsPartial fails if an array has a document, but not all of its old or its new objects.
@@ -155,11 +177,10 @@ func TestAnOverwriteLeavesTheOldNodeOrTheNew(t *testing.T) {
 }
 
 func TestAnOverwriteOnMinIOLeavesTheOldNodeOrTheNew(t *testing.T) {
-	bucket, folders := minio(t), 0
+	bucket := minio(t)
 	for _, name := range []string{"killed", "unanswered"} {
 		overwriteAtEachRequest(t, small(t, 3, 3), small(t, 3, 5), mishaps[name], func() store.Store {
-			folders++
-			return store.Sub(bucket, fmt.Sprint(folders))
+			return store.Sub(bucket, rand.Text())
 		})
 	}
 }
@@ -276,5 +297,75 @@ func TestTwoProcessesThatFinishAnOverwriteWithoutLocksLoseNothing(t *testing.T) 
 		if sameBytes(t, dst, src); requests.Load() < turn {
 			return
 		}
+	}
+}
+
+func TestAnOverwriteWithTheSameDocumentShowsToAReaderOnMinIO(t *testing.T) {
+	ctx, bucket, src := t.Context(), minio(t), small(t, 3, 5)
+	check(t, transfer.Copy(ctx, node(t, src, ""), bucket, "a", transfer.Options{}))
+	var once sync.Once
+	reader := hookstore.Wrap(bucket, func(request string, do func() error) (err error) {
+		if request == "get a/c/1" {
+			once.Do(func() {
+				away := hookstore.Once(bucket, "move a/c/1", func() { err = do() })
+				check(t, transfer.Copy(ctx, node(t, src, ""), away, "a", overwrite))
+			})
+		}
+		if err != nil {
+			return err
+		}
+		return do()
+	})
+	sameValues(t, values(t, reader, "a"), values(t, src, ""))
+}
+
+func TestAnOverwriteIsFinishedWithoutItsSourceAndOverAnEmptyGroup(t *testing.T) {
+	for _, format := range []int{2, 3} {
+		for _, src := range []store.Store{small(t, format, 3), dataset(t, format)} {
+			ctx, dst := t.Context(), files(t, t.TempDir())
+			fill(t, dst, contents(t, small(t, 3, 5)))
+			if found, err := transfer.FinishOverwrite(ctx, dst, ""); found || err != nil {
+				t.Fatal(found, err)
+			}
+			stopped := hookstore.Wrap(dst, func(request string, do func() error) error {
+				if key, ok := strings.CutPrefix(request, "move "); ok && meta.IsDocument(key) {
+					return errCut
+				}
+				return do()
+			})
+			wantError(t, transfer.Copy(ctx, node(t, src, ""), stopped, "", overwrite), "not yet in place")
+			_, err := zarr.OpenNode(ctx, dst, "")
+			wantError(t, err, "unfinished copy")
+			put(t, dst, "zarr.json", `{"zarr_format": 3, "node_type": "group", "attributes": {}}`) // as zarr.open does
+			if found, err := transfer.FinishOverwrite(ctx, dst, ""); !found || err != nil {
+				t.Fatal(found, err)
+			}
+			sameBytes(t, dst, src)
+		}
+	}
+}
+
+func TestACopyThatIsOvertakenStopsAndLeavesNothing(t *testing.T) {
+	for _, overwrites := range []bool{false, true} {
+		synctest.Test(t, func(t *testing.T) {
+			ctx, first, second, dst := t.Context(), memstore.New(), memstore.New(), memstore.New()
+			plain(t, first)
+			counting(t, second, "", zarr.ArraySpec{Shape: []int64{6}, ChunkShape: []int64{3}, Compressors: []codec.Config{}})
+			if overwrites {
+				plain(t, dst)
+			}
+			rival := make(chan error, 1)
+			paused := hookstore.Wrap(dst, func(request string, do func() error) error {
+				if strings.HasPrefix(request, "put") && strings.HasSuffix(request, "c/1") {
+					go func() { rival <- transfer.Copy(ctx, node(t, second, ""), dst, "", overwrite) }()
+					time.Sleep(time.Minute)
+				}
+				return do()
+			})
+			err := transfer.Copy(ctx, must(zarr.OpenNode(ctx, first, "", zarr.WithConcurrency(1))), paused, "", transfer.Options{Overwrite: overwrites})
+			wantError(t, err, "has taken over")
+			check(t, <-rival)
+			sameBytes(t, dst, second)
+		})
 	}
 }

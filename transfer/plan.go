@@ -26,6 +26,12 @@ func Copy(ctx context.Context, src *zarr.Node, dst store.Store, path string, opt
 	return p.Publish(ctx)
 }
 
+// FinishOverwrite puts in place the complete copy that an interrupted overwrite has left at
+// path, and reports whether there was one. Options.Resume does that too, but needs the source.
+func FinishOverwrite(ctx context.Context, dst store.Store, path string, opts ...zarr.Option) (bool, error) {
+	return copyjob.FinishReplacing(ctx, core.NewEnv(dst, coreOptions(opts)), path, DefaultMemory)
+}
+
 // OpenNPY opens the .npy file at key as the source of a copy, which then has the layout
 // of a new array unless it is told otherwise.
 func OpenNPY(ctx context.Context, s store.Store, key string, opts ...zarr.Option) (*zarr.Node, error) {

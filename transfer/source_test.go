@@ -1,6 +1,8 @@
 package transfer_test
 
 import (
+	"context"
+	"crypto/rand"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -166,6 +168,8 @@ func TestOtherFilesAreKeptOrNamed(t *testing.T) {
 	symlink(t, private+"/key", dir+"/key")
 	symlink(t, private+"/home", dir+"/home")
 	symlink(t, "README.md", dir+"/alias.md")
+	symlink(t, ".env", dir+"/settings")
+	fill(t, src, map[string]string{"begun/.gozarr-copy": "{}", "begun/c/0": "PRIVATE"})
 	kept["alias.md"] = "read me"
 	check(t, must(zarr.OpenGroup(ctx, src, "")).RemoveConsolidated(ctx))
 	symlink(t, private+"/key", dir+"/air/points.parquet/more")
@@ -173,7 +177,7 @@ func TestOtherFilesAreKeptOrNamed(t *testing.T) {
 	for _, opts := range []transfer.Options{{}, {Format: 3, Chunks: lengths(1)}} {
 		dst := memstore.New()
 		notes := strings.Join(must(transfer.NewPlan(ctx, node(t, src, ""), dst, "", opts)).Notes(), "\n")
-		for _, left := range []string{`".env"`, `".git"`, `"points.parquet/.crc"`, `"c/0"`, `"key"`, `"points.parquet/more"`, `"diary"`} {
+		for _, left := range []string{`".env"`, `".git"`, `"points.parquet/.crc"`, `"c/0"`, `"key"`, `"points.parquet/more"`, `"diary"`, `"settings"`, `"begun"`} {
 			if !strings.Contains(notes, left) {
 				t.Errorf("the notes do not name %s:\n%s", left, notes)
 			}
@@ -203,4 +207,33 @@ func TestTheLevelsOfAnImageAreNotCutAtTheSamePositions(t *testing.T) {
 	}
 	wantError(t, transfer.Copy(ctx, node(t, src, ""), memstore.New(), "", transfer.Options{Select: "x=2:4"}), "OME-Zarr")
 	sameValues(t, values(t, copied(t, src, transfer.Options{Select: "c=:1"}), "1"), dtype.Values{Bytes: values(t, src, "1").Bytes[:16]})
+}
+
+// mirrors is a web server whose objects have another version at each request.
+type mirrors struct{ unlisted }
+
+func (m mirrors) Get(ctx context.Context, key string, opts store.GetOptions) (*store.Object, error) {
+	opts.Version = ""
+	got, err := m.Store.Get(ctx, key, opts)
+	if err == nil {
+		got.Version = store.Version(rand.Text())
+	}
+	return got, err
+}
+
+func TestOtherVersionsOfTheSameValuesAreNoChange(t *testing.T) {
+	src := dataset(t, 3)
+	sameBytes(t, copied(t, mirrors{unlisted{src}}, transfer.Options{}), src)
+}
+
+func TestOtherFilesOfAnEmptyOrAHugeArray(t *testing.T) {
+	ctx, src := t.Context(), memstore.New()
+	a := must(zarr.CreateArray(ctx, src, "", zarr.ArraySpec{Shape: []int64{0}, ChunkShape: []int64{1}, DataType: dtype.Int8}))
+	put(t, src, "README", "read me")
+	sameBytes(t, copied(t, src, transfer.Options{}), src)
+	check(t, a.Resize(ctx, 1e6))
+	plan := must(transfer.NewPlan(ctx, node(t, src, ""), memstore.New(), "", transfer.Options{Select: ":3"}))
+	if notes := fmt.Sprint(plan.Notes()); !strings.Contains(notes, "none of the other files") {
+		t.Errorf("the notes are %s", notes)
+	}
 }

@@ -101,7 +101,9 @@ func (a *app) copy(ctx context.Context, c *copyFlags, from, to string) error {
 		debug.SetMemoryLimit(limit)
 	}
 	src, err := a.withoutRoot().openSource(ctx, from)
-	if err != nil {
+	if err != nil && c.options.Resume && c.parts == 0 && !c.dryRun {
+		return a.finishWithoutSource(ctx, to, err)
+	} else if err != nil {
 		return err
 	}
 	defer src.Close()
@@ -159,4 +161,20 @@ func (a *app) runCopy(ctx context.Context, c *copyFlags, src, dst *copyEnd, opts
 		return plan.Run(ctx, from, to)
 	}
 	return plan.Publish(ctx)
+}
+
+// finishWithoutSource finishes an overwrite that is complete. Otherwise it returns the source's error.
+func (a *app) finishWithoutSource(ctx context.Context, to string, sourceErr error) error {
+	t, err := a.place(ctx, to, location.FindRoot())
+	if err != nil {
+		return sourceErr
+	}
+	defer t.Close()
+	found, err := transfer.FinishOverwrite(ctx, t.Store, t.Path, t.options...)
+	if !found {
+		return sourceErr
+	} else if err == nil {
+		a.notef("gozarr: note: put the complete copy in place without its source: %s", explain(sourceErr))
+	}
+	return t.blame(err)
 }

@@ -40,7 +40,7 @@ type Claim struct {
 
 	renewing sync.Mutex
 	renewed  atomic.Pointer[time.Time]
-	asking   Joint
+	permit   Permit
 }
 
 // IsLease reports whether the claim can be lost.
@@ -106,6 +106,7 @@ func (c *Claim) put(ctx context.Context, take bool) error {
 		if err := c.store.Put(ctx, c.key, strings.NewReader(now.Add(leaseTime).UTC().Format(time.RFC3339)+" "+c.name), cond); err != nil {
 			return err
 		}
+		c.permit.Grant(now)
 		if c.renewed.Store(&now); take {
 			c.TookOver = !cond.Absent
 		}
@@ -115,18 +116,14 @@ func (c *Claim) put(ctx context.Context, take bool) error {
 
 func (c *Claim) lost() error { return fmt.Errorf("%w: the lease %s was lost", ErrClash, c.key) }
 
-// recent goes by both clocks, since the steady one stands still while a machine sleeps.
-func (c *Claim) recent() bool {
-	renewed := *c.renewed.Load()
-	return max(time.Since(renewed), time.Since(renewed.Round(0))) < trustFor
-}
+func (c *Claim) recent() bool { return since(*c.renewed.Load()) < trustFor }
 
-// Keep fails if the claim has been lost in a pause. Otherwise it makes no request.
+// Keep is Check, but makes no request if one has just shown that the claim stands.
 func (c *Claim) Keep(ctx context.Context) error {
-	if !c.IsLease() || c.recent() {
+	if !c.IsLease() {
 		return nil
 	}
-	return c.Check(ctx)
+	return c.permit.Keep(ctx, func() error { return c.ask(ctx) })
 }
 
 // Check asks the store whether the claim still stands.
@@ -134,16 +131,18 @@ func (c *Claim) Check(ctx context.Context) error {
 	if !c.IsLease() {
 		return nil
 	}
-	return c.asking.Do(ctx, func() error {
-		if !c.recent() {
-			return c.put(ctx, false)
-		}
-		name, _, _, err := c.read(ctx)
-		if err == nil && name != c.name {
-			err = c.lost()
-		}
-		return err
-	})
+	return c.permit.Renew(ctx, func() error { return c.ask(ctx) })
+}
+
+func (c *Claim) ask(ctx context.Context) error {
+	if !c.recent() {
+		return c.put(ctx, false)
+	}
+	name, _, _, err := c.read(ctx)
+	if err == nil && name != c.name {
+		err = c.lost()
+	}
+	return err
 }
 
 // Release gives the claim up, even if ctx has ended.
@@ -158,9 +157,10 @@ func (c *Claim) Release(ctx context.Context) error {
 		return err
 	}
 	if !c.store.Capabilities().ConditionalDelete {
-		// A lease that is about to end could be a rival's by the time it is deleted.
-		if err := c.Keep(ctx); err != nil {
-			return err
+		if !c.recent() { // it could be a rival's by the time it is deleted
+			if err := c.put(ctx, false); err != nil {
+				return err
+			}
 		}
 		cond = store.Condition{}
 	}

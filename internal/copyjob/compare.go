@@ -38,7 +38,7 @@ func (j *Job) compare(ctx context.Context) error {
 		}
 		steps = append(steps, s)
 	}
-	_, err := j.runSteps(ctx, j.newJournal().ID, steps)
+	_, err := j.runSteps(ctx, j.newJournal(), steps)
 	if err == nil {
 		err = j.compareFiles(ctx)
 	}
@@ -69,14 +69,20 @@ func (j *Job) comparison(ctx context.Context, n *node, path string) (_ step, err
 	return step{n, plan, rechunk.Work{Tasks: rechunk.Span{To: plan.Tasks()}}}, nil
 }
 
+// compareUnfinished compares what is stored of an array with the source.
+func (j *Job) compareUnfinished(ctx context.Context, book *journal, n *node) error {
+	s, err := j.comparison(ctx, n, meta.Join(j.rootOf(book), n.name))
+	if err == nil {
+		_, err = j.runSteps(ctx, book, []step{s})
+	}
+	return err
+}
+
 // confirm compares what is stored of an unfinished array with the source, and copies all
 // of it again unless they are found equal.
 func (j *Job) confirm(ctx context.Context, book *journal, n *node) error {
 	path := meta.Join(j.rootOf(book), n.name)
-	s, err := j.comparison(ctx, n, path)
-	if err == nil {
-		_, err = j.runSteps(ctx, book.ID, []step{s})
-	}
+	err := j.compareUnfinished(ctx, book, n)
 	if !errors.Is(err, rechunk.ErrDiffers) && !errors.As(err, new(*fault.Corrupt)) && !errors.As(err, new(*rechunk.MemoryError)) {
 		return err
 	}
@@ -88,6 +94,6 @@ func (j *Job) confirm(ctx context.Context, book *journal, n *node) error {
 	if err := j.env.Tree.Clear(ctx, path, hierarchy.IsCopyRecord); err != nil {
 		return err
 	}
-	_, err = j.runSteps(ctx, book.ID, []step{{n, plan, rechunk.Work{Tasks: rechunk.Span{To: plan.Tasks()}}}})
+	_, err = j.runSteps(ctx, book, []step{{n, plan, rechunk.Work{Tasks: rechunk.Span{To: plan.Tasks()}}}})
 	return err
 }

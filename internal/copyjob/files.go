@@ -27,6 +27,7 @@ import (
 type sorting struct {
 	*node
 	source                     *address.Area
+	real                       string // its address, without links
 	hidden, linked, likeChunks []string
 }
 
@@ -38,6 +39,8 @@ func (s *sorting) add(e store.Entry) {
 		s.hidden = append(s.hidden, e.Key)
 	case s.leadsOut(e):
 		s.linked = append(s.linked, e.Key)
+	case hierarchy.IsHidden(strings.TrimPrefix(e.Target, s.real)):
+		s.hidden = append(s.hidden, e.Key)
 	case s.from != nil && takenForChunk.MatchString(e.Key):
 		s.likeChunks = append(s.likeChunks, e.Key)
 	default:
@@ -79,9 +82,11 @@ func (j *Job) findFiles(ctx context.Context) error {
 	}
 	var unlisted atomic.Bool
 	err := tree.Budget.Each(ctx, len(j.nodes), func(i int) (err error) {
-		s := &sorting{node: j.nodes[i], source: area}
+		s := &sorting{node: j.nodes[i], source: area, real: area.Real()}
 		if s.from == nil {
 			err = s.listGroup(ctx, store.Sub(tree.Store, s.node.source.Entry().Path), byName)
+		} else if !s.plan.From.Listed && s.from.Store.Capabilities().List {
+			s.notef("has none of the other files that its folder may hold, since that was not listed")
 		} else if !s.from.Transformed() { // behind which the other files hold the chunks
 			for _, e := range s.plan.From.Others {
 				s.add(e)
@@ -133,6 +138,8 @@ func (s *sorting) listGroup(ctx context.Context, folder store.Store, nodes map[s
 		case meta.IsDocument(e.Key) && !e.Folder:
 		case !e.Folder || hierarchy.IsHidden(e.Key) || s.leadsOut(e):
 			s.add(e)
+		case holdsJournal(ctx, folder, e.Key):
+			s.notef("leaves out the unfinished copy in %q", e.Key)
 		default:
 			for inner, err := range folder.List(ctx, e.Key, store.ListOptions{Recursive: true}) {
 				if err != nil {
@@ -143,6 +150,11 @@ func (s *sorting) listGroup(ctx context.Context, folder store.Store, nodes map[s
 		}
 	}
 	return nil
+}
+
+func holdsJournal(ctx context.Context, s store.Store, folder string) bool {
+	got, err := s.Get(ctx, meta.Join(folder, hierarchy.Journal), store.GetOptions{})
+	return err == nil && got.Body.Close() == nil
 }
 
 // eachFile calls do for the other files of all nodes, with a key from the root of the copy.
@@ -168,9 +180,14 @@ func (j *Job) eachFile(ctx context.Context, do func(key string, got *store.Objec
 	return nil
 }
 
-// copyFiles copies the other files to a folder.
-func (j *Job) copyFiles(ctx context.Context, folder string) error {
-	return j.eachFile(ctx, func(key string, got *store.Object) error { return j.put(ctx, meta.Join(folder, key), got) })
+// copyFiles copies the other files.
+func (j *Job) copyFiles(ctx context.Context, book *journal) error {
+	return j.eachFile(ctx, func(key string, got *store.Object) error {
+		if err := j.mayStore(ctx, book); err != nil {
+			return err
+		}
+		return j.put(ctx, meta.Join(j.rootOf(book), key), got)
+	})
 }
 
 // put stores an object in the destination, in a share of the memory.

@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/zarr/zarr/internal/contend"
 	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/internal/meta"
 	"github.com/zarr/zarr/internal/rechunk"
@@ -42,6 +43,7 @@ type journal struct {
 	Encoder string `json:"encoder,omitzero"`
 
 	stands store.Condition // that the stored journal is still this one
+	permit contend.Permit
 }
 
 const (

@@ -2,6 +2,7 @@ package copyjob
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/zarr/zarr/internal/hierarchy"
@@ -38,7 +39,9 @@ func (j *Job) Publish(ctx context.Context) error {
 	case err != nil:
 		return j.abandon(ctx, book, err)
 	}
-	if err := j.advance(ctx, book, clearing); err != nil {
+	if err := j.advance(ctx, book, clearing); errors.Is(err, errSuperseded) {
+		return j.abandon(ctx, book, err)
+	} else if err != nil {
 		return err
 	}
 	return j.replace(ctx, book.ID)
@@ -46,6 +49,11 @@ func (j *Job) Publish(ctx context.Context) error {
 
 // complete stores all that the copy still lacks, its documents last.
 func (j *Job) complete(ctx context.Context, book *journal) error {
+	leave, err := j.joinWriters(ctx, book)
+	if err != nil {
+		return err
+	}
+	defer leave()
 	// What killed runs have left goes first, to make room.
 	if err := j.clearTemp(ctx, book.ID, ""); err != nil {
 		j.env.Options.Warn(fmt.Errorf("the folder %s may be left in the intermediate store: %w", tempFolder(book.ID), err))
@@ -66,10 +74,10 @@ func (j *Job) complete(ctx context.Context, book *journal) error {
 			}
 		}
 	}
-	if err := j.copyFiles(ctx, root); err != nil {
+	if err := j.copyFiles(ctx, book); err != nil {
 		return err
 	}
-	if err := j.checkUnchanged(ctx); err != nil {
+	if err := j.checkUnchanged(ctx, book); err != nil {
 		return err
 	}
 	if err := j.createParents(ctx, j.Change.Format); err != nil {
@@ -80,7 +88,13 @@ func (j *Job) complete(ctx context.Context, book *journal) error {
 		drafts[i] = n.Draft
 		drafts[i].Path = meta.Join(root, n.name)
 	}
-	return j.env.Tree.PutAll(ctx, drafts)
+	if _, err := j.standing(ctx, book); err != nil {
+		return err
+	}
+	if err := j.env.Tree.PutAll(ctx, drafts); err != nil || book.Replacing == "" {
+		return err
+	}
+	return j.setApart(ctx, root)
 }
 
 // hasProgress reports whether an earlier run has left objects or marks.

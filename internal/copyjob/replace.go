@@ -6,11 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
-	"path"
-	"slices"
-	"strings"
-	"sync"
 	"syscall"
 
 	"github.com/zarr/zarr/internal/contend"
@@ -70,6 +65,47 @@ func (j *Job) advance(ctx context.Context, book *journal, to stage) error {
 		return errSuperseded
 	}
 	return err
+}
+
+// setApart makes sure that each staged array's document has another version than the one that
+// it replaces, which on S3 it has not if their bytes are the same. A reader that has found a
+// chunk missing would otherwise not notice that the array was away.
+func (j *Job) setApart(ctx context.Context, staging string) error {
+	tree, arrays := j.env.Tree, j.arrays()
+	version := func(key string) (store.Version, error) {
+		got, err := tree.Store.Get(ctx, key, store.GetOptions{Range: store.Range{Length: 1}})
+		if errors.Is(err, fs.ErrNotExist) {
+			return "", nil
+		} else if err != nil {
+			return "", err
+		}
+		return got.Version, got.Body.Close()
+	}
+	return tree.Budget.Each(ctx, len(arrays), func(i int) error {
+		key := meta.Join(arrays[i].name, arrays[i].Name())
+		old, err := version(meta.Join(j.path, key))
+		if old == "" {
+			return err
+		}
+		if staged, err := version(meta.Join(staging, key)); staged != old {
+			return err
+		}
+		return tree.Touch(ctx, meta.Join(staging, key))
+	})
+}
+
+// FinishReplacing puts a complete copy in place without its source, and reports whether one was waiting.
+func FinishReplacing(ctx context.Context, env *core.Env, path string, memory int64) (bool, error) {
+	path, err := meta.CleanPath(path)
+	if err != nil {
+		return false, err
+	}
+	j := &Job{Options: Options{Memory: memory}, env: env, path: path}
+	book, err := j.readJournal(ctx)
+	if book == nil || !book.complete() {
+		return false, err
+	}
+	return true, j.replace(ctx, book.ID)
 }
 
 // replace puts the complete copy with the given ID in place, and removes its records.
@@ -140,94 +176,16 @@ func (j *Job) removeOld(ctx context.Context, book *journal, locked bool) error {
 	return tree.Clear(ctx, j.path, hierarchy.IsCopyRecord)
 }
 
-// renameEntries moves what it can of a local folder, but for its documents and a copy's records.
-func (j *Job) renameEntries(ctx context.Context, from, to string) error {
-	tree := j.env.Tree
-	mover, ok := tree.Store.(store.Mover)
-	if !ok || !tree.Store.Capabilities().Local {
-		return nil
-	}
-	var names []string
-	for e, err := range store.Sub(tree.Store, from).List(ctx, "", store.ListOptions{}) {
-		if err != nil {
-			return err
-		} else if !hierarchy.IsCopyRecord(e.Key) && !meta.IsDocument(e.Key) {
-			names = append(names, e.Key)
-		}
-	}
-	return tree.Budget.Each(ctx, len(names), func(i int) error {
-		if err := mover.Move(ctx, meta.Join(from, names[i]), meta.Join(to, names[i])); !errors.Is(err, errors.ErrUnsupported) {
-			return err
-		}
-		return nil
-	})
-}
-
-// moveIn moves all that is left in the staging folder to the destination. Documents go
-// last, from the deepest up, so that no node appears before all that it holds.
-func (j *Job) moveIn(ctx context.Context, staging string) error {
-	if err := j.renameEntries(ctx, staging, j.path); err != nil {
-		return err
-	}
-	tree := j.env.Tree
-	var mu sync.Mutex
-	documents := map[int][]string{} // by their turn
-	err := tree.EachObject(ctx, staging, func(e store.Entry) error {
-		key := strings.TrimPrefix(e.Key, staging+"/")
-		if !meta.IsDocument(key) {
-			return j.move(ctx, e.Key, meta.Join(j.path, key))
-		}
-		mu.Lock()
-		defer mu.Unlock()
-		turn := -3*strings.Count(key, "/") + map[string]int{meta.V2Attributes: -1, meta.V2Copy: 1}[path.Base(key)]
-		documents[turn] = append(documents[turn], key)
-		return nil
-	})
-	for _, turn := range slices.Sorted(maps.Keys(documents)) {
-		if err != nil {
-			break
-		}
-		err = tree.Budget.Each(ctx, len(documents[turn]), func(i int) error {
-			key := documents[turn][i]
-			// One that an interrupted run has placed may have been changed since.
-			if placed, err := tree.Exists(ctx, meta.Join(j.path, key)); placed || err != nil {
-				return err
-			}
-			return j.move(ctx, meta.Join(staging, key), meta.Join(j.path, key))
-		})
-	}
-	return err
-}
-
-func (j *Job) move(ctx context.Context, from, to string) (err error) {
-	defer func() {
-		if errors.Is(err, fs.ErrNotExist) {
-			if moved, _ := j.env.Tree.Exists(ctx, to); moved {
-				err = nil // by another process
-			}
-		}
-	}()
-	s := j.env.Tree.Store
-	if mover, ok := s.(store.Mover); ok {
-		if err := mover.Move(ctx, from, to); !errors.Is(err, errors.ErrUnsupported) {
-			return err
-		}
-	}
-	got, err := s.Get(ctx, from, store.GetOptions{})
-	if err != nil {
-		return err
-	}
-	err = j.put(ctx, to, got)
-	if got.Body.Close(); err != nil {
-		return err
-	}
-	return s.Delete(ctx, from, store.Condition{})
-}
-
 // abandon removes what a failed replacement has left in a node that is still in use, unless
 // resuming could profit from it.
 func (j *Job) abandon(ctx context.Context, book *journal, failure error) error {
 	tree := j.env.Tree
+	if errors.Is(failure, errSuperseded) {
+		if found, err := j.readJournal(ctx); err != nil || found != nil && found.ID == book.ID {
+			return failure // whose objects it needs
+		}
+		return errors.Join(failure, tree.Clear(ctx, j.stagingOf(book.ID), nil))
+	}
 	hopeless := errors.As(failure, new(*fault.Corrupt)) || errors.Is(failure, rechunk.ErrChanged) ||
 		errors.Is(failure, core.ErrStale) || errors.Is(failure, syscall.ENOSPC)
 	if empty, _ := isEmpty(ctx, store.Sub(tree.Store, j.stagingOf(book.ID))); !empty && !hopeless {

@@ -71,6 +71,11 @@ func (j *Job) Run(ctx context.Context, from, to int64) error {
 	} else if err := j.match(book); err != nil {
 		return err
 	}
+	leave, err := j.joinWriters(ctx, book)
+	if err != nil {
+		return err
+	}
+	defer leave()
 	tasks := rechunk.Span{From: from, To: to}
 	if omitted, err := j.carryOn(ctx, book, tasks); !omitted || err != nil {
 		return err
@@ -109,7 +114,24 @@ func (j *Job) carryOn(ctx context.Context, book *journal, tasks rechunk.Span) (o
 			steps = append(steps, s)
 		}
 	}
-	return j.runSteps(ctx, book.ID, steps)
+	return j.runSteps(ctx, book, steps)
+}
+
+// joinWriters keeps an overwrite from reusing the destination while a job stores objects there.
+func (j *Job) joinWriters(ctx context.Context, book *journal) (leave func(), err error) {
+	if book.Replacing != "" {
+		return func() {}, nil // its objects have a folder of their own
+	}
+	leave, _, err = j.env.Tree.JoinWriters(ctx, j.path)
+	return leave, err
+}
+
+// mayStore fails once the destination is no longer a job's.
+func (j *Job) mayStore(ctx context.Context, book *journal) error {
+	return book.permit.Keep(ctx, func() error {
+		_, err := j.standing(ctx, book)
+		return err
+	})
 }
 
 // planIn returns the plan of an array for the folder that a job's objects are written to.
@@ -132,7 +154,7 @@ type step struct {
 const arraysAtOnce = 16
 
 // runSteps runs as many steps at once as the memory holds.
-func (j *Job) runSteps(ctx context.Context, id string, steps []step) (omitted bool, err error) {
+func (j *Job) runSteps(ctx context.Context, book *journal, steps []step) (omitted bool, err error) {
 	m := &meter{report: j.Progress}
 	for _, s := range steps {
 		m.total += taskBytes(s.plan) * float64(s.work.Tasks.To-s.work.Tasks.From)
@@ -150,7 +172,8 @@ func (j *Job) runSteps(ctx context.Context, id string, steps []step) (omitted bo
 			defer memory.Release(need)
 			bytes := taskBytes(s.plan)
 			s.work.Progress = func(done, skipped float64) { m.add(done*bytes, skipped*bytes) }
-			some, err := j.runStep(inner, id, s)
+			s.work.MayStore = func(ctx context.Context) error { return j.mayStore(ctx, book) }
+			some, err := j.runStep(inner, book.ID, s)
 			if some {
 				once.Do(func() { omitted = true })
 			}

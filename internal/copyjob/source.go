@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
+	"sync"
 
 	"github.com/zarr/zarr/internal/address"
 	"github.com/zarr/zarr/internal/core"
@@ -61,12 +62,23 @@ func (j *Job) findNodes(ctx context.Context, src *core.Node) error {
 }
 
 // checkUnchanged fails unless the source is still in the state that the copy is of.
-func (j *Job) checkUnchanged(ctx context.Context) error {
+func (j *Job) checkUnchanged(ctx context.Context, book *journal) error {
+	var comparing sync.Mutex // each takes all the memory
 	env := j.nodes[0].source.Env()
 	return env.Tree.Budget.Each(ctx, len(j.nodes), func(i int) error {
 		n, e := j.nodes[i], j.nodes[i].source.Entry()
 		if n.plan != nil {
-			if err := n.plan.From.CheckUnchanged(ctx); err != nil {
+			err := n.plan.From.CheckUnchanged(ctx)
+			if errors.Is(err, rechunk.ErrOtherVersions) {
+				comparing.Lock()
+				defer comparing.Unlock()
+				if differs := j.compareUnfinished(ctx, book, n); differs == nil {
+					err = nil
+				} else {
+					err = fmt.Errorf("%w, and %w", err, differs)
+				}
+			}
+			if err != nil {
 				return n.blame(err)
 			}
 		}

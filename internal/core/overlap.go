@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/zarr/zarr/internal/address"
+	"github.com/zarr/zarr/internal/meta"
 	"github.com/zarr/zarr/store"
 )
 
@@ -28,33 +30,39 @@ func (n *Node) CheckApart(output string) error {
 // CheckLinksApart fails if a symbolic link or a reference below the node leads to an
 // output. It lists what the node holds, unless that is in a bucket, which has neither.
 func (n *Node) CheckLinksApart(ctx context.Context, output string) error {
-	s := store.Sub(n.env.Tree.Store, n.Entry().Path)
-	if caps := s.Capabilities(); caps.Local || !caps.Write {
-		if err := checkTargets(ctx, s, output); err != nil {
-			return err
-		}
-	}
+	area, root := address.NewArea(output), n.Entry().Path
 	for m := range n.Walk(ctx) {
-		if m.Err == nil && m.Node.Entry().Array && m.Node.Layout().Transformed() {
-			if err := checkTargets(ctx, m.Node.Layout().Store, output); err != nil {
+		if m.Err != nil || output == "" {
+			continue // the job reports it
+		}
+		e := m.Node.Entry()
+		stores := []store.Store{store.Sub(n.env.Tree.Store, e.Path)}
+		if caps := stores[0].Capabilities(); caps.Write && !caps.Local {
+			stores = nil
+		}
+		if e.Array && m.Node.Layout().Transformed() {
+			stores = append(stores, m.Node.Layout().Store)
+		}
+		for _, s := range stores {
+			if key, err := leadsInto(ctx, s, e.Array, area); err != nil {
 				return err
+			} else if key != "" {
+				return fmt.Errorf("%w: %s leads into it", ErrOverlap, strings.TrimPrefix(meta.Join(e.Path, key)[len(root):], "/"))
 			}
 		}
 	}
 	return nil
 }
 
-func checkTargets(ctx context.Context, s store.Store, output string) error {
-	if output == "" || !s.Capabilities().List {
-		return nil
+// leadsInto returns a key whose target overlaps an area, or "".
+func leadsInto(ctx context.Context, s store.Store, recursive bool, area *address.Area) (string, error) {
+	if !s.Capabilities().List {
+		return "", nil
 	}
-	area := address.NewArea(output)
-	for e, err := range s.List(ctx, "", store.ListOptions{Recursive: true}) {
-		if err != nil {
-			return err
-		} else if area.Overlaps(e.Target) {
-			return fmt.Errorf("%w: %s leads into it", ErrOverlap, e.Key)
+	for e, err := range s.List(ctx, "", store.ListOptions{Recursive: recursive}) {
+		if err != nil || area.Overlaps(e.Target) {
+			return e.Key, err
 		}
 	}
-	return nil
+	return "", nil
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/zarr/zarr/internal/contend"
+	"github.com/zarr/zarr/internal/engine"
 	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/internal/jsondoc"
 	"github.com/zarr/zarr/internal/layout"
@@ -57,9 +58,6 @@ func (s *state) replacedBy(stored *state) string {
 	return ""
 }
 
-// checkEvery is how long a look at a document lasts, where a request is not cheap.
-const checkEvery = time.Second
-
 // A watch is the stale check of one state of an array.
 type watch struct {
 	*state
@@ -91,7 +89,7 @@ func newWatch(s *state) *watch {
 	w := &watch{state: s, cheap: s.env.Tree.Store.Capabilities().Local}
 	w.v2Beside.Store(s.entry.Format == 3 && (w.cheap || s.layout().Keys.AsInV2()))
 	first := &look{docs: s.entry.Node, layout: s.layout(), own: !s.entry.Copied}
-	if first.own && !w.v2Beside.Load() {
+	if first.own && (w.cheap || !w.v2Beside.Load()) {
 		first.began = s.read
 	}
 	w.last.Store(first)
@@ -102,12 +100,12 @@ func (w *watch) Cheap() bool { return w.cheap }
 
 func (w *watch) Changes() int64 { return w.last.Load().changes }
 
-func (w *watch) Due() bool {
-	if w.cheap {
-		return false
-	}
+func (w *watch) Age() time.Duration {
 	last := w.last.Load()
-	return last.problem != nil && !last.unseen || time.Since(last.began) >= checkEvery
+	if last.began.IsZero() || last.problem != nil && !last.unseen {
+		return engine.Never
+	}
+	return time.Since(last.began)
 }
 
 func (w *watch) Fetch(ctx context.Context) error {
@@ -140,7 +138,7 @@ func (w *watch) fetch(ctx context.Context) error {
 			next.docs, next.layout, next.own = docs, stored.layout(), true
 		}
 	}
-	changed := next.problem != nil && !next.unseen || before.own && !sameDocument(before.docs, next.docs)
+	changed := next.problem != nil && !next.unseen || before.unseen && next.own || before.own && !sameDocument(before.docs, next.docs)
 	w.record(&next, changed)
 	if next.problem == nil {
 		w.warnOfVersions(ctx)

@@ -138,7 +138,7 @@ func (w *watch) warnOfVersions(ctx context.Context) {
 		return
 	}
 	last := w.compared.Load()
-	if last != nil && time.Since(*last) < checkEvery || !w.compared.CompareAndSwap(last, new(time.Now())) {
+	if last != nil && time.Since(*last) < time.Second || !w.compared.CompareAndSwap(last, new(time.Now())) {
 		return
 	}
 	switch v2, err := w.env.v2AsStored(ctx, w.entry.Path); {

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,10 +43,10 @@ func (a *Array) Write(ctx context.Context, picks index.Picks, src dtype.Values) 
 	}
 	// What lies past the handle's shape is no padding if another writer has grown the array.
 	e.Shape = stored.Shape
-	if err := e.Write(ctx, sel, src); err != nil {
+	if err = e.Write(ctx, sel, src); err != nil && !errors.Is(err, ErrStale) {
 		return err
 	}
-	return a.confirmWrite(ctx, &e, sel, awaited)
+	return cmp.Or(err, a.confirmWrite(ctx, &e, sel, awaited))
 }
 
 // confirmWrite fails if the array has gone during a write. One that has shrunk meanwhile is

@@ -73,7 +73,10 @@ func (w *walk) eachObject(sel nd.Selection, write bool, only []int, do func(c *c
 	if only != nil {
 		count = len(only)
 	}
-	checks := routineChecks{walk: w, sel: sel, cancel: cancel}
+	checks := routineChecks{walk: w, every: readTrust, sel: sel, cancel: cancel}
+	if write {
+		checks.every = contend.Trust / 2 // so that a commit seldom has to wait for one
+	}
 	err := w.Budget.waiters.each(ctx, count, func(i int) error {
 		if only != nil {
 			i = only[i]

@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/contend"
 	"github.com/zarr/zarr/internal/fault"
 	"github.com/zarr/zarr/internal/nd"
 )
@@ -19,13 +22,19 @@ type StaleCheck interface {
 	// Verdict fails if the selected elements were not the array's at the last look.
 	// doubtful says that a chunk was missing or undecodable.
 	Verdict(sel nd.Selection, doubtful bool) error
-	// Cheap reports whether a look after every read is affordable. If not, Due says
-	// when it is time for one.
+	// Cheap reports whether a look after every read is affordable.
 	Cheap() bool
-	Due() bool
+	// Age is the time since the last look began. It is Never if there is none to go by.
+	Age() time.Duration
 	// Changes counts how often a look has found another document than the one before.
 	Changes() int64
 }
+
+// Never is the age of a look that has not been made.
+const Never = time.Duration(math.MaxInt64)
+
+// readTrust is how long a look lasts for a reader, where one is not cheap.
+const readTrust = time.Second
 
 // CheckStale fails if the selected elements are no longer the array's.
 func (a *Array) CheckStale(ctx context.Context, sel nd.Selection, doubtful bool) error {
@@ -41,6 +50,7 @@ func (a *Array) CheckStale(ctx context.Context, sel nd.Selection, doubtful bool)
 // routineChecks makes the stale checks that fall due during a walk, beside its requests.
 type routineChecks struct {
 	*walk
+	every  time.Duration
 	sel    nd.Selection
 	cancel context.CancelCauseFunc
 
@@ -49,7 +59,7 @@ type routineChecks struct {
 }
 
 func (c *routineChecks) startIfDue() {
-	if c.Stale == nil || !c.Stale.Due() || !c.busy.CompareAndSwap(false, true) {
+	if c.Stale == nil || c.Stale.Cheap() || c.Stale.Age() < c.every || !c.busy.CompareAndSwap(false, true) {
 		return
 	}
 	c.running.Go(func() {
@@ -76,6 +86,11 @@ func (r *reader) run(sel nd.Selection, dst dtype.Values) error {
 	if r.Stale == nil {
 		return r.objects(sel, dst, nil)
 	}
+	if r.Stale.Cheap() && r.Stale.Age() == Never { // so that a change shows
+		if err := r.CheckStale(r.ctx, sel, false); err != nil {
+			return err
+		}
+	}
 	var again []int
 	for looks := 0; ; looks++ {
 		changes := r.Stale.Changes()
@@ -83,7 +98,7 @@ func (r *reader) run(sel nd.Selection, dst dtype.Values) error {
 		if err != nil && !errors.As(err, new(*fault.Corrupt)) {
 			return err
 		}
-		if doubtful := err != nil || r.sawFill.Load(); doubtful || r.Stale.Cheap() || r.Stale.Due() {
+		if doubtful := err != nil || r.sawFill.Load(); doubtful || r.Stale.Cheap() || r.Stale.Age() >= readTrust {
 			err = cmp.Or(r.CheckStale(r.ctx, sel, doubtful), err)
 		} else {
 			err = r.Stale.Verdict(sel, false)
@@ -92,4 +107,18 @@ func (r *reader) run(sel nd.Selection, dst dtype.Values) error {
 			return err
 		}
 	}
+}
+
+// mayCommit fails if the array is no longer the writer's. It waits for a look that is overdue.
+// The caller holds the slot of a request.
+func (w *writer) mayCommit() error {
+	if w.Stale == nil || w.Stale.Cheap() {
+		return nil
+	}
+	if w.Stale.Age() >= contend.Trust {
+		if err := w.Stale.Fetch(w.ctx); err != nil {
+			return err
+		}
+	}
+	return w.Stale.Verdict(w.selected, true)
 }

@@ -47,10 +47,12 @@ func (a *Array) CheckSafe(sel nd.Selection) error {
 // A writer is the write walk.
 type writer struct {
 	walk
-	chunks [][]byte // if set, encoded chunks take the place of values
+	selected nd.Selection
+	chunks   [][]byte // if set, encoded chunks take the place of values
 }
 
 func (w *writer) run(sel nd.Selection, src dtype.Values) error {
+	w.selected = sel
 	return w.eachObject(sel, true, nil, func(c *chain.Chain, part *nd.Part, _ int) error {
 		key := w.Key(part.Coords)
 		done, err := w.Budget.Turns.Take(w.ctx, w.Path+key)
@@ -153,6 +155,9 @@ func (w *writer) object(c *chain.Chain, key string, part *nd.Part, src dtype.Val
 		keep := w.KeepFill || w.Lease != nil || cond.Version != "" && !w.caps.ConditionalDelete
 		encoded, err := w.unit(c, part.Selection, src, old, keep, w.inside(c, part))
 		defer encoded.release()
+		if err == nil {
+			err = w.mayCommit()
+		}
 		switch {
 		case err != nil:
 			return err

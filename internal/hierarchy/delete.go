@@ -3,7 +3,9 @@ package hierarchy
 import (
 	"context"
 	"errors"
+	"time"
 
+	"github.com/zarr/zarr/internal/contend"
 	"github.com/zarr/zarr/internal/fault"
 	"github.com/zarr/zarr/internal/meta"
 	"github.com/zarr/zarr/store"
@@ -33,10 +35,21 @@ func (t *Tree) Delete(ctx context.Context, path string) error {
 // writers, and takes them out of the consolidated copies above. Of a member behind a
 // symbolic link it removes just the link. The records of a copy stay.
 func (t *Tree) Withdraw(ctx context.Context, path string) error {
-	if err := t.withdraw(ctx, path); err != nil {
+	caps := t.Store.Capabilities()
+	if caps.Lock {
+		// A change that is stuck, or a folder that cannot be changed, should find the nodes still open.
+		if err := t.eachFolder(ctx, path, func(folder string, _ []string) error { return t.awaitChanges(ctx, folder) }); err != nil {
+			return err
+		}
+	}
+	if err := t.eachFolder(ctx, path, func(folder string, links []string) error { return t.withdraw(ctx, folder, links) }); err != nil {
 		return err
 	}
-	return t.refreshBoth(ctx, path)
+	unseen := time.Now().Add(contend.Trust + contend.Trust/4)
+	if err := t.refreshBoth(ctx, path); err != nil || caps.Local {
+		return err
+	}
+	return contend.Sleep(ctx, time.Until(unseen)) // by then no writer begins another put
 }
 
 func (t *Tree) refreshBoth(ctx context.Context, path string) error {
@@ -46,35 +59,46 @@ func (t *Tree) refreshBoth(ctx context.Context, path string) error {
 	return t.Refresh(ctx, path, 2, true)
 }
 
-func (t *Tree) withdraw(ctx context.Context, folder string) error {
-	n, err := t.Real(ctx, folder, 0)
-	if err != nil && !IsDamage(err) && !errors.Is(err, fault.ErrLimit) {
-		return err
-	}
-	for _, name := range []string{meta.V2Copy, meta.V2Array, meta.V2Group, meta.V3, meta.V2Attributes} {
+// withdraw removes a folder's documents and lease, and the links to members, which go with those.
+func (t *Tree) withdraw(ctx context.Context, folder string, links []string) error {
+	for _, name := range []string{meta.V2Copy, meta.V2Array, meta.V2Group, meta.V3, meta.V2Attributes, ClaimName} {
 		if err := t.remove(ctx, meta.Join(folder, name)); err != nil {
 			return err
 		}
 	}
-	if err := t.awaitChanges(ctx, folder); err != nil || n != nil && n.Array {
-		return err
+	for _, key := range links {
+		if err := t.remove(ctx, key); err != nil {
+			return err
+		}
 	}
-	var folders []string
+	return t.awaitChanges(ctx, folder)
+}
+
+// eachFolder calls do for a folder with the links in it, and then for the folders below.
+// It enters no array, link or record of a copy.
+func (t *Tree) eachFolder(ctx context.Context, folder string, do func(folder string, links []string) error) error {
+	n, err := t.Real(ctx, folder, 0)
+	if err != nil && !IsDamage(err) && !errors.Is(err, fault.ErrLimit) {
+		return err
+	} else if n != nil && n.Array {
+		return do(folder, nil)
+	}
+	var links, folders []string
 	for e, err := range t.Store.List(ctx, folder, store.ListOptions{}) {
 		switch {
 		case err != nil:
 			return err
 		case IsCopyRecord(below(folder, e.Key)):
 		case e.Target != "" || e.Err != nil:
-			// A member behind a link goes with the link.
-			if err := t.remove(ctx, e.Key); err != nil {
-				return err
-			}
+			links = append(links, e.Key)
 		case e.Folder:
 			folders = append(folders, e.Key)
 		}
 	}
-	return t.Budget.Each(ctx, len(folders), func(i int) error { return t.withdraw(ctx, folders[i]) })
+	if err := do(folder, links); err != nil {
+		return err
+	}
+	return t.Budget.Each(ctx, len(folders), func(i int) error { return t.eachFolder(ctx, folders[i], do) })
 }
 
 // Clear removes all that lies in a folder, except for what keep is true of. That is given

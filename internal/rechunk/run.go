@@ -33,6 +33,8 @@ type Work struct {
 	// TempDir is the folder for an object that does not fit in memory; "" is the system's.
 	TempDir string
 
+	// MayStore is asked before each object is stored.
+	MayStore func(context.Context) error
 	// Progress is told of tasks that have been done, and of those that needed nothing.
 	// Parts of tasks count too. It is called from several goroutines.
 	Progress func(done, skipped float64)
@@ -76,7 +78,7 @@ func (p *Plan) Run(ctx context.Context, w Work) (omitted bool, err error) {
 		if err != nil {
 			return false, err
 		}
-		r.finished, r.to.Store = there.stored, fresh{r.to.Store, &r.omitted}
+		r.finished, r.to.Store = there.stored, fresh{r.to.Store, &r.omitted, w.MayStore}
 	}
 
 	// A shard's index is held beside the engine's budget, once for each request.
@@ -107,7 +109,15 @@ func wholePicks(a *core.Array) index.Picks { return index.Box(nil, a.Shape) }
 // fresh is the store of a copy, which has nothing that an object of fill values would replace.
 type fresh struct {
 	store.Store
-	omitted *atomic.Bool
+	omitted  *atomic.Bool
+	mayStore func(context.Context) error
+}
+
+func (f fresh) Put(ctx context.Context, key string, value store.Value, cond store.Condition) error {
+	if err := f.mayStore(ctx); err != nil {
+		return err
+	}
+	return f.Store.Put(ctx, key, value, cond)
 }
 
 func (f fresh) Delete(context.Context, string, store.Condition) error {

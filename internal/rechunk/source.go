@@ -68,7 +68,7 @@ func Survey(ctx context.Context, a *core.Array, picks index.Picks, memory int64)
 	unlisted, stored := *s, newSet(counts, memory)
 	caps := a.Store.Capabilities()
 	unlisted.Linked = caps.List && (caps.Local || !caps.Write)
-	if !caps.List || touched == 0 || touched <= fewObjects && volume(counts) > 16*fewObjects || stored == nil {
+	if !caps.List || touched <= fewObjects && volume(counts) > 16*fewObjects || stored == nil {
 		return &unlisted, nil
 	}
 	s.Versioned = true

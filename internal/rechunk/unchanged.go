@@ -17,6 +17,10 @@ import (
 // ErrChanged is matched when a source is found to have changed during its copy.
 var ErrChanged = errors.New("the source has changed during the copy")
 
+// ErrOtherVersions is ErrChanged on the word of a server alone, which may be one of several
+// mirrors, or give a new version for each request. The values can settle it.
+var ErrOtherVersions = fmt.Errorf("%w: its objects have other versions", ErrChanged)
+
 // listed is the store of a source, which makes no request for what the listing lacks, and
 // notes the versions that the listing does not give.
 type listed struct {
@@ -112,5 +116,5 @@ func (s *Source) CheckUnchanged(ctx context.Context) error {
 	if err := cmp.Or(group.Wait(), interrupted); err != nil || sum.Load() == s.reads.sum {
 		return err
 	}
-	return ErrChanged
+	return ErrOtherVersions
 }
