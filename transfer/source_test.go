@@ -237,3 +237,14 @@ func TestOtherFilesOfAnEmptyOrAHugeArray(t *testing.T) {
 		t.Errorf("the notes are %s", notes)
 	}
 }
+
+func TestWhatHasBecomeFillSinceAPartIsNotKept(t *testing.T) {
+	eachWayToCopy(t, func(t *testing.T, opts transfer.Options) {
+		src := memstore.New()
+		a := plain(t, src)
+		dst := begun(t, unlisted{src}, opts)
+		check(t, zarr.Write(t.Context(), a, []int32{0, 0, 0, 4, 5, 6}))
+		check(t, transfer.Copy(t.Context(), node(t, unlisted{src}, ""), dst, "", opts))
+		sameBytes(t, dst, copied(t, src, opts))
+	})
+}

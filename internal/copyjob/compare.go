@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/zarr/zarr/internal/fault"
-	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/internal/jsondoc"
 	"github.com/zarr/zarr/internal/meta"
 	"github.com/zarr/zarr/internal/rechunk"
@@ -81,7 +80,6 @@ func (j *Job) compareUnfinished(ctx context.Context, book *journal, n *node) err
 // confirm compares what is stored of an unfinished array with the source, and copies all
 // of it again unless they are found equal.
 func (j *Job) confirm(ctx context.Context, book *journal, n *node) error {
-	path := meta.Join(j.rootOf(book), n.name)
 	err := j.compareUnfinished(ctx, book, n)
 	if !errors.Is(err, rechunk.ErrDiffers) && !errors.As(err, new(*fault.Corrupt)) && !errors.As(err, new(*rechunk.MemoryError)) {
 		return err
@@ -91,9 +89,7 @@ func (j *Job) confirm(ctx context.Context, book *journal, n *node) error {
 	if err != nil {
 		return err
 	}
-	if err := j.env.Tree.Clear(ctx, path, hierarchy.IsCopyRecord); err != nil {
-		return err
-	}
-	_, err = j.runSteps(ctx, book, []step{{n, plan, rechunk.Work{Tasks: rechunk.Span{To: plan.Tasks()}}}})
+	// In place, since a second attempt at this step may be about to publish the objects.
+	_, err = j.runSteps(ctx, book, []step{{n, plan, rechunk.Work{Tasks: rechunk.Span{To: plan.Tasks()}, Again: true}}})
 	return err
 }

@@ -54,8 +54,10 @@ func (r *run) moveObject(ctx context.Context, b box) error {
 	key := r.from.Key(from)
 	got, err := r.from.Store.Get(ctx, key, store.GetOptions{})
 	if errors.Is(err, fs.ErrNotExist) {
-		r.omitted.Store(true)
-		return r.from.CheckStale(ctx, r.From.Picks.Selection(), true)
+		if err := r.from.CheckStale(ctx, r.From.Picks.Selection(), true); err != nil {
+			return err
+		}
+		return r.to.Store.Delete(ctx, r.to.Key(to), store.Condition{})
 	} else if err != nil {
 		return err
 	}

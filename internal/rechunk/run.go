@@ -33,6 +33,8 @@ type Work struct {
 	// TempDir is the folder for an object that does not fit in memory; "" is the system's.
 	TempDir string
 
+	// Again has the tasks done although their objects are there.
+	Again bool
 	// MayStore is asked before each object is stored.
 	MayStore func(context.Context) error
 	// Progress is told of tasks that have been done, and of those that needed nothing.
@@ -78,7 +80,9 @@ func (p *Plan) Run(ctx context.Context, w Work) (omitted bool, err error) {
 		if err != nil {
 			return false, err
 		}
-		r.finished, r.to.Store = there.stored, fresh{r.to.Store, &r.omitted, w.MayStore}
+		if r.to.Store = (fresh{r.to.Store, r}); !w.Again {
+			r.finished = there.stored
+		}
 	}
 
 	// A shard's index is held beside the engine's budget, once for each request.
@@ -106,23 +110,27 @@ func (p *Plan) Run(ctx context.Context, w Work) (omitted bool, err error) {
 
 func wholePicks(a *core.Array) index.Picks { return index.Box(nil, a.Shape) }
 
-// fresh is the store of a copy, which has nothing that an object of fill values would replace.
+// fresh is the store of a copy. Unless that is made again, it has nothing that an object of
+// fill values would replace.
 type fresh struct {
 	store.Store
-	omitted  *atomic.Bool
-	mayStore func(context.Context) error
+	run *run
 }
 
 func (f fresh) Put(ctx context.Context, key string, value store.Value, cond store.Condition) error {
-	if err := f.mayStore(ctx); err != nil {
+	if err := f.run.MayStore(ctx); err != nil {
 		return err
 	}
 	return f.Store.Put(ctx, key, value, cond)
 }
 
-func (f fresh) Delete(context.Context, string, store.Condition) error {
-	f.omitted.Store(true)
-	return nil
+func (f fresh) Delete(ctx context.Context, key string, cond store.Condition) error {
+	if f.run.omitted.Store(true); !f.run.Again {
+		return nil
+	} else if err := f.run.MayStore(ctx); err != nil {
+		return err
+	}
+	return f.Store.Delete(ctx, key, cond)
 }
 
 // each calls do for the items, on as many lanes as there are, until one fails.
