@@ -1,12 +1,17 @@
 package transfer_test
 
 import (
+	"context"
+	"errors"
 	"maps"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/internal/hookstore"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/filestore"
 	"github.com/zarr/zarr/store/memstore"
@@ -40,6 +45,45 @@ func TestRemovingANodeKeepsWhatItsLinksLeadTo(t *testing.T) {
 			}
 			if _, err := os.Lstat(link); err == nil {
 				t.Error("the link is still there")
+			}
+		})
+	}
+}
+
+func TestRemovingAGroupBehindALinkWaitsForItsWriters(t *testing.T) {
+	remove := func(ctx context.Context, s store.Store, path string) error { return zarr.Delete(ctx, s, path) }
+	replace := func(ctx context.Context, s store.Store, path string) error {
+		return transfer.Copy(ctx, node(t, small(t, 3, 3), ""), s, path, overwrite)
+	}
+	for name, c := range map[string]struct {
+		change func(context.Context, store.Store, string) error
+		path   string
+	}{
+		"delete below the link":    {remove, "disk/g"},
+		"overwrite below the link": {replace, "disk/g"},
+		"overwrite at the link":    {replace, "disk"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			ctx, here, there := t.Context(), t.TempDir(), t.TempDir()
+			s, other := files(t, here), files(t, there)
+			counting(t, other, "g/h/a", zarr.ArraySpec{Shape: []int64{4}, ChunkShape: []int64{2}})
+			symlink(t, there, filepath.Join(here, "disk"))
+			before := values(t, other, "g/h/a")
+
+			// A write is under way for as long as the removal is willing to wait.
+			writing := hookstore.Once(other, "put g/h/a/c/0", func() {
+				brief, cancel := context.WithTimeout(ctx, 200*time.Millisecond)
+				defer cancel()
+				if err := c.change(brief, s, c.path); !errors.Is(err, context.DeadlineExceeded) {
+					t.Errorf("the removal did not wait: %v", err)
+				}
+			})
+			check(t, must(zarr.OpenArray(ctx, writing, "g/h/a")).WriteValues(ctx, before))
+			sameValues(t, values(t, other, "g/h/a"), before)
+
+			check(t, c.change(ctx, s, c.path))
+			if left := keys(t, other); strings.Contains(left, "h/a") {
+				t.Errorf("%s are left", left)
 			}
 		})
 	}

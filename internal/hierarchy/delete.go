@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/zarr/zarr/internal/address"
 	"github.com/zarr/zarr/internal/contend"
 	"github.com/zarr/zarr/internal/fault"
 	"github.com/zarr/zarr/internal/meta"
@@ -83,13 +84,15 @@ func (t *Tree) eachFolder(ctx context.Context, folder string, do func(folder str
 	} else if n != nil && n.Array {
 		return do(folder, nil)
 	}
+	// Where a link leads to the folder itself, all that it holds has a target.
+	resolved := address.NewArea(address.Join(t.Store.Capabilities().Address, folder)).Real()
 	var links, folders []string
 	for e, err := range t.Store.List(ctx, folder, store.ListOptions{}) {
 		switch {
 		case err != nil:
 			return err
 		case IsCopyRecord(below(folder, e.Key)):
-		case e.Target != "" || e.Err != nil:
+		case e.Err != nil, e.Target != "" && e.Target != address.Join(resolved, below(folder, e.Key)):
 			links = append(links, e.Key)
 		case e.Folder:
 			folders = append(folders, e.Key)
