@@ -116,7 +116,7 @@ func (c *Claim) put(ctx context.Context, take bool) error {
 
 func (c *Claim) lost() error { return fmt.Errorf("%w: the lease %s was lost", ErrClash, c.key) }
 
-func (c *Claim) recent() bool { return since(*c.renewed.Load()) < trustFor }
+func (c *Claim) recent() bool { return Since(*c.renewed.Load()) < trustFor }
 
 // Keep is Check, but makes no request if one has just shown that the claim stands.
 func (c *Claim) Keep(ctx context.Context) error {

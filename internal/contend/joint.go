@@ -59,11 +59,11 @@ func (p *Permit) Renew(ctx context.Context, ask func() error) error {
 
 // Keep is Renew, unless the last answer can still be trusted.
 func (p *Permit) Keep(ctx context.Context, ask func() error) error {
-	if asked := p.asked.Load(); asked != nil && since(*asked) < Trust {
+	if asked := p.asked.Load(); asked != nil && Since(*asked) < Trust {
 		return nil
 	}
 	return p.Renew(ctx, ask)
 }
 
-// since goes by both clocks, since the steady one stands still while a machine sleeps.
-func since(t time.Time) time.Duration { return max(time.Since(t), time.Since(t.Round(0))) }
+// Since is time.Since by both clocks, because the steady one stands still while a machine sleeps.
+func Since(t time.Time) time.Duration { return max(time.Since(t), time.Since(t.Round(0))) }

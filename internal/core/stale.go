@@ -105,7 +105,7 @@ func (w *watch) Age() time.Duration {
 	if last.began.IsZero() || last.problem != nil && !last.unseen {
 		return engine.Never
 	}
-	return time.Since(last.began)
+	return contend.Since(last.began)
 }
 
 func (w *watch) Fetch(ctx context.Context) error {
