@@ -2,9 +2,8 @@ package location
 
 import (
 	"context"
-	"errors"
-	"fmt"
 
+	"github.com/zarr/zarr/internal/storekit"
 	"github.com/zarr/zarr/store"
 )
 
@@ -13,29 +12,17 @@ import (
 type bounded struct{ store.Store }
 
 func (b bounded) Lock(ctx context.Context, key string) (func(), error) {
-	if locker, ok := b.Store.(store.Locker); ok {
-		return locker.Lock(ctx, key)
-	}
-	return nil, fmt.Errorf("lock %s: %w", key, errors.ErrUnsupported)
+	return storekit.Lock(ctx, b.Store, key)
 }
 
 func (b bounded) Share(ctx context.Context, key string) (func(), error) {
-	if sharer, ok := b.Store.(store.Sharer); ok {
-		return sharer.Share(ctx, key)
-	}
-	return nil, errors.ErrUnsupported
+	return storekit.Share(ctx, b.Store, key)
 }
 
 func (b bounded) Drain(ctx context.Context, key string) error {
-	if sharer, ok := b.Store.(store.Sharer); ok {
-		return sharer.Drain(ctx, key)
-	}
-	return errors.ErrUnsupported
+	return storekit.Drain(ctx, b.Store, key)
 }
 
 func (b bounded) Move(ctx context.Context, from, to string) error {
-	if mover, ok := b.Store.(store.Mover); ok {
-		return mover.Move(ctx, from, to)
-	}
-	return errors.ErrUnsupported
+	return storekit.Move(ctx, b.Store, from, to)
 }

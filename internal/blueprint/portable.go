@@ -7,6 +7,7 @@ import (
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/chain"
 	"github.com/zarr/zarr/internal/jsondoc"
+	"github.com/zarr/zarr/internal/nd"
 )
 
 // This file turns an inherited chain into one that zarr-python decodes. It applies only where
@@ -68,7 +69,7 @@ func portableCompressors(compressors []chain.Entry, t dtype.Type, unit int64) []
 			continue
 		case e.Name == "numcodecs.shuffle":
 		case isChecksum(e):
-			if unit = gcd(unit, checksumSize); e.Name == "crc32c" {
+			if unit = nd.GCD(unit, checksumSize); e.Name == "crc32c" {
 				config = config.Without("location") // zarr-python ignores it
 			}
 		case e.Name == "blosc" && cname == "snappy":
@@ -105,11 +106,4 @@ func withKnownSettings(e chain.Entry) chain.Entry {
 		}).Value()
 	}
 	return e
-}
-
-func gcd(a, b int64) int64 {
-	for b != 0 {
-		a, b = b, a%b
-	}
-	return a
 }

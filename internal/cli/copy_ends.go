@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -76,7 +75,10 @@ func (a *app) openDestination(ctx context.Context, c *copyFlags, src *copyEnd, l
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(src.node.CheckApart(replaced), src.node.CheckLinksApart(ctx, replaced)); err != nil {
+	if err := src.node.CheckApart(replaced); err != nil {
+		return nil, err
+	}
+	if err := src.node.CheckLinksApart(ctx, replaced); err != nil {
 		return nil, err
 	}
 	if _, err := t.env.Open(ctx, t.Path); err != nil {

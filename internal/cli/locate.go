@@ -75,7 +75,7 @@ func placeOf(t *target, array *core.Array, c core.Chunk) chunkPlace {
 		p.Note = "the chunk is not stored, so it reads as the fill value"
 	case c.Enclosed:
 		p.Note = "the shard is compressed or checksummed as a whole, so the chunk has no range of its own: this is the shard's"
-	case len(array.Node.Doc.Get("storage_transformers").List()) > 0:
+	case array.Transformed():
 		p.Note = "the array's storage transformers map this key to other objects"
 	}
 	return p

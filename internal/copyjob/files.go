@@ -17,6 +17,7 @@ import (
 	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/internal/meta"
 	"github.com/zarr/zarr/internal/rechunk"
+	"github.com/zarr/zarr/internal/storekit"
 	"github.com/zarr/zarr/store"
 )
 
@@ -153,8 +154,8 @@ func (s *sorting) listGroup(ctx context.Context, folder store.Store, nodes map[s
 }
 
 func holdsJournal(ctx context.Context, s store.Store, folder string) bool {
-	got, err := s.Get(ctx, meta.Join(folder, hierarchy.Journal), store.GetOptions{})
-	return err == nil && got.Body.Close() == nil
+	_, err := storekit.Stat(ctx, s, meta.Join(folder, hierarchy.Journal))
+	return err == nil
 }
 
 // eachFile calls do for the other files of all nodes, with a key from the root of the copy.

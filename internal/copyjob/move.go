@@ -13,6 +13,7 @@ import (
 	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/internal/jsondoc"
 	"github.com/zarr/zarr/internal/meta"
+	"github.com/zarr/zarr/internal/storekit"
 	"github.com/zarr/zarr/store"
 )
 
@@ -48,7 +49,7 @@ func (j *Job) moveIn(ctx context.Context, staging string) error {
 	tree := j.env.Tree
 	var mu sync.Mutex
 	documents := map[int][]string{} // by their turn
-	err := tree.EachObject(ctx, staging, func(e store.Entry) error {
+	err := tree.Budget.EachObject(ctx, tree.Store, staging, func(e store.Entry) error {
 		key := strings.TrimPrefix(e.Key, staging+"/")
 		if !meta.IsDocument(key) {
 			return j.move(ctx, e.Key, meta.Join(j.path, key))
@@ -107,10 +108,8 @@ func (j *Job) move(ctx context.Context, from, to string) (err error) {
 		}
 	}()
 	s := j.env.Tree.Store
-	if mover, ok := s.(store.Mover); ok {
-		if err := mover.Move(ctx, from, to); !errors.Is(err, errors.ErrUnsupported) {
-			return err
-		}
+	if err := storekit.Move(ctx, s, from, to); !errors.Is(err, errors.ErrUnsupported) {
+		return err
 	}
 	got, err := s.Get(ctx, from, store.GetOptions{})
 	if err != nil {

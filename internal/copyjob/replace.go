@@ -14,6 +14,7 @@ import (
 	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/internal/meta"
 	"github.com/zarr/zarr/internal/rechunk"
+	"github.com/zarr/zarr/internal/storekit"
 	"github.com/zarr/zarr/store"
 )
 
@@ -73,13 +74,11 @@ func (j *Job) advance(ctx context.Context, book *journal, to stage) error {
 func (j *Job) setApart(ctx context.Context, staging string) error {
 	tree, arrays := j.env.Tree, j.arrays()
 	version := func(key string) (store.Version, error) {
-		got, err := tree.Store.Get(ctx, key, store.GetOptions{Range: store.Range{Length: 1}})
+		got, err := storekit.Stat(ctx, tree.Store, key)
 		if errors.Is(err, fs.ErrNotExist) {
 			return "", nil
-		} else if err != nil {
-			return "", err
 		}
-		return got.Version, got.Body.Close()
+		return got.Version, err
 	}
 	return tree.Budget.Each(ctx, len(arrays), func(i int) error {
 		key := meta.Join(arrays[i].name, arrays[i].Name())
@@ -112,8 +111,8 @@ func FinishReplacing(ctx context.Context, env *core.Env, path string, memory int
 func (j *Job) replace(ctx context.Context, id string) (err error) {
 	tree := j.env.Tree
 	locked := false
-	if locker, ok := tree.Store.(store.Locker); ok && tree.Store.Capabilities().Lock {
-		unlock, err := locker.Lock(ctx, meta.Join(j.path, hierarchy.Journal))
+	if tree.Store.Capabilities().Lock {
+		unlock, err := storekit.Lock(ctx, tree.Store, meta.Join(j.path, hierarchy.Journal))
 		if locked = err == nil; locked {
 			defer unlock()
 		} else if !errors.Is(err, errors.ErrUnsupported) {

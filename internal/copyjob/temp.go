@@ -43,7 +43,7 @@ func (j *Job) openTemp(id, run string) (store.Store, error) {
 // clearTemp removes the folder of a run, or with run "" that of the job.
 func (j *Job) clearTemp(ctx context.Context, id, run string) error {
 	if j.TempStore != nil {
-		return rechunk.Clear(ctx, store.Sub(j.TempStore, meta.Join(tempFolder(id), run)), j.env.Tree.Budget.Each, nil)
+		return rechunk.Clear(ctx, store.Sub(j.TempStore, meta.Join(tempFolder(id), run)), j.env.Tree.Budget)
 	}
 	err := os.RemoveAll(filepath.Join(j.tempDir(id), run))
 	_ = os.Remove(j.tempDir(id)) // unless another run has a folder in it

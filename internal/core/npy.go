@@ -13,6 +13,7 @@ import (
 	"github.com/zarr/zarr/internal/meta"
 	"github.com/zarr/zarr/internal/npy"
 	"github.com/zarr/zarr/internal/reference"
+	"github.com/zarr/zarr/internal/storekit"
 	"github.com/zarr/zarr/store"
 )
 
@@ -73,10 +74,9 @@ func (f npyFile) List(ctx context.Context, folder string, opts store.ListOptions
 	return func(yield func(store.Entry, error) bool) {
 		for e, err := range f.Store.List(ctx, folder, opts) {
 			if err == nil && !e.Folder {
-				var got *store.Object
-				if got, err = f.Get(ctx, e.Key, store.GetOptions{Range: store.Range{Length: 1}}); err == nil {
-					e.Version, err = got.Version, got.Body.Close()
-				}
+				var got store.Entry
+				got, err = storekit.Stat(ctx, f, e.Key)
+				e.Version = got.Version
 			}
 			if !yield(e, err) || err != nil {
 				return

@@ -30,9 +30,12 @@ func (n *Node) CheckApart(output string) error {
 // CheckLinksApart fails if a symbolic link or a reference below the node leads to an
 // output. It lists what the node holds, unless that is in a bucket, which has neither.
 func (n *Node) CheckLinksApart(ctx context.Context, output string) error {
+	if output == "" {
+		return nil
+	}
 	area, root := address.NewArea(output), n.Entry().Path
 	for m := range n.Walk(ctx) {
-		if m.Err != nil || output == "" {
+		if m.Err != nil {
 			continue // the job reports it
 		}
 		e := m.Node.Entry()

@@ -11,6 +11,7 @@ import (
 
 	"github.com/zarr/zarr/internal/chain"
 	"github.com/zarr/zarr/internal/contend"
+	"github.com/zarr/zarr/store"
 )
 
 // A Budget bounds the requests, the workers and the bytes in flight of every
@@ -96,6 +97,24 @@ func holdsBuffers(c *chain.Chain) bool {
 // Each calls do for 0 to n-1, on as many goroutines as there may be requests.
 func (b *Budget) Each(ctx context.Context, n int, do func(i int) error) error {
 	return b.waiters.each(ctx, n, do)
+}
+
+// EachObject calls do for all objects below a folder, several at once and in bounded memory.
+func (b *Budget) EachObject(ctx context.Context, s store.Store, folder string, do func(store.Entry) error) error {
+	var batch []store.Entry
+	flush := func() error {
+		defer func() { batch = batch[:0] }()
+		return b.Each(ctx, len(batch), func(i int) error { return do(batch[i]) })
+	}
+	for e, err := range s.List(ctx, folder, store.ListOptions{Recursive: true}) {
+		if batch = append(batch, e); err == nil && len(batch) == 4096 {
+			err = flush()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return flush()
 }
 
 // tokens holds one value for each goroutine that has been started.

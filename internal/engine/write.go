@@ -14,6 +14,7 @@ import (
 	"github.com/zarr/zarr/internal/contend"
 	"github.com/zarr/zarr/internal/fault"
 	"github.com/zarr/zarr/internal/nd"
+	"github.com/zarr/zarr/internal/storekit"
 	"github.com/zarr/zarr/store"
 )
 
@@ -99,13 +100,11 @@ func (w *writer) replace(c *chain.Chain, key string, part *nd.Part, src dtype.Va
 
 // current returns the condition that an object stays as it is.
 func (w *writer) current(key string) (store.Condition, error) {
-	got, err := w.Store.Get(w.ctx, key, store.GetOptions{Range: store.Range{Length: 1}})
+	got, err := storekit.Stat(w.ctx, w.Store, key)
 	if errors.Is(err, fs.ErrNotExist) {
 		return store.Condition{Absent: true}, nil
-	} else if err != nil {
-		return store.Condition{}, err
 	}
-	return store.Condition{Version: got.Version}, got.Body.Close()
+	return store.Condition{Version: got.Version}, err
 }
 
 // commitUnderLease puts an object whose state was seen before the lease is checked. So

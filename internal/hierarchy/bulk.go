@@ -9,6 +9,7 @@ import (
 
 	"github.com/zarr/zarr/internal/jsondoc"
 	"github.com/zarr/zarr/internal/meta"
+	"github.com/zarr/zarr/internal/storekit"
 	"github.com/zarr/zarr/store"
 )
 
@@ -96,11 +97,9 @@ func (t *Tree) V2Attributes(ctx context.Context, path string) (jsondoc.Value, er
 
 // Exists reports whether there is an object at key.
 func (t *Tree) Exists(ctx context.Context, key string) (bool, error) {
-	got, err := t.Store.Get(ctx, key, store.GetOptions{Range: store.Range{Length: 1}})
+	_, err := storekit.Stat(ctx, t.Store, key)
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil
-	} else if err != nil {
-		return false, err
 	}
-	return true, got.Body.Close()
+	return err == nil, err
 }

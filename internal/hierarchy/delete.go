@@ -111,30 +111,12 @@ func (t *Tree) Clear(ctx context.Context, folder string, keep func(key string) b
 	if err := t.unlink(ctx, folder, goes); err != nil {
 		return err
 	}
-	return t.EachObject(ctx, folder, func(e store.Entry) error {
+	return t.Budget.EachObject(ctx, t.Store, folder, func(e store.Entry) error {
 		if !goes(e.Key) {
 			return nil
 		}
 		return t.remove(ctx, e.Key)
 	})
-}
-
-// EachObject calls do for all objects below a folder, several at once and in bounded memory.
-func (t *Tree) EachObject(ctx context.Context, folder string, do func(store.Entry) error) error {
-	var batch []store.Entry
-	flush := func() error {
-		defer func() { batch = batch[:0] }()
-		return t.Budget.Each(ctx, len(batch), func(i int) error { return do(batch[i]) })
-	}
-	for e, err := range t.Store.List(ctx, folder, store.ListOptions{Recursive: true}) {
-		if batch = append(batch, e); err == nil && len(batch) == 4096 {
-			err = flush()
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return flush()
 }
 
 // mayHaveLinks tells a file system from an object store, where each folder would cost requests.

@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/zarr/zarr/internal/meta"
-	"github.com/zarr/zarr/store"
+	"github.com/zarr/zarr/internal/storekit"
 )
 
 const (
@@ -19,10 +19,8 @@ const (
 // JoinWriters makes AwaitWriters wait until leave is called. It reports false in a store
 // that cannot do that.
 func (t *Tree) JoinWriters(ctx context.Context, path string) (leave func(), joined bool, err error) {
-	if sharer, ok := t.Store.(store.Sharer); ok {
-		if leave, err = sharer.Share(ctx, meta.Join(path, writersName)); !errors.Is(err, errors.ErrUnsupported) {
-			return leave, err == nil, err
-		}
+	if leave, err = storekit.Share(ctx, t.Store, meta.Join(path, writersName)); !errors.Is(err, errors.ErrUnsupported) {
+		return leave, err == nil, err
 	}
 	return func() {}, false, nil
 }
@@ -30,10 +28,8 @@ func (t *Tree) JoinWriters(ctx context.Context, path string) (leave func(), join
 // AwaitWriters waits for the writes to an array that have begun. Any later one sees
 // what has become of its document.
 func (t *Tree) AwaitWriters(ctx context.Context, path string) error {
-	if sharer, ok := t.Store.(store.Sharer); ok {
-		if err := sharer.Drain(ctx, meta.Join(path, writersName)); !errors.Is(err, errors.ErrUnsupported) {
-			return err
-		}
+	if err := storekit.Drain(ctx, t.Store, meta.Join(path, writersName)); !errors.Is(err, errors.ErrUnsupported) {
+		return err
 	}
 	return nil
 }
@@ -43,13 +39,10 @@ func (t *Tree) awaitChanges(ctx context.Context, path string) error {
 	if !t.Store.Capabilities().Lock {
 		return nil
 	}
-	if locker, ok := t.Store.(store.Locker); ok {
-		unlock, err := locker.Lock(ctx, meta.Join(path, ClaimName))
-		if err == nil {
-			unlock()
-		} else if !errors.Is(err, errors.ErrUnsupported) {
-			return err
-		}
+	if unlock, err := storekit.Lock(ctx, t.Store, meta.Join(path, ClaimName)); err == nil {
+		unlock()
+	} else if !errors.Is(err, errors.ErrUnsupported) {
+		return err
 	}
 	return t.AwaitWriters(ctx, path)
 }

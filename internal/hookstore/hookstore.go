@@ -8,6 +8,7 @@ import (
 	"iter"
 	"sync/atomic"
 
+	"github.com/zarr/zarr/internal/storekit"
 	"github.com/zarr/zarr/store"
 )
 
@@ -67,22 +68,13 @@ func (h *hooked) Move(ctx context.Context, from, to string) error {
 }
 
 func (h *hooked) Lock(ctx context.Context, key string) (func(), error) {
-	if s, ok := h.Store.(store.Locker); ok {
-		return s.Lock(ctx, key)
-	}
-	return nil, errors.ErrUnsupported
+	return storekit.Lock(ctx, h.Store, key)
 }
 
 func (h *hooked) Share(ctx context.Context, key string) (func(), error) {
-	if s, ok := h.Store.(store.Sharer); ok {
-		return s.Share(ctx, key)
-	}
-	return nil, errors.ErrUnsupported
+	return storekit.Share(ctx, h.Store, key)
 }
 
 func (h *hooked) Drain(ctx context.Context, key string) error {
-	if s, ok := h.Store.(store.Sharer); ok {
-		return s.Drain(ctx, key)
-	}
-	return errors.ErrUnsupported
+	return storekit.Drain(ctx, h.Store, key)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/zarr/zarr/internal/fault"
 	"github.com/zarr/zarr/internal/index"
 	"github.com/zarr/zarr/internal/nd"
+	"github.com/zarr/zarr/internal/storekit"
 	"github.com/zarr/zarr/store"
 )
 
@@ -80,14 +81,11 @@ func probe(ctx context.Context, a *core.Array, picks index.Picks, visit visitor)
 		}
 	}
 	return each(ctx, requests(a), cells, func(ctx context.Context, coords []int64) error {
-		got, err := a.Store.Get(ctx, a.Keys.Key(coords), store.GetOptions{Range: store.Range{Length: 1}})
+		got, err := storekit.Stat(ctx, a.Store, a.Keys.Key(coords))
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil
 		}
-		o := core.Object{Entry: store.Entry{Key: a.StoredKey(coords)}, IsChunk: true, Coords: coords, Inside: true}
-		if err == nil {
-			o.Size, err = got.Size, got.Body.Close()
-		}
+		o := core.Object{Entry: store.Entry{Key: a.StoredKey(coords), Size: got.Size}, IsChunk: true, Coords: coords, Inside: true}
 		return visit(ctx, o, err)
 	})
 }

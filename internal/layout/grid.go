@@ -116,9 +116,7 @@ func (l *Layout) Resized(n *meta.Node, shape []int64) *meta.Node {
 
 func commonDivisor(lengths []int64) (divisor int64) {
 	for _, length := range lengths {
-		for length != 0 {
-			divisor, length = length, divisor%length
-		}
+		divisor = nd.GCD(divisor, length)
 	}
 	return divisor
 }

@@ -168,8 +168,3 @@ func (s *eitherKeys) List(ctx context.Context, folder string, opts store.ListOpt
 
 // AsInV2 reports whether a v2 array can have such keys.
 func (k Keys) AsInV2() bool { return k.prefix == "" }
-
-// Transformed reports whether storage transformers stand between the array and its folder.
-func (l *Layout) Transformed() bool {
-	return l.Node.Format == 3 && len(l.Node.Doc.Get("storage_transformers").List()) > 0
-}

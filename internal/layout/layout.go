@@ -110,6 +110,11 @@ func (l *Layout) ok(err error) bool {
 	return err == nil
 }
 
+// Transformed reports whether storage transformers stand between the array and its folder.
+func (l *Layout) Transformed() bool {
+	return l.Node.Format == 3 && len(l.Node.Doc.Get("storage_transformers").List()) > 0
+}
+
 // ReadError returns what blocks reading, or nil.
 func (l *Layout) ReadError() error { return cmp.Or(l.Unreadable...) }
 

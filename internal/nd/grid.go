@@ -141,3 +141,11 @@ func (a Axis) Agrees(b Axis) bool {
 	}
 	return true
 }
+
+// GCD returns the greatest common divisor of two lengths.
+func GCD(a, b int64) int64 {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return a
+}

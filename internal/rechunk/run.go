@@ -76,13 +76,14 @@ func (p *Plan) Run(ctx context.Context, w Work) (omitted bool, err error) {
 	if p.Mode == Compare {
 		r.to.Store = listed{r.to.Store, p.copied}
 	} else {
+		r.to.Store = fresh{r.to.Store, r}
+	}
+	if p.Mode != Compare && !w.Again {
 		there, err := Survey(ctx, p.To, wholePicks(p.To), ListingMemory(p.Memory))
 		if err != nil {
 			return false, err
 		}
-		if r.to.Store = (fresh{r.to.Store, r}); !w.Again {
-			r.finished = there.stored
-		}
+		r.finished = there.stored
 	}
 
 	// A shard's index is held beside the engine's budget, once for each request.

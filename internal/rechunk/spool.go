@@ -12,6 +12,7 @@ import (
 
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/buffer"
+	"github.com/zarr/zarr/internal/engine"
 	"github.com/zarr/zarr/internal/nd"
 	"github.com/zarr/zarr/store"
 )
@@ -128,7 +129,7 @@ func (s *spool) clear(ctx context.Context) error {
 	if s == nil {
 		return nil
 	}
-	return temporary(Clear(ctx, store.Sub(s.Temp, fmt.Sprint(s.name)), s.run.to.Budget.Each, nil))
+	return temporary(Clear(ctx, store.Sub(s.Temp, fmt.Sprint(s.name)), s.run.to.Budget))
 }
 
 // temporary does not wrap its error, since a piece that is missing is no absent node.
@@ -139,23 +140,7 @@ func temporary(err error) error {
 	return errors.New("the intermediate store (--temp): " + err.Error())
 }
 
-// Clear deletes the objects of a store whose keys match, or all if match is nil, in
-// bounded memory. each runs the deletions of a batch.
-func Clear(ctx context.Context, s store.Store, each func(context.Context, int, func(int) error) error, match func(key string) bool) error {
-	var batch []string
-	flush := func() error {
-		defer func() { batch = batch[:0] }()
-		return each(ctx, len(batch), func(i int) error { return s.Delete(ctx, batch[i], store.Condition{}) })
-	}
-	for e, err := range s.List(ctx, "", store.ListOptions{Recursive: true}) {
-		if err == nil && (match == nil || match(e.Key)) {
-			if batch = append(batch, e.Key); len(batch) == 4096 {
-				err = flush()
-			}
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return flush()
+// Clear deletes all objects of an intermediate store.
+func Clear(ctx context.Context, s store.Store, budget *engine.Budget) error {
+	return budget.EachObject(ctx, s, "", func(e store.Entry) error { return s.Delete(ctx, e.Key, store.Condition{}) })
 }

@@ -39,19 +39,12 @@ func (l lattice) rereads(shape []int64) float64 {
 	times := 1.0
 	for i, length := range shape {
 		cuts := ceilDiv(l.shape[i], length) - 1
-		if common := gcd(length, l.cell[i]); l.offset[i]%common == 0 {
+		if common := nd.GCD(length, l.cell[i]); l.offset[i]%common == 0 {
 			cuts -= cuts / (l.cell[i] / common) // those that fall between two cells
 		}
 		times *= 1 + float64(cuts)/float64(ceilDiv(l.shape[i]+l.offset[i], l.cell[i]))
 	}
 	return times
-}
-
-func gcd(a, b int64) int64 {
-	for b != 0 {
-		a, b = b, a%b
-	}
-	return a
 }
 
 // grow returns a multiple of unit that fits, and has at most the given rereads if it can.
@@ -64,7 +57,7 @@ func (l lattice) grow(unit []int64, enough float64, fits func([]int64) bool) []i
 		for axis, u := range slices.Backward(unit) {
 			all := roundUp(l.shape[axis], u)
 			lengths := []int64{all, min(roundUp(l.cell[axis], u), all), 2 * min(shape[axis], all/u/2*u)}
-			if factor := l.cell[axis] / gcd(u, l.cell[axis]); factor < all/u {
+			if factor := l.cell[axis] / nd.GCD(u, l.cell[axis]); factor < all/u {
 				lengths = append(lengths, factor*u)
 			}
 			for _, length := range lengths {

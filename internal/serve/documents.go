@@ -9,7 +9,7 @@ import (
 
 	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/internal/meta"
-	"github.com/zarr/zarr/store"
+	"github.com/zarr/zarr/internal/storekit"
 )
 
 // buildTimeout is how long a client waits for consolidated metadata before it gets none.
@@ -37,10 +37,7 @@ func (s *Server) makeDocument(ctx context.Context, key string) ([]byte, error) {
 	folder, name := meta.Split(key)
 	keepStored := s.env.Options.Mode != hierarchy.Ignore
 	if name == meta.V2Group || name == meta.V2Copy && keepStored {
-		if object, err := s.store.Get(ctx, key, store.GetOptions{Range: store.Range{Length: 1}}); !errors.Is(err, fs.ErrNotExist) {
-			if err == nil {
-				object.Body.Close()
-			}
+		if _, err := storekit.Stat(ctx, s.store, key); !errors.Is(err, fs.ErrNotExist) {
 			return nil, nil //nolint:nilerr // the request for the key meets the same failure
 		}
 	}

@@ -1,6 +1,6 @@
-// Package storekit holds what several stores do alike: checking a request,
-// cutting a range out of an object, and listing a set of keys. It imports only
-// store and the standard library.
+// Package storekit holds what several stores and their callers do alike: checking a
+// request, cutting a range out of an object, listing a set of keys, and calling a
+// method that a store may lack. It imports only store and the standard library.
 package storekit
 
 import (
