@@ -68,6 +68,10 @@ type Object struct {
 
 	Size    int64 // of the whole object
 	Version Version
+
+	// Recent says that the object is so new that one more change may leave its version as it
+	// is, as on a web server that goes by whole seconds.
+	Recent bool
 }
 
 // A Value is the content of a Put. A store may read it more than once, and uses

@@ -50,9 +50,13 @@ func (j *Job) findNodes(ctx context.Context, src *core.Node) error {
 	if err != nil {
 		return err
 	}
+	area := address.NewArea(src.Address())
 	return src.Env().Tree.Budget.Each(ctx, len(sources), func(i int) error {
 		n, e := j.nodes[i], sources[i].Entry()
 		n.source = sources[i]
+		if err := checkAttributesFile(ctx, n.source, area); err != nil {
+			return n.blame(err)
+		}
 		v2, err := src.Env().V2Beside(ctx, e.Path, e.Node)
 		if v2 != nil && i == 0 {
 			n.notef("gets documents of one version only, where the source has both")
@@ -69,7 +73,7 @@ func (j *Job) checkUnchanged(ctx context.Context, book *journal) error {
 		n, e := j.nodes[i], j.nodes[i].source.Entry()
 		if n.plan != nil {
 			err := n.plan.From.CheckUnchanged(ctx)
-			if errors.Is(err, rechunk.ErrOtherVersions) {
+			if errors.Is(err, rechunk.ErrUnsure) {
 				comparing.Lock()
 				defer comparing.Unlock()
 				if differs := j.compareUnfinished(ctx, book, n); differs == nil {

@@ -39,6 +39,9 @@ func (e *Corrupt) Error() string { return fmt.Sprintf("%s is damaged: %v", e.Key
 
 func (e *Corrupt) Unwrap() error { return e.Err }
 
+// ErrBadRequest is matched when a server turns a request down for its form.
+var ErrBadRequest = errors.New("bad request")
+
 // ErrLimit is matched by every error that Limit returns.
 var ErrLimit = errors.New("limit")
 

@@ -17,9 +17,9 @@ import (
 // ErrChanged is matched when a source is found to have changed during its copy.
 var ErrChanged = errors.New("the source has changed during the copy")
 
-// ErrOtherVersions is ErrChanged on the word of a server alone, which may be one of several
-// mirrors, or give a new version for each request. The values can settle it.
-var ErrOtherVersions = fmt.Errorf("%w: its objects have other versions", ErrChanged)
+// ErrUnsure is ErrChanged on the word of a server alone, which may be one of several mirrors,
+// give a new version for each request, or count whole seconds. The values can settle it.
+var ErrUnsure = fmt.Errorf("%w: the versions of its objects are new", ErrChanged)
 
 // listed is the store of a source, which makes no request for what the listing lacks, and
 // notes the versions that the listing does not give.
@@ -52,6 +52,7 @@ type versionLog struct {
 	seen     *set
 	sum      uint64
 	overflow bool
+	recent   bool // a version may hide a change
 }
 
 // add notes an object, which is nil if it is absent.
@@ -64,6 +65,7 @@ func (v *versionLog) add(coords []int64, got *store.Object) {
 		v.overflow = true
 	default:
 		v.sum += hashState(coords, got)
+		v.recent = v.recent || got != nil && got.Recent
 	}
 }
 
@@ -93,6 +95,8 @@ func (s *Source) CheckUnchanged(ctx context.Context) error {
 	}
 	if s.Versioned || s.reads.seen == nil {
 		return nil
+	} else if s.reads.recent {
+		return ErrUnsure
 	}
 	var sum atomic.Uint64
 	group, ctx := errgroup.WithContext(ctx)
@@ -116,5 +120,5 @@ func (s *Source) CheckUnchanged(ctx context.Context) error {
 	if err := cmp.Or(group.Wait(), interrupted); err != nil || sum.Load() == s.reads.sum {
 		return err
 	}
-	return ErrOtherVersions
+	return ErrUnsure
 }

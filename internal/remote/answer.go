@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/zarr/zarr/internal/fault"
 	"github.com/zarr/zarr/internal/retry"
@@ -26,6 +27,7 @@ type Answer struct {
 
 	Version  store.Version
 	Modified string // with the size, it stands in for an absent Version
+	Date     string // by the same clock
 
 	// HasRanges says that the server claims to honour ranges.
 	HasRanges bool
@@ -37,6 +39,17 @@ func (a *Answer) version(size int64) store.Version {
 		return a.Version
 	}
 	return store.Version(fmt.Sprintf("%s; %d", a.Modified, size))
+}
+
+// recent reports whether the object was changed within about a second of the answer. Many
+// servers make their ETags from that second too.
+func (a *Answer) recent() bool {
+	if a.Modified == "" {
+		return false
+	}
+	modified, err1 := http.ParseTime(a.Modified)
+	date, err2 := http.ParseTime(a.Date)
+	return err1 == nil && err2 == nil && date.Sub(modified).Abs() <= time.Second
 }
 
 // ListedETag returns the version for an ETag in a listing. Some services, Azure among

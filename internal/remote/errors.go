@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/zarr/zarr/internal/fault"
 	"github.com/zarr/zarr/internal/retry"
 	"github.com/zarr/zarr/store"
 )
@@ -46,6 +47,8 @@ func Status(status int, code string, header http.Header) error {
 	switch status {
 	case http.StatusUnauthorized, http.StatusForbidden:
 		return StatusIs(fs.ErrPermission, status, code)
+	case http.StatusBadRequest, http.StatusNotAcceptable:
+		return StatusIs(fault.ErrBadRequest, status, code)
 	case http.StatusPreconditionFailed:
 		return StatusIs(store.ErrChanged, status, code)
 	}

@@ -186,7 +186,7 @@ func (s *Store) accept(ctx context.Context, key string, opts store.GetOptions, a
 		length, a.Body = size, memoryBody{bytes.NewReader(data)}
 	}
 
-	obj := &store.Object{Body: a.Body, Length: size, Size: size, Version: a.version(size)}
+	obj := &store.Object{Body: a.Body, Length: size, Size: size, Version: a.version(size), Recent: a.recent()}
 	if partial || !opts.AcceptWhole {
 		obj.Offset, obj.Length = opts.Range.Clip(size)
 	}

@@ -40,7 +40,7 @@ func (c *concat) get(ctx context.Context, key string, opts store.GetOptions, bod
 	if _, asked := ask.Range.Clip(anchor.Size); anchor.Length > asked {
 		opts.Range = store.Range{} // all of the anchor came, so the caller may as well have the rest
 	}
-	obj := &store.Object{Size: c.fixed, Version: anchor.Version}
+	obj := &store.Object{Size: c.fixed, Version: anchor.Version, Recent: anchor.Recent}
 	if c.parts[c.anchor].size == unsized {
 		obj.Size += anchor.Size
 	}

@@ -21,6 +21,11 @@ func versionOf(info fs.FileInfo) store.Version {
 	text := make([]byte, 0, 48)
 	text = append(strconv.AppendInt(text, info.ModTime().UnixNano(), 36), '-')
 	text = append(strconv.AppendInt(text, info.Size(), 36), '-')
+	if info.ModTime().Nanosecond() == 0 {
+		// An archive may have set this time, and reproducible ones give all files the same. The time
+		// of the last change cannot be set. It is not always taken, since chmod and ln move it too.
+		text = append(strconv.AppendInt(text, changeTime(info), 36), '-')
+	}
 	return store.Version(strconv.AppendUint(text, fileNumber(info), 36))
 }
 

@@ -11,10 +11,12 @@ import (
 	"io"
 	"io/fs"
 	"iter"
+	"os"
 	"path"
 	"strconv"
 	"syscall"
 
+	"github.com/zarr/zarr/internal/address"
 	"github.com/zarr/zarr/internal/storekit"
 	"github.com/zarr/zarr/store"
 )
@@ -22,15 +24,36 @@ import (
 // A Store is a read-only [store.Store] in a file system. An object's version is
 // its size and modification time.
 type Store struct {
-	fsys fs.FS
+	fsys    fs.FS
+	address string // of its folder, if that is one of the system's
 }
 
 // New returns the store whose root is that of fsys. Symbolic links lead wherever fsys lets them.
-func New(fsys fs.FS) *Store { return &Store{fsys} }
+func New(fsys fs.FS) *Store { return &Store{fsys, addressOf(fsys)} }
+
+// addressOf returns where a file system such as [os.DirFS] lies, or "" for any other.
+func addressOf(fsys fs.FS) string {
+	root, err := fsys.Open(".")
+	if err != nil {
+		return ""
+	}
+	defer root.Close()
+	folder, ok := root.(*os.File)
+	if !ok {
+		return ""
+	}
+	at, _ := address.OfFile(folder.Name())
+	return at
+}
+
+// target returns the address that key really has.
+func (s *Store) target(key string) string {
+	return address.NewArea(address.Join(s.address, key)).Real()
+}
 
 // Capabilities implements [store.Store].
 func (s *Store) Capabilities() store.Capabilities {
-	return store.Capabilities{List: true, JoinGap: 16 << 10}
+	return store.Capabilities{List: true, Address: s.address, JoinGap: 16 << 10}
 }
 
 // Get implements [store.Store]. The body is an [io.ReaderAt] if the file is.
@@ -128,7 +151,11 @@ func (s *Store) List(ctx context.Context, folder string, opts store.ListOptions)
 		if !info.IsDir() {
 			return nil
 		}
-		if err := s.walk(name, opts.Recursive, 0, emit); !errors.Is(err, fs.SkipAll) {
+		links := 0
+		if s.target(folder) != address.Join(s.target(""), folder) {
+			links++
+		}
+		if err := s.walk(name, opts.Recursive, links, emit); !errors.Is(err, fs.SkipAll) {
 			return err
 		}
 		return nil
@@ -161,6 +188,9 @@ func (s *Store) walk(folder string, recursive bool, links int, emit func(store.E
 			followed++
 		}
 		listed := store.Entry{Key: key}
+		if followed > 0 {
+			listed.Target = s.target(key)
+		}
 		switch {
 		case err != nil:
 			// The cause is left out, since it may match fs.ErrNotExist.

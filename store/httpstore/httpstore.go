@@ -3,7 +3,8 @@
 // Any static server will do. Where one ignores ranges, refuses suffix ranges,
 // compresses what it sends or leaves out the length, the store makes up for it.
 // A version is the ETag, or else Last-Modified with the size; those of many
-// servers miss a change that keeps the size and falls within the same second.
+// servers miss a change that keeps the size and falls within the same second,
+// so an object that has just changed is marked as [store.Object.Recent].
 //
 // A request that meets 408, 429, 5xx, a broken connection or 30 seconds without
 // progress is tried up to six times, with growing pauses that honour

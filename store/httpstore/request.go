@@ -74,6 +74,7 @@ func (s *server) Fetch(ctx context.Context, key string, r store.Range, version s
 		Encoding:     strings.Join(resp.Header.Values("Content-Encoding"), ","),
 		Version:      store.Version(resp.Header.Get("ETag")),
 		Modified:     resp.Header.Get("Last-Modified"),
+		Date:         resp.Header.Get("Date"),
 		// Azure does not announce its ranges to a client that names no API version.
 		HasRanges: resp.Header.Get("Accept-Ranges") == "bytes" || resp.Header.Get("X-Ms-Blob-Type") != "",
 	}
