@@ -74,7 +74,7 @@ func read[T any](ctx context.Context, a *Array, where []Index, room func(n int) 
 	if !direct {
 		values = element.Make(s.Type, s.count)
 	}
-	if err = s.Read(ctx, s.picks, values); err == nil && !direct {
+	if err = s.ReadOneArray(ctx, s.picks, values); err == nil && !direct {
 		err = binding.ToGo(dst, values)
 	}
 	if err != nil {
@@ -143,7 +143,7 @@ func (a *Array) ReadValues(ctx context.Context, where ...Index) (dtype.Values, e
 		return dtype.Values{}, err
 	}
 	values := new(core.Buffer).Take(s.Type, s.count)
-	if err := s.Read(ctx, s.picks, values); err != nil {
+	if err := s.ReadOneArray(ctx, s.picks, values); err != nil {
 		return dtype.Values{}, err
 	}
 	return values, nil

@@ -77,8 +77,12 @@ the output file, and is otherwise text. A file appears only once it is complete.
 				}
 				job.limitHeap()
 				return a.writeOutput(ctx, output, func(w io.Writer) error {
-					job.w = w
-					return job.run(ctx, format)
+					witnessed, confirm := job.array.Witnessed()
+					job.array, job.w = witnessed, w
+					if err := job.run(ctx, format); err != nil {
+						return err
+					}
+					return confirm(ctx)
 				})
 			})
 		},

@@ -43,8 +43,19 @@ type comparison struct {
 	examples []Example // the first, in C order
 }
 
-// run compares where either array stores something, and the fill values for the rest.
+// run compares the arrays, and fails if either is replaced meanwhile.
 func (c *comparison) run(ctx context.Context) error {
+	a, confirmA := c.a.Witnessed()
+	b, confirmB := c.b.Witnessed()
+	c.a, c.b = a, b
+	if err := c.compare(ctx); err != nil {
+		return err
+	}
+	return cmp.Or(c.blame(0, confirmA(ctx)), c.blame(1, confirmB(ctx)))
+}
+
+// compare reads where either array stores something, and goes by the fill values for the rest.
+func (c *comparison) compare(ctx context.Context) error {
 	if slices.Contains(c.a.Shape, 0) {
 		return nil
 	}

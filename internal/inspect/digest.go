@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 
@@ -44,6 +45,7 @@ func (j *job) digest(ctx context.Context, a *core.Array, m *meter) ([]byte, erro
 	hash, picks := sha256.New(), index.Box(nil, a.Shape)
 	out := display.Raw(hash)
 	memory := j.streamMemory(a)
+	a, confirm := a.Witnessed()
 	err := j.holding(ctx, min(memory, 2*weight(a.Type, a.Shape)), func() error {
 		return a.Stream(ctx, picks, memory, func(values dtype.Values) error {
 			m.add(weight(a.Type, []int64{int64(element.Len(a.Type, values))}))
@@ -51,7 +53,7 @@ func (j *job) digest(ctx context.Context, a *core.Array, m *meter) ([]byte, erro
 		})
 	})
 	if err == nil {
-		err = out.End(ctx)
+		err = cmp.Or(confirm(ctx), out.End(ctx))
 	}
 	return hash.Sum(nil), err
 }

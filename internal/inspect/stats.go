@@ -56,6 +56,7 @@ func Summarize(ctx context.Context, root *core.Node, selection []index.Term, o O
 func (j *job) summarize(ctx context.Context, s *Stats, a *core.Array, picks index.Picks, m *meter) error {
 	s.Shape, s.Count = picks.Shape(), volume(picks.Shape())
 	t, unread := newTally(a.Type), volume(s.Shape)
+	a, confirm := a.Witnessed()
 	var mu sync.Mutex
 	add := func(values dtype.Values) {
 		t.add(values, big.NewInt(1))
@@ -88,8 +89,10 @@ func (j *job) summarize(ctx context.Context, s *Stats, a *core.Array, picks inde
 		err = a.CheckAbsent(ctx, picks)
 		t.add(a.Fill, unread)
 	}
-	s.Summary = t.summary()
-	return err
+	if s.Summary = t.summary(); err != nil {
+		return err
+	}
+	return confirm(ctx)
 }
 
 // scanObject gives use picked elements of one object, among them all that are stored.
