@@ -2,6 +2,7 @@ package transfer_test
 
 import (
 	"bytes"
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -26,6 +27,7 @@ import (
 	"github.com/zarr/zarr/internal/testserver"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/filestore"
+	"github.com/zarr/zarr/store/fsstore"
 	"github.com/zarr/zarr/store/memstore"
 	"github.com/zarr/zarr/store/refstore"
 	"github.com/zarr/zarr/store/s3store"
@@ -258,6 +260,7 @@ func TestACopyNeverOverlapsItsSource(t *testing.T) {
 		"into a parent":      {node(t, files(t, dir+"/g/air/t"), ""), files(t, dir+"/g"), ""},
 		"into a child":       {node(t, files(t, dir), "g"), files(t, dir+"/g/air"), "t"},
 		"through a link":     {node(t, whole, "g/x"), files(t, dir+"/alias"), "x"},
+		"a file system":      {node(t, fsstore.New(os.DirFS(dir)), "g/x"), files(t, dir), "g"},
 		"linked chunks":      {node(t, files(t, dir+"/view"), ""), files(t, dir+"/g"), "x"},
 		"references":         {node(t, must(refstore.Open(ctx, whole, "refs.json")), ""), files(t, dir+"/g"), ""},
 		"two folders of one": {node(t, store.Sub(memory, "air"), "t"), store.Sub(memory, "air/t"), ""},
@@ -368,4 +371,22 @@ func TestACopyThatIsOvertakenStopsAndLeavesNothing(t *testing.T) {
 			sameBytes(t, dst, second)
 		})
 	}
+}
+
+// stuck is a store in which the lock of one member cannot be had.
+type stuck struct{ store.Store }
+
+func (stuck) Lock(_ context.Context, key string) (func(), error) {
+	if strings.HasPrefix(key, "time/") {
+		return nil, errCut
+	}
+	return func() {}, nil
+}
+
+func TestAnOverwriteThatCouldNotBeginToRemoveIsNotFinishedByTheNext(t *testing.T) {
+	ctx, dst, damaged := t.Context(), dataset(t, 3), small(t, 3, 9)
+	put(t, damaged, "c/4", "short")
+	wantError(t, transfer.Copy(ctx, node(t, small(t, 3, 3), ""), stuck{dst}, "", overwrite), "nothing has been replaced")
+	wantError(t, transfer.Copy(ctx, node(t, damaged, ""), dst, "", transfer.Options{Overwrite: true, Chunks: lengths(1)}), "nothing has been replaced")
+	sameBytes(t, dst, dataset(t, 3))
 }

@@ -3,6 +3,7 @@ package transfer
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/internal/blueprint"
@@ -14,11 +15,15 @@ import (
 // Copy copies src, with all below it, to path in dst, and creates the groups above that.
 // The options that src was opened with apply to dst too. If something is there
 // already, the error matches [io/fs.ErrExist]. It fails if the destination overlaps the
-// source, or if the source changes meanwhile.
+// source, or if the source changes meanwhile. Each of the [Plan.Notes] is a warning, as
+// for [zarr.WithWarnings].
 func Copy(ctx context.Context, src *zarr.Node, dst store.Store, path string, opts Options) error {
 	p, err := NewPlan(ctx, src, dst, path, opts)
 	if err != nil {
 		return err
+	}
+	for _, note := range p.Notes() {
+		(*core.Node)(src).Env().Options.Warn(errors.New(note))
 	}
 	if err := p.Begin(ctx); err != nil {
 		return err

@@ -7,8 +7,10 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/codec"
@@ -247,4 +249,33 @@ func TestWhatHasBecomeFillSinceAPartIsNotKept(t *testing.T) {
 		check(t, transfer.Copy(t.Context(), node(t, unlisted{src}, ""), dst, "", opts))
 		sameBytes(t, dst, copied(t, src, opts))
 	})
+}
+
+func TestACopyFromAnOldHandleHasWhatTheArrayHasNow(t *testing.T) {
+	for _, format := range []int{2, 3} {
+		ctx, src, dst := t.Context(), small(t, format, 4), memstore.New()
+		old, a := node(t, src, ""), must(zarr.OpenArray(ctx, src, ""))
+		must(zarr.Append(ctx, a, 0, []int32{5, 6}))
+		check(t, a.UpdateAttributes(ctx, map[string]any{"unit": "K"}))
+		check(t, transfer.Copy(ctx, old, dst, "", transfer.Options{}))
+		sameBytes(t, dst, src)
+	}
+}
+
+func TestFilesThatKeepTheirTimeAndSizeAreSeenToChange(t *testing.T) {
+	if runtime.GOOS != "linux" && runtime.GOOS != "darwin" {
+		t.Skip("the system does not say when a file was changed")
+	}
+	dir := t.TempDir()
+	src, chunk := files(t, dir), filepath.Join(dir, "c", "0")
+	plain(t, src)
+	unpack := func(bytes string) {
+		check(t, os.WriteFile(chunk, []byte(bytes), 0o600))
+		check(t, os.Chtimes(chunk, time.Unix(1, 0), time.Unix(1, 0)))
+	}
+	unpack("old!")
+	dst := begun(t, src, resume)
+	time.Sleep(20 * time.Millisecond) // a tick of the kernel's clock
+	unpack("new!")
+	wantError(t, transfer.Copy(t.Context(), node(t, src, ""), dst, "", resume), "its source had other metadata or chunks")
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/meta"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/memstore"
@@ -120,5 +121,49 @@ func TestChangesOfBothVersionsTakeTurns(t *testing.T) {
 		if a := must(zarr.OpenArray(ctx, s, "time")); a.Shape()[0] != 46 || len(a.Attributes()) < 4 {
 			t.Errorf("v%d has the shape %v and the attributes %v", a.Format(), a.Shape(), a.Attributes())
 		}
+	}
+}
+
+func TestAMemberThatAV2ProgramHasReplacedIsNotReadByTheOldCopy(t *testing.T) {
+	ctx, s, floats := t.Context(), migrated(t), memstore.New()
+	a := must(zarr.CreateArray(ctx, floats, "", zarr.ArraySpec{Format: 2, Shape: []int64{4}, ChunkShape: []int64{3}, DataType: dtype.Float32}))
+	check(t, zarr.Write(ctx, a, []float32{1, 2, 3, 4}))
+	check(t, s.Delete(ctx, "x/zarr.json", store.Condition{}))
+	fill(t, store.Sub(s, "x"), contents(t, floats))
+	for _, s := range []store.Store{s, unlisted{s}} {
+		if v, err := must(must(zarr.OpenGroup(ctx, s, "")).OpenArray(ctx, "x")).ReadValues(ctx, zarr.At(0)); !errors.Is(err, zarr.ErrStale) {
+			t.Errorf("got %v and %v", v, err)
+		}
+		dst := copied(t, s, transfer.Options{})
+		if got := must(zarr.Read[float32](ctx, must(zarr.OpenArray(ctx, dst, "x")))); fmt.Sprint(got) != "[1 2 3 4]" {
+			t.Errorf("the copy holds %v", got)
+		}
+	}
+}
+
+func TestAMemberThatAV2ProgramHasAddedAsksForAMigration(t *testing.T) {
+	ctx, s := t.Context(), migrated(t)
+	fill(t, store.Sub(s, "new"), contents(t, small(t, 2, 3)))
+	wantError(t, transfer.Copy(ctx, node(t, s, ""), memstore.New(), "", transfer.Options{}), "migrate it again")
+	must(transfer.Migrate(ctx, node(t, s, ""), transfer.MigrateOptions{}))
+	sameValues(t, values(t, copied(t, s, transfer.Options{}), "new"), values(t, s, "new"))
+}
+
+func TestWhatOnlyV2SaysOfDimensionsAndMissingValuesIsNotRemoved(t *testing.T) {
+	const named = `{"_ARRAY_DIMENSIONS": ["time"]}`
+	for _, c := range []struct{ before, after, want string }{
+		{`{}`, `{"_FillValue": -9999}`, `the attribute "_FillValue"`},
+		{`{"_FillValue": 1}`, `{}`, `the attribute "_FillValue"`},
+		{`{}`, named, "the dimension names"},
+		{named, `{"_ARRAY_DIMENSIONS": ["step"]}`, "the dimension names"},
+		{named, `{"_ARRAY_DIMENSIONS": ["time"], "_FillValue": 3}`, `the attribute "_FillValue"`},
+	} {
+		s := small(t, 2, 3)
+		put(t, s, ".zattrs", c.before)
+		check(t, migrate(t, s, "", transfer.MigrateOptions{}))
+		put(t, s, ".zattrs", c.after)
+		wantError(t, migrate(t, s, "", transfer.MigrateOptions{RemoveV2: true}), "disagree in "+c.want)
+		put(t, s, ".zattrs", c.before)
+		check(t, migrate(t, s, "", transfer.MigrateOptions{RemoveV2: true}))
 	}
 }

@@ -27,6 +27,7 @@ func (j *Job) Begin(ctx context.Context) error {
 		if err := j.replace(ctx, found.ID); err != nil {
 			return err
 		}
+		j.env.Options.Warn(errors.New("the complete copy that an interrupted overwrite had left has been put in place first"))
 		return j.Begin(ctx)
 	case j.Overwrite && (found != nil || errors.Is(err, errJournal)):
 		return j.beginReplacing(ctx, found, err != nil)

@@ -60,6 +60,15 @@ func (j *Job) String() string {
 	}
 	line("read", "%s", size(total.Read))
 	line("written", "up to %s in %.0f objects, less what compression saves", size(written), total.Objects)
+	var files, bytes int64
+	for _, n := range j.nodes {
+		for _, e := range n.files {
+			files, bytes = files+1, bytes+e.Size
+		}
+	}
+	if files > 0 {
+		line("other files", "%d, with %s", files, size(float64(bytes)))
+	}
 	line("memory", "up to %s of %s", size(min(total.Memory, float64(j.Memory))), size(float64(j.Memory)))
 	line("temporary space", "%s", size(total.Temporary))
 	return text.String()

@@ -23,20 +23,24 @@ import (
 
 // A group's folder may hold files that are no part of Zarr, such as SpatialData's tables.
 // They are copied as they are, but for hidden files and links that lead out of the source.
+// Any folder with a node below it opens as a group, so that goes only for what lies in a
+// node with a document.
 
 // A sorting divides the other files of a node into those that are copied and those that are not.
 type sorting struct {
 	*node
-	source                     *address.Area
-	real                       string // its address, without links
-	hidden, linked, likeChunks []string
+	source                            *address.Area
+	real                              string // its address, without links
+	hidden, linked, likeChunks, loose []string
 }
 
 func (s *sorting) add(e store.Entry) {
 	folder, name := meta.Split(e.Key)
 	switch {
 	case strings.HasPrefix(e.Key, ".gozarr"): // our own records
-	case hierarchy.IsHidden(folder) || hierarchy.IsHidden(name) && !meta.IsDocument(name):
+	case !s.documented:
+		s.loose = append(s.loose, e.Key)
+	case hierarchy.IsHidden(meta.Join(s.name, folder)) || hierarchy.IsHidden(name) && !meta.IsDocument(name):
 		s.hidden = append(s.hidden, e.Key)
 	case s.leadsOut(e):
 		s.linked = append(s.linked, e.Key)
@@ -58,6 +62,7 @@ func (s *sorting) leadsOut(e store.Entry) bool {
 
 func (s *sorting) finish() {
 	slices.SortFunc(s.files, func(a, b store.Entry) int { return strings.Compare(a.Key, b.Key) })
+	s.noteSome("leaves out files that lie in no array or group", s.loose)
 	s.noteSome("leaves out hidden files", s.hidden)
 	s.noteSome("leaves out links that lead out of the source", s.linked)
 	s.noteSome("leaves out files that could be taken for chunks", s.likeChunks)
@@ -79,7 +84,9 @@ func (j *Job) findFiles(ctx context.Context) error {
 	tree, area := root.source.Env().Tree, address.NewArea(root.source.Address())
 	byName := map[string]*node{}
 	for _, n := range j.nodes {
+		folder, _ := meta.Split(n.name)
 		byName[n.name] = n
+		n.documented = n.source.Entry().Doc != nil || byName[folder].documented
 	}
 	var unlisted atomic.Bool
 	err := tree.Budget.Each(ctx, len(j.nodes), func(i int) (err error) {
@@ -137,7 +144,7 @@ func (s *sorting) listGroup(ctx context.Context, folder store.Store, nodes map[s
 				s.linkedMembers = append(s.linkedMembers, e.Key)
 			}
 		case meta.IsDocument(e.Key) && !e.Folder:
-		case !e.Folder || hierarchy.IsHidden(e.Key) || s.leadsOut(e):
+		case !e.Folder || !s.documented || hierarchy.IsHidden(e.Key) || s.leadsOut(e):
 			s.add(e)
 		case holdsJournal(ctx, folder, e.Key):
 			s.notef("leaves out the unfinished copy in %q", e.Key)

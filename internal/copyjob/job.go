@@ -52,6 +52,7 @@ type node struct {
 	walked *meta.Node // the documents that the walk gave, which may be consolidated ones
 	notes  []string
 
+	documented    bool          // it, or a group above it in the copy, has a document
 	files         []store.Entry // other than Zarr's, by their paths from its folder
 	linkedMembers []string      // the names of its members that are links out of the source
 
@@ -82,6 +83,9 @@ func New(ctx context.Context, src *core.Node, dst store.Store, path string, opts
 		return nil, err
 	}
 	if err := j.checkOptions(); err != nil {
+		return nil, err
+	}
+	if src, err = src.AsStored(ctx); err != nil {
 		return nil, err
 	}
 	if err := j.checkApart(ctx, src); err != nil {

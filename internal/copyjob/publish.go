@@ -30,7 +30,9 @@ func (j *Job) Publish(ctx context.Context) error {
 	if err := j.match(book); err != nil {
 		return err
 	}
-	err = j.complete(ctx, book)
+	if err = j.complete(ctx, book); err == nil && book.Replacing != "" {
+		err = j.env.Tree.AwaitQuiet(ctx, j.path)
+	}
 	switch {
 	case book.Replacing == "" && err == nil:
 		return j.finish(ctx, j.Change.Format)

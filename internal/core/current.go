@@ -3,6 +3,7 @@ package core
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"slices"
@@ -29,7 +30,7 @@ func Current(ctx context.Context, nodes []*Node) ([]*Node, error) {
 		s := nodes[i].state.Load()
 		docs := listed[s.entry.Path]
 		if docs == nil && s.entry.Copied {
-			docs, err = env.Tree.Real(ctx, s.entry.Path, s.entry.Format)
+			docs, err = env.Tree.Preferring(ctx, s.entry.Path, s.entry.Format)
 		}
 		switch {
 		case err != nil && !errors.Is(err, fs.ErrPermission):
@@ -50,9 +51,24 @@ func Current(ctx context.Context, nodes []*Node) ([]*Node, error) {
 	}
 	if hidden := slices.Sorted(maps.Keys(listed)); hidden != nil {
 		missing := env.newState(&hierarchy.Entry{Path: hidden[0], Node: listed[hidden[0]], Copied: true})
+		if root.Format == 3 && missing.entry.Format == 2 {
+			return nil, fmt.Errorf("%w: a program for v2 has added %s, which the group takes in if you migrate it again", ErrStale, missing.entry.Key())
+		}
 		return nil, missing.stale("is not in it")
 	}
 	return current, nil
+}
+
+// AsStored returns another handle on the node, with the shape and attributes that it has now.
+// It leaves a node from a consolidated copy to Current.
+func (n *Node) AsStored(ctx context.Context) (*Node, error) {
+	old := n.state.Load()
+	if old.entry.Copied || old.entry.Doc == nil || n.IsNPY() {
+		return n, nil
+	}
+	now := n.env.handle(old)
+	_, err := now.change(ctx, now.stored)
+	return now, err
 }
 
 // listNodes returns the documents below a group by their paths, or nil if they cannot be listed.

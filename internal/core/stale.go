@@ -121,8 +121,9 @@ func (w *watch) fetch(ctx context.Context) error {
 	next.began, next.problem, next.unseen = time.Now(), nil, false
 	tree, path := w.env.Tree, w.entry.Path
 	docs, err := tree.Again(ctx, path, before.docs)
-	if docs == nil && err == nil && before.own {
-		docs, err = tree.Real(ctx, path, 0) // it may have been migrated
+	if docs == nil && (err == nil || errors.Is(err, fs.ErrPermission)) {
+		// It may have been migrated, or replaced by a program for the other version.
+		docs, err = tree.Real(ctx, path, hierarchy.OtherFormat(before.docs.Format))
 	}
 	switch {
 	case err != nil && (before.own || !errors.Is(err, fs.ErrPermission) && !hierarchy.IsDamage(err)):

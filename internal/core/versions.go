@@ -11,6 +11,7 @@ import (
 
 	"github.com/zarr/zarr/internal/blueprint"
 	"github.com/zarr/zarr/internal/contend"
+	"github.com/zarr/zarr/internal/fault"
 	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/internal/jsondoc"
 	"github.com/zarr/zarr/internal/layout"
@@ -30,9 +31,12 @@ func (env *Env) V2Beside(ctx context.Context, path string, v3 *meta.Node) (*meta
 		return nil, nil
 	}
 	v2, err := env.Tree.Real(ctx, path, 2)
-	if errors.Is(err, fs.ErrPermission) {
+	switch {
+	case errors.Is(err, fs.ErrPermission):
 		return nil, nil // as a bucket that denies listing answers
-	} else if v2 == nil || err != nil {
+	case !env.Tree.Store.Capabilities().List && (hierarchy.IsDamage(err) || errors.Is(err, fault.ErrBadRequest)):
+		return nil, nil // a web server may send a page for any path, or turn down names with a dot
+	case v2 == nil || err != nil:
 		return nil, err
 	}
 	if what := env.disagreement(path, v2, v3); what != "" {
@@ -49,22 +53,52 @@ func (env *Env) disagreement(path string, v2, v3 *meta.Node) string {
 	if v2.Array != v3.Array {
 		return "the kind of node"
 	}
+	migrated := v2.Attributes()
 	if v2.Array {
-		switch a, b := env.Bind(path, v2), env.Bind(path, v3); {
+		a, b := env.Bind(path, v2), env.Bind(path, v3)
+		switch {
 		case !slices.Equal(a.Shape, b.Shape):
 			return fmt.Sprintf("the shape, %v against %v", a.Shape, b.Shape)
 		case a.ReadError() == nil && b.ReadError() == nil && !sameChunks(a, b, env.Bind):
 			return "the data type, fill value, chunks or codecs"
+		case a.DimensionNames != nil && v3.Attributes().Get(layout.V2Dimensions) == nil && !slices.Equal(a.DimensionNames, b.DimensionNames):
+			return fmt.Sprintf("the dimension names, %q against %q", a.DimensionNames, b.DimensionNames)
 		}
+		migrated = migratedAttributes(a, b)
 	}
-	a, b := v2.Attributes().Map(), v3.Attributes().Map()
+	// Other programs migrate the attributes as they are.
+	plain, translated, own := v2.Attributes().Map(), migrated.Map(), v3.Attributes().Map()
 	for _, m := range slices.Concat(v2.Attributes(), v3.Attributes()) {
-		differs := a[m.Name] == nil || b[m.Name] == nil || !jsondoc.Equal(a[m.Name].Strict(), b[m.Name].Strict())
-		if differs && !slices.Contains(spelledApart, m.Name) {
+		if !sameAttribute(plain[m.Name], own[m.Name]) && !sameAttribute(translated[m.Name], own[m.Name]) {
 			return fmt.Sprintf("the attribute %q", m.Name)
 		}
 	}
 	return ""
+}
+
+func sameAttribute(a, b jsondoc.Value) bool {
+	if a == nil || b == nil {
+		return a == nil && b == nil
+	}
+	return jsondoc.Equal(a.Strict(), b.Strict())
+}
+
+// migratedAttributes returns the attributes that a migration gives a v2 array. Where that
+// cannot be worked out, it takes v3's word for those that are spelled apart.
+func migratedAttributes(v2, v3 *layout.Layout) jsondoc.Object {
+	attrs := v2.Node.Attributes()
+	if v2.ReadError() == nil {
+		if translated, err := blueprint.Of(v2); err == nil {
+			translated.Convert(3)
+			return translated.Attributes
+		}
+	}
+	for _, name := range spelledApart {
+		if attrs = attrs.Without(name); v3.Node.Attributes().Get(name) != nil {
+			attrs = attrs.With(name, v3.Node.Attributes().Get(name))
+		}
+	}
+	return attrs
 }
 
 // sameChunks reports whether two readable arrays, of either version, give stored chunks the same meaning.

@@ -221,7 +221,7 @@ func (t *Tree) update(ctx context.Context, c *meta.Copy, root, path string, deep
 			}
 		}
 		if e.Format != c.Format {
-			return errors.New(describe(e.Path) + " is of another Zarr version than its group, so one copy cannot hold both")
+			return errors.New(describe(e.Path) + " is of another Zarr version than its group, so one copy cannot hold both: migrate the hierarchy to v3")
 		}
 		c.Set(below(root, e.Path), e.Node)
 	}

@@ -22,6 +22,9 @@ func (t *Tree) Delete(ctx context.Context, path string) error {
 			return err
 		}
 	}
+	if err := t.AwaitQuiet(ctx, path); err != nil {
+		return err
+	}
 	if err := t.Withdraw(ctx, path); err != nil {
 		return err
 	}
@@ -31,23 +34,25 @@ func (t *Tree) Delete(ctx context.Context, path string) error {
 	return t.refreshBoth(ctx, path) // for nodes that lay below an array
 }
 
+// AwaitQuiet waits for the changes that have begun at and below path. It comes before Withdraw,
+// so that a change that is stuck, or a folder that cannot be changed, finds the nodes still open.
+func (t *Tree) AwaitQuiet(ctx context.Context, path string) error {
+	if !t.Store.Capabilities().Lock {
+		return nil
+	}
+	return t.eachFolder(ctx, path, func(folder string, _ []string) error { return t.awaitChanges(ctx, folder) })
+}
+
 // Withdraw takes the nodes at and below path out of use, so that their chunks can go without
 // any array reading as fill. It removes their documents from the top down, waits for their
 // writers, and takes them out of the consolidated copies above. Of a member behind a
 // symbolic link it removes just the link. The records of a copy stay.
 func (t *Tree) Withdraw(ctx context.Context, path string) error {
-	caps := t.Store.Capabilities()
-	if caps.Lock {
-		// A change that is stuck, or a folder that cannot be changed, should find the nodes still open.
-		if err := t.eachFolder(ctx, path, func(folder string, _ []string) error { return t.awaitChanges(ctx, folder) }); err != nil {
-			return err
-		}
-	}
 	if err := t.eachFolder(ctx, path, func(folder string, links []string) error { return t.withdraw(ctx, folder, links) }); err != nil {
 		return err
 	}
 	unseen := time.Now().Add(contend.Trust + contend.Trust/4)
-	if err := t.refreshBoth(ctx, path); err != nil || caps.Local {
+	if err := t.refreshBoth(ctx, path); err != nil || t.Store.Capabilities().Local {
 		return err
 	}
 	return contend.Sleep(ctx, time.Until(unseen)) // by then no writer begins another put

@@ -64,6 +64,21 @@ func (t *Tree) Real(ctx context.Context, path string, format int) (*meta.Node, e
 	case 3:
 		names = names[:1]
 	}
+	return t.first(ctx, path, names...)
+}
+
+// Preferring is Real for either version, but takes v2 before v3 if the format is 2.
+func (t *Tree) Preferring(ctx context.Context, path string, format int) (*meta.Node, error) {
+	if format == 2 {
+		return t.first(ctx, path, meta.V2Array, meta.V2Group, meta.V3)
+	}
+	return t.Real(ctx, path, 0)
+}
+
+// OtherFormat returns 3 for 2, and 2 for 3.
+func OtherFormat(format int) int { return 2 + 3 - format }
+
+func (t *Tree) first(ctx context.Context, path string, names ...string) (*meta.Node, error) {
 	p := &probe{Tree: t, ctx: ctx, path: path}
 	n, err := p.node(names...)
 	if n == nil && err == nil {
