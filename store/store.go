@@ -69,8 +69,8 @@ type Object struct {
 	Size    int64 // of the whole object
 	Version Version
 
-	// Recent says that the object is so new that one more change may leave its version as it
-	// is, as on a web server that goes by whole seconds.
+	// Recent says that the object has changed within this second, and that another change
+	// in it may leave the version as it is, as on a web server that goes by whole seconds.
 	Recent bool
 }
 

@@ -73,7 +73,7 @@ func (j *Job) checkUnchanged(ctx context.Context, book *journal) error {
 		n, e := j.nodes[i], j.nodes[i].source.Entry()
 		if n.plan != nil {
 			err := n.plan.From.CheckUnchanged(ctx)
-			if errors.Is(err, rechunk.ErrUnsure) {
+			if errors.Is(err, rechunk.ErrOtherVersions) {
 				comparing.Lock()
 				defer comparing.Unlock()
 				if differs := j.compareUnfinished(ctx, book, n); differs == nil {

@@ -30,10 +30,13 @@ func Current(ctx context.Context, nodes []*Node) ([]*Node, error) {
 		s := nodes[i].state.Load()
 		docs := listed[s.entry.Path]
 		if docs == nil && s.entry.Copied {
-			docs, err = env.Tree.Preferring(ctx, s.entry.Path, s.entry.Format)
+			docs, err = env.Tree.Real(ctx, s.entry.Path, s.entry.Format)
+			if docs == nil && err == nil || errors.Is(err, fs.ErrPermission) {
+				docs, err = env.Tree.OtherVersion(ctx, s.entry.Path, s.entry.Format)
+			}
 		}
 		switch {
-		case err != nil && !errors.Is(err, fs.ErrPermission):
+		case err != nil:
 			return err
 		case docs == nil || !s.entry.Copied:
 		case docs.Array != s.entry.Array:

@@ -123,7 +123,9 @@ func (w *watch) fetch(ctx context.Context) error {
 	docs, err := tree.Again(ctx, path, before.docs)
 	if docs == nil && (err == nil || errors.Is(err, fs.ErrPermission)) {
 		// It may have been migrated, or replaced by a program for the other version.
-		docs, err = tree.Real(ctx, path, hierarchy.OtherFormat(before.docs.Format))
+		if other, failure := tree.OtherVersion(ctx, path, before.docs.Format); other != nil || failure != nil {
+			docs, err = other, failure
+		}
 	}
 	switch {
 	case err != nil && (before.own || !errors.Is(err, fs.ErrPermission) && !hierarchy.IsDamage(err)):

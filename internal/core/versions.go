@@ -4,14 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/zarr/zarr/internal/blueprint"
 	"github.com/zarr/zarr/internal/contend"
-	"github.com/zarr/zarr/internal/fault"
 	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/internal/jsondoc"
 	"github.com/zarr/zarr/internal/layout"
@@ -30,13 +28,8 @@ func (env *Env) V2Beside(ctx context.Context, path string, v3 *meta.Node) (*meta
 	if v3.Format != 3 || v3.Doc == nil {
 		return nil, nil
 	}
-	v2, err := env.Tree.Real(ctx, path, 2)
-	switch {
-	case errors.Is(err, fs.ErrPermission):
-		return nil, nil // as a bucket that denies listing answers
-	case !env.Tree.Store.Capabilities().List && (hierarchy.IsDamage(err) || errors.Is(err, fault.ErrBadRequest)):
-		return nil, nil // a web server may send a page for any path, or turn down names with a dot
-	case v2 == nil || err != nil:
+	v2, err := env.Tree.OtherVersion(ctx, path, 3)
+	if v2 == nil || err != nil {
 		return nil, err
 	}
 	if what := env.disagreement(path, v2, v3); what != "" {

@@ -19,72 +19,99 @@ import (
 // A document alone does not tell an array that has grown, or has new attributes, from another
 // with the same chunks that has taken its place. The objects that were read first do.
 
+var errReplaced = &staleError{text: "the array has changed during the read"}
+
 // maxWitnesses is more than one, since on S3 an object with the same bytes keeps its version.
 const maxWitnesses = 8
 
-// witnesses is a store that notes the versions of the first objects that are read.
+// A witness is what was found at a key.
+type witness struct {
+	stored  bool
+	size    int64
+	version store.Version
+}
+
+// witnesses is a store that notes the first objects that are read, and the first that are absent.
 type witnesses struct {
 	store.Store
-	mu       sync.Mutex
-	versions map[string]store.Version
+	mu             sync.Mutex
+	found          map[string]witness
+	stored, absent int
 }
 
 func (w *witnesses) Get(ctx context.Context, key string, opts store.GetOptions) (*store.Object, error) {
 	got, err := w.Store.Get(ctx, key, opts)
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if err == nil && len(w.versions) < maxWitnesses && w.versions[key] == "" {
-		w.versions[key] = got.Version
+	switch before, asked := w.found[key]; {
+	case err == nil && !before.stored && (asked || w.stored < maxWitnesses):
+		w.found[key] = witness{true, got.Size, got.Version}
+		w.stored++
+	case errors.Is(err, fs.ErrNotExist) && !asked && w.absent < maxWitnesses:
+		w.found[key] = witness{}
+		w.absent++
 	}
 	return got, err
 }
 
 // Witnessed returns the array for a job that reads it in parts. Once those are read, confirm
-// fails with ErrStale if the array has been replaced between them. It makes no request
-// unless the reads have found the document changed.
+// fails with ErrStale if the array has been replaced between them. That takes requests only
+// if the reads have found the document changed, or if there was nothing to read.
 func (a *Array) Witnessed() (_ *Array, confirm func(context.Context) error) {
 	if a.Engine.Stale == nil {
 		return a, func(context.Context) error { return nil }
 	}
-	w := &witnesses{Store: a.Engine.Store, versions: map[string]store.Version{}}
+	w := &witnesses{Store: a.Engine.Store, found: map[string]witness{}}
 	witnessed, e, changes := *a, *a.Engine, a.Engine.Stale.Changes()
 	e.Store, witnessed.Engine = w, &e
 	return &witnessed, func(ctx context.Context) error {
-		if slices.Contains(a.Shape, 0) { // so that no read has looked at the document
+		if slices.Contains(a.Shape, 0) {
 			return e.CheckStale(ctx, nd.Selection{}, false)
 		} else if e.Stale.Changes() == changes {
 			return nil
 		}
 		w.mu.Lock()
 		defer w.mu.Unlock()
-		return a.askAgain(ctx, w.versions)
+		return a.askAgain(ctx, w.found)
 	}
 }
 
 // askAgain fails if one of the objects has changed, other than those that an append or a shrink rewrites.
-func (a *Array) askAgain(ctx context.Context, versions map[string]store.Version) error {
-	resized := changedAxes(a.Shape, a.state.watch().last.Load().layout.Shape)
-	keys := slices.Sorted(maps.Keys(versions))
+func (a *Array) askAgain(ctx context.Context, found map[string]witness) error {
+	keys := slices.DeleteFunc(slices.Sorted(maps.Keys(found)), a.atAnEndThatMoved)
+	// A web server may be one of several mirrors, each with versions of its own.
+	versioned := a.Engine.Store.Capabilities().List
 	return a.Engine.Budget.Each(ctx, len(keys), func(i int) error {
-		if coords, _ := a.Keys.Coords(keys[i]); len(a.overhangs(coords, resized)) > 0 {
-			return nil
-		}
 		now, err := storekit.Stat(ctx, a.Engine.Store, keys[i])
-		if errors.Is(err, fs.ErrNotExist) || err == nil && now.Version != versions[keys[i]] {
-			return &staleError{text: fmt.Sprintf("the array has changed during the read: %s is new, and so is %s%s; read it again", a.state.entry.Key(), a.Engine.Path, keys[i])}
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
 		}
-		return err
+		if was := found[keys[i]]; was.stored != (err == nil) || was.size != now.Size || versioned && was.version != now.Version {
+			return fmt.Errorf("%w, both in %s and in %s%s: read it again", errReplaced, a.state.entry.Key(), a.Engine.Path, keys[i])
+		}
+		return nil
 	})
 }
 
-// ReadOneArray is Read, but starts over if the array is replaced meanwhile by one with the same chunks.
+func (a *Array) atAnEndThatMoved(key string) bool {
+	coords, _ := a.Keys.Coords(key)
+	origin, shape := a.Grid.Cell(coords)
+	now := a.state.watch().last.Load().layout.Shape
+	return slices.ContainsFunc(changedAxes(a.Shape, now), func(axis int) bool {
+		return origin[axis]+shape[axis] > min(a.Shape[axis], now[axis])
+	})
+}
+
+// ReadOneArray is Read, but starts over, once, if the array is replaced meanwhile by one with the
+// same chunks. It must not fail then, since writes beside appends can look the same.
 func (a *Array) ReadOneArray(ctx context.Context, picks index.Picks, dst dtype.Values) error {
 	witnessed, confirm := a.Witnessed()
 	if err := witnessed.Read(ctx, picks, dst); err != nil {
 		return err
 	}
-	if err := confirm(ctx); !errors.Is(err, ErrStale) {
+	if err := confirm(ctx); !errors.Is(err, errReplaced) {
 		return err
 	}
+	a.Engine.Cache.Clear()
 	return a.Read(ctx, picks, dst)
 }

@@ -112,7 +112,10 @@ const maxLevels = 32
 // first. format is the version that a node with both is read in; 0 prefers v3.
 func (t *Tree) Descendants(ctx context.Context, group string, format int) ([]*Entry, error) {
 	open := func(path string) (*Entry, error) {
-		n, err := t.Preferring(ctx, path, format)
+		n, err := t.Real(ctx, path, format)
+		if n == nil && err == nil && format != 0 {
+			n, err = t.Real(ctx, path, otherFormat(format))
+		}
 		if n == nil || err != nil {
 			return nil, err
 		}
@@ -142,3 +145,5 @@ func (t *Tree) Descendants(ctx context.Context, group string, format int) ([]*En
 	}
 	return all, nil
 }
+
+func otherFormat(format int) int { return 2 + 3 - format }

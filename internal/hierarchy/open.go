@@ -64,25 +64,22 @@ func (t *Tree) Real(ctx context.Context, path string, format int) (*meta.Node, e
 	case 3:
 		names = names[:1]
 	}
-	return t.first(ctx, path, names...)
-}
-
-// Preferring is Real for either version, but takes v2 before v3 if the format is 2.
-func (t *Tree) Preferring(ctx context.Context, path string, format int) (*meta.Node, error) {
-	if format == 2 {
-		return t.first(ctx, path, meta.V2Array, meta.V2Group, meta.V3)
-	}
-	return t.Real(ctx, path, 0)
-}
-
-// OtherFormat returns 3 for 2, and 2 for 3.
-func OtherFormat(format int) int { return 2 + 3 - format }
-
-func (t *Tree) first(ctx context.Context, path string, names ...string) (*meta.Node, error) {
 	p := &probe{Tree: t, ctx: ctx, path: path}
 	n, err := p.node(names...)
 	if n == nil && err == nil {
 		err = p.denied
+	}
+	return n, err
+}
+
+// OtherVersion returns a node from its documents of the version that is not the given one, or
+// nil. Those are seldom there, and servers have many ways to say so: a bucket that denies listing
+// answers 403, and a web server may send a page for any path, or turn down names with a dot.
+func (t *Tree) OtherVersion(ctx context.Context, path string, format int) (*meta.Node, error) {
+	n, err := t.Real(ctx, path, otherFormat(format))
+	web := !t.Store.Capabilities().List
+	if errors.Is(err, fs.ErrPermission) || web && (IsDamage(err) || errors.Is(err, fault.ErrBadRequest)) {
+		return nil, nil
 	}
 	return n, err
 }

@@ -2,22 +2,28 @@ package inspect
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/hookstore"
+	"github.com/zarr/zarr/internal/index"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/memstore"
 )
 
-// column makes an array of nine times one value, in five chunks.
+// column makes an array of nine times one value, in five chunks. They are not compressed, since
+// a pooled decoder must not leave the bubble of a test.
 func column(ctx context.Context, s store.Store, value int8) (*zarr.Array, error) {
-	a, err := zarr.CreateArray(ctx, s, "", zarr.ArraySpec{Shape: []int64{9}, ChunkShape: []int64{2}, DataType: dtype.Int8})
+	a, err := zarr.CreateArray(ctx, s, "", zarr.ArraySpec{Shape: []int64{9}, ChunkShape: []int64{2}, DataType: dtype.Int8, Compressors: []codec.Config{}})
 	if err != nil {
 		return nil, err
 	}
@@ -69,5 +75,59 @@ func TestAnArrayThatIsReplacedByOneLikeItGivesNoMix(t *testing.T) {
 				t.Errorf("%s, replaced %v: got %v and %v", job, replaced, got, err)
 			}
 		}
+	}
+}
+
+// mirrors is a web server whose objects have another version at each request.
+type mirrors struct{ store.Store }
+
+func (mirrors) Capabilities() store.Capabilities { return store.Capabilities{} }
+
+func (m mirrors) Get(ctx context.Context, key string, opts store.GetOptions) (*store.Object, error) {
+	opts.Version = ""
+	got, err := m.Store.Get(ctx, key, opts)
+	if err == nil {
+		got.Version = store.Version(rand.Text())
+	}
+	return got, err
+}
+
+func TestWhatBetweenTwoReadsCountsAsAReplacement(t *testing.T) {
+	ctx := context.Background() // the test's own belongs to no bubble
+	for name, c := range map[string]struct {
+		first   int8 // 0 is the fill value
+		web     bool
+		between func(*zarr.Array, store.Store) error
+		stale   bool
+	}{
+		"nothing, on mirrors":     {1, true, func(*zarr.Array, store.Store) error { return nil }, false},
+		"a shrink past the reads": {1, false, func(a *zarr.Array, _ store.Store) error { return a.Resize(ctx, 5) }, false},
+		"values in place of fill": {0, false, func(_ *zarr.Array, s store.Store) error {
+			deleted := zarr.Delete(ctx, s, "")
+			_, err := column(ctx, s, 2)
+			return errors.Join(deleted, err)
+		}, true},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			var s store.Store = memstore.New()
+			a, err := column(ctx, s, c.first)
+			seen := s
+			if c.web {
+				seen = mirrors{s}
+			}
+			whole, unreadable := open(t, seen).Readable()
+			reader, confirm := whole.Witnessed()
+			part := func(start, length int64) error {
+				return read(ctx, reader, index.Box([]int64{start}, []int64{length}), func(dtype.Values) {})
+			}
+			err = errors.Join(err, unreadable, part(4, 1), c.between(a, s))
+			time.Sleep(2 * time.Second)
+			if err = errors.Join(err, part(0, 4)); err != nil {
+				t.Fatal(err)
+			}
+			if err = confirm(ctx); c.stale != errors.Is(err, zarr.ErrStale) || !c.stale && err != nil {
+				t.Errorf("%s: got %v", name, err)
+			}
+		})
 	}
 }

@@ -8,8 +8,10 @@ import (
 	"io/fs"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/cespare/xxhash/v2"
+	"github.com/zarr/zarr/internal/contend"
 	"github.com/zarr/zarr/store"
 	"golang.org/x/sync/errgroup"
 )
@@ -17,9 +19,9 @@ import (
 // ErrChanged is matched when a source is found to have changed during its copy.
 var ErrChanged = errors.New("the source has changed during the copy")
 
-// ErrUnsure is ErrChanged on the word of a server alone, which may be one of several mirrors,
-// give a new version for each request, or count whole seconds. The values can settle it.
-var ErrUnsure = fmt.Errorf("%w: the versions of its objects are new", ErrChanged)
+// ErrOtherVersions is ErrChanged on the word of a server alone, which may be one of several
+// mirrors, or give a new version for each request. The values can settle it.
+var ErrOtherVersions = fmt.Errorf("%w: its objects have other versions", ErrChanged)
 
 // listed is the store of a source, which makes no request for what the listing lacks, and
 // notes the versions that the listing does not give.
@@ -35,7 +37,7 @@ func (l listed) Get(ctx context.Context, key string, opts store.GetOptions) (*st
 	if known && !s.stored.has(coords) {
 		return nil, fs.ErrNotExist
 	}
-	got, err := l.Store.Get(ctx, key, opts)
+	got, err := l.settled(ctx, key, opts)
 	absent := errors.Is(err, fs.ErrNotExist)
 	if absent && known {
 		return nil, fmt.Errorf("%w: %s%s has vanished since it was listed", ErrChanged, s.Engine.Path, key)
@@ -46,13 +48,31 @@ func (l listed) Get(ctx context.Context, key string, opts store.GetOptions) (*st
 	return got, err
 }
 
+// settled gets an object once its version would show a further change. A server that dates
+// every answer anew is waited for only once.
+func (l listed) settled(ctx context.Context, key string, opts store.GetOptions) (*store.Object, error) {
+	restless := &l.source.reads.restless
+	got, err := l.Store.Get(ctx, key, opts)
+	if err != nil || !got.Recent || restless.Load() {
+		return got, err
+	}
+	got.Body.Close()
+	if err := contend.Sleep(ctx, time.Second); err != nil {
+		return nil, err
+	}
+	if got, err = l.Store.Get(ctx, key, opts); err == nil && got.Recent {
+		restless.Store(true)
+	}
+	return got, err
+}
+
 // A versionLog sums up the state in which each object was first read.
 type versionLog struct {
 	sync.Mutex
 	seen     *set
 	sum      uint64
 	overflow bool
-	recent   bool // a version may hide a change
+	restless atomic.Bool // an object was still recent after a second
 }
 
 // add notes an object, which is nil if it is absent.
@@ -65,7 +85,6 @@ func (v *versionLog) add(coords []int64, got *store.Object) {
 		v.overflow = true
 	default:
 		v.sum += hashState(coords, got)
-		v.recent = v.recent || got != nil && got.Recent
 	}
 }
 
@@ -95,8 +114,6 @@ func (s *Source) CheckUnchanged(ctx context.Context) error {
 	}
 	if s.Versioned || s.reads.seen == nil {
 		return nil
-	} else if s.reads.recent {
-		return ErrUnsure
 	}
 	var sum atomic.Uint64
 	group, ctx := errgroup.WithContext(ctx)
@@ -120,5 +137,5 @@ func (s *Source) CheckUnchanged(ctx context.Context) error {
 	if err := cmp.Or(group.Wait(), interrupted); err != nil || sum.Load() == s.reads.sum {
 		return err
 	}
-	return ErrUnsure
+	return ErrOtherVersions
 }

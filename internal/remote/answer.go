@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/zarr/zarr/internal/fault"
 	"github.com/zarr/zarr/internal/retry"
@@ -41,16 +40,9 @@ func (a *Answer) version(size int64) store.Version {
 	return store.Version(fmt.Sprintf("%s; %d", a.Modified, size))
 }
 
-// recent reports whether the object was changed within about a second of the answer. Many
-// servers make their ETags from that second too.
-func (a *Answer) recent() bool {
-	if a.Modified == "" {
-		return false
-	}
-	modified, err1 := http.ParseTime(a.Modified)
-	date, err2 := http.ParseTime(a.Date)
-	return err1 == nil && err2 == nil && date.Sub(modified).Abs() <= time.Second
-}
+// recent reports whether the object was changed in the second of the answer. Many servers
+// make their ETags from that second too.
+func (a *Answer) recent() bool { return a.Modified != "" && a.Modified == a.Date }
 
 // ListedETag returns the version for an ETag in a listing. Some services, Azure among
 // them, leave out there the quotes that it has in the header of a Get.
