@@ -1,8 +1,6 @@
 package transfer_test
 
 import (
-	"context"
-	"crypto/rand"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -211,21 +209,9 @@ func TestTheLevelsOfAnImageAreNotCutAtTheSamePositions(t *testing.T) {
 	sameValues(t, values(t, copied(t, src, transfer.Options{Select: "c=:1"}), "1"), dtype.Values{Bytes: values(t, src, "1").Bytes[:16]})
 }
 
-// mirrors is a web server whose objects have another version at each request.
-type mirrors struct{ unlisted }
-
-func (m mirrors) Get(ctx context.Context, key string, opts store.GetOptions) (*store.Object, error) {
-	opts.Version = ""
-	got, err := m.Store.Get(ctx, key, opts)
-	if err == nil {
-		got.Version = store.Version(rand.Text())
-	}
-	return got, err
-}
-
 func TestOtherVersionsOfTheSameValuesAreNoChange(t *testing.T) {
 	src := dataset(t, 3)
-	sameBytes(t, copied(t, mirrors{unlisted{src}}, transfer.Options{}), src)
+	sameBytes(t, copied(t, hookstore.Mirrors(src), transfer.Options{}), src)
 }
 
 func TestOtherFilesOfAnEmptyOrAHugeArray(t *testing.T) {

@@ -151,11 +151,3 @@ func isRoot(path string) bool { return filepath.Dir(path) == path }
 func sameName(a, b string) bool {
 	return a == b || (runtime.GOOS == "darwin" || runtime.GOOS == "windows") && strings.EqualFold(a, b)
 }
-
-// Real returns the area's address without symbolic links, as the targets of a listing have it.
-func (a *Area) Real() string {
-	if a.path == "" {
-		return a.address
-	}
-	return OfAbs(filepath.Join(append([]string{a.base}, a.missing...)...))
-}

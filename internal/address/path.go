@@ -68,6 +68,14 @@ func throughLink(path string) (string, error) {
 	return target, err
 }
 
+// Resolved returns an address without symbolic links, as the targets of a listing have it.
+func Resolved(address string) string {
+	if path, isFile := filePath(address); isFile {
+		return OfAbs(Real(path))
+	}
+	return address
+}
+
 // maxLinks ends a circle of symbolic links. No system follows more in one path.
 const maxLinks = 64
 

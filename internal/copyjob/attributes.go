@@ -39,7 +39,7 @@ func documentTargets(ctx context.Context, n *core.Node) (map[string]string, erro
 	switch caps := folder.Capabilities(); {
 	case caps.Local && caps.Write: // without a listing, which can be long
 		for _, name := range []string{n.Entry().Name(), meta.V2Attributes} {
-			targets[name] = address.NewArea(address.Join(caps.Address, name)).Real()
+			targets[name] = address.Resolved(address.Join(caps.Address, name))
 		}
 	case caps.List && !caps.Write:
 		for e, err := range folder.List(ctx, "", store.ListOptions{}) {

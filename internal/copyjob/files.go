@@ -17,7 +17,6 @@ import (
 	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/internal/meta"
 	"github.com/zarr/zarr/internal/rechunk"
-	"github.com/zarr/zarr/internal/storekit"
 	"github.com/zarr/zarr/store"
 )
 
@@ -30,7 +29,7 @@ import (
 type sorting struct {
 	*node
 	source                            *address.Area
-	real                              string // its address, without links
+	resolved                          string // its address, without links
 	hidden, linked, likeChunks, loose []string
 }
 
@@ -44,7 +43,7 @@ func (s *sorting) add(e store.Entry) {
 		s.hidden = append(s.hidden, e.Key)
 	case s.leadsOut(e):
 		s.linked = append(s.linked, e.Key)
-	case hierarchy.IsHidden(strings.TrimPrefix(e.Target, s.real)):
+	case hierarchy.IsHidden(strings.TrimPrefix(e.Target, s.resolved)):
 		s.hidden = append(s.hidden, e.Key)
 	case s.from != nil && takenForChunk.MatchString(e.Key):
 		s.likeChunks = append(s.likeChunks, e.Key)
@@ -82,6 +81,7 @@ func (n *node) noteSome(what string, keys []string) {
 func (j *Job) findFiles(ctx context.Context) error {
 	root := j.nodes[0]
 	tree, area := root.source.Env().Tree, address.NewArea(root.source.Address())
+	resolved := address.Resolved(root.source.Address())
 	byName := map[string]*node{}
 	for _, n := range j.nodes {
 		folder, _ := meta.Split(n.name)
@@ -90,9 +90,9 @@ func (j *Job) findFiles(ctx context.Context) error {
 	}
 	var unlisted atomic.Bool
 	err := tree.Budget.Each(ctx, len(j.nodes), func(i int) (err error) {
-		s := &sorting{node: j.nodes[i], source: area, real: area.Real()}
+		s := &sorting{node: j.nodes[i], source: area, resolved: resolved}
 		if s.from == nil {
-			err = s.listGroup(ctx, store.Sub(tree.Store, s.node.source.Entry().Path), byName)
+			err = s.listGroup(ctx, tree, byName)
 		} else if !s.plan.From.Listed && s.from.Store.Capabilities().List {
 			s.notef("has none of the other files that its folder may hold, since that was not listed")
 		} else if !s.from.Transformed() { // behind which the other files hold the chunks
@@ -129,7 +129,9 @@ func (j *Job) findFiles(ctx context.Context) error {
 
 var errUnlisted = errors.New("the group cannot be listed")
 
-func (s *sorting) listGroup(ctx context.Context, folder store.Store, nodes map[string]*node) error {
+func (s *sorting) listGroup(ctx context.Context, tree *hierarchy.Tree, nodes map[string]*node) error {
+	path := s.node.source.Entry().Path
+	folder := store.Sub(tree.Store, path)
 	if !folder.Capabilities().List {
 		return errUnlisted
 	}
@@ -146,7 +148,7 @@ func (s *sorting) listGroup(ctx context.Context, folder store.Store, nodes map[s
 		case meta.IsDocument(e.Key) && !e.Folder:
 		case !e.Folder || !s.documented || hierarchy.IsHidden(e.Key) || s.leadsOut(e):
 			s.add(e)
-		case holdsJournal(ctx, folder, e.Key):
+		case tree.HasJournal(ctx, meta.Join(path, e.Key)):
 			s.notef("leaves out the unfinished copy in %q", e.Key)
 		default:
 			for inner, err := range folder.List(ctx, e.Key, store.ListOptions{Recursive: true}) {
@@ -158,11 +160,6 @@ func (s *sorting) listGroup(ctx context.Context, folder store.Store, nodes map[s
 		}
 	}
 	return nil
-}
-
-func holdsJournal(ctx context.Context, s store.Store, folder string) bool {
-	_, err := storekit.Stat(ctx, s, meta.Join(folder, hierarchy.Journal))
-	return err == nil
 }
 
 // eachFile calls do for the other files of all nodes, with a key from the root of the copy.

@@ -95,6 +95,12 @@ func (t *Tree) V2Attributes(ctx context.Context, path string) (jsondoc.Value, er
 	return v, err
 }
 
+// HasJournal reports whether a folder is seen to hold an unfinished copy.
+func (t *Tree) HasJournal(ctx context.Context, folder string) bool {
+	found, _ := t.Exists(ctx, meta.Join(folder, Journal))
+	return found
+}
+
 // Exists reports whether there is an object at key.
 func (t *Tree) Exists(ctx context.Context, key string) (bool, error) {
 	_, err := storekit.Stat(ctx, t.Store, key)

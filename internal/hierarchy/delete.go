@@ -90,7 +90,7 @@ func (t *Tree) eachFolder(ctx context.Context, folder string, do func(folder str
 		return do(folder, nil)
 	}
 	// Where a link leads to the folder itself, all that it holds has a target.
-	resolved := address.NewArea(address.Join(t.Store.Capabilities().Address, folder)).Real()
+	resolved := address.Resolved(address.Join(t.Store.Capabilities().Address, folder))
 	var links, folders []string
 	for e, err := range t.Store.List(ctx, folder, store.ListOptions{}) {
 		switch {

@@ -214,10 +214,8 @@ func (t *Tree) Open(ctx context.Context, path string) (*Entry, error) {
 	if e, err := t.implicit(ctx, path); e != nil || err != nil {
 		return e, err
 	}
-	if t.Store.Capabilities().List {
-		if unfinished, _ := t.Exists(ctx, meta.Join(path, Journal)); unfinished {
-			return nil, fmt.Errorf("%w, but there is an unfinished copy, which can be resumed", NotFound(path))
-		}
+	if t.Store.Capabilities().List && t.HasJournal(ctx, path) {
+		return nil, fmt.Errorf("%w, but there is an unfinished copy, which can be resumed", NotFound(path))
 	}
 	return nil, NotFound(path)
 }

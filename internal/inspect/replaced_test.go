@@ -2,7 +2,6 @@ package inspect
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"slices"
 	"strings"
@@ -78,20 +77,6 @@ func TestAnArrayThatIsReplacedByOneLikeItGivesNoMix(t *testing.T) {
 	}
 }
 
-// mirrors is a web server whose objects have another version at each request.
-type mirrors struct{ store.Store }
-
-func (mirrors) Capabilities() store.Capabilities { return store.Capabilities{} }
-
-func (m mirrors) Get(ctx context.Context, key string, opts store.GetOptions) (*store.Object, error) {
-	opts.Version = ""
-	got, err := m.Store.Get(ctx, key, opts)
-	if err == nil {
-		got.Version = store.Version(rand.Text())
-	}
-	return got, err
-}
-
 func TestWhatBetweenTwoReadsCountsAsAReplacement(t *testing.T) {
 	ctx := context.Background() // the test's own belongs to no bubble
 	for name, c := range map[string]struct {
@@ -113,7 +98,7 @@ func TestWhatBetweenTwoReadsCountsAsAReplacement(t *testing.T) {
 			a, err := column(ctx, s, c.first)
 			seen := s
 			if c.web {
-				seen = mirrors{s}
+				seen = hookstore.Mirrors(s)
 			}
 			whole, unreadable := open(t, seen).Readable()
 			reader, confirm := whole.Witnessed()

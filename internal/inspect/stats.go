@@ -89,7 +89,8 @@ func (j *job) summarize(ctx context.Context, s *Stats, a *core.Array, picks inde
 		err = a.CheckAbsent(ctx, picks)
 		t.add(a.Fill, unread)
 	}
-	if s.Summary = t.summary(); err != nil {
+	s.Summary = t.summary()
+	if err != nil {
 		return err
 	}
 	return confirm(ctx)

@@ -126,9 +126,11 @@ func (f fresh) Put(ctx context.Context, key string, value store.Value, cond stor
 }
 
 func (f fresh) Delete(ctx context.Context, key string, cond store.Condition) error {
-	if f.run.omitted.Store(true); !f.run.Again {
+	f.run.omitted.Store(true)
+	if !f.run.Again {
 		return nil
-	} else if err := f.run.MayStore(ctx); err != nil {
+	}
+	if err := f.run.MayStore(ctx); err != nil {
 		return err
 	}
 	return f.Store.Delete(ctx, key, cond)

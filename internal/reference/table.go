@@ -226,10 +226,9 @@ func (t *Table) describe(ctx context.Context, key string, refused map[string]boo
 	if target.kind != whole {
 		return e, nil
 	}
-	obj, err := t.Get(ctx, key, store.GetOptions{Range: store.Range{Length: 1}})
-	if err != nil {
-		return e, err
+	got, err := storekit.Stat(ctx, t, key)
+	if err == nil {
+		e.Size, e.Version = got.Size, got.Version
 	}
-	e.Size, e.Version = obj.Size, obj.Version
-	return e, obj.Body.Close()
+	return e, err
 }

@@ -17,6 +17,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/zarr/zarr/internal/storekit"
 	"github.com/zarr/zarr/store"
 )
 
@@ -103,31 +104,19 @@ func (t *traced) Lock(ctx context.Context, key string) (func(), error) {
 }
 
 func (t *traced) Share(ctx context.Context, key string) (func(), error) {
-	sharer, ok := t.Store.(store.Sharer)
-	if !ok {
-		return nil, errors.ErrUnsupported
-	}
-	release, err := sharer.Share(ctx, key)
+	release, err := storekit.Share(ctx, t.Store, key)
 	t.printIfSupported("share", key, "", err)
 	return release, err
 }
 
 func (t *traced) Drain(ctx context.Context, key string) error {
-	sharer, ok := t.Store.(store.Sharer)
-	if !ok {
-		return errors.ErrUnsupported
-	}
-	err := sharer.Drain(ctx, key)
+	err := storekit.Drain(ctx, t.Store, key)
 	t.printIfSupported("drain", key, "", err)
 	return err
 }
 
 func (t *traced) Move(ctx context.Context, from, to string) error {
-	mover, ok := t.Store.(store.Mover)
-	if !ok {
-		return errors.ErrUnsupported
-	}
-	err := mover.Move(ctx, from, to)
+	err := storekit.Move(ctx, t.Store, from, to)
 	t.printIfSupported("move", from, " to "+t.prefix+to, err)
 	return err
 }

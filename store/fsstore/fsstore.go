@@ -48,7 +48,7 @@ func addressOf(fsys fs.FS) string {
 
 // target returns the address that key really has.
 func (s *Store) target(key string) string {
-	return address.NewArea(address.Join(s.address, key)).Real()
+	return address.Resolved(address.Join(s.address, key))
 }
 
 // Capabilities implements [store.Store].
