@@ -9,12 +9,12 @@ import (
 
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/blueprint"
-	"github.com/zarr/zarr/internal/chain"
+	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/element"
-	"github.com/zarr/zarr/internal/jsondoc"
-	"github.com/zarr/zarr/internal/layout"
-	"github.com/zarr/zarr/internal/meta"
+	"github.com/zarr/zarr/internal/format/blueprint"
+	"github.com/zarr/zarr/internal/format/chain"
+	"github.com/zarr/zarr/internal/format/layout"
+	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/store"
 )
 

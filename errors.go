@@ -1,9 +1,9 @@
 package zarr
 
 import (
-	"github.com/zarr/zarr/internal/contend"
+	"github.com/zarr/zarr/internal/base/fault"
+	"github.com/zarr/zarr/internal/base/lock"
 	"github.com/zarr/zarr/internal/core"
-	"github.com/zarr/zarr/internal/fault"
 )
 
 // An UnsupportedError names an extension or field that is not understood. It matches
@@ -33,5 +33,5 @@ var (
 
 	// ErrClash is matched when two writers change an array's shape at once, in a
 	// store that cannot make them take turns. The one that gets it may try again.
-	ErrClash = contend.ErrClash
+	ErrClash = lock.ErrClash
 )

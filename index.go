@@ -3,7 +3,7 @@ package zarr
 import (
 	"errors"
 
-	"github.com/zarr/zarr/internal/index"
+	"github.com/zarr/zarr/internal/nd/index"
 )
 
 // An Index selects along one axis, or along several that follow each other. A selection

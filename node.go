@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/core"
-	"github.com/zarr/zarr/internal/jsondoc"
 	"github.com/zarr/zarr/store"
 )
 

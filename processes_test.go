@@ -17,7 +17,7 @@ import (
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/testserver"
+	"github.com/zarr/zarr/internal/testkit/testserver"
 	"github.com/zarr/zarr/location"
 	"github.com/zarr/zarr/store"
 )

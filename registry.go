@@ -11,7 +11,7 @@ import (
 	"github.com/zarr/zarr/internal/codecs/numeric"
 	"github.com/zarr/zarr/internal/codecs/sharding"
 	"github.com/zarr/zarr/internal/codecs/vlen"
-	"github.com/zarr/zarr/internal/transformers"
+	"github.com/zarr/zarr/internal/stores/transformers"
 	"github.com/zarr/zarr/store"
 )
 

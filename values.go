@@ -9,11 +9,11 @@ import (
 	"unicode/utf8"
 
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/buffer"
+	"github.com/zarr/zarr/internal/base/buffer"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/element"
-	"github.com/zarr/zarr/internal/index"
 	"github.com/zarr/zarr/internal/nd"
+	"github.com/zarr/zarr/internal/nd/index"
 )
 
 // A selection is indices that have been applied to an array.

@@ -40,7 +40,7 @@ import (
 	"unicode/utf8"
 	"unique"
 
-	"github.com/zarr/zarr/internal/fault"
+	"github.com/zarr/zarr/internal/base/fault"
 )
 
 // A Type is a data type. Equal types are equal under ==. The zero Type is invalid.

@@ -3,7 +3,7 @@ package location
 import (
 	"context"
 
-	"github.com/zarr/zarr/internal/storekit"
+	"github.com/zarr/zarr/internal/stores/storekit"
 	"github.com/zarr/zarr/store"
 )
 

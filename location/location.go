@@ -26,7 +26,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/zarr/zarr/internal/address"
+	"github.com/zarr/zarr/internal/base/address"
 	"github.com/zarr/zarr/store"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/zarr/zarr/internal/testserver"
+	"github.com/zarr/zarr/internal/testkit/testserver"
 	"github.com/zarr/zarr/store"
 )
 

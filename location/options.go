@@ -3,7 +3,7 @@ package location
 import (
 	"io"
 
-	"github.com/zarr/zarr/internal/trace"
+	"github.com/zarr/zarr/internal/stores/trace"
 )
 
 // An Option changes how a location is opened. One that does not concern its kind of store has no effect.

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/zarr/zarr/internal/address"
-	"github.com/zarr/zarr/internal/remote"
+	"github.com/zarr/zarr/internal/base/address"
+	"github.com/zarr/zarr/internal/stores/remote"
 )
 
 // A place is a path or URL taken apart, so that places can be compared name by name.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/zarr/zarr/internal/reference"
+	"github.com/zarr/zarr/internal/stores/reference"
 	"github.com/zarr/zarr/store"
 )
 

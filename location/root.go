@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/zarr/zarr/internal/fault"
-	"github.com/zarr/zarr/internal/jsondoc"
+	"github.com/zarr/zarr/internal/base/fault"
+	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/store"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/zarr/zarr/internal/reference"
-	"github.com/zarr/zarr/internal/remote"
+	"github.com/zarr/zarr/internal/stores/reference"
+	"github.com/zarr/zarr/internal/stores/remote"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/azurestore"
 	"github.com/zarr/zarr/store/filestore"

@@ -15,7 +15,7 @@ import (
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/rechunk"
+	"github.com/zarr/zarr/internal/jobs/rechunk"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/memstore"
 	"github.com/zarr/zarr/transfer"

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/zarr/zarr"
-	"github.com/zarr/zarr/internal/hookstore"
+	"github.com/zarr/zarr/internal/testkit/hookstore"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/filestore"
 	"github.com/zarr/zarr/store/memstore"

@@ -5,7 +5,7 @@ import (
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/internal/core"
-	"github.com/zarr/zarr/internal/migrate"
+	"github.com/zarr/zarr/internal/jobs/migrate"
 )
 
 // MigrateOptions changes what [Migrate] does.

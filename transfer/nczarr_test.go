@@ -9,7 +9,7 @@ import (
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/codec"
-	"github.com/zarr/zarr/internal/peers"
+	"github.com/zarr/zarr/internal/testkit/peers"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/memstore"
 	"github.com/zarr/zarr/transfer"

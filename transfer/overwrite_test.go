@@ -20,11 +20,13 @@ import (
 	"testing/synctest"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/codec"
-	"github.com/zarr/zarr/internal/hookstore"
-	"github.com/zarr/zarr/internal/meta"
-	"github.com/zarr/zarr/internal/testserver"
+	"github.com/zarr/zarr/internal/format/meta"
+	"github.com/zarr/zarr/internal/testkit/hookstore"
+	"github.com/zarr/zarr/internal/testkit/testserver"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/filestore"
 	"github.com/zarr/zarr/store/fsstore"
@@ -32,7 +34,6 @@ import (
 	"github.com/zarr/zarr/store/refstore"
 	"github.com/zarr/zarr/store/s3store"
 	"github.com/zarr/zarr/transfer"
-	"golang.org/x/sync/errgroup"
 )
 
 var overwrite, resume = transfer.Options{Overwrite: true}, transfer.Options{Resume: true}

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/zarr/zarr/internal/peers"
+	"github.com/zarr/zarr/internal/testkit/peers"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/filestore"
 	"github.com/zarr/zarr/transfer"

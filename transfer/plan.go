@@ -6,9 +6,9 @@ import (
 	"errors"
 
 	"github.com/zarr/zarr"
-	"github.com/zarr/zarr/internal/blueprint"
-	"github.com/zarr/zarr/internal/copyjob"
 	"github.com/zarr/zarr/internal/core"
+	"github.com/zarr/zarr/internal/format/blueprint"
+	"github.com/zarr/zarr/internal/jobs/copyjob"
 	"github.com/zarr/zarr/store"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/hookstore"
+	"github.com/zarr/zarr/internal/testkit/hookstore"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/memstore"
 	"github.com/zarr/zarr/transfer"

@@ -3,7 +3,7 @@ package transfer_test
 import (
 	"testing"
 
-	"github.com/zarr/zarr/internal/peers"
+	"github.com/zarr/zarr/internal/testkit/peers"
 	"github.com/zarr/zarr/transfer"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/meta"
+	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/memstore"
 	"github.com/zarr/zarr/transfer"

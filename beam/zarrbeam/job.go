@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/zarr/zarr"
-	"github.com/zarr/zarr/internal/address"
+	"github.com/zarr/zarr/internal/base/address"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/location"

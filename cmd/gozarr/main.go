@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/zarr/zarr/internal/cli"
+	"github.com/zarr/zarr/internal/app/cli"
 )
 
 // version is set for a release, with -ldflags "-X main.version=v1.2.3".

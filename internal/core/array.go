@@ -4,13 +4,12 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/engine"
+	"github.com/zarr/zarr/internal/format/layout"
 	"github.com/zarr/zarr/internal/hierarchy"
-	"github.com/zarr/zarr/internal/index"
-	"github.com/zarr/zarr/internal/layout"
+	"github.com/zarr/zarr/internal/nd/index"
 )
 
 // An Array is a readable array as it was at one time, so that one operation sees
@@ -66,14 +65,6 @@ func (n *Node) writable(ctx context.Context, reload bool) (*Array, error) {
 		return nil, err
 	}
 	return a, s.blame(a.WriteError())
-}
-
-func least(a, b []int64) []int64 {
-	out := slices.Clone(a)
-	for i := range out {
-		out[i] = min(a[i], b[i])
-	}
-	return out
 }
 
 // Select applies a selection to the array, and returns the number of its elements.

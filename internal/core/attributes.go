@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"io/fs"
 
-	"github.com/zarr/zarr/internal/contend"
-	"github.com/zarr/zarr/internal/fault"
+	"github.com/zarr/zarr/internal/base/fault"
+	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/base/lock"
+	"github.com/zarr/zarr/internal/convention/nczarr"
+	"github.com/zarr/zarr/internal/format/layout"
+	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
-	"github.com/zarr/zarr/internal/jsondoc"
-	"github.com/zarr/zarr/internal/layout"
-	"github.com/zarr/zarr/internal/meta"
-	"github.com/zarr/zarr/internal/nczarr"
 )
 
 // UpdateAttributes stores what change makes of the stored attributes. It may call change again.
@@ -23,8 +23,8 @@ func (n *Node) UpdateAttributes(ctx context.Context, change func(jsondoc.Object)
 	if err := env.Tree.CheckRewritable(); err != nil {
 		return err
 	}
-	// store reports ErrVersions, and changes nothing, for a node of both versions unless it has the claim.
-	store := func(claimed bool) error {
+	// store reports ErrVersions, and changes nothing, for a node of both versions unless it has the lease.
+	store := func(leased bool) error {
 		_, err := n.change(ctx, func(ctx context.Context) (*meta.Node, error) {
 			e, err := n.editable(ctx)
 			if err != nil {
@@ -34,7 +34,7 @@ func (n *Node) UpdateAttributes(ctx context.Context, change func(jsondoc.Object)
 			switch {
 			case err != nil:
 				return nil, err
-			case v2 != nil && !claimed:
+			case v2 != nil && !leased:
 				return nil, ErrVersions
 			case v2 != nil:
 				if err := checkEditOfBoth(v2, e.Node, edit); err != nil {
@@ -50,7 +50,7 @@ func (n *Node) UpdateAttributes(ctx context.Context, change func(jsondoc.Object)
 	if err := store(false); !errors.Is(err, ErrVersions) {
 		return err
 	}
-	return env.withClaim(ctx, n.Entry(), func(*contend.Claim) error { return store(true) })
+	return env.withLease(ctx, n.Entry(), func(*lock.Lease) error { return store(true) })
 }
 
 // editable returns the node as it is stored, unless it has been deleted or replaced.

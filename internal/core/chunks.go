@@ -6,9 +6,9 @@ import (
 	"iter"
 	"strings"
 
-	"github.com/zarr/zarr/internal/fault"
-	"github.com/zarr/zarr/internal/index"
+	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/nd"
+	"github.com/zarr/zarr/internal/nd/index"
 	"github.com/zarr/zarr/store"
 )
 
@@ -78,7 +78,7 @@ func (a *Array) chunkAt(element []int64) Chunk {
 	for axis, at := range element {
 		cell[axis], object[axis] = grid[axis].Find(at), a.Grid[axis].Find(at)
 	}
-	origin, _ := grid.Cell(cell)
+	origin := grid.Cell(cell).Origin
 	return Chunk{Origin: origin, Shape: grid.Clip(nil, cell, a.Shape), Key: a.Engine.Path + a.StoredKey(object)}
 }
 
@@ -127,7 +127,7 @@ func (a *Array) Locate(ctx context.Context, element []int64) (Chunk, error) {
 
 // ChunksIn returns the stored chunks of an object that is Inside. It reads only indexes.
 func (a *Array) ChunksIn(ctx context.Context, o Object) ([]Chunk, error) {
-	origin, _ := a.Grid.Cell(o.Coords)
+	origin := a.Grid.Cell(o.Coords).Origin
 	if !a.Sharded() {
 		c := a.chunkAt(origin)
 		c.Stored, c.Length = true, o.Size

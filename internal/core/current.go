@@ -8,8 +8,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
-	"github.com/zarr/zarr/internal/meta"
 )
 
 // Current returns the nodes of a walk, its root first, with their own documents wherever

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/chain"
 	"github.com/zarr/zarr/internal/element"
-	"github.com/zarr/zarr/internal/index"
+	"github.com/zarr/zarr/internal/format/chain"
+	"github.com/zarr/zarr/internal/nd/index"
 	"github.com/zarr/zarr/store"
 )
 

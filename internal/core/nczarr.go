@@ -9,12 +9,12 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/zarr/zarr/internal/contend"
-	"github.com/zarr/zarr/internal/fault"
+	"github.com/zarr/zarr/internal/base/fault"
+	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/base/lock"
+	"github.com/zarr/zarr/internal/convention/nczarr"
+	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
-	"github.com/zarr/zarr/internal/jsondoc"
-	"github.com/zarr/zarr/internal/meta"
-	"github.com/zarr/zarr/internal/nczarr"
 	"github.com/zarr/zarr/store"
 )
 
@@ -60,7 +60,7 @@ func (env *Env) netCDFAbove(ctx context.Context, path string) (_ *NetCDF, hidden
 }
 
 // reconcileNetCDF tells netCDF the shape of an array of its own. Other arrays cost no request.
-// v2 is the documents beside v3's, or nil. The caller holds no claim, since others may be taken.
+// v2 is the documents beside v3's, or nil. The caller holds no lease, since others may be taken.
 func (n *Node) reconcileNetCDF(ctx context.Context, v2 *meta.Node) error {
 	e := n.Entry()
 	if !nczarr.IsArray(cmp.Or(v2, e.Node)) || e.Format == 3 && v2 == nil {
@@ -89,7 +89,7 @@ func (d *NetCDF) Reconcile(ctx context.Context) error {
 	if d == nil {
 		return nil
 	}
-	err := contend.Retry(ctx, func() error {
+	err := lock.Retry(ctx, func() error {
 		nodes, err := d.read(ctx)
 		if err != nil {
 			return err

@@ -7,13 +7,13 @@ import (
 	"iter"
 	"math"
 
-	"github.com/zarr/zarr/internal/address"
-	"github.com/zarr/zarr/internal/jsondoc"
-	"github.com/zarr/zarr/internal/layout"
-	"github.com/zarr/zarr/internal/meta"
-	"github.com/zarr/zarr/internal/npy"
-	"github.com/zarr/zarr/internal/reference"
-	"github.com/zarr/zarr/internal/storekit"
+	"github.com/zarr/zarr/internal/base/address"
+	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/foreign/npy"
+	"github.com/zarr/zarr/internal/format/layout"
+	"github.com/zarr/zarr/internal/format/meta"
+	"github.com/zarr/zarr/internal/stores/reference"
+	"github.com/zarr/zarr/internal/stores/storekit"
 	"github.com/zarr/zarr/store"
 )
 

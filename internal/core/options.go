@@ -8,11 +8,12 @@ import (
 	"sync"
 
 	"github.com/zarr/zarr/codec"
+	"github.com/zarr/zarr/internal/base/budget"
 	"github.com/zarr/zarr/internal/engine"
+	"github.com/zarr/zarr/internal/format/layout"
+	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
-	"github.com/zarr/zarr/internal/layout"
-	"github.com/zarr/zarr/internal/meta"
-	"github.com/zarr/zarr/internal/reference"
+	"github.com/zarr/zarr/internal/stores/reference"
 	"github.com/zarr/zarr/store"
 )
 
@@ -58,27 +59,27 @@ func NewEnv(s store.Store, o Options) *Env {
 	return newEnv(s, o, newBudget(s, o), new(sync.Map))
 }
 
-func newBudget(s store.Store, o Options) *engine.Budget {
-	return engine.NewBudget(cmp.Or(max(o.Requests, 0), s.Capabilities().Concurrency), 0, max(o.Memory, 0))
+func newBudget(s store.Store, o Options) *budget.Budget {
+	return budget.New(cmp.Or(max(o.Requests, 0), s.Capabilities().Concurrency), 0, max(o.Memory, 0))
 }
 
-func newEnv(s store.Store, o Options, budget *engine.Budget, fresh *sync.Map) *Env {
+func newEnv(s store.Store, o Options, b *budget.Budget, fresh *sync.Map) *Env {
 	if o.Limits = o.Limits.orDefault(); o.Warn == nil {
 		o.Warn = func(error) {}
 	}
 	return &Env{o, &hierarchy.Tree{
-		Store: s, Mode: o.Mode, Unsafe: o.Unsafe, Warn: o.Warn, Budget: budget,
+		Store: s, Mode: o.Mode, Unsafe: o.Unsafe, Warn: o.Warn, Budget: b,
 		MaxDocument: o.Limits.DocumentBytes, MaxDepth: o.Limits.JSONDepth, Fresh: fresh,
 	}}
 }
 
 // With returns the environment with other options. It keeps its budget unless they change that.
 func (env *Env) With(o Options) *Env {
-	budget := env.Tree.Budget
+	b := env.Tree.Budget
 	if o.Requests != env.Options.Requests || o.Memory != env.Options.Memory {
-		budget = newBudget(env.Tree.Store, o)
+		b = newBudget(env.Tree.Store, o)
 	}
-	return newEnv(env.Tree.Store, o, budget, env.Tree.Fresh)
+	return newEnv(env.Tree.Store, o, b, env.Tree.Fresh)
 }
 
 // Bind works out what the documents of an array at path mean.

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/zarr/zarr/internal/address"
-	"github.com/zarr/zarr/internal/meta"
+	"github.com/zarr/zarr/internal/base/address"
+	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/store"
 )
 

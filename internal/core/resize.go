@@ -7,14 +7,13 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/zarr/zarr/internal/contend"
-	"github.com/zarr/zarr/internal/engine"
-	"github.com/zarr/zarr/internal/fault"
+	"github.com/zarr/zarr/internal/base/fault"
+	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/base/lock"
+	"github.com/zarr/zarr/internal/convention/nczarr"
+	"github.com/zarr/zarr/internal/format/layout"
+	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
-	"github.com/zarr/zarr/internal/jsondoc"
-	"github.com/zarr/zarr/internal/layout"
-	"github.com/zarr/zarr/internal/meta"
-	"github.com/zarr/zarr/internal/nczarr"
 	"github.com/zarr/zarr/internal/nd"
 	"github.com/zarr/zarr/store"
 )
@@ -22,31 +21,31 @@ import (
 // A reshaping is the right to change an array's shape.
 type reshaping struct {
 	*Array
-	claim *contend.Claim
+	lease *lock.Lease
 	v2    *meta.Node // the documents that stand beside v3's, or nil
 }
 
-// withClaim runs do while nobody else changes the node's shape.
-func (env *Env) withClaim(ctx context.Context, e *hierarchy.Entry, do func(*contend.Claim) error) (err error) {
-	tree, key := env.Tree, meta.Join(e.Path, hierarchy.ClaimName)
-	done, err := tree.Budget.Turns.Take(ctx, key)
+// withLease runs do while nobody else changes the node's shape.
+func (env *Env) withLease(ctx context.Context, e *hierarchy.Entry, do func(*lock.Lease) error) (err error) {
+	tree, key := env.Tree, meta.Join(e.Path, hierarchy.LeaseName)
+	done, err := tree.Budget.Keys.Lock(ctx, key)
 	if err != nil {
 		return err
 	}
 	defer done()
-	claim, err := contend.Take(ctx, tree.Store, key)
+	lease, err := lock.Take(ctx, tree.Store, key)
 	if err != nil {
 		return err
 	}
 	defer func() {
 		// Someone who took this for a failed append would make it twice.
-		if kept := claim.Release(ctx); err == nil && kept != nil {
+		if kept := lease.Release(ctx); err == nil && kept != nil {
 			err = fmt.Errorf("the change is made, but its lease stays until it ends: %w", kept)
 		} else if kept != nil {
 			err = errors.Join(err, kept)
 		}
 	}()
-	if claim.TookOver {
+	if lease.TookOver {
 		// The last holder may only be paused, just before it stores its shape.
 		for _, name := range []string{meta.V3, meta.V2Array} {
 			if err := tree.Touch(ctx, meta.Join(e.Path, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -54,7 +53,7 @@ func (env *Env) withClaim(ctx context.Context, e *hierarchy.Entry, do func(*cont
 			}
 		}
 	}
-	return do(claim)
+	return do(lease)
 }
 
 // reshape runs do on the array as it is stored, while nobody else changes its shape.
@@ -62,12 +61,12 @@ func (n *Node) reshape(ctx context.Context, do func(r *reshaping) error) error {
 	if err := n.env.Tree.CheckRewritable(); err != nil {
 		return err
 	}
-	// A refusal comes before the claim, which would leave traces.
+	// A refusal comes before the lease, which would leave traces.
 	if _, err := n.Writable(ctx); err != nil {
 		return err
 	}
 	var v2 *meta.Node
-	err := n.env.withClaim(ctx, n.Entry(), func(claim *contend.Claim) error {
+	err := n.env.withLease(ctx, n.Entry(), func(lease *lock.Lease) error {
 		a, err := n.writable(ctx, true)
 		if err != nil {
 			return err
@@ -75,7 +74,7 @@ func (n *Node) reshape(ctx context.Context, do func(r *reshaping) error) error {
 		if v2, err = n.env.V2Beside(ctx, a.state.entry.Path, a.Node); err != nil {
 			return err
 		}
-		return do(&reshaping{a, claim, v2})
+		return do(&reshaping{a, lease, v2})
 	})
 	if err != nil {
 		return err
@@ -83,10 +82,10 @@ func (n *Node) reshape(ctx context.Context, do func(r *reshaping) error) error {
 	return n.reconcileNetCDF(ctx, v2)
 }
 
-// lease returns the claim if it can be lost, and otherwise nil.
-func (r *reshaping) lease() *contend.Claim {
-	if r.claim.IsLease() {
-		return r.claim
+// losableLease returns the lease if it can be lost, and otherwise nil.
+func (r *reshaping) losableLease() *lock.Lease {
+	if r.lease.CanBeLost() {
+		return r.lease
 	}
 	return nil
 }
@@ -103,7 +102,7 @@ func (r *reshaping) staged(shape []int64) (*Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.Engine.Lease = r.lease()
+	a.Engine.Lease = r.losableLease()
 	return a, a.state.blame(a.WriteError())
 }
 
@@ -116,11 +115,11 @@ func (r *reshaping) publish(ctx context.Context, shape []int64) error {
 	resize := func(ctx context.Context, e *hierarchy.Entry) (*meta.Node, error) {
 		return n.env.Tree.Edit(ctx, e, func(docs *meta.Node) (*meta.Node, error) {
 			// The document has been read, so a rival who takes the lease after this makes the put fail.
-			if err := r.claim.Check(ctx); err != nil {
+			if err := r.lease.Check(ctx); err != nil {
 				return nil, err
 			}
 			if !jsondoc.Equal(nczarr.WithoutRecord(docs.Doc).Without("attributes").Value(), nczarr.WithoutRecord(e.Doc).Without("attributes").Value()) {
-				return nil, fmt.Errorf("%s was changed meanwhile: %w", e.Key(), contend.ErrClash)
+				return nil, fmt.Errorf("%s was changed meanwhile: %w", e.Key(), lock.ErrClash)
 			}
 			return r.Resized(docs, shape), nil
 		})
@@ -165,10 +164,10 @@ func (n *Node) ResizeBy(ctx context.Context, choose func(stored *Array) ([]int64
 		case !caps.List:
 			return fault.Refusal("the store cannot list, so what lies outside the array cannot be cleared")
 		case !caps.ConditionalPut && !r.Engine.Unsafe:
-			return engine.ErrUnsafe
+			return fault.ErrUnsafe
 		}
 		changed := changedAxes(r.Shape, shape)
-		if err := r.publish(ctx, least(r.Shape, shape)); err != nil {
+		if err := r.publish(ctx, nd.Least(r.Shape, shape)); err != nil {
 			return err
 		}
 		if err := n.env.Tree.AwaitWriters(ctx, r.state.entry.Path); err != nil {
@@ -205,7 +204,7 @@ func (r *reshaping) trim(ctx context.Context, axes []int, shape []int64) error {
 	}
 	whole := *r.Engine
 	whole.Shape, whole.Bounds = slices.Repeat([]int64{layout.MaxLength}, len(r.Shape)), shape
-	whole.Stale, whole.Lease = nil, r.lease()
+	whole.Stale, whole.Lease = nil, r.losableLease()
 	return r.Engine.Budget.Each(ctx, len(objects), func(i int) error {
 		o := objects[i]
 		if !o.Inside {
@@ -223,11 +222,11 @@ func (r *reshaping) trim(ctx context.Context, axes []int, shape []int64) error {
 // remove deletes an object, unless the lease is lost and the object may be a rival's.
 func (r *reshaping) remove(ctx context.Context, o Object) error {
 	var cond store.Condition
-	if r.claim.IsLease() && r.Store.Capabilities().ConditionalDelete {
+	if r.lease.CanBeLost() && r.Store.Capabilities().ConditionalDelete {
 		cond.Version = o.Version
 	}
-	return contend.Retry(ctx, func() error {
-		if err := r.claim.Check(ctx); err != nil {
+	return lock.Retry(ctx, func() error {
+		if err := r.lease.Check(ctx); err != nil {
 			return err
 		}
 		err := r.Store.Delete(ctx, r.Keys.Key(o.Coords), cond)
@@ -238,10 +237,10 @@ func (r *reshaping) remove(ctx context.Context, o Object) error {
 
 // overhangs selects the parts of an object past the array's end, all at one place in a buffer.
 func (a *Array) overhangs(coords []int64, axes []int) (parts []nd.Selection) {
-	origin, shape := a.Grid.Cell(coords)
+	object := a.Grid.Cell(coords)
 	for _, axis := range axes {
-		if past := origin[axis] + shape[axis] - a.Shape[axis]; past > 0 {
-			sel := nd.Box(origin, shape)
+		if past := object.Origin[axis] + object.Shape[axis] - a.Shape[axis]; past > 0 {
+			sel := object.Selection()
 			sel.Dims[axis].Start, sel.Dims[axis].Count = a.Shape[axis], past
 			for i := range sel.Dims {
 				sel.Dims[i].Stride = 0

@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/buffer"
-	"github.com/zarr/zarr/internal/index"
+	"github.com/zarr/zarr/internal/base/buffer"
 	"github.com/zarr/zarr/internal/nd"
+	"github.com/zarr/zarr/internal/nd/index"
 )
 
 // A spill is an array of elements of a fixed size in a temporary file, in C order.

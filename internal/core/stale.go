@@ -10,12 +10,12 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/zarr/zarr/internal/contend"
+	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/base/lock"
 	"github.com/zarr/zarr/internal/engine"
+	"github.com/zarr/zarr/internal/format/layout"
+	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
-	"github.com/zarr/zarr/internal/jsondoc"
-	"github.com/zarr/zarr/internal/layout"
-	"github.com/zarr/zarr/internal/meta"
 	"github.com/zarr/zarr/internal/nd"
 )
 
@@ -63,7 +63,7 @@ type watch struct {
 	*state
 	cheap bool
 
-	fetching contend.Joint
+	fetching lock.Joint
 	mu       sync.Mutex // for replacing last
 	last     atomic.Pointer[look]
 
@@ -105,7 +105,7 @@ func (w *watch) Age() time.Duration {
 	if last.began.IsZero() || last.problem != nil && !last.unseen {
 		return engine.Never
 	}
-	return contend.Since(last.began)
+	return lock.Since(last.began)
 }
 
 func (w *watch) Fetch(ctx context.Context) error {

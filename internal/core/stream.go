@@ -8,8 +8,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/index"
 	"github.com/zarr/zarr/internal/nd"
+	"github.com/zarr/zarr/internal/nd/index"
 )
 
 // Past this many decodings of each chunk, a pass through a temporary file is cheaper.

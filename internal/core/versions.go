@@ -8,12 +8,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/zarr/zarr/internal/blueprint"
-	"github.com/zarr/zarr/internal/contend"
+	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/base/lock"
+	"github.com/zarr/zarr/internal/format/blueprint"
+	"github.com/zarr/zarr/internal/format/layout"
+	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
-	"github.com/zarr/zarr/internal/jsondoc"
-	"github.com/zarr/zarr/internal/layout"
-	"github.com/zarr/zarr/internal/meta"
 )
 
 // A node that has been migrated may have documents of both versions, for the same chunks.
@@ -148,12 +148,12 @@ func (w *watch) checkVersions(ctx context.Context) error {
 		w.v2Beside.Store(v2 != nil || err != nil)
 		return err
 	}
-	// They also disagree for a moment during a change of ours, which holds the claim.
-	err = w.env.withClaim(ctx, w.entry, func(*contend.Claim) error {
+	// They also disagree for a moment during a change of ours, which holds the lease.
+	err = w.env.withLease(ctx, w.entry, func(*lock.Lease) error {
 		_, err := w.env.v2AsStored(ctx, path)
 		return err
 	})
-	if errors.Is(err, contend.ErrClash) {
+	if errors.Is(err, lock.ErrClash) {
 		return nil
 	}
 	return err

@@ -10,9 +10,9 @@ import (
 	"sync"
 
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/index"
 	"github.com/zarr/zarr/internal/nd"
-	"github.com/zarr/zarr/internal/storekit"
+	"github.com/zarr/zarr/internal/nd/index"
+	"github.com/zarr/zarr/internal/stores/storekit"
 	"github.com/zarr/zarr/store"
 )
 
@@ -95,10 +95,10 @@ func (a *Array) askAgain(ctx context.Context, found map[string]witness) error {
 
 func (a *Array) atAnEndThatMoved(key string) bool {
 	coords, _ := a.Keys.Coords(key)
-	origin, shape := a.Grid.Cell(coords)
+	object := a.Grid.Cell(coords)
 	now := a.state.watch().last.Load().layout.Shape
 	return slices.ContainsFunc(changedAxes(a.Shape, now), func(axis int) bool {
-		return origin[axis]+shape[axis] > min(a.Shape[axis], now[axis])
+		return object.Origin[axis]+object.Shape[axis] > min(a.Shape[axis], now[axis])
 	})
 }
 

@@ -9,8 +9,8 @@ import (
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/engine"
-	"github.com/zarr/zarr/internal/index"
 	"github.com/zarr/zarr/internal/nd"
+	"github.com/zarr/zarr/internal/nd/index"
 )
 
 // Write stores the picked elements of an array from Writable.

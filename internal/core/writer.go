@@ -10,10 +10,10 @@ import (
 	"slices"
 
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/contend"
+	"github.com/zarr/zarr/internal/base/lock"
 	"github.com/zarr/zarr/internal/element"
-	"github.com/zarr/zarr/internal/index"
 	"github.com/zarr/zarr/internal/nd"
+	"github.com/zarr/zarr/internal/nd/index"
 )
 
 // writerMemory is what a Writer holds unless the options say otherwise.
@@ -51,7 +51,7 @@ func (n *Node) NewWriter(ctx context.Context, start int64) (*Writer, error) {
 	}
 	// The caller means to append, and would overwrite what it has not seen.
 	if len(known) > 0 && start == known[0] && start < a.Shape[0] {
-		return nil, fmt.Errorf("%w: it ends at slice %d by now, and not at %d", contend.ErrClash, a.Shape[0], start)
+		return nil, fmt.Errorf("%w: it ends at slice %d by now, and not at %d", lock.ErrClash, a.Shape[0], start)
 	}
 	if start < 0 || start > a.Shape[0] {
 		return nil, fmt.Errorf("cannot start at slice %d of %d", start, a.Shape[0])
@@ -190,7 +190,7 @@ func (w *Writer) write(ctx context.Context, a *Array) error {
 func (w *Writer) extend(ctx context.Context) error {
 	unchanged := func(stored *Array) (int64, error) {
 		if stored.Type != w.array.Type || !slices.Equal(stored.Shape, w.array.Shape) {
-			w.overtaken = fmt.Errorf("%w: it is now %v, not %v", contend.ErrClash, stored.Shape, w.array.Shape)
+			w.overtaken = fmt.Errorf("%w: it is now %v, not %v", lock.ErrClash, stored.Shape, w.array.Shape)
 			return 0, w.overtaken
 		}
 		return w.Position() - stored.Shape[0], nil

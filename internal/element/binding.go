@@ -8,7 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/buffer"
+	"github.com/zarr/zarr/internal/base/buffer"
 )
 
 // A Binding moves the elements of one data type to and from the Go type T. The

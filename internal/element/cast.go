@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/buffer"
+	"github.com/zarr/zarr/internal/base/buffer"
 )
 
 // ToFloat64 sets dst to the nearest values to those of src, for statistics and

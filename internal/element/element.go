@@ -7,8 +7,8 @@ import (
 	"encoding/binary"
 
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/buffer"
-	"github.com/zarr/zarr/internal/jsondoc"
+	"github.com/zarr/zarr/internal/base/buffer"
+	"github.com/zarr/zarr/internal/base/jsondoc"
 )
 
 // Short names for what nearly every function here takes.

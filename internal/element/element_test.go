@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/jsondoc"
+	"github.com/zarr/zarr/internal/base/jsondoc"
 )
 
 func must[T any](x T, err error) T {

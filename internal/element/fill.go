@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/fault"
+	"github.com/zarr/zarr/internal/base/fault"
 )
 
 // DefaultFill returns the fill value of a new array that was given none: NaT for

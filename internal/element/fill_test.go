@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/jsondoc"
+	"github.com/zarr/zarr/internal/base/jsondoc"
 )
 
 // The wanted elements are little-endian, in hexadecimal.

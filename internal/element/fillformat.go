@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/jsondoc"
+	"github.com/zarr/zarr/internal/base/jsondoc"
 )
 
 // FormatFill returns the fill_value of an array whose type is written by V2 or

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/fault"
-	"github.com/zarr/zarr/internal/jsondoc"
+	"github.com/zarr/zarr/internal/base/fault"
+	"github.com/zarr/zarr/internal/base/jsondoc"
 )
 
 // ErrObject reports NumPy's "|O", which leaves it to a codec to say what the elements are.

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/jsondoc"
+	"github.com/zarr/zarr/internal/base/jsondoc"
 )
 
 var v2Types = []struct{ json, want string }{

@@ -9,8 +9,8 @@ import (
 
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/chain"
 	"github.com/zarr/zarr/internal/element"
+	"github.com/zarr/zarr/internal/format/chain"
 	"github.com/zarr/zarr/internal/nd"
 	"github.com/zarr/zarr/store"
 )
@@ -97,17 +97,17 @@ func (a *Array) readCached(ctx context.Context, sel nd.Selection, dst dtype.Valu
 			return false, nil
 		}
 	}
-	err = a.Budget.waiters.each(ctx, objects.Len(), func(i int) error {
+	err = a.Budget.Each(ctx, objects.Len(), func(i int) error {
 		var object nd.Part
 		objects.At(i, &object)
 		c, err := a.Chain(object.Coords, false)
 		if err != nil {
 			return err
 		}
-		corner, _ := a.Grid.Cell(object.Coords)
+		corner := a.Grid.Cell(object.Coords).Origin
 		shape, key := c.ChunkShape(), a.Path+a.Key(object.Coords)
 		chunks := object.Split(nd.Regular(shape))
-		return a.Budget.waiters.each(ctx, chunks.Len(), func(i int) error {
+		return a.Budget.Each(ctx, chunks.Len(), func(i int) error {
 			var chunk nd.Part
 			chunks.At(i, &chunk)
 			origin := slices.Clone(corner)
@@ -115,7 +115,7 @@ func (a *Array) readCached(ctx context.Context, sel nd.Selection, dst dtype.Valu
 				origin[axis] += chunk.Coords[axis] * shape[axis]
 			}
 			values, err := a.Cache.get(ctx, key, chunkID{c, fmt.Sprint(chunk.Coords)}, func(born *time.Time) (any, int64, error) {
-				return a.readChunk(ctx, c.In().Type, nd.Box(origin, shape), born)
+				return a.readChunk(ctx, c.In().Type, nd.Box{Origin: origin, Shape: shape}.Selection(), born)
 			})
 			if err == nil {
 				nd.Copy(chunk.InBuffer(dst), chunk.InArray(values.(dtype.Values), nd.Strides(shape), 0), c.Steps[0].Size)

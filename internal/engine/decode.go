@@ -3,7 +3,7 @@ package engine
 import (
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/chain"
+	"github.com/zarr/zarr/internal/format/chain"
 	"github.com/zarr/zarr/internal/nd"
 )
 
@@ -81,7 +81,7 @@ func (r *reader) uncompressed(s *chain.Step, sel nd.Selection, dst dtype.Values,
 		pieces[i] = piece{bytesOf(s, origin+from, origin+to), i}
 	}
 	return r.fetch(src, pieces, size, func(batch []piece, data source) error {
-		return r.Budget.compute(r.ctx, 0, func() error {
+		return r.Budget.Compute(r.ctx, 0, func() error {
 			var part nd.Part
 			for _, p := range batch {
 				parts.At(p.part, &part)

@@ -6,8 +6,8 @@ import (
 
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/buffer"
-	"github.com/zarr/zarr/internal/chain"
+	"github.com/zarr/zarr/internal/base/buffer"
+	"github.com/zarr/zarr/internal/format/chain"
 	"github.com/zarr/zarr/internal/nd"
 )
 
@@ -24,7 +24,7 @@ func (w *writer) unit(c *chain.Chain, sel nd.Selection, src dtype.Values, old so
 	case c.Cells != nil:
 		return w.step(c, 0, sel, src, old, keep, inside)
 	}
-	err = w.Budget.compute(w.ctx, c.Bytes(), func() error {
+	err = w.Budget.Compute(w.ctx, c.Bytes(), func() error {
 		encoded, err = w.step(c, 0, sel, src, old, keep, inside)
 		return err
 	})
@@ -80,7 +80,7 @@ func (w *writer) all(c *chain.Chain, i int, sel nd.Selection, src dtype.Values, 
 	if i < c.Core {
 		defer buffer.Put(held)
 		old.mem = nil
-		return w.convert(c, i, nd.Box(nil, s.Output.Shape), values, old, true, nil)
+		return w.convert(c, i, nd.All(s.Output.Shape), values, old, true, nil)
 	}
 	data, err := c.Serialize(values)
 	if err == nil && data.Scratch == nil {
@@ -116,7 +116,7 @@ func (w *writer) gather(c *chain.Chain, i int, sel nd.Selection, src dtype.Value
 	}
 	values := scratch(s.Size, s.Len)
 	if old.mem != nil {
-		err = (&reader{walk: w.walk}).step(c, i, nd.Box(nil, s.In.Shape), values, old)
+		err = (&reader{walk: w.walk}).step(c, i, nd.All(s.In.Shape), values, old)
 	} else if !sel.Covers(s.In.Shape) {
 		nd.Fill(values, s.In.Fill)
 	}
@@ -148,7 +148,7 @@ func (w *writer) container(c *chain.Chain, sel nd.Selection, src dtype.Values, o
 	inner, parts := c.Cells.Chain, sel.Split(c.Cells.Grid)
 	clearing := w.chunks == nil && sel.Uniform() && nd.IsFill(window(src, inner.Steps[0].Size, sel.Base, 1), inner.In().Fill)
 	count := int(max(1, batchBytes/inner.Bytes()))
-	err = w.Budget.helpers.each(w.ctx, (parts.Len()+count-1)/count, func(batch int) error {
+	err = w.Budget.Computing.Each(w.ctx, (parts.Len()+count-1)/count, func(batch int) error {
 		each := func(encode func(nd.Selection, source, []int64) (rope, error)) (err error) {
 			var part nd.Part
 			for i := batch * count; err == nil && i < min((batch+1)*count, parts.Len()); i++ {
@@ -168,7 +168,7 @@ func (w *writer) container(c *chain.Chain, sel nd.Selection, src dtype.Values, o
 				return w.unit(inner, sel, src, old, false, inside)
 			})
 		}
-		return w.Budget.compute(w.ctx, inner.Bytes(), func() error {
+		return w.Budget.Compute(w.ctx, inner.Bytes(), func() error {
 			return each(func(sel nd.Selection, old source, inside []int64) (rope, error) {
 				return w.step(inner, 0, sel, src, old, false, inside)
 			})
@@ -183,7 +183,7 @@ func (w *writer) container(c *chain.Chain, sel nd.Selection, src dtype.Values, o
 	if encoded == nil || !c.Wrapped() {
 		return encoded, nil
 	}
-	err = w.Budget.compute(w.ctx, 0, func() error {
+	err = w.Budget.Compute(w.ctx, 0, func() error {
 		data, err := c.Wrap(encoded.flatten())
 		if encoded = (rope{data}); err != nil {
 			return w.refused(old, err)

@@ -11,10 +11,11 @@ import (
 	"time"
 
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/buffer"
-	"github.com/zarr/zarr/internal/chain"
-	"github.com/zarr/zarr/internal/contend"
-	"github.com/zarr/zarr/internal/fault"
+	"github.com/zarr/zarr/internal/base/budget"
+	"github.com/zarr/zarr/internal/base/buffer"
+	"github.com/zarr/zarr/internal/base/fault"
+	"github.com/zarr/zarr/internal/base/lock"
+	"github.com/zarr/zarr/internal/format/chain"
 	"github.com/zarr/zarr/internal/nd"
 	"github.com/zarr/zarr/store"
 )
@@ -36,7 +37,7 @@ type Array struct {
 	KeepFill bool // store even what equals the fill value
 	Unsafe   bool // update parts of objects in a store that has no conditions
 
-	Budget *Budget
+	Budget *budget.Budget
 	Cache  *Cache // or nil
 
 	Stale StaleCheck // or nil, where the document is trusted or not stored
@@ -44,8 +45,8 @@ type Array struct {
 	// KeepPadding has a write keep what an object holds past the end of the array,
 	// where another writer may be appending.
 	KeepPadding bool
-	// Lease, if set, is a claim that a write can lose. It then replaces nothing of the next holder's.
-	Lease *contend.Claim
+	// Lease, if set, is one that a write can lose. It then replaces nothing of the next holder's.
+	Lease *lock.Lease
 }
 
 // A walk is one read or write.
@@ -75,9 +76,9 @@ func (w *walk) eachObject(sel nd.Selection, write bool, only []int, do func(c *c
 	}
 	checks := routineChecks{walk: w, every: readTrust, sel: sel, cancel: cancel}
 	if write {
-		checks.every = contend.Trust / 2 // so that a commit seldom has to wait for one
+		checks.every = lock.Trust / 2 // so that a commit seldom has to wait for one
 	}
-	err := w.Budget.waiters.each(ctx, count, func(i int) error {
+	err := w.Budget.Each(ctx, count, func(i int) error {
 		if only != nil {
 			i = only[i]
 		}
@@ -86,7 +87,7 @@ func (w *walk) eachObject(sel nd.Selection, write bool, only []int, do func(c *c
 		parts.At(i, &part)
 		c, err := w.Chain(part.Coords, write)
 		if err == nil {
-			err = w.Budget.withRoomFor(ctx, c, func() error { return do(c, &part, i) })
+			err = w.withRoomFor(ctx, c, func() error { return do(c, &part, i) })
 		}
 		if err != nil {
 			cancel(err)

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/zarr/zarr/codec"
-	"github.com/zarr/zarr/internal/chain"
+	"github.com/zarr/zarr/internal/format/chain"
 )
 
 const (
@@ -55,14 +55,14 @@ func join(pieces []piece, gap, maxLength int64, count int) []group {
 func (w *walk) fetch(src source, pieces []piece, weight int64, use func(batch []piece, data source) error) error {
 	count := int(max(1, batchBytes/weight))
 	if src = src.settled(); src.mem != nil {
-		return w.Budget.helpers.each(w.ctx, (len(pieces)+count-1)/count, func(i int) error {
+		return w.Budget.Computing.Each(w.ctx, (len(pieces)+count-1)/count, func(i int) error {
 			return use(pieces[i*count:min((i+1)*count, len(pieces))], src)
 		})
 	}
 	slices.SortFunc(pieces, func(a, b piece) int { return cmp.Compare(a.Offset, b.Offset) })
 	if src.file != nil {
 		batches := join(pieces, w.caps.JoinGap, maxRequest, count)
-		return w.Budget.helpers.each(w.ctx, len(batches), func(i int) error {
+		return w.Budget.Computing.Each(w.ctx, len(batches), func(i int) error {
 			data, done, err := w.load(src.cut(batches[i].Extent))
 			if err != nil {
 				return err
@@ -71,7 +71,7 @@ func (w *walk) fetch(src source, pieces []piece, weight int64, use func(batch []
 			return use(batches[i].relative(), data)
 		})
 	}
-	requests := join(pieces, w.caps.JoinGap, min(maxRequest, w.Budget.bytes.size/2), len(pieces))
+	requests := join(pieces, w.caps.JoinGap, min(maxRequest, w.Budget.Bytes.Size()/2), len(pieces))
 	request := func(i int) error {
 		data, done, err := w.open(src.cut(requests[i].Extent))
 		if err != nil {
@@ -86,7 +86,7 @@ func (w *walk) fetch(src source, pieces []piece, weight int64, use func(batch []
 		}
 		requests = requests[1:]
 	}
-	return w.Budget.waiters.each(w.ctx, len(requests), request)
+	return w.Budget.Each(w.ctx, len(requests), request)
 }
 
 // relative makes the offsets of the pieces start at the group.

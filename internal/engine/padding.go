@@ -4,7 +4,7 @@ import (
 	"bytes"
 
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/chain"
+	"github.com/zarr/zarr/internal/format/chain"
 	"github.com/zarr/zarr/internal/nd"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/chain"
-	"github.com/zarr/zarr/internal/contend"
+	"github.com/zarr/zarr/internal/base/lock"
+	"github.com/zarr/zarr/internal/format/chain"
 	"github.com/zarr/zarr/internal/nd"
 )
 
@@ -46,7 +46,7 @@ const maxRestarts = 3
 func (r *reader) objects(sel nd.Selection, dst dtype.Values, only []int) error {
 	return r.eachObject(sel, false, only, func(c *chain.Chain, part *nd.Part, i int) error {
 		key, attempts := r.Key(part.Coords), 0
-		err := contend.Retry(r.ctx, func() error {
+		err := lock.Retry(r.ctx, func() error {
 			if attempts++; attempts > 1 {
 				r.Cache.drop(r.Path + key)
 			}
@@ -66,14 +66,14 @@ func (r *reader) objects(sel nd.Selection, dst dtype.Values, only []int) error {
 
 // wantsAll reports whether one request for the whole object is the cheapest.
 func (r *reader) wantsAll(c *chain.Chain, part *nd.Part) bool {
-	if r.survey || !c.Partial() || c.Bytes() > r.Budget.bytes.size/2 {
+	if r.survey || !c.Partial() || c.Bytes() > r.Budget.Bytes.Size()/2 {
 		return false
 	}
 	if r.covers(part) {
 		return true
 	}
 	return c.Divided() && (r.visit != nil || !c.Leaf().Partial()) &&
-		chunksIn(c, part.Selection) == chunksIn(c, nd.Box(nil, r.Grid.Clip(nil, part.Coords, r.Shape)))
+		chunksIn(c, part.Selection) == chunksIn(c, nd.All(r.Grid.Clip(nil, part.Coords, r.Shape)))
 }
 
 func (r *reader) object(c *chain.Chain, key string, part *nd.Part, dst dtype.Values, whole bool) (err error) {
@@ -123,7 +123,7 @@ func (r *reader) unit(c *chain.Chain, sel nd.Selection, dst dtype.Values, src so
 	case visited:
 		return r.visit(sel.First(), &src)
 	case c.Cells == nil && !c.Partial():
-		return r.Budget.compute(r.ctx, c.Bytes(), func() error { return r.step(c, 0, sel, dst, src) })
+		return r.Budget.Compute(r.ctx, c.Bytes(), func() error { return r.step(c, 0, sel, dst, src) })
 	}
 	return r.step(c, 0, sel, dst, src)
 }
@@ -146,7 +146,7 @@ func (r *reader) step(c *chain.Chain, i int, sel nd.Selection, dst dtype.Values,
 	// An element-wise codec converts the selection; any other needs all of its values.
 	inner, count := sel.Packed(), sel.Len()
 	if !s.Elementwise {
-		inner, count = nd.Box(nil, s.Output.Shape), s.Len
+		inner, count = nd.All(s.Output.Shape), s.Len
 	}
 	encoded := scratch(c.Steps[i+1].Size, inner.Len())
 	defer release(encoded)
@@ -171,7 +171,7 @@ func (w *walk) unwrap(c *chain.Chain, src source) (_ source, data chain.Data, er
 	if !c.Wrapped() {
 		return src, data, nil
 	}
-	err = w.Budget.compute(w.ctx, 0, func() error {
+	err = w.Budget.Compute(w.ctx, 0, func() error {
 		data, err = c.Unwrap(src.mem, nil, nil)
 		return w.corrupt(src.key, err)
 	})
@@ -226,12 +226,12 @@ func (r *reader) container(c *chain.Chain, sel nd.Selection, dst dtype.Values, s
 		if inner.Cells != nil || r.visit != nil {
 			return cells(batch, data, unit)
 		}
-		return r.Budget.compute(r.ctx, inner.Bytes(), func() error { return cells(batch, data, leaf) })
+		return r.Budget.Compute(r.ctx, inner.Bytes(), func() error { return cells(batch, data, leaf) })
 	})
 	if err != nil {
 		return err
 	}
-	return r.Budget.waiters.each(r.ctx, len(partly), func(i int) error { return cells(partly[i:i+1], src, unit) })
+	return r.Budget.Each(r.ctx, len(partly), func(i int) error { return cells(partly[i:i+1], src, unit) })
 }
 
 // narrows reports whether a cell is better read in parts than fetched whole.

@@ -6,8 +6,8 @@ import (
 	"io"
 	"slices"
 
-	"github.com/zarr/zarr/internal/buffer"
-	"github.com/zarr/zarr/internal/chain"
+	"github.com/zarr/zarr/internal/base/buffer"
+	"github.com/zarr/zarr/internal/format/chain"
 )
 
 // A rope is encoded bytes in pieces, so that a shard is never copied together.

@@ -7,8 +7,8 @@ import (
 	"io/fs"
 
 	"github.com/zarr/zarr/codec"
-	"github.com/zarr/zarr/internal/buffer"
-	"github.com/zarr/zarr/internal/chain"
+	"github.com/zarr/zarr/internal/base/buffer"
+	"github.com/zarr/zarr/internal/format/chain"
 	"github.com/zarr/zarr/store"
 )
 
@@ -134,10 +134,10 @@ func (w *walk) open(s source) (_ source, done func(), err error) {
 	if s.offset >= 0 && s.length > 0 {
 		r.Length = s.length
 	}
-	if err := w.Budget.requests.take(w.ctx, 1); err != nil {
+	if err := w.Budget.Requests.Take(w.ctx, 1); err != nil {
 		return s, nil, err
 	}
-	defer w.Budget.requests.give(1)
+	defer w.Budget.Requests.Give(1)
 	first := s.size < 0
 	got, err := w.get(s.object, r)
 	if err != nil {
@@ -173,13 +173,13 @@ func (w *walk) load(s source) (_ source, done func(), err error) {
 
 // hold reads n bytes into scratch space that counts against the budget.
 func (w *walk) hold(o *object, n int64, read func([]byte) (int, error)) (b []byte, done func(), err error) {
-	if err := w.Budget.bytes.take(w.ctx, n); err != nil {
+	if err := w.Budget.Bytes.Take(w.ctx, n); err != nil {
 		return nil, nil, err
 	}
 	b = buffer.Get(int(n))
 	done = func() {
 		buffer.Put(b)
-		w.Budget.bytes.give(n)
+		w.Budget.Bytes.Give(n)
 	}
 	if err := w.fill(o, b, read); err != nil {
 		done()

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/contend"
-	"github.com/zarr/zarr/internal/fault"
+	"github.com/zarr/zarr/internal/base/fault"
+	"github.com/zarr/zarr/internal/base/lock"
 	"github.com/zarr/zarr/internal/nd"
 )
 
@@ -41,7 +41,7 @@ func (a *Array) CheckStale(ctx context.Context, sel nd.Selection, doubtful bool)
 	if a.Stale == nil {
 		return nil
 	}
-	if err := a.Budget.requests.with(ctx, 1, func() error { return a.Stale.Fetch(ctx) }); err != nil {
+	if err := a.Budget.Requests.With(ctx, 1, func() error { return a.Stale.Fetch(ctx) }); err != nil {
 		return err
 	}
 	return a.Stale.Verdict(sel, doubtful)
@@ -115,7 +115,7 @@ func (w *writer) mayCommit() error {
 	if w.Stale == nil || w.Stale.Cheap() {
 		return nil
 	}
-	if w.Stale.Age() >= contend.Trust {
+	if w.Stale.Age() >= lock.Trust {
 		if err := w.Stale.Fetch(w.ctx); err != nil {
 			return err
 		}

@@ -9,18 +9,14 @@ import (
 	"io/fs"
 
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/buffer"
-	"github.com/zarr/zarr/internal/chain"
-	"github.com/zarr/zarr/internal/contend"
-	"github.com/zarr/zarr/internal/fault"
+	"github.com/zarr/zarr/internal/base/buffer"
+	"github.com/zarr/zarr/internal/base/fault"
+	"github.com/zarr/zarr/internal/base/lock"
+	"github.com/zarr/zarr/internal/format/chain"
 	"github.com/zarr/zarr/internal/nd"
-	"github.com/zarr/zarr/internal/storekit"
+	"github.com/zarr/zarr/internal/stores/storekit"
 	"github.com/zarr/zarr/store"
 )
-
-// ErrUnsafe refuses a read-modify-write that could lose another writer's update.
-const ErrUnsafe = fault.Refusal("the store cannot commit conditionally, so changing part of an object could lose " +
-	"another writer's update; the option WithUnsafeWrites (--unsafe-writes) allows it")
 
 // Write stores the selected elements, from their places in src.
 func (a *Array) Write(ctx context.Context, sel nd.Selection, src dtype.Values) error {
@@ -39,7 +35,7 @@ func (a *Array) CheckSafe(sel nd.Selection) error {
 	var part nd.Part
 	for i := range parts.Len() {
 		if parts.At(i, &part); !a.covers(&part) {
-			return fmt.Errorf("%s%s: %w", a.Path, a.Key(part.Coords), ErrUnsafe)
+			return fmt.Errorf("%s%s: %w", a.Path, a.Key(part.Coords), fault.ErrUnsafe)
 		}
 	}
 	return nil
@@ -56,7 +52,7 @@ func (w *writer) run(sel nd.Selection, src dtype.Values) error {
 	w.selected = sel
 	return w.eachObject(sel, true, nil, func(c *chain.Chain, part *nd.Part, _ int) error {
 		key := w.Key(part.Coords)
-		done, err := w.Budget.Turns.Take(w.ctx, w.Path+key)
+		done, err := w.Budget.Keys.Lock(w.ctx, w.Path+key)
 		if err != nil {
 			return err
 		}
@@ -86,8 +82,8 @@ func (a *Array) padded(coords []int64) bool {
 func (w *writer) replace(c *chain.Chain, key string, part *nd.Part, src dtype.Values, merge bool) error {
 	// Under a lease every put is conditional, and the first guess is that there is no object.
 	guess := store.Condition{Absent: w.Lease != nil}
-	return contend.Retry(w.ctx, func() error {
-		return w.Budget.requests.with(w.ctx, 1, func() (err error) {
+	return lock.Retry(w.ctx, func() error {
+		return w.Budget.Requests.With(w.ctx, 1, func() (err error) {
 			if err = w.object(c, key, part, src, merge, guess); merge || w.Lease == nil || !errors.Is(err, store.ErrChanged) {
 				return err
 			}
@@ -141,7 +137,7 @@ func (w *writer) object(c *chain.Chain, key string, part *nd.Part, src dtype.Val
 		}
 	}
 	need := max(old.size, 0) + chunksIn(c, part.Selection)*c.Leaf().Bytes()
-	return w.Budget.bytes.with(w.ctx, need, func() error {
+	return w.Budget.Bytes.With(w.ctx, need, func() error {
 		if body != nil {
 			old.mem = buffer.Get(int(old.size))
 			defer buffer.Put(old.mem)

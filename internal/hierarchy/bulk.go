@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/zarr/zarr/internal/jsondoc"
-	"github.com/zarr/zarr/internal/meta"
-	"github.com/zarr/zarr/internal/storekit"
+	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/format/meta"
+	"github.com/zarr/zarr/internal/stores/storekit"
 	"github.com/zarr/zarr/store"
 )
 

@@ -9,11 +9,10 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/zarr/zarr/internal/contend"
-	"github.com/zarr/zarr/internal/engine"
-	"github.com/zarr/zarr/internal/fault"
-	"github.com/zarr/zarr/internal/jsondoc"
-	"github.com/zarr/zarr/internal/meta"
+	"github.com/zarr/zarr/internal/base/fault"
+	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/base/lock"
+	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/store"
 )
 
@@ -125,18 +124,18 @@ func (t *Tree) CheckRewritable() error {
 	if err := t.CheckWritable(); err != nil || t.Store.Capabilities().ConditionalPut || t.Unsafe {
 		return err
 	}
-	return engine.ErrUnsafe
+	return fault.ErrUnsafe
 }
 
 // rewrite replaces a document by what edit makes of it, starting over if it
 // changes meanwhile. edit is given nil for an absent one, and returns nil for no change.
 func (t *Tree) rewrite(ctx context.Context, key string, edit func(v jsondoc.Value, readErr error) (jsondoc.Value, error)) error {
-	done, err := t.Budget.Turns.Take(ctx, key)
+	done, err := t.Budget.Keys.Lock(ctx, key)
 	if err != nil {
 		return err
 	}
 	defer done()
-	return contend.Retry(ctx, func() error {
+	return lock.Retry(ctx, func() error {
 		old, cond, err := t.read(ctx, key)
 		if err != nil && !IsDamage(err) {
 			return err
@@ -152,7 +151,7 @@ func (t *Tree) rewrite(ctx context.Context, key string, edit func(v jsondoc.Valu
 // Touch gives a document a new version, so that a change which rests on the old one fails.
 // It adds white space, since on S3 the same bytes have the same version.
 func (t *Tree) Touch(ctx context.Context, key string) error {
-	return contend.Retry(ctx, func() error {
+	return lock.Retry(ctx, func() error {
 		got, err := t.Store.Get(ctx, key, store.GetOptions{})
 		if err != nil {
 			return err

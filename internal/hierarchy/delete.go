@@ -5,10 +5,11 @@ import (
 	"errors"
 	"time"
 
-	"github.com/zarr/zarr/internal/address"
-	"github.com/zarr/zarr/internal/contend"
-	"github.com/zarr/zarr/internal/fault"
-	"github.com/zarr/zarr/internal/meta"
+	"github.com/zarr/zarr/internal/base/address"
+	"github.com/zarr/zarr/internal/base/fault"
+	"github.com/zarr/zarr/internal/base/lock"
+	"github.com/zarr/zarr/internal/format/meta"
+	"github.com/zarr/zarr/internal/stores/storekit"
 	"github.com/zarr/zarr/store"
 )
 
@@ -51,11 +52,11 @@ func (t *Tree) Withdraw(ctx context.Context, path string) error {
 	if err := t.eachFolder(ctx, path, func(folder string, links []string) error { return t.withdraw(ctx, folder, links) }); err != nil {
 		return err
 	}
-	unseen := time.Now().Add(contend.Trust + contend.Trust/4)
+	unseen := time.Now().Add(lock.Trust + lock.Trust/4)
 	if err := t.refreshBoth(ctx, path); err != nil || t.Store.Capabilities().Local {
 		return err
 	}
-	return contend.Sleep(ctx, time.Until(unseen)) // by then no writer begins another put
+	return lock.Sleep(ctx, time.Until(unseen)) // by then no writer begins another put
 }
 
 func (t *Tree) refreshBoth(ctx context.Context, path string) error {
@@ -67,7 +68,7 @@ func (t *Tree) refreshBoth(ctx context.Context, path string) error {
 
 // withdraw removes a folder's documents and lease, and the links to members, which go with those.
 func (t *Tree) withdraw(ctx context.Context, folder string, links []string) error {
-	for _, name := range []string{meta.V2Copy, meta.V2Array, meta.V2Group, meta.V3, meta.V2Attributes, ClaimName} {
+	for _, name := range []string{meta.V2Copy, meta.V2Array, meta.V2Group, meta.V3, meta.V2Attributes, LeaseName} {
 		if err := t.remove(ctx, meta.Join(folder, name)); err != nil {
 			return err
 		}
@@ -116,7 +117,7 @@ func (t *Tree) Clear(ctx context.Context, folder string, keep func(key string) b
 	if err := t.unlink(ctx, folder, goes); err != nil {
 		return err
 	}
-	return t.Budget.EachObject(ctx, t.Store, folder, func(e store.Entry) error {
+	return storekit.EachObject(ctx, t.Budget, t.Store, folder, func(e store.Entry) error {
 		if !goes(e.Key) {
 			return nil
 		}

@@ -4,14 +4,14 @@ import (
 	"context"
 	"errors"
 
-	"github.com/zarr/zarr/internal/meta"
-	"github.com/zarr/zarr/internal/storekit"
+	"github.com/zarr/zarr/internal/format/meta"
+	"github.com/zarr/zarr/internal/stores/storekit"
 )
 
 const (
-	// ClaimName is the lock or lease, in a node's folder, of whoever changes its shape, or
+	// LeaseName is the lock or lease, in a node's folder, of whoever changes its shape, or
 	// its documents of both versions.
-	ClaimName = ".gozarr-append"
+	LeaseName = ".gozarr-append"
 	// writersName is the lock that an array's writers share.
 	writersName = ".gozarr-write"
 )
@@ -39,7 +39,7 @@ func (t *Tree) awaitChanges(ctx context.Context, path string) error {
 	if !t.Store.Capabilities().Lock {
 		return nil
 	}
-	if unlock, err := storekit.Lock(ctx, t.Store, meta.Join(path, ClaimName)); err == nil {
+	if unlock, err := storekit.Lock(ctx, t.Store, meta.Join(path, LeaseName)); err == nil {
 		unlock()
 	} else if !errors.Is(err, errors.ErrUnsupported) {
 		return err

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/zarr/zarr/internal/fault"
-	"github.com/zarr/zarr/internal/meta"
+	"github.com/zarr/zarr/internal/base/fault"
+	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/store"
 )
 

@@ -11,10 +11,10 @@ import (
 	"io/fs"
 	"sync"
 
-	"github.com/zarr/zarr/internal/engine"
-	"github.com/zarr/zarr/internal/fault"
-	"github.com/zarr/zarr/internal/jsondoc"
-	"github.com/zarr/zarr/internal/meta"
+	"github.com/zarr/zarr/internal/base/budget"
+	"github.com/zarr/zarr/internal/base/fault"
+	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/store"
 )
 
@@ -34,7 +34,7 @@ type Tree struct {
 	Mode   Mode
 	Unsafe bool // rewrite documents in a store that has no conditions
 	Warn   func(error)
-	Budget *engine.Budget
+	Budget *budget.Budget
 
 	MaxDocument int64
 	MaxDepth    int

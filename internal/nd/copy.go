@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/buffer"
+	"github.com/zarr/zarr/internal/base/buffer"
 )
 
 // A View is the elements of a selection, as they lie in some values.

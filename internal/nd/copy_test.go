@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/buffer"
+	"github.com/zarr/zarr/internal/base/buffer"
 )
 
 func TestCopyRowsAgreesWithThePortableVersion(t *testing.T) {
@@ -36,7 +36,7 @@ func BenchmarkCopy(b *testing.B) {
 			b.Run(fmt.Sprint(name, side), func(b *testing.B) {
 				cube := []int64{side, side, side}
 				chunk, strides := dtype.Values{Bytes: make([]byte, 2*side*side*side)}, Strides(cube)
-				parts := Box(nil, shape).Split(Regular(cube))
+				parts := All(shape).Split(Regular(cube))
 				b.SetBytes(64 << 20)
 				var part Part
 				for b.Loop() {

@@ -2,6 +2,7 @@ package nd
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"sort"
@@ -92,13 +93,22 @@ func (a Axis) Lengths() []int64 {
 	return slices.Compact(lengths)
 }
 
-// Cell returns the origin and the shape of a cell.
-func (g Grid) Cell(coords []int64) (origin, shape []int64) {
-	origin, shape = make([]int64, len(g)), make([]int64, len(g))
+// Cell returns the box of a cell.
+func (g Grid) Cell(coords []int64) Box {
+	b := Box{make([]int64, len(g)), make([]int64, len(g))}
 	for i, axis := range g {
-		origin[i], shape[i] = axis.Cell(coords[i])
+		b.Origin[i], b.Shape[i] = axis.Cell(coords[i])
 	}
-	return origin, shape
+	return b
+}
+
+// Largest returns the greatest length of a cell on each axis.
+func (g Grid) Largest() []int64 {
+	shape := make([]int64, len(g))
+	for i, axis := range g {
+		shape[i] = slices.Max(axis.Lengths())
+	}
+	return shape
 }
 
 // Clip sets dst to the shape of the part of a cell that lies within bounds.
@@ -148,4 +158,19 @@ func GCD(a, b int64) int64 {
 		a, b = b, a%b
 	}
 	return a
+}
+
+// CellCounts returns how many cells lie along each axis of shape.
+func CellCounts(shape, cell []int64) ([]int64, error) {
+	counts := make([]int64, len(shape))
+	divides := len(cell) == len(shape)
+	for i := 0; divides && i < len(shape); i++ {
+		if divides = cell[i] > 0 && shape[i]%cell[i] == 0; divides {
+			counts[i] = shape[i] / cell[i]
+		}
+	}
+	if !divides {
+		return nil, fmt.Errorf("the chunk shape %v does not divide the shard shape %v", cell, shape)
+	}
+	return counts, nil
 }

@@ -34,15 +34,12 @@ type Points struct {
 // At returns the coordinates of point i.
 func (p *Points) At(i int) []int64 { return p.Coords[i*len(p.Axes):][:len(p.Axes)] }
 
-// Box selects a box into a buffer in C order. A nil origin is the array's.
-func Box(origin, shape []int64) Selection {
+// All selects a whole array into a buffer, in C order.
+func All(shape []int64) Selection {
 	dims := make([]Dim, len(shape))
 	stride := int64(1)
 	for i := len(shape) - 1; i >= 0; i-- {
 		dims[i] = Dim{Axis: i, Step: 1, Count: shape[i], Stride: stride}
-		if origin != nil {
-			dims[i].Start = origin[i]
-		}
 		stride *= shape[i]
 	}
 	return Selection{Dims: dims}

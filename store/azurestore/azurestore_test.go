@@ -16,8 +16,8 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/container"
 	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/sas"
 
-	"github.com/zarr/zarr/internal/cloudtest"
-	"github.com/zarr/zarr/internal/testserver"
+	"github.com/zarr/zarr/internal/testkit/cloudtest"
+	"github.com/zarr/zarr/internal/testkit/testserver"
 	"github.com/zarr/zarr/store"
 )
 

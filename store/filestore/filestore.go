@@ -20,8 +20,8 @@ import (
 	"runtime"
 	"sync"
 
-	"github.com/zarr/zarr/internal/address"
-	"github.com/zarr/zarr/internal/storekit"
+	"github.com/zarr/zarr/internal/base/address"
+	"github.com/zarr/zarr/internal/stores/storekit"
 	"github.com/zarr/zarr/store"
 )
 

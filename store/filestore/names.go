@@ -9,7 +9,7 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/zarr/zarr/internal/storekit"
+	"github.com/zarr/zarr/internal/stores/storekit"
 )
 
 const (

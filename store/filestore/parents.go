@@ -5,7 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/zarr/zarr/internal/address"
+	"github.com/zarr/zarr/internal/base/address"
 	"github.com/zarr/zarr/store"
 )
 

@@ -16,8 +16,8 @@ import (
 	"strconv"
 	"syscall"
 
-	"github.com/zarr/zarr/internal/address"
-	"github.com/zarr/zarr/internal/storekit"
+	"github.com/zarr/zarr/internal/base/address"
+	"github.com/zarr/zarr/internal/stores/storekit"
 	"github.com/zarr/zarr/store"
 )
 

@@ -17,8 +17,8 @@ import (
 	"google.golang.org/api/googleapi"
 	"google.golang.org/api/iterator"
 
-	"github.com/zarr/zarr/internal/remote"
-	"github.com/zarr/zarr/internal/retry"
+	"github.com/zarr/zarr/internal/stores/remote"
+	"github.com/zarr/zarr/internal/stores/retry"
 	"github.com/zarr/zarr/store"
 )
 

@@ -14,7 +14,7 @@ import (
 	"cloud.google.com/go/storage"
 	"google.golang.org/api/option"
 
-	"github.com/zarr/zarr/internal/remote"
+	"github.com/zarr/zarr/internal/stores/remote"
 	"github.com/zarr/zarr/store"
 )
 

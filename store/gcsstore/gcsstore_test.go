@@ -13,8 +13,8 @@ import (
 
 	"cloud.google.com/go/storage"
 
-	"github.com/zarr/zarr/internal/cloudtest"
-	"github.com/zarr/zarr/internal/testserver"
+	"github.com/zarr/zarr/internal/testkit/cloudtest"
+	"github.com/zarr/zarr/internal/testkit/testserver"
 	"github.com/zarr/zarr/store"
 )
 

@@ -17,7 +17,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/zarr/zarr/internal/fault"
+	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/store"
 )
 

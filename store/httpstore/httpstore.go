@@ -19,7 +19,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/zarr/zarr/internal/remote"
+	"github.com/zarr/zarr/internal/stores/remote"
 	"github.com/zarr/zarr/store"
 )
 

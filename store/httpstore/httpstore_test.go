@@ -18,7 +18,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/zarr/zarr/internal/testserver"
+	"github.com/zarr/zarr/internal/testkit/testserver"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/storetest"
 )

@@ -9,7 +9,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/zarr/zarr/internal/remote"
+	"github.com/zarr/zarr/internal/stores/remote"
 	"github.com/zarr/zarr/store"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/zarr/zarr/internal/trace"
+	"github.com/zarr/zarr/internal/stores/trace"
 	"github.com/zarr/zarr/store"
 )
 

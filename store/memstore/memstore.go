@@ -17,7 +17,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/zarr/zarr/internal/storekit"
+	"github.com/zarr/zarr/internal/stores/storekit"
 	"github.com/zarr/zarr/store"
 )
 
@@ -27,7 +27,6 @@ type Store struct {
 	objects map[string]object
 	writes  uint64 // numbers the versions, so that none comes back
 	locks   storekit.Locks
-	shares  storekit.Shares
 	address string
 }
 
@@ -156,8 +155,8 @@ func (s *Store) Lock(ctx context.Context, key string) (unlock func(), err error)
 
 // Share implements [store.Sharer].
 func (s *Store) Share(ctx context.Context, key string) (release func(), err error) {
-	return s.shares.Share(ctx, key)
+	return s.locks.Share(ctx, key)
 }
 
 // Drain implements [store.Sharer].
-func (s *Store) Drain(ctx context.Context, key string) error { return s.shares.Drain(ctx, key) }
+func (s *Store) Drain(ctx context.Context, key string) error { return s.locks.Drain(ctx, key) }

@@ -19,9 +19,9 @@ import (
 	"path"
 	"strings"
 
-	"github.com/zarr/zarr/internal/address"
-	"github.com/zarr/zarr/internal/reference"
-	"github.com/zarr/zarr/internal/storekit"
+	"github.com/zarr/zarr/internal/base/address"
+	"github.com/zarr/zarr/internal/stores/reference"
+	"github.com/zarr/zarr/internal/stores/storekit"
 	"github.com/zarr/zarr/store"
 )
 

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/zarr/zarr/internal/fault"
+	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/memstore"
 	"github.com/zarr/zarr/store/storetest"

@@ -17,8 +17,8 @@ import (
 	"github.com/aws/smithy-go"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
-	"github.com/zarr/zarr/internal/remote"
-	"github.com/zarr/zarr/internal/retry"
+	"github.com/zarr/zarr/internal/stores/remote"
+	"github.com/zarr/zarr/internal/stores/retry"
 	"github.com/zarr/zarr/store"
 )
 

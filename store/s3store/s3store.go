@@ -23,7 +23,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
-	"github.com/zarr/zarr/internal/remote"
+	"github.com/zarr/zarr/internal/stores/remote"
 	"github.com/zarr/zarr/store"
 )
 

@@ -15,8 +15,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
-	"github.com/zarr/zarr/internal/cloudtest"
-	"github.com/zarr/zarr/internal/testserver"
+	"github.com/zarr/zarr/internal/testkit/cloudtest"
+	"github.com/zarr/zarr/internal/testkit/testserver"
 	"github.com/zarr/zarr/store"
 )
 

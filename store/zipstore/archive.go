@@ -8,7 +8,7 @@ import (
 	"io"
 	"io/fs"
 
-	"github.com/zarr/zarr/internal/storekit"
+	"github.com/zarr/zarr/internal/stores/storekit"
 	"github.com/zarr/zarr/store"
 )
 

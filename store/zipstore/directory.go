@@ -11,7 +11,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/zarr/zarr/internal/fault"
+	"github.com/zarr/zarr/internal/base/fault"
 )
 
 // The directory is parsed here because archive/zip keeps the offsets of entries

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/zarr/zarr/internal/fault"
-	"github.com/zarr/zarr/internal/storekit"
+	"github.com/zarr/zarr/internal/base/fault"
+	"github.com/zarr/zarr/internal/stores/storekit"
 )
 
 // An entry is a file in an archive: a header, whose length only it knows, and then the data.

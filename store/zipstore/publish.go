@@ -16,7 +16,7 @@ import (
 	"slices"
 	"syscall"
 
-	"github.com/zarr/zarr/internal/storekit"
+	"github.com/zarr/zarr/internal/stores/storekit"
 )
 
 // temporary creates a file beside the archive, with a name that filestore does not take for a key.

@@ -17,8 +17,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/zarr/zarr/internal/address"
-	"github.com/zarr/zarr/internal/storekit"
+	"github.com/zarr/zarr/internal/base/address"
+	"github.com/zarr/zarr/internal/stores/storekit"
 	"github.com/zarr/zarr/store"
 )
 
@@ -42,7 +42,6 @@ type Writer struct {
 	objects map[string]spooled
 	writes  uint64 // numbers the versions
 	locks   storekit.Locks
-	shares  storekit.Shares
 }
 
 // A spooled object never changes: its successor goes elsewhere in the spool.
@@ -218,11 +217,11 @@ func (w *Writer) Lock(ctx context.Context, key string) (unlock func(), err error
 
 // Share implements [store.Sharer].
 func (w *Writer) Share(ctx context.Context, key string) (release func(), err error) {
-	return w.shares.Share(ctx, key)
+	return w.locks.Share(ctx, key)
 }
 
 // Drain implements [store.Sharer].
-func (w *Writer) Drain(ctx context.Context, key string) error { return w.shares.Drain(ctx, key) }
+func (w *Writer) Drain(ctx context.Context, key string) error { return w.locks.Drain(ctx, key) }
 
 // discard closes and removes a temporary file.
 func discard(f *os.File) error {

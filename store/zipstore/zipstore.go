@@ -25,8 +25,8 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/zarr/zarr/internal/address"
-	"github.com/zarr/zarr/internal/storekit"
+	"github.com/zarr/zarr/internal/base/address"
+	"github.com/zarr/zarr/internal/stores/storekit"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/filestore"
 )

@@ -18,9 +18,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/zarr/zarr/beam/zarrbeam"
-	"github.com/zarr/zarr/internal/address"
-	"github.com/zarr/zarr/internal/cli"
-	"github.com/zarr/zarr/internal/display"
+	"github.com/zarr/zarr/internal/app/cli"
+	"github.com/zarr/zarr/internal/base/address"
+	"github.com/zarr/zarr/internal/base/escape"
 )
 
 func main() {
@@ -53,7 +53,7 @@ func run(ctx context.Context, runner string, args []string) int {
 	cmd.SetArgs(append([]string{}, args...))
 	if err := cmd.Execute(); err != nil {
 		for line := range strings.Lines("gozarr-beam: " + err.Error()) {
-			fmt.Fprintln(os.Stderr, display.Escape(strings.TrimSuffix(line, "\n")))
+			fmt.Fprintln(os.Stderr, escape.Text(strings.TrimSuffix(line, "\n")))
 		}
 		return code
 	}

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/zarr/zarr/beam/internal/copytest"
-	"github.com/zarr/zarr/internal/testserver"
+	"github.com/zarr/zarr/internal/testkit/testserver"
 )
 
 func TestPrismAgainstMinIO(t *testing.T) {

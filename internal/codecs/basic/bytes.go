@@ -9,8 +9,8 @@ import (
 
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/codecs/settings"
 	"github.com/zarr/zarr/internal/element"
-	"github.com/zarr/zarr/internal/settings"
 )
 
 // Bytes binds the codec "bytes". Without "endian" it is little-endian.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/zarr/zarr/codec"
-	"github.com/zarr/zarr/internal/settings"
+	"github.com/zarr/zarr/internal/codecs/settings"
 )
 
 // Transpose binds the codec "transpose". The engine moves the elements.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/internal/codecs/bounds"
-	"github.com/zarr/zarr/internal/settings"
+	"github.com/zarr/zarr/internal/codecs/settings"
 )
 
 // A Codec is the bound blosc codec. Its settings matter only to encoding: a frame's

@@ -6,10 +6,10 @@ import (
 	"fmt"
 
 	"github.com/zarr/zarr/codec"
-	"github.com/zarr/zarr/internal/buffer"
+	"github.com/zarr/zarr/internal/base/buffer"
+	"github.com/zarr/zarr/internal/codecs/algorithm/shuffle"
+	"github.com/zarr/zarr/internal/codecs/algorithm/zstdframe"
 	"github.com/zarr/zarr/internal/codecs/bounds"
-	"github.com/zarr/zarr/internal/shuffle"
-	"github.com/zarr/zarr/internal/zstdframe"
 )
 
 // Decode implements codec.BytesCodec.

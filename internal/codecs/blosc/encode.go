@@ -6,9 +6,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/zarr/zarr/internal/buffer"
-	"github.com/zarr/zarr/internal/fault"
-	"github.com/zarr/zarr/internal/shuffle"
+	"github.com/zarr/zarr/internal/base/buffer"
+	"github.com/zarr/zarr/internal/base/fault"
+	"github.com/zarr/zarr/internal/codecs/algorithm/shuffle"
 )
 
 // Encode implements codec.BytesCodec.

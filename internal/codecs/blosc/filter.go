@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/zarr/zarr/codec"
+	"github.com/zarr/zarr/internal/codecs/algorithm/shuffle"
 	"github.com/zarr/zarr/internal/codecs/bounds"
-	"github.com/zarr/zarr/internal/settings"
-	"github.com/zarr/zarr/internal/shuffle"
+	"github.com/zarr/zarr/internal/codecs/settings"
 )
 
 type filter struct {

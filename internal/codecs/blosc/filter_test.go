@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"testing"
 
-	"github.com/zarr/zarr/internal/codecs/bytestest"
+	"github.com/zarr/zarr/internal/testkit/bytestest"
 )
 
 func shuffleWith(config string) bytestest.Case {

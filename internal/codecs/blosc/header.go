@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/zarr/zarr/internal/fault"
+	"github.com/zarr/zarr/internal/base/fault"
 )
 
 const (

@@ -9,10 +9,10 @@ import (
 	"github.com/klauspost/compress/s2"
 	"github.com/pierrec/lz4/v4"
 
-	"github.com/zarr/zarr/internal/blosclz"
+	"github.com/zarr/zarr/internal/codecs/algorithm/blosclz"
+	"github.com/zarr/zarr/internal/codecs/algorithm/deflate"
+	"github.com/zarr/zarr/internal/codecs/algorithm/zstdframe"
 	"github.com/zarr/zarr/internal/codecs/bounds"
-	"github.com/zarr/zarr/internal/deflate"
-	"github.com/zarr/zarr/internal/zstdframe"
 )
 
 // A method is the format of a frame's streams, numbered as in the header.

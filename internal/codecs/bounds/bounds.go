@@ -10,8 +10,8 @@ import (
 	"slices"
 
 	"github.com/zarr/zarr/codec"
-	"github.com/zarr/zarr/internal/buffer"
-	"github.com/zarr/zarr/internal/fault"
+	"github.com/zarr/zarr/internal/base/buffer"
+	"github.com/zarr/zarr/internal/base/fault"
 )
 
 // trusted is how much is allocated on the word of a chunk's own header.

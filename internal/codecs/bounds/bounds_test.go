@@ -8,8 +8,8 @@ import (
 	"testing"
 	"testing/iotest"
 
-	"github.com/zarr/zarr/internal/codecs/bytestest"
-	"github.com/zarr/zarr/internal/fault"
+	"github.com/zarr/zarr/internal/base/fault"
+	"github.com/zarr/zarr/internal/testkit/bytestest"
 )
 
 func TestReadStopsOneByteAfterMax(t *testing.T) {

@@ -11,9 +11,9 @@ import (
 	"slices"
 
 	"github.com/zarr/zarr/codec"
+	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/codecs/bounds"
-	"github.com/zarr/zarr/internal/fault"
-	"github.com/zarr/zarr/internal/settings"
+	"github.com/zarr/zarr/internal/codecs/settings"
 )
 
 const sumSize = 4

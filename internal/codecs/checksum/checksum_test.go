@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/zarr/zarr/codec"
-	"github.com/zarr/zarr/internal/codecs/bytestest"
+	"github.com/zarr/zarr/internal/testkit/bytestest"
 )
 
 var factories = map[string]codec.Factory{

@@ -7,7 +7,7 @@ import (
 	bzip2writer "github.com/dsnet/compress/bzip2"
 
 	"github.com/zarr/zarr/codec"
-	"github.com/zarr/zarr/internal/settings"
+	"github.com/zarr/zarr/internal/codecs/settings"
 )
 
 type bz2Codec struct {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/internal/codecs/bounds"
-	"github.com/zarr/zarr/internal/settings"
+	"github.com/zarr/zarr/internal/codecs/settings"
 )
 
 // compressor is what all the bound codecs here have in common.

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/zarr/zarr/codec"
-	"github.com/zarr/zarr/internal/codecs/bytestest"
+	"github.com/zarr/zarr/internal/testkit/bytestest"
 )
 
 var factories = map[string]codec.Factory{"gzip": Gzip, "zlib": Zlib, "zstd": Zstd, "lz4": LZ4, "bz2": BZ2, "lzma": LZMA}

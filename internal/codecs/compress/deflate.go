@@ -2,8 +2,8 @@ package compress
 
 import (
 	"github.com/zarr/zarr/codec"
-	"github.com/zarr/zarr/internal/deflate"
-	"github.com/zarr/zarr/internal/settings"
+	"github.com/zarr/zarr/internal/codecs/algorithm/deflate"
+	"github.com/zarr/zarr/internal/codecs/settings"
 )
 
 type deflateCodec struct {

@@ -10,8 +10,8 @@ import (
 	"github.com/pierrec/lz4/v4"
 
 	"github.com/zarr/zarr/codec"
-	"github.com/zarr/zarr/internal/fault"
-	"github.com/zarr/zarr/internal/settings"
+	"github.com/zarr/zarr/internal/base/fault"
+	"github.com/zarr/zarr/internal/codecs/settings"
 )
 
 const (

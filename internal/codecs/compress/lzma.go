@@ -9,10 +9,10 @@ import (
 	"github.com/ulikunitz/xz/lzma"
 
 	"github.com/zarr/zarr/codec"
+	"github.com/zarr/zarr/internal/base/fault"
+	"github.com/zarr/zarr/internal/codecs/algorithm/xz"
 	"github.com/zarr/zarr/internal/codecs/bounds"
-	"github.com/zarr/zarr/internal/fault"
-	"github.com/zarr/zarr/internal/settings"
-	"github.com/zarr/zarr/internal/xz"
+	"github.com/zarr/zarr/internal/codecs/settings"
 )
 
 // The formats of Python's lzma module.

@@ -2,8 +2,8 @@ package compress
 
 import (
 	"github.com/zarr/zarr/codec"
-	"github.com/zarr/zarr/internal/settings"
-	"github.com/zarr/zarr/internal/zstdframe"
+	"github.com/zarr/zarr/internal/codecs/algorithm/zstdframe"
+	"github.com/zarr/zarr/internal/codecs/settings"
 )
 
 // ZstdEncoder names the zstd encoder of this build, which depends on cgo.

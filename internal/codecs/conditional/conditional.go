@@ -9,9 +9,9 @@ import (
 	"strconv"
 
 	"github.com/zarr/zarr/codec"
-	"github.com/zarr/zarr/internal/buffer"
+	"github.com/zarr/zarr/internal/base/buffer"
 	"github.com/zarr/zarr/internal/codecs/bounds"
-	"github.com/zarr/zarr/internal/settings"
+	"github.com/zarr/zarr/internal/codecs/settings"
 )
 
 // maxHeaderBits is far more than any list needs, and keeps the header small.

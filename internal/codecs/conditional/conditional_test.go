@@ -8,9 +8,9 @@ import (
 
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/internal/codecs/blosc"
-	"github.com/zarr/zarr/internal/codecs/bytestest"
 	"github.com/zarr/zarr/internal/codecs/checksum"
 	"github.com/zarr/zarr/internal/codecs/compress"
+	"github.com/zarr/zarr/internal/testkit/bytestest"
 )
 
 const three = `{"codecs":[{"name":"shuffle","configuration":{"element_size":4}},{"name":"zstd"},{"name":"crc32c"}]}`

@@ -5,9 +5,9 @@ import (
 
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/buffer"
+	"github.com/zarr/zarr/internal/base/buffer"
 	"github.com/zarr/zarr/internal/codecs/numeric/scalar"
-	"github.com/zarr/zarr/internal/settings"
+	"github.com/zarr/zarr/internal/codecs/settings"
 )
 
 type asType struct {

@@ -10,7 +10,7 @@ import (
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/codecs/numeric/scalar"
-	"github.com/zarr/zarr/internal/settings"
+	"github.com/zarr/zarr/internal/codecs/settings"
 )
 
 // categories numbers the labels from 1, and "" as 0. Text of a fixed length is held

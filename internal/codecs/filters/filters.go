@@ -15,12 +15,12 @@ import (
 
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/buffer"
+	"github.com/zarr/zarr/internal/base/buffer"
+	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/codecs/bounds"
 	"github.com/zarr/zarr/internal/codecs/numeric/scalar"
+	"github.com/zarr/zarr/internal/codecs/settings"
 	"github.com/zarr/zarr/internal/element"
-	"github.com/zarr/zarr/internal/fault"
-	"github.com/zarr/zarr/internal/settings"
 )
 
 // A view is a NumPy data type, as which a filter sees a buffer.

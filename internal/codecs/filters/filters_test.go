@@ -12,11 +12,11 @@ import (
 
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/codecs/bytestest"
+	"github.com/zarr/zarr/internal/base/fault"
+	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/codecs/filters"
 	"github.com/zarr/zarr/internal/element"
-	"github.com/zarr/zarr/internal/fault"
-	"github.com/zarr/zarr/internal/jsondoc"
+	"github.com/zarr/zarr/internal/testkit/bytestest"
 )
 
 func must[T any](x T, err error) T {

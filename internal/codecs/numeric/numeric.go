@@ -8,9 +8,9 @@ import (
 
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/codecs/numeric/scalar"
 	"github.com/zarr/zarr/internal/element"
-	"github.com/zarr/zarr/internal/jsondoc"
 )
 
 // bound is what all the bound codecs here have in common.

@@ -8,7 +8,7 @@ import (
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/codecs/numeric/scalar"
-	"github.com/zarr/zarr/internal/settings"
+	"github.com/zarr/zarr/internal/codecs/settings"
 )
 
 // packBits stores a run of the bits of each number, lowest bit first.

@@ -9,11 +9,10 @@ import (
 
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/buffer"
-	"github.com/zarr/zarr/internal/chain"
-	"github.com/zarr/zarr/internal/fault"
+	"github.com/zarr/zarr/internal/base/buffer"
+	"github.com/zarr/zarr/internal/base/fault"
+	"github.com/zarr/zarr/internal/codecs/settings"
 	"github.com/zarr/zarr/internal/nd"
-	"github.com/zarr/zarr/internal/settings"
 )
 
 type shard struct {
@@ -38,7 +37,7 @@ func New(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
 	if err := r.Err(); err != nil {
 		return nil, err
 	}
-	counts, err := chain.CellCounts(in.Shape, cell.Shape)
+	counts, err := nd.CellCounts(in.Shape, cell.Shape)
 	if err != nil {
 		return nil, err
 	}

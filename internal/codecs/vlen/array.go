@@ -3,8 +3,8 @@ package vlen
 import (
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/codecs/settings"
 	"github.com/zarr/zarr/internal/element"
-	"github.com/zarr/zarr/internal/settings"
 )
 
 // Array binds vlen-array, whose elements are lists.

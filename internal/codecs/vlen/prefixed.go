@@ -9,7 +9,7 @@ import (
 
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/fault"
+	"github.com/zarr/zarr/internal/base/fault"
 )
 
 // Decoded elements share allocations of this size: few enough to be fast, and

@@ -12,7 +12,7 @@ import (
 
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/fault"
+	"github.com/zarr/zarr/internal/base/fault"
 )
 
 // ObjectType returns the type of a v2 array of objects whose first filter has the

@@ -9,8 +9,8 @@ import (
 
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/codecs/vlen"
-	"github.com/zarr/zarr/internal/fault"
 )
 
 type env struct {

@@ -3,7 +3,7 @@ package scalar
 import (
 	"math"
 
-	"github.com/zarr/zarr/internal/buffer"
+	"github.com/zarr/zarr/internal/base/buffer"
 	"github.com/zarr/zarr/internal/element"
 )
 

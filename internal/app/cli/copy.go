@@ -1,0 +1,180 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/internal/base/address"
+	"github.com/zarr/zarr/internal/nd/index"
+	"github.com/zarr/zarr/location"
+	"github.com/zarr/zarr/transfer"
+)
+
+// copyFlags are the flags of copy.
+type copyFlags struct {
+	layout      layoutFlags
+	options     transfer.Options
+	selection   []string
+	temp        string
+	dryRun      bool
+	part, parts int
+}
+
+func (a *app) copyCommand() *cobra.Command {
+	c := copyFlags{options: transfer.Options{Memory: transfer.DefaultMemory}}
+	cmd := &cobra.Command{
+		Use:   "copy SRC DST",
+		Short: "Copy an array, a hierarchy or a .npy file, changing its layout",
+		Long: `Copies an array, a hierarchy or a .npy file, and keeps whatever it is not told to change.
+In a hierarchy, a shape or selection by name applies to each array that has those dimensions.
+
+The process stays under --memory plus 64 MiB. Where that would mean reading the source
+many times, the values pass through --temp.
+
+DST has no metadata until the copy is complete, and --overwrite leaves the old node in use
+until then. A source that changes meanwhile is an error. After an interruption, repeat the
+command with --resume. To use many machines, run it with --part 1/N to N/N, and then with
+--resume.`,
+		Example: `  gozarr copy era5.zarr series.zarr --chunks time=-1,lat=10,lon=10
+  gozarr copy era5.zarr s3://bucket/era5.zarr --zarr-format 3 --shards auto
+  gozarr copy era5.zarr january.zip -s time=0:31
+  gozarr copy volume.npy volume.zarr --chunks 64,64,64`,
+		Args: arguments("SRC", "DST"),
+		RunE: func(cmd *cobra.Command, args []string) error { return a.copy(cmd.Context(), &c, args[0], args[1]) },
+	}
+	c.layout.addTo(cmd)
+	f := cmd.Flags()
+	f.VarP(parsed("SEL", func(text string) error {
+		c.selection = append(c.selection, strings.TrimRight(text, ", "))
+		_, err := index.Parse(text)
+		return err
+	}), "select", "s", "part of the array, as in NumPy (0,100:200,::2) or by name (time=0:24,lat=5)")
+	sizeFlag(cmd, &c.options.Memory, "memory", "memory to stay within")
+	f.BoolVar(&c.options.Resume, "resume", false, "carry on an unfinished copy, or compare a finished one with the source")
+	f.BoolVar(&c.options.Overwrite, "overwrite", false, "replace the array, group or unfinished copy at DST, once the new one is complete")
+	f.BoolVar(&c.dryRun, "dry-run", false, "print the plan, and write nothing")
+	f.Var(parsed("K/N", c.setPart), "part", "do only share K of N, from 1/N to N/N, and do not publish")
+	f.StringVar(&c.temp, "temp", "", "`LOC` for values between two passes (default: the system's temporary folder)")
+	cmd.MarkFlagsMutuallyExclusive("overwrite", "part")
+	cmd.MarkFlagsMutuallyExclusive("overwrite", "resume")
+	complete(cmd, "select")
+	complete(cmd, "part")
+	return cmd
+}
+
+func (c *copyFlags) setPart(text string) (err error) {
+	k, n, _ := strings.Cut(text, "/")
+	if c.part, err = parsePositive(k); err == nil {
+		c.parts, err = parsePositive(n)
+	}
+	if err != nil || c.part > c.parts {
+		return errors.New("it has to be K/N with K from 1 to N, such as 3/8")
+	}
+	return nil
+}
+
+// transferOptions returns what the flags ask for, except for the locations.
+func (c *copyFlags) transferOptions() transfer.Options {
+	shape := func(s shapeArg) transfer.Shape {
+		return transfer.Shape{Lengths: s.lengths, Names: s.names, Auto: s.word == "auto", None: s.word == "none"}
+	}
+	o, l := c.options, c.layout
+	o.Chunks, o.Shards, o.Format = shape(l.chunks), shape(l.shards), l.format
+	o.Compressors, o.NoChecksum, o.Codecs = l.compressors, l.noChecksum, []byte(l.codecs)
+	o.Select, o.Resume = strings.Join(c.selection, ","), o.Resume || c.parts > 0
+	return o
+}
+
+// goOverhead is the part of the promised 64 MiB that Go's runtime may have. The rest is
+// for the program's own pages, of which the system may map all, and for compressors in C.
+const goOverhead = 4 << 20
+
+func (a *app) copy(ctx context.Context, c *copyFlags, from, to string) error {
+	opts := c.transferOptions()
+	if limit := min(opts.Memory, 1<<62) + goOverhead; limit < debug.SetMemoryLimit(-1) {
+		debug.SetMemoryLimit(limit)
+	}
+	src, err := a.withoutRoot().openSource(ctx, from)
+	if err != nil && c.options.Resume && c.parts == 0 && !c.dryRun {
+		return a.finishWithoutSource(ctx, to, err)
+	} else if err != nil {
+		return err
+	}
+	defer src.Close()
+	if opts.Source = strings.TrimRight(src.name, "/"); !strings.Contains(src.name, "://") {
+		if opts.Source, err = address.Abs(src.name); err != nil {
+			return err
+		}
+	}
+	dst, err := a.openDestination(ctx, c, src, to)
+	if err != nil {
+		return err
+	}
+	defer dst.discard()
+
+	if opts.TempDir = c.temp; strings.Contains(c.temp, "://") {
+		temp, err := a.withoutRoot().place(ctx, c.temp, location.NoSync())
+		if err != nil {
+			return err
+		}
+		defer temp.Close()
+		opts.TempDir, opts.TempStore = "", temp.Store
+	}
+	bar := a.progress("copying", "", 0)
+	defer bar.done()
+	opts.Progress = bar.set
+	if err := a.runCopy(ctx, c, src, dst, opts); err != nil {
+		return fmt.Errorf("copy %s to %s: %w", src.name, dst.name, err)
+	}
+	if c.dryRun {
+		return nil
+	}
+	return dst.finish()
+}
+
+func (a *app) runCopy(ctx context.Context, c *copyFlags, src, dst *copyEnd, opts transfer.Options) error {
+	plan, err := transfer.NewPlan(ctx, (*zarr.Node)(src.node), dst.Store, dst.Path, opts)
+	if err != nil {
+		return err
+	}
+	for _, note := range plan.Notes() {
+		a.notef("gozarr: note: %s", note)
+	}
+	from, to := plan.Share(c.part-1, c.parts)
+	if c.dryRun {
+		_, err := fmt.Fprint(a.stdout, plan)
+		if c.parts > 0 && err == nil {
+			_, err = fmt.Fprintf(a.stdout, "%-17s%d of %d tasks\n", "this part", to-from, plan.Tasks())
+		}
+		return err
+	}
+	if err := plan.Begin(ctx); err != nil {
+		return err
+	}
+	if c.parts > 0 {
+		return plan.Run(ctx, from, to)
+	}
+	return plan.Publish(ctx)
+}
+
+// finishWithoutSource finishes an overwrite that is complete. Otherwise it returns the source's error.
+func (a *app) finishWithoutSource(ctx context.Context, to string, sourceErr error) error {
+	t, err := a.place(ctx, to, location.FindRoot())
+	if err != nil {
+		return sourceErr
+	}
+	defer t.Close()
+	found, err := transfer.FinishOverwrite(ctx, t.Store, t.Path, t.options...)
+	if !found {
+		return sourceErr
+	} else if err == nil {
+		a.notef("gozarr: note: put the complete copy in place without its source: %s", explain(sourceErr))
+	}
+	return t.blame(err)
+}

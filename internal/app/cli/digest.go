@@ -1,0 +1,35 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/zarr/zarr/internal/base/escape"
+	"github.com/zarr/zarr/internal/jobs/inspect"
+)
+
+func (a *app) digestCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "digest LOC",
+		Short: "Print a SHA-256 of the values of each array",
+		Long: `Prints a line for each array: the SHA-256 of its values as "read --format raw" gives them,
+two spaces, and its path from LOC, which is empty for LOC itself.
+
+Chunks, codecs, byte order and the Zarr version do not change a digest. It does not cover
+the shape or the attributes; diff compares those too.`,
+		Example: `  gozarr digest era5.zarr > before.txt`,
+		Args:    arguments("LOC"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.reading(cmd.Context(), args[0], func(t *target) error {
+				r := a.inspection("Hashing")
+				return r.end(inspect.Digests(cmd.Context(), t.node, r.options, func(d inspect.Digest) error {
+					if r.fails(t.blame(d.Err)) {
+						return nil
+					}
+					return r.print(fmt.Sprintf("%x  %s\n", d.Sum, escape.Text(d.Path)))
+				}))
+			})
+		},
+	}
+}

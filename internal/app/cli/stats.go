@@ -1,0 +1,122 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/zarr/zarr/internal/base/escape"
+	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/element"
+	"github.com/zarr/zarr/internal/jobs/inspect"
+	"github.com/zarr/zarr/internal/nd/index"
+)
+
+// groupStats is the statistics of the arrays below a group.
+type groupStats struct {
+	Arrays        []*inspect.Stats `json:"arrays"`
+	StoredBytes   int64            `json:"stored_bytes"`
+	StoredChunks  int64            `json:"stored_chunks"`
+	StoredObjects int64            `json:"stored_objects"`
+}
+
+func (a *app) statsCommand() *cobra.Command {
+	var selection []index.Term
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "stats LOC",
+		Short: "Print the minimum, maximum, mean, NaN count and stored size",
+		Long: `Summarizes an array, or each array below a group. Chunks that are not stored count as fill,
+and NaN and NaT are left out of the minimum, maximum and mean. Text has no mean. Structs,
+complex numbers and lists are summarized by their parts.
+
+With a selection, the stored size is that of the objects whose chunks it touches.`,
+		Example: `  gozarr stats era5.zarr
+  gozarr stats era5.zarr/temperature -s time=0:24 --json`,
+		Args: arguments("LOC"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.reading(cmd.Context(), args[0], func(t *target) error {
+				if selection != nil {
+					if err := t.checkArray(cmd.Context()); err != nil {
+						return err
+					}
+				}
+				r, all := a.inspection("Reading"), groupStats{Arrays: []*inspect.Stats{}}
+				err := inspect.Summarize(cmd.Context(), t.node, selection, r.options, func(s *inspect.Stats) error {
+					if r.fails(t.blame(s.Err)) {
+						return nil
+					}
+					if all.add(s); asJSON {
+						return nil
+					}
+					return r.print(statsText(s))
+				})
+				r.progress.done()
+				switch isArray := t.node.Entry().Array; {
+				case err != nil || isArray && r.failed:
+				case asJSON && isArray:
+					err = a.printJSON(all.Arrays[0])
+				case asJSON:
+					err = a.printJSON(all)
+				case !isArray:
+					err = r.print(fmt.Sprintf("%s: %s\n", counted(int64(len(all.Arrays)), "array"), storedText(all.StoredBytes, all.StoredChunks, all.StoredObjects)))
+				}
+				return r.end(err)
+			})
+		},
+	}
+	selectFlag(cmd, &selection)
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+func (g *groupStats) add(s *inspect.Stats) {
+	g.Arrays = append(g.Arrays, s)
+	g.StoredBytes += s.StoredBytes
+	g.StoredChunks += s.StoredChunks
+	g.StoredObjects += s.StoredObjects
+}
+
+func statsText(s *inspect.Stats) string {
+	var text strings.Builder
+	line := func(indent, label, value string) {
+		fmt.Fprintln(&text, escape.Text(fmt.Sprintf("%s%-8s %s", indent, label, value)))
+	}
+	var summary func(indent string, s inspect.Summary)
+	summary = func(indent string, s inspect.Summary) {
+		for i, v := range []jsondoc.Value{s.Min, s.Max, s.Mean} {
+			value, quoted := v.Text()
+			if !quoted || element.IsText(s.Type) {
+				value = string(v)
+			}
+			if v != nil {
+				line(indent, []string{"min", "max", "mean"}[i], value)
+			}
+		}
+		if _, isFloat := element.FloatOf(s.Type); isFloat || s.NaNs != nil && s.NaNs.Sign() > 0 {
+			line(indent, "NaN", s.NaNs.String())
+		}
+		for _, part := range s.Parts {
+			line(indent, part.Name, part.Type.String())
+			summary(indent+"  ", part)
+		}
+	}
+	indent := ""
+	if s.Path != "" {
+		indent = "  "
+		fmt.Fprintln(&text, escape.Text(s.Path))
+	}
+	line(indent, "values", fmt.Sprintf("%d of %s, in the shape %s", s.Count, s.Type, inspect.FormatPosition(s.Shape)))
+	summary(indent, s.Summary)
+	line(indent, "stored", storedText(s.StoredBytes, s.StoredChunks, s.StoredObjects))
+	return text.String()
+}
+
+func storedText(bytes, chunks, objects int64) string {
+	text := fmt.Sprintf("%s in %s", formatSize(bytes), counted(chunks, "chunk"))
+	if objects != chunks {
+		text += ", in " + counted(objects, "object")
+	}
+	return text
+}

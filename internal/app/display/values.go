@@ -1,0 +1,107 @@
+// Package display prints values, so that neither a terminal nor a spreadsheet takes
+// them for commands. It does no I/O but to the writers that it is given.
+package display
+
+import (
+	"bufio"
+	"context"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"math"
+
+	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/element"
+	"github.com/zarr/zarr/internal/nd/index"
+)
+
+// A Selection describes the values that a Printer is given.
+type Selection struct {
+	Type       dtype.Type
+	Picks      index.Picks
+	Dimensions []string // of the array; nil, or "" for an axis without a name
+}
+
+// A Printer takes the values of a selection in C order, any number at a time.
+type Printer interface {
+	// Print does not keep values.
+	Print(ctx context.Context, values dtype.Values) error
+
+	// End follows the last value, and flushes.
+	End(ctx context.Context) error
+}
+
+const bufferSize = 64 << 10
+
+// each calls use for every element, until that fails or the context ends.
+func each(ctx context.Context, t dtype.Type, values dtype.Values, use func(i int) error) error {
+	for i := range element.Len(t, values) {
+		if i%4096 == 0 && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if err := use(i); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A cursor is a place in a selection's result.
+type cursor struct{ shape, at []int64 }
+
+func newCursor(shape []int64) cursor { return cursor{shape, make([]int64, len(shape))} }
+
+// advance moves on in C order, and returns how many axes that brought to their end.
+func (c cursor) advance() (ended int) {
+	for axis := len(c.shape) - 1; axis >= 0; axis-- {
+		if c.at[axis]++; c.at[axis] < c.shape[axis] {
+			break
+		}
+		c.at[axis] = 0
+		ended++
+	}
+	return ended
+}
+
+// position appends the position in the array of a place in the result.
+func (s Selection) position(dst, at []int64) []int64 {
+	for _, p := range s.Picks {
+		var i int64
+		if !p.Dropped {
+			i, at = at[0], at[1:]
+		}
+		if p.Width == 0 {
+			dst = append(dst, p.Start+i*p.Step)
+		} else {
+			dst = append(dst, p.Coords[int(i)*p.Width:][:p.Width]...)
+		}
+	}
+	return dst
+}
+
+func (s Selection) dimension(axis int) string {
+	if s.Dimensions == nil {
+		return ""
+	}
+	return s.Dimensions[axis]
+}
+
+type rawPrinter struct{ w *bufio.Writer }
+
+// Raw prints elements of a fixed size as they are in memory, and others as a
+// little-endian uint32 count and that many bytes.
+func Raw(w io.Writer) Printer { return rawPrinter{bufio.NewWriterSize(w, bufferSize)} }
+
+func (p rawPrinter) Print(_ context.Context, values dtype.Values) error {
+	for _, s := range values.Strings {
+		if uint64(len(s)) > math.MaxUint32 {
+			return fmt.Errorf("an element of %d bytes is too long for the raw format", len(s))
+		}
+		_, _ = p.w.Write(binary.LittleEndian.AppendUint32(p.w.AvailableBuffer(), uint32(len(s))))
+		_, _ = p.w.WriteString(s)
+	}
+	_, err := p.w.Write(values.Bytes) // a bufio.Writer repeats its first error
+	return err
+}
+
+func (p rawPrinter) End(context.Context) error { return p.w.Flush() }

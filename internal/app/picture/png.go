@@ -1,0 +1,97 @@
+package picture
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"image/color"
+	"image/png"
+	"io"
+	"math"
+
+	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/core"
+	"github.com/zarr/zarr/internal/nd/index"
+)
+
+const (
+	scanMemory = 64 << 20
+
+	// A picture of up to maxKept pixels keeps its numbers; a larger one reads them twice.
+	maxKept = 1 << 24
+
+	transparent = Shades
+)
+
+// WritePNG draws the picked elements, a pixel each and the first row on top, and returns
+// the range of the colours. finite is false if no value had a part in that range. Elements
+// that make no picture get an error with advice.
+func WritePNG(ctx context.Context, w io.Writer, a *core.Array, picks index.Picks) (r Range, finite bool, err error) {
+	return writePNG(ctx, w, a, picks, maxKept)
+}
+
+// A patch is the numbers of a box of the picture.
+type patch struct {
+	box     image.Rectangle
+	numbers []float64
+}
+
+func writePNG(ctx context.Context, w io.Writer, a *core.Array, picks index.Picks, maxKept int) (r Range, finite bool, err error) {
+	if !Drawable(a.Type) {
+		return r, false, fmt.Errorf("a picture needs numbers, and the array holds %s: try --format text", a.Type)
+	}
+	if err := checkPlane(a.Shape, picks); err != nil {
+		return r, false, err
+	}
+	var palette color.Palette
+	for _, c := range append(Colormaps()[0].Colors(), color.NRGBA{}) {
+		palette = append(palette, c)
+	}
+	shape := picks.Shape()
+	img := image.NewPaletted(image.Rect(0, 0, int(shape[1]), int(shape[0])), palette)
+	keep := len(img.Pix) <= maxKept
+
+	var survey Survey
+	var kept []patch
+	err = scan(ctx, a, picks, func(p patch) {
+		if survey.Add(p.numbers); keep {
+			kept = append(kept, p)
+		}
+	})
+	r, finite = survey.Range()
+	for _, p := range kept {
+		p.paint(img, r)
+	}
+	if err == nil && !keep {
+		err = scan(ctx, a, picks, func(p patch) { p.paint(img, r) })
+	}
+	if err != nil {
+		return r, false, err
+	}
+	return r, finite, png.Encode(w, img)
+}
+
+func scan(ctx context.Context, a *core.Array, picks index.Picks, use func(patch)) error {
+	markers := Markers(a.Layout)
+	memory := int64(scanMemory / 8 * min(a.Type.Size(), 8)) // each element becomes eight bytes
+	return a.Scan(ctx, picks, memory, func(b index.Block, values dtype.Values) error {
+		numbers, err := Numbers(a.Type, values, markers)
+		if err == nil {
+			corner := image.Pt(int(b.Origin[1]), int(b.Origin[0]))
+			use(patch{image.Rect(0, 0, int(b.Shape[1]), int(b.Shape[0])).Add(corner), numbers})
+		}
+		return err
+	})
+}
+
+func (p patch) paint(img *image.Paletted, r Range) {
+	width := p.box.Dx()
+	for y := range p.box.Dy() {
+		row := img.Pix[img.PixOffset(p.box.Min.X, p.box.Min.Y+y):]
+		for x, number := range p.numbers[y*width:][:width] {
+			if row[x] = transparent; !math.IsNaN(number) {
+				row[x] = r.Shade(number)
+			}
+		}
+	}
+}

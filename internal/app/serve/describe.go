@@ -1,0 +1,209 @@
+package serve
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"math"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/app/picture"
+	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/core"
+	"github.com/zarr/zarr/internal/element"
+	"github.com/zarr/zarr/internal/format/meta"
+)
+
+const (
+	membersPerPage = 500
+	maxAttributes  = 2000
+	maxAttribute   = 32 << 10 // bytes of one value's text
+	maxCaption     = 200
+)
+
+// A summary is what a list of members shows of a node.
+type summary struct {
+	Path       string   `json:"path"`
+	Kind       string   `json:"kind"` // array, group or broken
+	Title      string   `json:"title"`
+	Units      string   `json:"units"`
+	Shape      []int64  `json:"shape"`
+	Type       string   `json:"type"`
+	Dimensions []string `json:"dimensions"`
+	Unreadable []string `json:"unreadable"`
+}
+
+// A description is all that the page shows of a node.
+type description struct {
+	summary
+	Format     int         `json:"format"`
+	Attributes [][2]string `json:"attributes"`
+	Unwritable []string    `json:"unwritable"`
+	Document   string      `json:"document"` // of a node that cannot be read
+
+	Chunks      []int64         `json:"chunks"`
+	Shards      []int64         `json:"shards"` // nil without sharding
+	Regular     bool            `json:"regular"`
+	ItemSize    int             `json:"itemSize"`
+	Fill        string          `json:"fill"`
+	ReadCodecs  json.RawMessage `json:"readCodecs"`
+	WriteCodecs json.RawMessage `json:"writeCodecs"`
+
+	Drawable    bool       `json:"drawable"`
+	Markers     bool       `json:"markers"` // some numbers stand for missing values
+	Plane       [2]int     `json:"plane"`
+	Coordinates []*summary `json:"coordinates"` // of each axis, or nil
+}
+
+func summarize(n *core.Node) summary {
+	s := summary{Path: n.Entry().Path, Kind: "group", Title: caption(n, "long_name", "title", "standard_name"), Units: unitsOf(n.Entry().Node)}
+	in := (*zarr.Node)(n).Inspect()
+	if s.Unreadable = messages(in.Unreadable); n.Entry().Array {
+		s.Kind, s.Shape, s.Dimensions = "array", in.Shape, in.DimensionNames
+		if in.DataType.Kind() != dtype.KindInvalid {
+			s.Type = in.DataType.String()
+		}
+	}
+	return s
+}
+
+// unitsOf returns the units of the stored values. Those of a packed array, as the CF
+// conventions call it, are not what its attribute says.
+func unitsOf(n *meta.Node) string {
+	attrs := n.Attributes()
+	if !attrs.Get("scale_factor").IsNull() || !attrs.Get("add_offset").IsNull() {
+		return "packed values"
+	}
+	units, _ := attrs.Get("units").Text()
+	return shorten(units, maxCaption)
+}
+
+// caption returns the first of the named attributes that is text.
+func caption(n *core.Node, names ...string) string {
+	for _, name := range names {
+		if text, ok := n.Entry().Attributes().Get(name).Text(); ok {
+			return shorten(text, maxCaption)
+		}
+	}
+	return ""
+}
+
+func shorten(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
+}
+
+func messages(errs []error) []string {
+	texts := make([]string, len(errs))
+	for i, err := range errs {
+		texts[i] = err.Error()
+	}
+	return texts
+}
+
+func (s *Server) members(ctx context.Context, q url.Values) (any, error) {
+	from, err := integers(q, "from")
+	if err != nil {
+		return nil, err
+	}
+	n, err := s.open(ctx, q.Get("path"))
+	if err != nil {
+		return nil, err
+	}
+	members := n.Members(ctx)
+	if len(members) == 1 && members[0].Path == n.Entry().Path {
+		return nil, members[0].Err
+	}
+	if len(from) > 0 {
+		members = members[min(from[0], int64(len(members))):]
+	}
+	page := make([]summary, min(len(members), membersPerPage))
+	for i := range page {
+		if m := members[i]; m.Err != nil {
+			page[i] = summary{Path: m.Path, Kind: "broken", Unreadable: []string{m.Err.Error()}}
+		} else {
+			page[i] = summarize(m.Node)
+		}
+	}
+	return map[string]any{"members": page, "more": len(members) - len(page)}, nil
+}
+
+func (s *Server) node(ctx context.Context, q url.Values) (any, error) {
+	n, err := s.open(ctx, q.Get("path"))
+	if err != nil {
+		return nil, err
+	}
+	in := (*zarr.Node)(n).Inspect()
+	d := description{
+		summary: summarize(n), Format: n.Entry().Format, Attributes: attributes(n.Entry().Attributes()), Unwritable: messages(in.Unwritable),
+		Chunks: in.ChunkShape, ItemSize: in.DataType.Size(), ReadCodecs: in.ReadCodecs, WriteCodecs: in.WriteCodecs,
+	}
+	if len(d.Unreadable) > 0 {
+		d.Document = shorten(string((*zarr.Node)(n).Document()), maxAttribute)
+	}
+	a, err := n.Readable()
+	if err != nil {
+		return d, nil //nolint:nilerr // a group, or an array whose summary says why
+	}
+	if d.Regular = a.Regular(); a.Sharded() {
+		d.Shards = in.ShardShape
+	}
+	if d.Fill = "none"; !a.NullFill {
+		d.Fill = shorten(string(element.AppendText(nil, a.Type, a.Fill, 0)), maxCaption)
+	}
+	if d.Drawable = picture.Drawable(a.Type); d.Drawable {
+		for _, marker := range picture.Markers(a.Layout) {
+			x, err := picture.Numbers(a.Type, marker, nil)
+			d.Markers = d.Markers || err == nil && !math.IsNaN(x[0])
+		}
+	}
+	if len(a.Shape) >= 2 {
+		d.Plane[0], d.Plane[1] = picture.Plane(a.Shape)
+	}
+	d.Coordinates = make([]*summary, len(a.Shape))
+	for axis, name := range a.DimensionNames {
+		d.Coordinates[axis] = s.coordinate(ctx, d.Path, name, a.Shape[axis])
+	}
+	return d, nil
+}
+
+// coordinate returns the array beside path that labels a dimension, or nil.
+func (s *Server) coordinate(ctx context.Context, path, dimension string, length int64) *summary {
+	folder, name := meta.Split(path)
+	if path == "" || dimension == "" || dimension == name {
+		return nil
+	}
+	n, err := s.open(ctx, meta.Join(folder, dimension))
+	if err != nil {
+		return nil
+	}
+	if c := summarize(n); slices.Equal(c.Shape, []int64{length}) && len(c.Unreadable) == 0 {
+		return &c
+	}
+	return nil
+}
+
+// attributes gives names and values as text, since a browser would round large integers.
+func attributes(attrs jsondoc.Object) [][2]string {
+	list := make([][2]string, min(len(attrs), maxAttributes))
+	for i := range list {
+		v := attrs[i].Value
+		text, ok := v.Text()
+		if !ok {
+			if text = string(v.Compact()); len(text) > 60 && len(text) < maxAttribute {
+				text = strings.TrimSpace(string(v.Indented()))
+			}
+		}
+		list[i] = [2]string{shorten(attrs[i].Name, maxCaption), shorten(text, maxAttribute)}
+	}
+	if more := len(attrs) - len(list); more > 0 {
+		list = append(list, [2]string{"…", fmt.Sprintf("%d more, which gozarr attrs prints", more)})
+	}
+	return list
+}

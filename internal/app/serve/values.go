@@ -1,0 +1,131 @@
+package serve
+
+import (
+	"context"
+	"encoding/binary"
+	"math"
+	"net/url"
+
+	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/app/picture"
+	"github.com/zarr/zarr/internal/core"
+	"github.com/zarr/zarr/internal/element"
+	"github.com/zarr/zarr/internal/nd"
+	"github.com/zarr/zarr/internal/nd/index"
+)
+
+// The elements in one answer.
+const (
+	maxNumbers = 1 << 21
+	maxTexts   = 1 << 10
+
+	maxText = 1 << 10 // bytes of one
+)
+
+// A frame is the values of a window, or of its middle if the whole would cost too much.
+type frame struct {
+	window
+	Whole cost `json:"whole"` // of the window that was asked for
+
+	Texts []string `json:"texts,omitempty"`
+
+	// Numbers are the body of the answer, as little-endian floats, and the rest a header.
+	body    []byte
+	Float32 bool      `json:"float32"`
+	Range   []float64 `json:"range"` // for the colours; nil if no value is finite
+}
+
+// fit returns the whole window if it can be read, and otherwise a part that is quick to read.
+func (s *Server) fit(ctx context.Context, q url.Values) (any, error) {
+	a, w, err := s.window(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	m := newMeter(a)
+	if m.price(w).within(1) {
+		return w, nil
+	}
+	return m.shrink(w, 0.125)
+}
+
+func (s *Server) window(ctx context.Context, q url.Values) (*core.Array, window, error) {
+	a, err := s.array(ctx, q.Get("path"))
+	if err != nil {
+		return nil, window{}, err
+	}
+	w, err := parseWindow(q, a.Shape)
+	return a, w, err
+}
+
+func (s *Server) numbers(ctx context.Context, q url.Values) (any, error) {
+	return s.frame(ctx, q, maxNumbers, func(f *frame, a *core.Array, values dtype.Values) error {
+		var markers []dtype.Values
+		if !q.Has("raw") {
+			markers = picture.Markers(a.Layout)
+		}
+		numbers, err := picture.Numbers(a.Type, values, markers)
+		if err != nil {
+			return refusal{err}
+		}
+		var survey picture.Survey
+		survey.Add(numbers)
+		if r, ok := survey.Range(); ok {
+			f.Range = []float64{r.Low, r.High}
+		}
+		if f.Float32 = element.Lossless(dtype.Float32, a.Type); !f.Float32 {
+			f.body, err = binary.Append(nil, binary.LittleEndian, numbers)
+			return err
+		}
+		f.body = make([]byte, 0, 4*len(numbers))
+		for _, x := range numbers {
+			f.body = binary.LittleEndian.AppendUint32(f.body, math.Float32bits(float32(x)))
+		}
+		return nil
+	})
+}
+
+func (s *Server) texts(ctx context.Context, q url.Values) (any, error) {
+	return s.frame(ctx, q, maxTexts, func(f *frame, a *core.Array, values dtype.Values) error {
+		f.Texts = texts(a.Type, values)
+		return nil
+	})
+}
+
+func texts(t dtype.Type, values dtype.Values) []string {
+	list := make([]string, element.Len(t, values))
+	for i := range list {
+		list[i] = shorten(string(element.AppendText(nil, t, values, i)), maxText)
+	}
+	return list
+}
+
+func (s *Server) frame(ctx context.Context, q url.Values, limit int64, fill func(*frame, *core.Array, dtype.Values) error) (*frame, error) {
+	a, w, err := s.window(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	if _, ok := nd.Product(limit, w.Count...); !ok {
+		return nil, refuse("a view has at most %d values", limit)
+	}
+	m := newMeter(a)
+	f := &frame{Whole: m.price(w)}
+	if f.window, err = m.shrink(w, 1); err != nil {
+		return nil, err
+	}
+	return f, s.read(ctx, a, f.picks(), m.price(f.window), func(values dtype.Values) error { return fill(f, a, values) })
+}
+
+// read gives use the picked values, once there is room for what they cost.
+func (s *Server) read(ctx context.Context, a *core.Array, picks index.Picks, c cost, use func(dtype.Values) error) error {
+	n, _ := picks.Len()
+	room := min(int64(c.Bytes)+n*int64(16+a.Type.Size()), 2*maxDecoded)
+	if err := s.decoding.Acquire(ctx, room); err != nil {
+		return err
+	}
+	defer s.decoding.Release(room)
+	values := element.Make(a.Type, int(n))
+	if err := a.Read(ctx, picks, values); err != nil {
+		return err
+	}
+	return use(values)
+}

@@ -1,0 +1,127 @@
+package budget
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"math"
+	"sync"
+	"sync/atomic"
+)
+
+// A Pool runs tasks on the caller's goroutine, and on others while it has some to spare.
+// So calls can be nested, and neither deadlock nor multiply the goroutines.
+type Pool chan struct{} // holds a value for each goroutine that has been started
+
+// NewPool returns a pool on which one call runs at most n tasks at once.
+func NewPool(n int) Pool { return make(Pool, max(n, 1)-1) }
+
+// Each calls do for 0 to n-1, until one call fails.
+func (p Pool) Each(ctx context.Context, n int, do func(i int) error) error {
+	if n == 1 && ctx.Err() == nil {
+		return do(0)
+	}
+	var (
+		next    atomic.Int64
+		failed  atomic.Pointer[error]
+		running sync.WaitGroup
+		work    func()
+	)
+	work = func() {
+		for failed.Load() == nil {
+			i := int(next.Add(1)) - 1
+			if i >= n {
+				return
+			}
+			if i+1 < n && p.reserve() {
+				running.Go(func() {
+					work()
+					<-p
+				})
+			}
+			err := context.Cause(ctx)
+			if err == nil {
+				err = do(i)
+			}
+			if err != nil {
+				first := err
+				failed.CompareAndSwap(nil, &first)
+			}
+		}
+	}
+	work()
+	running.Wait()
+	if err := failed.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+func (p Pool) reserve() bool {
+	select {
+	case p <- struct{}{}:
+		return true
+	default:
+		return false
+	}
+}
+
+var errExhausted = errors.New("there are no more items")
+
+// Range calls do for the items of a sequence, and asks for the next only when it has a
+// goroutine for it. The first failure cancels the other calls.
+func Range[T any](ctx context.Context, p Pool, items iter.Seq[T], do func(context.Context, T) error) error {
+	return Range2(ctx, p, func(yield func(T, error) bool) {
+		items(func(item T) bool { return yield(item, nil) })
+	}, do)
+}
+
+// Range2 is Range for a sequence that can fail.
+func Range2[T any](ctx context.Context, p Pool, items iter.Seq2[T, error], do func(context.Context, T) error) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	next, stop := iter.Pull2(items)
+	defer stop()
+	var pulling sync.Mutex
+	_ = p.Each(ctx, math.MaxInt, func(int) error { // any failure is the context's cause
+		pulling.Lock()
+		item, err, ok := next()
+		pulling.Unlock()
+		if !ok {
+			return errExhausted
+		}
+		if err == nil {
+			err = do(ctx, item)
+		}
+		if err != nil {
+			cancel(err)
+		}
+		return nil
+	})
+	return context.Cause(ctx)
+}
+
+// InOrder computes results 0 to n-1, at most ahead of them at once, and gives them to use in order.
+func InOrder[R any](ctx context.Context, ahead, n int, compute func(ctx context.Context, i int) R, use func(R) error) error {
+	ctx, cancel := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	defer running.Wait()
+	defer cancel()
+	var queue []chan R
+	for i := range n {
+		for next := i + len(queue); next < min(i+ahead, n); next++ {
+			result := make(chan R, 1)
+			queue = append(queue, result)
+			running.Go(func() { result <- compute(ctx, next) })
+		}
+		result := <-queue[0]
+		queue = queue[1:]
+		if ctx.Err() != nil {
+			break
+		}
+		if err := use(result); err != nil {
+			return err
+		}
+	}
+	return context.Cause(ctx)
+}

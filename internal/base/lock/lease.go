@@ -1,0 +1,168 @@
+package lock
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/zarr/zarr/store"
+)
+
+// ErrClash is matched when another writer holds, or has taken over, a lease.
+var ErrClash = errors.New("another writer is changing the array's shape")
+
+// A lease that is not renewed ends after leaseTime, which allows for clocks that differ.
+const (
+	leaseTime  = 2 * time.Minute
+	renewEvery = 20 * time.Second
+	trustFor   = 2 * renewEvery // after a renewal, so long is the lease surely ours
+)
+
+// A Lease is the sole right to something. Where the store has locks it is one, which
+// cannot be lost, and rivals wait. Otherwise it is an object that holds its end and a
+// random name, and rivals fail.
+type Lease struct {
+	unlock func()
+
+	store store.Store // nil for a lock
+	key   string
+	name  string
+
+	// TookOver says that the lease had been left by another, who may only be paused.
+	TookOver bool
+
+	renewing sync.Mutex
+	renewed  atomic.Pointer[time.Time]
+	permit   Permit
+}
+
+// CanBeLost reports whether the lease can be lost.
+func (l *Lease) CanBeLost() bool { return l.store != nil }
+
+// Take takes the lease at key. A store without conditions can have none, and then it does nothing.
+func Take(ctx context.Context, s store.Store, key string) (*Lease, error) {
+	caps := s.Capabilities()
+	if locker, ok := s.(store.Locker); ok && caps.Lock {
+		unlock, err := locker.Lock(ctx, key)
+		return &Lease{unlock: unlock}, err
+	} else if !caps.ConditionalPut {
+		return &Lease{unlock: func() {}}, nil
+	}
+	l := &Lease{store: s, key: key, name: rand.Text()}
+	if err := l.put(ctx, true); err != nil {
+		return nil, err
+	}
+	alive, stop := context.WithCancel(context.WithoutCancel(ctx))
+	var renewer sync.WaitGroup
+	renewer.Go(func() {
+		for Sleep(alive, renewEvery) == nil {
+			_ = l.put(alive, false) // the holder checks again before it commits
+		}
+	})
+	l.unlock = func() {
+		stop()
+		renewer.Wait()
+	}
+	return l, nil
+}
+
+// read returns the lease's holder and end, and the condition that it still stands.
+func (l *Lease) read(ctx context.Context) (name string, end time.Time, cond store.Condition, err error) {
+	got, err := l.store.Get(ctx, l.key, store.GetOptions{})
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", end, store.Condition{Absent: true}, nil
+	} else if err != nil {
+		return "", end, cond, err
+	}
+	defer got.Body.Close()
+	text, err := io.ReadAll(io.LimitReader(got.Body, 256))
+	until, name, _ := strings.Cut(string(text), " ")
+	end, _ = time.Parse(time.RFC3339, until) // one that cannot be read has ended
+	return name, end, store.Condition{Version: got.Version}, err
+}
+
+// put takes or renews the lease.
+func (l *Lease) put(ctx context.Context, take bool) error {
+	l.renewing.Lock()
+	defer l.renewing.Unlock()
+	return Retry(ctx, func() error {
+		name, end, cond, err := l.read(ctx)
+		switch {
+		case err != nil:
+			return err
+		case name != l.name && !take:
+			return l.lost()
+		case name != l.name && time.Now().Before(end):
+			return fmt.Errorf("%w: try again when it is done; if it has died, its lease %s ends at %s", ErrClash, l.key, end.Format(time.RFC3339))
+		}
+		now := time.Now()
+		if err := l.store.Put(ctx, l.key, strings.NewReader(now.Add(leaseTime).UTC().Format(time.RFC3339)+" "+l.name), cond); err != nil {
+			return err
+		}
+		l.permit.Grant(now)
+		if l.renewed.Store(&now); take {
+			l.TookOver = !cond.Absent
+		}
+		return nil
+	})
+}
+
+func (l *Lease) lost() error { return fmt.Errorf("%w: the lease %s was lost", ErrClash, l.key) }
+
+func (l *Lease) recent() bool { return Since(*l.renewed.Load()) < trustFor }
+
+// Keep is Check, but makes no request if one has just shown that the lease stands.
+func (l *Lease) Keep(ctx context.Context) error {
+	if !l.CanBeLost() {
+		return nil
+	}
+	return l.permit.Keep(ctx, func() error { return l.ask(ctx) })
+}
+
+// Check asks the store whether the lease still stands.
+func (l *Lease) Check(ctx context.Context) error {
+	if !l.CanBeLost() {
+		return nil
+	}
+	return l.permit.Renew(ctx, func() error { return l.ask(ctx) })
+}
+
+func (l *Lease) ask(ctx context.Context) error {
+	if !l.recent() {
+		return l.put(ctx, false)
+	}
+	name, _, _, err := l.read(ctx)
+	if err == nil && name != l.name {
+		err = l.lost()
+	}
+	return err
+}
+
+// Release gives the lease up, even if ctx has ended.
+func (l *Lease) Release(ctx context.Context) error {
+	if l.unlock(); l.store == nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+	defer cancel()
+	name, _, cond, err := l.read(ctx)
+	if err != nil || name != l.name {
+		return err
+	}
+	if !l.store.Capabilities().ConditionalDelete {
+		if !l.recent() { // it could be a rival's by the time it is deleted
+			if err := l.put(ctx, false); err != nil {
+				return err
+			}
+		}
+		cond = store.Condition{}
+	}
+	return l.store.Delete(ctx, l.key, cond)
+}

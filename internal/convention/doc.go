@@ -1,0 +1,2 @@
+// Package convention holds what other programs make of attributes.
+package convention

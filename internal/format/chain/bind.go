@@ -1,0 +1,251 @@
+package chain
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/zarr/zarr/codec"
+	"github.com/zarr/zarr/internal/base/fault"
+	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/nd"
+)
+
+// A Binder binds the read chain or the write chain of one array.
+type Binder struct {
+	Codecs   map[string]codec.Factory
+	Write    bool
+	MaxChunk int64
+	MaxDepth int
+
+	// Skipped collects the unknown codecs that a read chain left out.
+	Skipped []*fault.Unsupported
+
+	// Spelled is set once a list has been met that spells out both chains.
+	Spelled bool
+
+	depth int
+}
+
+// placed marks an error that names its place in the document already.
+type placed struct{ error }
+
+func (p placed) Unwrap() error { return p.error }
+
+// BindList binds the codecs of a v3 document.
+func (b *Binder) BindList(list jsondoc.Value, pointer string, in codec.Spec) (*Chain, error) {
+	if list.IsObject() {
+		return b.bindSpelled(list, pointer, in)
+	}
+	entries, err := ParseList(list, pointer)
+	if err != nil {
+		return nil, placed{err}
+	}
+	return b.Bind(entries, pointer, in)
+}
+
+// Bind binds codecs that stand at pointer.
+func (b *Binder) Bind(entries []Entry, pointer string, in codec.Spec) (*Chain, error) {
+	if _, ok := nd.Product(1<<61/max(int64(in.Type.Size()), stringSize), in.Shape...); !ok {
+		return nil, placed{fault.Limit(fmt.Sprintf("a chunk of shape %v", in.Shape), b.MaxChunk)}
+	}
+	c := &Chain{Core: -1}
+	skipped := len(b.Skipped)
+	for _, e := range entries {
+		s, err := b.step(e, in)
+		if err == nil && s != nil && (b.Write || !s.EncodeOnly) {
+			err = c.add(s, e)
+			in = s.Output
+			in.MaxSize = min(in.MaxSize, b.sizeLimit(in))
+		}
+		if err != nil && (c.Core >= 0 || len(b.Skipped) == skipped || errors.Is(err, errors.ErrUnsupported)) {
+			return nil, err
+		} else if err != nil {
+			break
+		}
+	}
+	switch {
+	case c.Core < 0 && len(b.Skipped) > skipped:
+		needed := *b.Skipped[len(b.Skipped)-1]
+		needed.Reason = "without it there is no usable array-to-bytes codec"
+		return nil, placed{&needed}
+	case c.Core < 0:
+		return nil, placed{fmt.Errorf("%s has no array-to-bytes codec", pointer)}
+	}
+	for _, s := range c.Steps[:c.Core+1] {
+		if !c.Divided() && s.Bytes() > b.MaxChunk {
+			return nil, placed{fault.Limit(fmt.Sprintf("a chunk of shape %v, with %d bytes,", s.In.Shape, s.Bytes()), b.MaxChunk)}
+		}
+	}
+	return c, nil
+}
+
+// sizeLimit bounds what a bytes codec may expand to, where nothing else does.
+func (b *Binder) sizeLimit(in codec.Spec) int64 {
+	if in.Exact {
+		return in.MaxSize
+	}
+	return b.MaxChunk
+}
+
+// step binds one codec. It returns nil for one that a reader may skip.
+func (b *Binder) step(e Entry, in codec.Spec) (*Step, error) {
+	factory := e.Factory
+	if factory == nil {
+		factory = b.Codecs[e.Name]
+	}
+	if factory == nil {
+		unknown := Unknown("codec", e)
+		if e.Optional && !b.Write {
+			b.Skipped = append(b.Skipped, unknown)
+			return nil, nil
+		}
+		return nil, placed{unknown}
+	}
+	inner := &env{b, e}
+	bound, err := factory(e.Config, in, inner)
+	if err == nil && bound == nil {
+		err = errors.New("its factory returned nothing")
+	}
+	if err != nil {
+		return nil, e.blame(err)
+	}
+	return &Step{
+		Name: e.Name, Codec: bound, Traits: bound.Traits(), Description: describe(inner.entry, in.Type),
+		In: in, Size: in.Type.Size(), Len: in.Len(), Strides: nd.Strides(in.Shape),
+	}, nil
+}
+
+// Unknown returns the refusal of an extension that is not registered.
+func Unknown(kind string, e Entry) *fault.Unsupported {
+	unknown := &fault.Unsupported{Kind: kind, Name: e.Name, Pointer: e.Pointer}
+	switch {
+	case e.Optional:
+		unknown.Reason = "a reader may skip it, but a writer may not"
+	case strings.TrimPrefix(e.Name, "numcodecs.") == "pickle":
+		unknown.Reason = "decoding it would run Python code from the data"
+	}
+	return unknown
+}
+
+func (e Entry) blame(err error) error {
+	if errors.As(err, new(placed)) {
+		return err
+	}
+	return placed{fmt.Errorf("codec %q at %s: %w", e.Name, e.Pointer, err)}
+}
+
+// add appends a step, if it is of a kind that can stand there.
+func (c *Chain) add(s *Step, e Entry) error {
+	_, isArray := s.Codec.(codec.ArrayCodec)
+	_, isSerializer := s.Codec.(codec.Serializer)
+	_, isBytes := s.Codec.(codec.BytesCodec)
+	container, isContainer := s.Codec.(codec.Container)
+	var err error
+	switch {
+	case c.Core >= 0:
+		if !isBytes {
+			err = errors.New("only bytes-to-bytes codecs can follow the array-to-bytes codec")
+		}
+	case isContainer:
+		c.Core = len(c.Steps)
+		c.Cells, err = cellsOf(container, s.In)
+	case isSerializer:
+		c.Core = len(c.Steps)
+		if s.Elementwise = s.Elementwise && s.Size > 0; s.Elementwise {
+			s.Output = s.Output.Bytes(s.Bytes(), true)
+		}
+		s.Identity = s.Identity && s.Elementwise
+	case s.Order != nil:
+		if !IsPermutation(s.Order, len(s.In.Shape)) {
+			return e.blame(fmt.Errorf("%v is not an order of %d axes", s.Order, len(s.In.Shape)))
+		}
+		s.Output = s.In
+		s.Output.Shape = nd.Permute(s.In.Shape, s.Order)
+	case !isArray:
+		err = errors.New("it has to follow the array-to-bytes codec")
+	}
+	if err != nil {
+		return e.blame(err)
+	}
+	s.Output.Serialized = c.Core >= 0
+	c.Steps = append(c.Steps, *s)
+	return nil
+}
+
+// IsPermutation reports whether order names each of rank axes once.
+func IsPermutation(order []int, rank int) bool {
+	for axis := range rank {
+		if !slices.Contains(order, axis) {
+			return false
+		}
+	}
+	return len(order) == rank
+}
+
+func cellsOf(container codec.Container, in codec.Spec) (*Cells, error) {
+	layout := container.Layout()
+	inner, ok := layout.Cells.(*Chain)
+	if !ok || layout.IndexSize <= 0 || inner.In().Type != in.Type {
+		return nil, errors.New("its layout needs an index, and a chain of the same data type from Env.Chain")
+	}
+	counts, err := nd.CellCounts(in.Shape, inner.In().Shape)
+	if err != nil {
+		return nil, err
+	}
+	return &Cells{
+		Container: container, Chain: inner, Grid: nd.Regular(inner.In().Shape),
+		Count: in.Len() / inner.In().Len(), Strides: nd.Strides(counts),
+		IndexSize: layout.IndexSize, IndexAtStart: layout.IndexAtStart,
+	}, nil
+}
+
+// env is the codec.Env of one entry. It puts the chains that were really bound
+// into its copy of the entry, for Describe.
+type env struct {
+	binder *Binder
+	entry  Entry
+}
+
+func (e *env) Writing() bool   { return e.binder.Write }
+func (e *env) MaxChunk() int64 { return e.binder.MaxChunk }
+
+func (e *env) descend() error {
+	// The chain of the innermost shard's cells is as deep as there are shards.
+	if e.binder.depth++; e.binder.depth > e.binder.MaxDepth {
+		return placed{fault.Limit("the shard depth", int64(e.binder.MaxDepth))}
+	}
+	return nil
+}
+
+func (e *env) Chain(pointer string, list []byte, in codec.Spec) (codec.Chain, error) {
+	defer func() { e.binder.depth-- }()
+	if err := e.descend(); err != nil {
+		return nil, err
+	}
+	c, err := e.binder.BindList(list, e.entry.Pointer+"/configuration"+pointer, in)
+	if err != nil {
+		return nil, err
+	}
+	if config, name := e.entry.Config.Object(), strings.TrimPrefix(pointer, "/"); config.Get(name) != nil {
+		e.entry.Config = config.With(name, c.Describe()).Value()
+	}
+	return c, nil
+}
+
+func (e *env) Codec(pointer string, entry []byte, in codec.Spec) (codec.Codec, error) {
+	defer func() { e.binder.depth-- }()
+	if err := e.descend(); err != nil {
+		return nil, err
+	}
+	parsed, err := ParseEntry(entry, e.entry.Pointer+"/configuration"+pointer)
+	if err != nil {
+		return nil, placed{err}
+	}
+	s, err := e.binder.step(parsed, in)
+	if s == nil {
+		return nil, err
+	}
+	return s.Codec, nil
+}

@@ -1,0 +1,206 @@
+// Package chain binds a list of codecs to a chunk's type and shape, under the
+// rules for extensions. It knows codecs only through a registry.
+package chain
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/zarr/zarr/codec"
+	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/base/buffer"
+	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/element"
+	"github.com/zarr/zarr/internal/nd"
+)
+
+// A Chain is bound codecs, in the order of encoding.
+type Chain struct {
+	// Steps holds the array codecs, then the serializer or container at index
+	// Core, then the bytes codecs.
+	Steps []Step
+	Core  int
+
+	// Cells is set if the core is a container.
+	Cells *Cells
+}
+
+// A Step is one bound codec.
+type Step struct {
+	Name        string
+	Description jsondoc.Value
+	Codec       codec.Codec
+	codec.Traits
+
+	In      codec.Spec
+	Size    int     // of an element of In
+	Len     int64   // of In
+	Strides []int64 // of In
+}
+
+// stringSize is what an element of variable length counts for: its header.
+const stringSize = 16
+
+// Bytes returns the memory that the step's input takes.
+func (s *Step) Bytes() int64 { return s.Len * int64(cmp.Or(s.Size, stringSize)) }
+
+// Cells describes the inside of a container.
+type Cells struct {
+	codec.Container
+	*Chain
+	Grid         nd.Grid
+	Count        int64
+	Strides      []int64 // of the grid of cells
+	IndexSize    int64
+	IndexAtStart bool
+}
+
+// In describes the values that the chain encodes.
+func (c *Chain) In() *codec.Spec { return &c.Steps[0].In }
+
+// Output describes the encoded bytes.
+func (c *Chain) Output() codec.Spec { return c.Steps[len(c.Steps)-1].Output }
+
+// Bytes returns the memory that the chain's input takes.
+func (c *Chain) Bytes() int64 { return c.Steps[0].Bytes() }
+
+// Describe returns the codecs as a JSON list, without those that were left out.
+func (c *Chain) Describe() jsondoc.Value {
+	list := make([]jsondoc.Value, len(c.Steps))
+	for i := range c.Steps {
+		list[i] = c.Steps[i].Description
+	}
+	return jsondoc.ListOf(list...)
+}
+
+// Wrapped reports whether there are bytes codecs.
+func (c *Chain) Wrapped() bool { return c.Core < len(c.Steps)-1 }
+
+// narrow reports whether a selection reaches the core without being widened.
+func (c *Chain) narrow() bool {
+	for i := range c.Core {
+		if s := &c.Steps[i]; s.Order == nil && !s.Elementwise {
+			return false
+		}
+	}
+	return true
+}
+
+// Divided reports whether the values fall into cells that are decoded separately.
+func (c *Chain) Divided() bool { return c.Cells != nil && c.narrow() }
+
+// Partial reports whether part of the values can be had from part of the bytes.
+func (c *Chain) Partial() bool {
+	return !c.Wrapped() && (c.Cells != nil || c.Steps[c.Core].Elementwise) && c.narrow()
+}
+
+// Leaf returns the chain of the smallest unit that is decoded on its own.
+func (c *Chain) Leaf() *Chain {
+	for c.Divided() {
+		c = c.Cells.Chain
+	}
+	return c
+}
+
+// ChunkShape returns the shape of that unit, along the axes of the chain's input.
+func (c *Chain) ChunkShape() []int64 {
+	if !c.Divided() {
+		return slices.Clone(c.In().Shape)
+	}
+	shape := c.Cells.ChunkShape()
+	for _, s := range slices.Backward(c.Steps[:c.Core]) {
+		before := slices.Clone(shape)
+		for i, axis := range s.Order {
+			shape[axis] = before[i]
+		}
+	}
+	return shape
+}
+
+var errContainer = errors.New("a container codec cannot be used here")
+
+// Encode implements codec.Chain.
+func (c *Chain) Encode(dst []byte, src dtype.Values) ([]byte, error) {
+	if c.Cells != nil {
+		return nil, errContainer
+	}
+	for i := range c.Core {
+		s := &c.Steps[i]
+		out := element.Make(s.Output.Type, int(s.Output.Len()))
+		if s.Order != nil {
+			nd.Copy(s.transposed(out), nd.All(s.In.Shape).Permuted(s.Order).InBuffer(src), s.Size)
+		} else if err := s.EncodeValues(out, src); err != nil {
+			return nil, err
+		}
+		src = out
+	}
+	data, err := c.Serialize(src)
+	defer data.Release()
+	return append(dst, data.Bytes...), err
+}
+
+// Decode implements codec.Chain.
+func (c *Chain) Decode(dst dtype.Values, src []byte) error {
+	if c.Cells != nil {
+		return errContainer
+	}
+	return c.decodeFrom(0, dst, src)
+}
+
+func (c *Chain) decodeFrom(i int, dst dtype.Values, src []byte) error {
+	if i == c.Core {
+		return c.Deserialize(dst, src)
+	}
+	s := &c.Steps[i]
+	encoded := element.Make(s.Output.Type, int(s.Output.Len()))
+	if err := c.decodeFrom(i+1, encoded, src); err != nil {
+		return err
+	}
+	if s.Order == nil {
+		return s.DecodeValues(dst, encoded)
+	}
+	nd.Copy(nd.All(s.In.Shape).Permuted(s.Order).InBuffer(dst), s.transposed(encoded), s.Size)
+	return nil
+}
+
+func (s *Step) transposed(values dtype.Values) nd.View {
+	return nd.All(s.Output.Shape).InBuffer(values)
+}
+
+// EncodeValues runs an array codec forwards.
+func (s *Step) EncodeValues(dst, src dtype.Values) error {
+	return s.named(s.Codec.(codec.ArrayCodec).EncodeValues(dst, src))
+}
+
+// DecodeValues runs an array codec backwards.
+func (s *Step) DecodeValues(dst, src dtype.Values) error {
+	if s.EncodeOnly {
+		copy(dst.Bytes, src.Bytes)
+		copy(dst.Strings, src.Strings)
+		return nil
+	}
+	return s.named(s.Codec.(codec.ArrayCodec).DecodeValues(dst, src))
+}
+
+// Deserialize runs a serializer backwards.
+func (s *Step) Deserialize(dst dtype.Values, src []byte) error {
+	return s.named(s.Codec.(codec.Serializer).Deserialize(dst, src))
+}
+
+func (s *Step) named(err error) error {
+	if err != nil {
+		return fmt.Errorf("%s: %w", s.Name, err)
+	}
+	return nil
+}
+
+// Data is bytes that may lie in scratch space.
+type Data struct {
+	Bytes   []byte
+	Scratch []byte // from buffer.Get, or nil
+}
+
+// Release gives the scratch space back.
+func (d Data) Release() { buffer.Put(d.Scratch) }

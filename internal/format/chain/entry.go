@@ -1,0 +1,96 @@
+package chain
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/zarr/zarr/codec"
+	"github.com/zarr/zarr/internal/base/jsondoc"
+)
+
+// An Entry is one extension as a document names it: a codec, a storage
+// transformer, a chunk grid or a key encoding.
+type Entry struct {
+	Name     string
+	Config   jsondoc.Value // an object
+	Optional bool          // must_understand is false
+	Pointer  string
+
+	// Factory, if set, is used instead of the registry's.
+	Factory codec.Factory
+}
+
+// ParseEntry reads an extension, as an object or a short-hand name.
+func ParseEntry(v jsondoc.Value, pointer string) (Entry, error) {
+	e := Entry{Config: jsondoc.Value("{}"), Pointer: pointer}
+	var ok bool
+	if e.Name, ok = v.Text(); ok {
+		return e, nil
+	}
+	members := v.Object()
+	if e.Name, ok = members.Get("name").Text(); !ok {
+		return e, fmt.Errorf("%s has to be a name, or an object with one", pointer)
+	}
+	if config := members.Get("configuration"); config.IsObject() {
+		e.Config = config
+	} else if !config.IsNull() {
+		return e, fmt.Errorf("%s/configuration has to be an object", pointer)
+	}
+	e.Optional = string(members.Get("must_understand")) == "false"
+	return e, nil
+}
+
+// JSON returns the entry as we write it.
+func (e Entry) JSON() jsondoc.Value {
+	members := jsondoc.Object{}.With("name", jsondoc.Of(e.Name))
+	if len(e.Config.Object()) > 0 {
+		members = members.With("configuration", e.Config)
+	} else if strings.HasPrefix(e.Name, "numcodecs.") {
+		members = members.With("configuration", jsondoc.Value("{}")) // zarr-python insists on it
+	}
+	return members.Value()
+}
+
+// ParseList reads a list of extensions.
+func ParseList(list jsondoc.Value, pointer string) ([]Entry, error) {
+	if !list.IsList() {
+		return nil, fmt.Errorf("%s has to be a list", pointer)
+	}
+	items := list.List()
+	entries := make([]Entry, len(items))
+	for i, item := range items {
+		var err error
+		if entries[i], err = ParseEntry(item, fmt.Sprintf("%s/%d", pointer, i)); err != nil {
+			return nil, err
+		}
+	}
+	return entries, nil
+}
+
+// parseSide reads one chain of a document that spells out both.
+func parseSide(both jsondoc.Value, side, pointer string) ([]Entry, error) {
+	pointer += "/" + side
+	members := both.Object().Get(side).Object()
+	if members == nil {
+		return nil, fmt.Errorf("%s is missing: codecs are a list, or an object with \"read\" and \"write\"", pointer)
+	}
+	var entries []Entry
+	for _, stage := range []string{"array-array", "array-bytes", "bytes-bytes"} {
+		var more []Entry
+		var err error
+		if v := members.Get(stage); v.IsList() {
+			more, err = ParseList(v, pointer+"/"+stage)
+		} else if !v.IsNull() {
+			more = make([]Entry, 1)
+			more[0], err = ParseEntry(v, pointer+"/"+stage)
+		}
+		if err != nil {
+			return nil, err
+		}
+		entries, members = append(entries, more...), members.Without(stage)
+	}
+	if len(members) > 0 {
+		return nil, fmt.Errorf("%s has the unknown stage %q", pointer, members[0].Name)
+	}
+	return entries, nil
+}

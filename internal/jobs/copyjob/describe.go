@@ -1,0 +1,100 @@
+package copyjob
+
+import (
+	"cmp"
+	"fmt"
+	"math/big"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/zarr/zarr/internal/base/escape"
+	"github.com/zarr/zarr/internal/format/blueprint"
+	"github.com/zarr/zarr/internal/format/layout"
+	"github.com/zarr/zarr/internal/jobs/rechunk"
+)
+
+// Notes returns what the copy leaves out or changes of its own accord.
+func (j *Job) Notes() (notes []string) {
+	for _, n := range j.nodes {
+		for _, note := range n.notes {
+			notes = append(notes, strings.TrimPrefix(n.name+": ", ": ")+note)
+		}
+	}
+	return notes
+}
+
+// String describes each array's plan, and what all of them cost.
+func (j *Job) String() string {
+	var text strings.Builder
+	line := func(label, format string, args ...any) {
+		fmt.Fprintf(&text, "%-17s%s\n", label, escape.Text(fmt.Sprintf(format, args...)))
+	}
+	var total rechunk.Summary
+	var written float64
+	for _, n := range j.arrays() {
+		s := n.plan.Summary()
+		fmt.Fprintf(&text, "%s  %s %s\n", escape.Text(cmp.Or(n.name, "array")), n.from.Type, lengths(n.plan.To.Shape))
+		if n.source.IsNPY() {
+			line("  from", "a .npy file")
+		} else {
+			line("  from", "%s", describe(n.from.Layout))
+		}
+		line("  to", "%s", describe(j.env.Bind(n.Path, n.Node)))
+		way := map[rechunk.Mode]string{
+			rechunk.Values: "decoding and encoding", rechunk.Chunks: "reusing the encoded chunks", rechunk.Objects: "copying the objects as they are",
+		}[n.plan.Mode]
+		if s.Passes > 1 {
+			way += ", through the intermediate store"
+		}
+		if s.Rereads > 1.05 {
+			way += fmt.Sprintf(", reading the source %.1f times", s.Rereads)
+		}
+		line("  passes", "%d, %s", s.Passes, way)
+		total.Read, total.Objects = total.Read+s.Read, total.Objects+s.Objects
+		total.Memory, total.Temporary = total.Memory+s.Memory, max(total.Temporary, s.Temporary)
+		if n.plan.Mode != rechunk.Values && n.plan.From.Listed {
+			s.Values = s.Read / s.Rereads
+		}
+		written += s.Values
+	}
+	line("read", "%s", size(total.Read))
+	line("written", "up to %s in %.0f objects, less what compression saves", size(written), total.Objects)
+	var files, bytes int64
+	for _, n := range j.nodes {
+		for _, e := range n.files {
+			files, bytes = files+1, bytes+e.Size
+		}
+	}
+	if files > 0 {
+		line("other files", "%d, with %s", files, size(float64(bytes)))
+	}
+	line("memory", "up to %s of %s", size(min(total.Memory, float64(j.Memory))), size(float64(j.Memory)))
+	line("temporary space", "%s", size(total.Temporary))
+	return text.String()
+}
+
+func describe(l *layout.Layout) string {
+	text := fmt.Sprintf("v%d, chunks %s", l.Node.Format, lengths(l.ChunkShape()))
+	if l.Sharded() {
+		text += " in shards " + lengths(l.ShardShape())
+	}
+	if l.Rectilinear() {
+		text += " and others"
+	}
+	a, _ := blueprint.Of(l)
+	names := make([]string, len(a.Codecs))
+	for i, e := range a.Codecs {
+		names[i] = e.Name
+	}
+	return text + ", " + strings.Join(names, " > ")
+}
+
+func lengths(shape []int64) string {
+	return cmp.Or(strings.ReplaceAll(strings.Trim(fmt.Sprint(shape), "[]"), " ", ","), "()")
+}
+
+func size(bytes float64) string {
+	n, _ := big.NewFloat(min(bytes, 1e300)).Int(nil)
+	return humanize.BigIBytes(n)
+}

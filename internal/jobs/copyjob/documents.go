@@ -1,0 +1,31 @@
+package copyjob
+
+import (
+	"github.com/zarr/zarr/internal/format/blueprint"
+	"github.com/zarr/zarr/internal/format/chain"
+	"github.com/zarr/zarr/internal/format/meta"
+)
+
+// planDocuments works out the documents of an array's copy, and notes what they leave out.
+func (j *Job) planDocuments(n *node, original blueprint.Original) (*blueprint.Copy, error) {
+	copied, err := j.changeOf(n).Apply(original, func(docs *meta.Node) error { return j.env.Stage("", docs).CheckNew() })
+	if err != nil {
+		return nil, err
+	}
+	// Only what was asked for is held to the rules of a new array, and not what is inherited.
+	if j.Change.Codecs != nil || j.Change.Compressors != nil && n.source.CheckSettings() == nil {
+		if err := j.env.Stage("", copied.Node).CheckSettings(); err != nil {
+			return nil, err
+		}
+	}
+	n.Node, n.notes = copied.Node, append(n.notes, copied.Notes...)
+	for _, unknown := range n.from.Skipped {
+		n.notef("leaves out the %v", unknown)
+	}
+	for _, v := range n.from.Node.Doc.Get("storage_transformers").List() {
+		if e, _ := chain.ParseEntry(v, ""); j.env.Options.Transformers[e.Name] != nil && n.from.Node.Format == 3 {
+			n.notef("leaves out the storage transformer %q, and holds the chunks itself", e.Name)
+		}
+	}
+	return copied, nil
+}

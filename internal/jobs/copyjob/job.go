@@ -1,0 +1,227 @@
+// Package copyjob copies a hierarchy: it plans each node, keeps the journal, runs the
+// plans of package rechunk and publishes the metadata. Package transfer is its public face.
+package copyjob
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/zarr/zarr/internal/base/address"
+	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/core"
+	"github.com/zarr/zarr/internal/format/blueprint"
+	"github.com/zarr/zarr/internal/format/chain"
+	"github.com/zarr/zarr/internal/format/meta"
+	"github.com/zarr/zarr/internal/hierarchy"
+	"github.com/zarr/zarr/internal/jobs/rechunk"
+	"github.com/zarr/zarr/internal/nd/index"
+	"github.com/zarr/zarr/store"
+)
+
+// Options is explained by transfer.Options.
+type Options struct {
+	Change         blueprint.Change
+	Codecs         []byte
+	Select, Source string
+	Memory         int64
+
+	TempDir   string
+	TempStore store.Store
+
+	Resume, Overwrite bool
+	Progress          func(done, total int64)
+}
+
+// A Job is a planned copy. It does not change.
+type Job struct {
+	Options
+	env   *core.Env // of the destination
+	path  string
+	nodes []*node // each group before its members
+	tasks int64
+}
+
+// A node is the copy of an array or a group.
+type node struct {
+	hierarchy.Draft
+	name   string     // its path from the root of the copy
+	source *core.Node // with its own documents, where those can be had
+	walked *meta.Node // the documents that the walk gave, which may be consolidated ones
+	notes  []string
+
+	documented    bool          // it, or a group above it in the copy, has a document
+	files         []store.Entry // other than Zarr's, by their paths from its folder
+	linkedMembers []string      // the names of its members that are links out of the source
+
+	// Of an array.
+	from  *core.Array
+	picks index.Picks
+	plan  *rechunk.Plan
+	first int64 // the number of its first task
+}
+
+// blame names the node in an error.
+func (n *node) blame(err error) error {
+	if err == nil || n.name == "" {
+		return err
+	}
+	return fmt.Errorf("%s: %w", n.name, err)
+}
+
+// New plans the copy of src to path in dst.
+func New(ctx context.Context, src *core.Node, dst store.Store, path string, opts Options) (_ *Job, err error) {
+	options := src.Env().Options
+	options.Mode, options.Cache, options.Resolver = hierarchy.Ignore, nil, nil
+	if src.IsNPY() {
+		options.Limits.ChunkBytes = 0 // which was lifted for the file
+	}
+	j := &Job{Options: opts, env: core.NewEnv(dst, options)}
+	if j.path, err = meta.CleanPath(path); err != nil {
+		return nil, err
+	}
+	if err := j.checkOptions(); err != nil {
+		return nil, err
+	}
+	if src, err = src.AsStored(ctx); err != nil {
+		return nil, err
+	}
+	if err := j.checkApart(ctx, src); err != nil {
+		return nil, err
+	}
+	if err := j.chooseFormat(ctx, src); err != nil {
+		return nil, err
+	}
+	if err := j.findNodes(ctx, src); err != nil {
+		return nil, err
+	}
+	if err := j.selectParts(); err != nil {
+		return nil, err
+	}
+	if err := j.planNodes(ctx); err != nil {
+		return j, err
+	}
+	return j, j.planNetCDF(ctx)
+}
+
+func (j *Job) checkOptions() error {
+	if j.Codecs != nil {
+		list, err := jsondoc.Parse(slices.Clone(j.Codecs), j.env.Options.Limits.JSONDepth)
+		if err != nil {
+			return fmt.Errorf("codecs: %w", err)
+		}
+		if j.Change.Codecs, err = chain.ParseList(list, "codecs"); err != nil {
+			return err
+		}
+	}
+	if j.TempDir != "" {
+		var err error
+		if j.TempDir, err = address.Abs(j.TempDir); err != nil {
+			return fmt.Errorf("the intermediate store (--temp): %w", err)
+		}
+	}
+	if j.Resume && j.Overwrite {
+		return errors.New("a copy cannot both resume and overwrite")
+	}
+	return j.Change.Check()
+}
+
+// chooseFormat gives all nodes one version, which the groups above have too.
+func (j *Job) chooseFormat(ctx context.Context, src *core.Node) (err error) {
+	var site hierarchy.Site
+	if j.env.Tree.CheckWritable() == nil { // a finished copy is only read
+		if site, err = j.env.Tree.Survey(ctx, j.path); err != nil {
+			return err
+		}
+	}
+	own := src.Entry().Format
+	if src.IsNPY() {
+		own = cmp.Or(site.Format, 3)
+	}
+	j.Change.Format = cmp.Or(j.Change.Format, own)
+	if err := site.Admits(j.Change.Format); err != nil {
+		return fmt.Errorf("%w: give --zarr-format %d", err, site.Format)
+	}
+	return nil
+}
+
+// selectParts applies the selection to each array, and fails for any part of the options
+// that concerns none.
+func (j *Job) selectParts() error {
+	terms, err := index.Parse(j.Select)
+	if err != nil {
+		return fmt.Errorf("selection: %w", err)
+	}
+	group := !j.nodes[0].source.Entry().Array
+	if group && slices.ContainsFunc(terms, func(t index.Term) bool { return !t.Named }) {
+		return errors.New("a selection of a group has to go by name, as in time=0:24")
+	}
+	var before, after []string // the names of all dimensions
+	var ranks []int
+	for _, n := range j.nodes {
+		if err := cmp.Or(n.source.Check(), n.source.Entry().CheckAttributes()); err != nil {
+			return err
+		}
+		if !n.source.Entry().Array {
+			continue
+		}
+		if n.from, err = n.source.Readable(); err != nil {
+			return err
+		}
+		names := n.from.DimensionNames
+		own := slices.DeleteFunc(slices.Clone(terms), func(t index.Term) bool { return group && !slices.Contains(names, t.Name) })
+		if n.picks, err = index.Resolve(own, n.from.Shape, names); err != nil {
+			return n.blame(err)
+		}
+		before, ranks = append(before, names...), append(ranks, len(n.picks.Shape()))
+		for _, p := range n.picks {
+			if names != nil && !p.Dropped {
+				after = append(after, names[p.Axis])
+			}
+		}
+	}
+	for _, t := range terms {
+		if t.Named && !slices.Contains(before, t.Name) {
+			return fmt.Errorf("selection: %w", noDimension(t.Name, before))
+		}
+		if t.Named && j.hasLevelsAlong(t.Name) {
+			return fmt.Errorf("selection: the levels of an OME-Zarr image differ in scale along %q, so the same positions are different regions: copy one level", t.Name)
+		}
+	}
+	return cmp.Or(checkShape("chunks", j.Change.Chunks, after, ranks), checkShape("shards", j.Change.Shards, after, ranks))
+}
+
+// hasLevelsAlong reports whether the source holds an image whose arrays differ in the length of a dimension.
+func (j *Job) hasLevelsAlong(dimension string) bool {
+	image, lengths := false, map[int64]bool{}
+	for _, n := range j.nodes {
+		if attrs := n.source.Entry().Attributes(); n.from == nil {
+			image = image || attrs.Get("multiscales") != nil || attrs.Get("ome").Object().Get("multiscales") != nil
+		} else if axis := slices.Index(n.from.DimensionNames, dimension); axis >= 0 {
+			lengths[n.from.Shape[axis]] = true
+		}
+	}
+	return image && len(lengths) > 1
+}
+
+func checkShape(what string, s blueprint.Shape, names []string, ranks []int) error {
+	if s.Names == nil && s.Lengths != nil && !slices.Contains(ranks, len(s.Lengths)) {
+		return fmt.Errorf("%s: %v is for %d axes, and no array of the copy has that many", what, s.Lengths, len(s.Lengths))
+	}
+	for _, name := range s.Names {
+		if name == "" || !slices.Contains(names, name) {
+			return fmt.Errorf("%s: %w", what, noDimension(name, names))
+		}
+	}
+	return nil
+}
+
+func noDimension(name string, names []string) error {
+	names = slices.Compact(slices.Sorted(slices.Values(names)))
+	if len(names) == 0 {
+		return fmt.Errorf("there is no dimension %q: the dimensions have no names", name)
+	}
+	return fmt.Errorf("there is no dimension %q among %q", name, names)
+}

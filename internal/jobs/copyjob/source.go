@@ -1,0 +1,98 @@
+package copyjob
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+	"sync"
+
+	"github.com/zarr/zarr/internal/base/address"
+	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/core"
+	"github.com/zarr/zarr/internal/format/meta"
+	"github.com/zarr/zarr/internal/jobs/rechunk"
+)
+
+// checkApart fails if the copy would write into its source, or replace any of it.
+func (j *Job) checkApart(ctx context.Context, src *core.Node) error {
+	from, to, path := src.Env().Tree.Store, j.env.Tree.Store, src.Entry().Path
+	inside := func(a, b string) bool { return b == "" || strings.HasPrefix(a+"/", b+"/") }
+	if reflect.ValueOf(from).Comparable() && from == to && (inside(path, j.path) || inside(j.path, path)) {
+		return core.ErrOverlap // even if the store cannot say what it is
+	}
+	output := j.folder().Capabilities().Address
+	if err := src.CheckApart(output); err != nil {
+		return err
+	}
+	if temp := j.tempAddress(); address.Contains(src.Address(), temp) || address.Contains(output, temp) {
+		return errors.New("the intermediate store (--temp) lies in the source or the destination")
+	}
+	if !j.Overwrite {
+		return nil
+	}
+	return src.CheckLinksApart(ctx, output)
+}
+
+// findNodes walks the source.
+func (j *Job) findNodes(ctx context.Context, src *core.Node) error {
+	var sources []*core.Node
+	for m := range src.Walk(ctx) {
+		n := &node{name: strings.Trim(strings.TrimPrefix(m.Path, src.Entry().Path), "/")}
+		if m.Err != nil {
+			return n.blame(m.Err)
+		}
+		n.Path, n.walked = meta.Join(j.path, n.name), m.Node.Entry().Node
+		j.nodes, sources = append(j.nodes, n), append(sources, m.Node)
+	}
+	sources, err := core.Current(ctx, sources)
+	if err != nil {
+		return err
+	}
+	area := address.NewArea(src.Address())
+	return src.Env().Tree.Budget.Each(ctx, len(sources), func(i int) error {
+		n, e := j.nodes[i], sources[i].Entry()
+		n.source = sources[i]
+		if err := checkAttributesFile(ctx, n.source, area); err != nil {
+			return n.blame(err)
+		}
+		v2, err := src.Env().V2Beside(ctx, e.Path, e.Node)
+		if v2 != nil && i == 0 {
+			n.notef("gets documents of one version only, where the source has both")
+		}
+		return err
+	})
+}
+
+// checkUnchanged fails unless the source is still in the state that the copy is of.
+func (j *Job) checkUnchanged(ctx context.Context, book *journal) error {
+	var comparing sync.Mutex // each takes all the memory
+	env := j.nodes[0].source.Env()
+	return env.Tree.Budget.Each(ctx, len(j.nodes), func(i int) error {
+		n, e := j.nodes[i], j.nodes[i].source.Entry()
+		if n.plan != nil {
+			err := n.plan.From.CheckUnchanged(ctx)
+			if errors.Is(err, rechunk.ErrOtherVersions) {
+				comparing.Lock()
+				defer comparing.Unlock()
+				if differs := j.compareUnfinished(ctx, book, n); differs == nil {
+					err = nil
+				} else {
+					err = fmt.Errorf("%w, and %w", err, differs)
+				}
+			}
+			if err != nil {
+				return n.blame(err)
+			}
+		}
+		if e.Copied || e.Doc == nil || n.source.IsNPY() {
+			return nil
+		}
+		now, err := env.Tree.Real(ctx, e.Path, e.Format)
+		if err == nil && (now == nil || !jsondoc.Equal(now.Attributes().Value(), e.Attributes().Value())) {
+			err = fmt.Errorf("%w: its attributes are not those that were read", rechunk.ErrChanged)
+		}
+		return n.blame(err)
+	})
+}

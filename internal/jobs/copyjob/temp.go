@@ -1,0 +1,62 @@
+package copyjob
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/zarr/zarr/internal/base/address"
+	"github.com/zarr/zarr/internal/format/meta"
+	"github.com/zarr/zarr/internal/jobs/rechunk"
+	"github.com/zarr/zarr/store"
+	"github.com/zarr/zarr/store/filestore"
+)
+
+// A job has a folder in the intermediate store, named after its journal, and each run has
+// one in that. So publishing removes what killed runs have left.
+
+func tempFolder(id string) string { return "gozarr-copy-" + id }
+
+func (j *Job) tempDir(id string) string {
+	return filepath.Join(cmp.Or(j.TempDir, os.TempDir()), tempFolder(id))
+}
+
+// openTemp returns the intermediate store of a run.
+func (j *Job) openTemp(id, run string) (store.Store, error) {
+	if j.TempStore != nil {
+		return store.Sub(j.TempStore, meta.Join(tempFolder(id), run)), nil
+	}
+	dir := filepath.Join(j.tempDir(id), run)
+	err := os.MkdirAll(dir, 0o700)
+	for tries := 0; errors.Is(err, fs.ErrNotExist) && tries < 10; tries++ {
+		err = os.MkdirAll(dir, 0o700) // a run that ended has just removed the job's folder
+	}
+	if err != nil {
+		return nil, err
+	}
+	return filestore.Open(dir, filestore.NoSync())
+}
+
+// clearTemp removes the folder of a run, or with run "" that of the job.
+func (j *Job) clearTemp(ctx context.Context, id, run string) error {
+	if j.TempStore != nil {
+		return rechunk.Clear(ctx, store.Sub(j.TempStore, meta.Join(tempFolder(id), run)), j.env.Tree.Budget)
+	}
+	err := os.RemoveAll(filepath.Join(j.tempDir(id), run))
+	_ = os.Remove(j.tempDir(id)) // unless another run has a folder in it
+	return err
+}
+
+// tempAddress says where the intermediate store is, if the caller has named one.
+func (j *Job) tempAddress() string {
+	switch {
+	case j.TempStore != nil:
+		return j.TempStore.Capabilities().Address
+	case j.TempDir == "":
+		return ""
+	}
+	return address.OfAbs(j.TempDir)
+}

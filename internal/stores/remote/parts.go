@@ -1,0 +1,90 @@
+package remote
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"io"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/zarr/zarr/internal/stores/retry"
+	"github.com/zarr/zarr/store"
+)
+
+// Multipart is a [Bucket] that takes a large object in parts.
+type Multipart interface {
+	Begin(ctx context.Context, key string, parts int, tag string) (Upload, error)
+}
+
+// An Upload is an object whose parts stay unseen until they are committed.
+type Upload interface {
+	// Part sends the part with index i. It is called concurrently.
+	Part(ctx context.Context, i int, part *io.SectionReader) error
+	Commit(ctx context.Context, cond store.Condition) error
+	Abort(ctx context.Context)
+}
+
+// ErrPartsGone reports that the service no longer has the parts of an upload.
+var ErrPartsGone = errors.New("the uploaded parts were discarded")
+
+const (
+	maxParts    = 10000 // S3's limit, which is the lowest
+	partsAtOnce = 4
+	abortTime   = 5 * time.Second
+)
+
+func (s *Store) putParts(ctx context.Context, bucket Multipart, key string, value store.Value, cond store.Condition) error {
+	return s.config.Retry.Loop(ctx, func() error {
+		// On Azure, a rival's commit discards the parts of every other upload to its key.
+		err := s.upload(ctx, bucket, key, value, cond)
+		if errors.Is(err, ErrPartsGone) {
+			return &retry.Transient{Err: err}
+		}
+		return err
+	})
+}
+
+func (s *Store) upload(ctx context.Context, bucket Multipart, key string, value store.Value, cond store.Condition) error {
+	size, tag := value.Size(), rand.Text()
+	partSize := max(s.config.PartSize, (size-1)/maxParts+1)
+	parts := int((size-1)/partSize + 1)
+
+	var upload Upload
+	err := s.config.Retry.Do(ctx, func(ctx context.Context) (err error) {
+		upload, err = bucket.Begin(ctx, key, parts, tag)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.SetLimit(partsAtOnce)
+	for i := range parts {
+		offset := int64(i) * partSize
+		group.Go(func() error {
+			return s.config.Retry.Do(groupCtx, func(ctx context.Context) error {
+				return lend(ctx, value, offset, min(partSize, size-offset), func(r *io.SectionReader) error {
+					return upload.Part(ctx, i, r)
+				})
+			})
+		})
+	}
+	if err = group.Wait(); err == nil {
+		// Joining the parts can take minutes, in which no progress shows.
+		patient := s.config.Retry
+		patient.Stall *= 10
+		err = s.commit(ctx, patient, s.hasTag(key, tag), func(ctx context.Context) error {
+			return conflict(cond, upload.Commit(ctx, cond))
+		})
+	}
+	if err != nil {
+		// Parts that are left behind are billed, so this outlives a cancelled context.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), abortTime)
+		defer cancel()
+		upload.Abort(ctx)
+	}
+	return err
+}
