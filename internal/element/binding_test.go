@@ -46,11 +46,11 @@ func both[T any](t *testing.T, name, fill string, x T) {
 	if err == nil {
 		err = b.FromGo(got, []T{x, x})
 	}
-	want := at(typ, elementOf(typ, fill), 0)
-	if err != nil || !bytes.Equal(at(typ, got, 1), want) {
+	want := At(typ, elementOf(typ, fill), 0)
+	if err != nil || !bytes.Equal(At(typ, got, 1), want) {
 		t.Errorf("%v is written to %s as %v, %v; want %x", x, name, got, err, want)
 	}
-	if view, ok := b.View([]T{x}); ok && !bytes.Equal(at(typ, view, 0), want) {
+	if view, ok := b.View([]T{x}); ok && !bytes.Equal(At(typ, view, 0), want) {
 		t.Errorf("%v is viewed as %v, want %x", x, view, want)
 	}
 }

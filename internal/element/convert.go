@@ -2,9 +2,12 @@ package element
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/base/buffer"
+	"github.com/zarr/zarr/internal/element/number"
 )
 
 // Lossless reports whether every value of from is also one of to, so that
@@ -13,13 +16,12 @@ func Lossless(to, from Type) bool {
 	switch {
 	case to == from:
 		return true
-	case isReal(to) && isReal(from):
-		return numericOf(to).holds(numericOf(from))
+	case number.IsReal(to) && number.IsReal(from):
+		return number.Of(to).HoldsAll(number.Of(from))
 	case to.Kind() == dtype.KindComplex && isNumber(from):
-		if isReal(from) { // the imaginary part needs a zero
-			return Lossless(to.Elem(), from) && numericOf(to.Elem()).format.family != powerOfTwo
-		}
-		return Lossless(to.Elem(), from.Elem())
+		// A real number needs a zero for its imaginary part, which one type of floats lacks.
+		hasZero := number.Of(to.Elem()).Nearest(0) == 0
+		return Lossless(to.Elem(), number.Part(from)) && (hasZero || !number.IsReal(from))
 	case to.Kind() == dtype.KindString:
 		return from.Kind() == dtype.KindFixedString
 	case to.Kind() == dtype.KindBytes:
@@ -51,6 +53,28 @@ func Convert(to Type, dst Values, from Type, src Values) error {
 	return convert(dst, src)
 }
 
+// ToFloat64 sets dst to the nearest values to those of src, for statistics and
+// pictures. A bool is 0 or 1, a time is its count, and NaT is NaN. Other types
+// than these and the real numbers are an error, also when src is empty.
+func ToFloat64(dst []float64, t Type, src Values) error {
+	format := number.Of(t)
+	if format == nil {
+		return fmt.Errorf("the values of %s are not real numbers", t)
+	}
+	if err := sameLength(len(dst), Len(t, src)); err != nil {
+		return err
+	}
+	format.CastTo(dtype.Float64)(buffer.Bytes(dst), src.Bytes)
+	if number.IsTime(t) {
+		for i, count := range buffer.As[int64](src.Bytes) {
+			if count == dtype.NaT {
+				dst[i] = math.NaN()
+			}
+		}
+	}
+	return nil
+}
+
 func sameLength(dst, src int) error {
 	if dst != src {
 		return fmt.Errorf("there are %d values for %d elements", src, dst)
@@ -72,7 +96,7 @@ func converterOf(to, from Type) converter {
 		return stringConverter(to, from)
 	case to.Kind() != from.Kind():
 		return nil
-	case isTemporal(to):
+	case number.IsTime(to):
 		return timeConverter(to, from)
 	case to.Kind() == dtype.KindList:
 		return listConverter(to.Elem(), from.Elem())
@@ -99,37 +123,29 @@ func elementwise(to, from Type, convert func(dst, src []byte) bool) converter {
 	}
 }
 
-// partOf returns the type of a complex number's parts, or t.
-func partOf(t Type) Type {
-	if t.Kind() == dtype.KindComplex {
-		return t.Elem()
+func numberConverter(to, from Type) converter {
+	out, in := number.Of(number.Part(to)), number.Of(number.Part(from))
+	if cast := in.CastTo(out.Type); cast != nil && number.IsReal(to) == number.IsReal(from) && Lossless(to, from) {
+		return func(dst, src Values) error {
+			cast(dst.Bytes, src.Bytes)
+			return nil
+		}
 	}
-	return t
+	return elementwise(to, from, func(dst, src []byte) bool {
+		if len(dst) == out.Size && len(src) == in.Size {
+			return out.StoreExact(dst, 0, in.Load(src, 0))
+		}
+		re, im := in.LoadComplex(src)
+		return storeComplex(out.StoreExact, dst, len(dst) > out.Size, re, im)
+	})
 }
 
-func numberConverter(to, from Type) converter {
-	toPart, fromPart := partOf(to), partOf(from)
-	if (toPart == to) == (fromPart == from) && Lossless(to, from) {
-		if cast := castOf(toPart, fromPart); cast != nil {
-			return func(dst, src Values) error {
-				cast(dst.Bytes, src.Bytes)
-				return nil
-			}
-		}
+// storeComplex sets one element, which needs two parts unless im is zero.
+func storeComplex(store func([]byte, int, number.Value) bool, dst []byte, twoParts bool, re, im number.Value) bool {
+	if twoParts {
+		return store(dst, 0, re) && store(dst, 1, im)
 	}
-	out, in := numericOf(toPart), numericOf(fromPart)
-	toSize, fromSize := toPart.Size(), fromPart.Size()
-	return elementwise(to, from, func(dst, src []byte) bool {
-		var imaginary number
-		if len(src) > fromSize {
-			imaginary = in.get(src[fromSize:])
-		}
-		exact := out.put(dst[:toSize], in.get(src[:fromSize]))
-		if len(dst) > toSize {
-			return exact && out.put(dst[toSize:], imaginary)
-		}
-		return exact && imaginary.float == 0
-	})
+	return store(dst, 0, re) && im.Float() == 0
 }
 
 func timeConverter(to, from Type) converter {
@@ -227,7 +243,7 @@ func structConverter(to, from Type) converter {
 	return func(dst, src Values) error {
 		clear(dst.Bytes)
 		for i := range Len(from, src) {
-			out, in := at(to, dst, i), at(from, src, i)
+			out, in := At(to, dst, i), At(from, src, i)
 			for j, p := range pairs {
 				if err := converters[j](Values{Bytes: fieldBytes(out, p.to)}, Values{Bytes: fieldBytes(in, p.from)}); err != nil {
 					return fmt.Errorf("field %q: %w", p.to.Name, err)

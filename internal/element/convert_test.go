@@ -78,7 +78,7 @@ func TestLosslessTellsWhetherAnyValueWouldChange(t *testing.T) {
 		src := Make(from, 256)
 		for i := range 256 {
 			high, low := uint64(i)<<(8*from.Size()-8), uint64(1)<<(8*from.Size()-8)-1
-			store(at(from, src, i), high|low*uint64(i&1))
+			store(At(from, src, i), high|low*uint64(i&1))
 		}
 		if normalize := Normalizer(from); normalize != nil {
 			normalize(src.Bytes)

@@ -4,11 +4,10 @@
 package element
 
 import (
-	"encoding/binary"
-
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/buffer"
 	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/element/number"
 )
 
 // Short names for what nearly every function here takes.
@@ -46,16 +45,16 @@ func Slice(t Type, v Values, from, to int) Values {
 	return Values{Strings: v.Strings[from:to:to]}
 }
 
-// at returns the bytes of one element, which must not be changed.
-func at(t Type, v Values, i int) []byte {
+// At returns the bytes of element i, which must not be changed if it is a string.
+func At(t Type, v Values, i int) []byte {
 	if size := t.Size(); size > 0 {
 		return v.Bytes[i*size : (i+1)*size]
 	}
 	return stringBytes(v.Strings[i])
 }
 
-// single is the one element that has the bytes b.
-func single(t Type, b []byte) Values {
+// Single returns the one element that has the bytes b.
+func Single(t Type, b []byte) Values {
 	if t.Size() > 0 {
 		return Values{Bytes: b}
 	}
@@ -68,28 +67,13 @@ func fieldBytes(record []byte, f dtype.Field) []byte {
 }
 
 // load reads all of b, which has 1, 2, 4 or 8 bytes.
-func load(b []byte) uint64 {
-	switch len(b) {
-	case 1:
-		return uint64(b[0])
-	case 2:
-		return uint64(binary.LittleEndian.Uint16(b))
-	case 4:
-		return uint64(binary.LittleEndian.Uint32(b))
-	}
-	return binary.LittleEndian.Uint64(b)
-}
+func load(b []byte) uint64 { return number.Word(b, len(b), 0) }
 
 // store is the inverse of load.
-func store(b []byte, x uint64) {
-	switch len(b) {
-	case 1:
-		b[0] = byte(x)
-	case 2:
-		binary.LittleEndian.PutUint16(b, uint16(x))
-	case 4:
-		binary.LittleEndian.PutUint32(b, uint32(x))
-	default:
-		binary.LittleEndian.PutUint64(b, x)
-	}
-}
+func store(b []byte, x uint64) { number.SetWord(b, len(b), 0, x) }
+
+// isNumber reports whether t is a type of real or complex numbers.
+func isNumber(t Type) bool { return number.IsReal(number.Part(t)) }
+
+// FloatOf returns the format of t, and whether that is a type of real floats.
+func FloatOf(t Type) (*number.Format, bool) { return number.Of(t), t.Kind() == dtype.KindFloat }

@@ -25,7 +25,7 @@ func jsonOf(text string) Value { return must(jsondoc.Parse([]byte(text), 256)) }
 // elementOf returns the element that has the given fill value.
 func elementOf(t Type, fill string) Values { return must(ParseFill(t, jsonOf(fill), 3, Order{})) }
 
-func hexOf(t Type, v Values) string { return hex.EncodeToString(at(t, v, 0)) }
+func hexOf(t Type, v Values) string { return hex.EncodeToString(At(t, v, 0)) }
 
 // expect compares a result with want. A want that starts with "!" is part of an error.
 func expect(t *testing.T, what, want string, err error, result func() string) {

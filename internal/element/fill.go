@@ -13,13 +13,14 @@ import (
 
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/fault"
+	"github.com/zarr/zarr/internal/element/number"
 )
 
 // DefaultFill returns the fill value of a new array that was given none: NaT for
 // times, and otherwise zeros or nothing, even for the times in a struct, as in zarr-python.
 func DefaultFill(t Type) Values {
 	fill := Make(t, 1)
-	if isTemporal(t) {
+	if number.IsTime(t) {
 		store(fill.Bytes, 1<<63)
 	}
 	return fill
@@ -84,7 +85,7 @@ func (p fillParser) parseElement(t Type, dst Values, v Value, o Order) error {
 	text, quoted := v.Text()
 	if !quoted {
 		// Old writers put 0 on every type.
-		if n, err := parseInteger(string(v[:min(len(v), maxNumberText+1)])); err == nil && n.magnitude == 0 && !isNumber(t) {
+		if n, err := parseInteger(string(v[:min(len(v), maxNumberText+1)])); err == nil && n.Abs == 0 && !isNumber(t) {
 			return nil
 		}
 	}
@@ -148,10 +149,10 @@ func (p fillParser) parseNumber(t Type, b []byte, text string) error {
 		return p.parseFloat(t, b, text)
 	}
 	n, err := parseInteger(text)
-	if err != nil && isTemporal(t) {
+	if err != nil && number.IsTime(t) {
 		n, err = parseTime(t, text)
 	}
-	if err == nil && !numericOf(t).put(b, n) {
+	if err == nil && !number.Of(t).StoreExact(b, 0, n.Value()) {
 		return errRange
 	}
 	return err
@@ -166,45 +167,45 @@ var (
 const maxNumberText = 100
 
 // parseInteger takes any decimal form, such as 1e3 or 2.0, without rounding it.
-func parseInteger(text string) (number, error) {
+func parseInteger(text string) (number.Int, error) {
 	x, err := strconv.ParseFloat(text, 64)
 	switch {
 	case err != nil || len(text) > maxNumberText || strings.Trim(text, "0123456789+-.eE") != "":
-		return number{}, errNotInteger
+		return number.Int{}, errNotInteger
 	case math.Abs(x) > 1<<64:
-		return number{}, errRange
+		return number.Int{}, errRange
 	case text == "-9.223372036854776e+18", text == "-9.223372036854776e18":
-		return intNumber(math.MinInt64), nil // as a float64 prints it
+		return number.IntOf[int64](math.MinInt64), nil // as a float64 prints it
 	case x == 0: // the exponent may be too large to work with
 		if digits, _, _ := strings.Cut(strings.ToLower(text), "e"); strings.Trim(digits, "+-0.") == "" {
-			return number{}, nil
+			return number.Int{}, nil
 		}
-		return number{}, errNotInteger
+		return number.Int{}, errNotInteger
 	}
 	exact, ok := new(big.Rat).SetString(text)
 	if !ok || !exact.IsInt() {
-		return number{}, errNotInteger
+		return number.Int{}, errNotInteger
 	}
 	magnitude := new(big.Int).Abs(exact.Num())
 	if !magnitude.IsUint64() {
-		return number{}, errRange
+		return number.Int{}, errRange
 	}
-	return number{negative: x < 0, magnitude: magnitude.Uint64()}, nil
+	return number.Int{Negative: x < 0, Abs: magnitude.Uint64()}, nil
 }
 
-func parseTime(t Type, text string) (number, error) {
+func parseTime(t Type, text string) (number.Int, error) {
 	if strings.EqualFold(text, "NaT") {
-		return intNumber(dtype.NaT), nil
+		return number.IntOf[int64](dtype.NaT), nil
 	}
 	i, ok := parseDatetime(text)
 	if !ok || t.Kind() != dtype.KindDatetime {
-		return number{}, errors.New(`it is not "NaT", a 64-bit count or, for a datetime, an ISO 8601 time`)
+		return number.Int{}, errors.New(`it is not "NaT", a 64-bit count or, for a datetime, an ISO 8601 time`)
 	}
 	count, ok := clockOf(t).count(i)
 	if !ok {
-		return number{}, errBetweenSteps
+		return number.Int{}, errBetweenSteps
 	}
-	return intNumber(count), nil
+	return number.IntOf(count), nil
 }
 
 func (p fillParser) parseFloat(t Type, b []byte, text string) error {
@@ -224,8 +225,8 @@ func (p fillParser) parseFloat(t Type, b []byte, text string) error {
 	if err != nil && !errors.Is(err, strconv.ErrRange) {
 		return errors.New("it is not a number")
 	}
-	format, _ := FloatOf(t)
-	pattern, ok := format.Encode(x, NearestEven)
+	format := number.Of(t)
+	pattern, ok := format.Encode(x, number.NearestEven)
 	// A format without zero has its least value for what is too small.
 	fits := ok && err == nil || 0 <= x && x < 1
 	if !fits && (!p.overflows || !format.HasInf()) {

@@ -252,8 +252,8 @@ func FuzzFill(f *testing.F) {
 			return
 		}
 		again, err := ParseFill(typ, written, 3, Order{})
-		if err != nil || !json.Valid(written) || !bytes.Equal(at(typ, fill, 0), at(typ, again, 0)) {
-			t.Fatalf("%x is written as %s, which reads as %v, %v", at(typ, fill, 0), written, again, err)
+		if err != nil || !json.Valid(written) || !bytes.Equal(At(typ, fill, 0), At(typ, again, 0)) {
+			t.Fatalf("%x is written as %s, which reads as %v, %v", At(typ, fill, 0), written, again, err)
 		}
 	})
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/element/number"
 )
 
 // FormatFill returns the fill_value of an array whose type is written by V2 or
@@ -20,7 +21,7 @@ func FormatFill(t Type, fill Values, format int) (Value, error) {
 	if Len(t, fill) != 1 || len(fill.Bytes) != t.Size() {
 		return nil, fmt.Errorf("fill_value has to be one element of %s", t)
 	}
-	b := at(t, fill, 0)
+	b := At(t, fill, 0)
 	if t.Kind() == dtype.KindStruct && format == 2 || hasOpaqueFill(t, format) {
 		return appendBase64(nil, b), nil
 	}
@@ -62,13 +63,13 @@ func (w *fillWriter) append(dst []byte, t Type, b []byte) []byte {
 }
 
 func (w *fillWriter) appendFloat(dst []byte, t Type, pattern uint64) []byte {
-	format, _ := FloatOf(t)
+	format := number.Of(t)
 	x := format.Decode(pattern)
 	if nan, _ := format.NaN(); math.IsNaN(x) && pattern != nan && w.format == 3 {
 		return fmt.Appendf(dst, `"0x%0*x"`, 2*t.Size(), pattern)
 	}
 	// Readers go through a float64, so this is its exact value, and looks like a float.
-	text := appendFloatJSON(nil, dtype.Float64, x)
+	text := appendFloatJSON(nil, number.Of(dtype.Float64), x)
 	if !bytes.ContainsAny(text, `.e"`) {
 		text = append(text, ".0"...)
 	}

@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/element/number"
 )
 
 // A form moves n elements to or from the n Go values that start at p.
@@ -28,7 +29,7 @@ func formOf(t Type, g reflect.Type, write bool) (form, error) {
 			f.same = t == like || !write && t.Size() == 1 && like.Size() == 1
 			return f, nil
 		}
-	case isTemporal(t):
+	case number.IsTime(t):
 		return temporalForm(t, g)
 	case kind == dtype.KindRaw && g.Kind() == reflect.Array && g.Elem().Kind() == reflect.Uint8 && g.Len() == t.Size():
 		return convertedForm(t, t), nil
@@ -159,8 +160,8 @@ func temporalForm(t Type, g reflect.Type) (form, error) {
 		return convertedForm(t, t), nil
 	case isTime(g) && c.absolute() && c.calendar:
 		return formByElement(
-			func(src Values, i int) (time.Time, error) { return getTime(t, c, at(t, src, i)) },
-			func(dst Values, i int, x time.Time) error { return putTime(t, c, at(t, dst, i), x) }), nil
+			func(src Values, i int) (time.Time, error) { return getTime(t, c, At(t, src, i)) },
+			func(dst Values, i int, x time.Time) error { return putTime(t, c, At(t, dst, i), x) }), nil
 	}
 	return form{}, errUse(t)
 }

@@ -75,7 +75,7 @@ func structForm(t Type, g reflect.Type, write bool) (form, error) {
 	type move func(f form, p unsafe.Pointer, n int, v Values) error
 	each := func(p unsafe.Pointer, n int, v Values, move move) error {
 		for i := range n {
-			value, record := unsafe.Add(p, uintptr(i)*g.Size()), at(t, v, i)
+			value, record := unsafe.Add(p, uintptr(i)*g.Size()), At(t, v, i)
 			for j := range members {
 				m := &members[j]
 				if err := move(forms[j], unsafe.Add(value, m.field.Offset), m.stored.Len(), Values{Bytes: fieldBytes(record, m.stored)}); err != nil {

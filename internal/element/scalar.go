@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/element/number"
 )
 
 // Scalar returns x as one element of t. It is lenient in the way of Go's untyped
@@ -25,7 +26,7 @@ func Scalar(t Type, x any) (Values, error) {
 		if Len(t, v) != 1 || len(v.Bytes) != t.Size() {
 			return Values{}, fmt.Errorf("the values are not one element of %s", t)
 		}
-		return single(t, slices.Clone(at(t, v, 0))), nil
+		return Single(t, slices.Clone(At(t, v, 0))), nil
 	}
 	v := Make(t, 1)
 	if err := putScalar(t, v, reflect.ValueOf(x)); err != nil {
@@ -42,7 +43,8 @@ func putScalar(t Type, dst Values, x reflect.Value) error {
 	if !x.IsValid() {
 		return errUse(t)
 	}
-	g, kind := x.Type(), t.Kind()
+	g := x.Type()
+	kind := t.Kind()
 	listed := g.Kind() == reflect.Slice || g.Kind() == reflect.Array
 	switch {
 	case IsText(t) && g.Kind() == reflect.String:
@@ -62,44 +64,44 @@ func putScalar(t Type, dst Values, x reflect.Value) error {
 		return err
 	case kind == dtype.KindDatetime && isTime(g):
 		return putTime(t, clockOf(t), dst.Bytes, x.Convert(reflect.TypeFor[time.Time]()).Interface().(time.Time))
-	case isTemporal(t) && g == reflect.TypeFor[time.Duration]():
+	case number.IsTime(t) && g == reflect.TypeFor[time.Duration]():
 		f, err := temporalForm(t, g)
 		if err != nil {
 			return err
 		}
 		return f.fromGo(dst, first([]int64{x.Int()}), 1)
-	case isNumber(t) || isTemporal(t) || kind == dtype.KindBool:
+	case number.Of(number.Part(t)) != nil:
 		return putNumber(t, dst.Bytes, x)
 	}
 	return errUse(t)
 }
 
 func putNumber(t Type, b []byte, x reflect.Value) error {
-	var n, imaginary number
+	var re, im number.Value
 	switch {
 	case x.Kind() == reflect.String:
 		return fillParser{}.parseSpelled(t, b, x.String())
 	case x.Kind() == reflect.Bool && t == dtype.Bool:
 		if x.Bool() {
-			n.magnitude = 1
+			re = number.Int{Abs: 1}.Value()
 		}
 	case x.CanInt():
-		n = intNumber(x.Int())
+		re = number.IntOf(x.Int()).Value()
 	case x.CanUint():
-		n.magnitude = x.Uint()
+		re = number.IntOf(x.Uint()).Value()
 	case x.CanFloat():
-		n = floatNumber(x.Float())
+		re = number.FloatValue(x.Float())
 	case x.CanComplex():
-		n, imaginary = floatNumber(real(x.Complex())), floatNumber(imag(x.Complex()))
+		re, im = number.FloatValue(real(x.Complex())), number.FloatValue(imag(x.Complex()))
 	default:
 		return errUse(t)
 	}
-	c, size := numericOf(partOf(t)), partOf(t).Size()
-	ok := imaginary.float == 0
-	if size < len(b) {
-		ok = c.putNearest(b[size:], imaginary)
+	part := number.Of(number.Part(t))
+	store := part.StoreExact
+	if part.IsFloat {
+		store = func(dst []byte, i int, v number.Value) bool { return part.Store(dst, i, v, number.Rule{}) }
 	}
-	if !ok || !c.putNearest(b[:size], n) {
+	if !storeComplex(store, b, len(b) > part.Size, re, im) {
 		return errors.New("the type has no such value")
 	}
 	return nil

@@ -49,7 +49,7 @@ func getString(t Type, v Values, i int) (string, error) {
 	if t.Size() == 0 {
 		return v.Strings[i], nil
 	}
-	return content(t, at(t, v, i))
+	return content(t, At(t, v, i))
 }
 
 // putString makes s element i of v, which holds text, byte strings or raw bits.
@@ -61,7 +61,7 @@ func putString(t Type, v Values, i int, s string) error {
 		v.Strings[i] = s
 		return nil
 	}
-	b := at(t, v, i)
+	b := At(t, v, i)
 	switch {
 	case t.Kind() == dtype.KindRaw:
 		if len(s) != len(b) {

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/element/number"
 )
 
 // AppendText appends element i of v for a person or a spreadsheet to read.
@@ -19,7 +20,7 @@ import (
 // complex number is like 1+2j, a timedelta like "90 s", and structs and lists
 // are JSON.
 func AppendText(dst []byte, t Type, v Values, i int) []byte {
-	return appendText(dst, t, at(t, v, i))
+	return appendText(dst, t, At(t, v, i))
 }
 
 // AppendJSON appends element i of v as strict JSON without control characters.
@@ -28,27 +29,22 @@ func AppendText(dst []byte, t Type, v Values, i int) []byte {
 // and a complex number is a pair. Byte strings of a fixed length, which mostly
 // hold names, are as in AppendText; other bytes are base64.
 func AppendJSON(dst []byte, t Type, v Values, i int) []byte {
-	return appendJSON(dst, t, at(t, v, i))
+	return appendJSON(dst, t, At(t, v, i))
 }
 
 func appendText(dst []byte, t Type, b []byte) []byte {
 	switch t.Kind() {
 	case dtype.KindBool:
 		return strconv.AppendBool(dst, b[0] != 0)
-	case dtype.KindInt:
-		unused := 64 - t.Bits()
-		return strconv.AppendInt(dst, int64(load(b)<<unused)>>unused, 10)
-	case dtype.KindUint:
-		return strconv.AppendUint(dst, load(b), 10)
-	case dtype.KindFloat:
-		return appendFloat(dst, t, numericOf(t).get(b).float)
+	case dtype.KindInt, dtype.KindUint, dtype.KindFloat:
+		return number.Of(t).AppendText(dst, b, 0)
 	case dtype.KindComplex:
-		dst = appendText(dst, t.Elem(), b[:len(b)/2])
-		imaginary := b[len(b)/2:]
-		if x := numericOf(t.Elem()).get(imaginary).float; !math.Signbit(x) || math.IsNaN(x) {
+		part := number.Of(t.Elem())
+		dst = part.AppendText(dst, b, 0)
+		if x := part.Float(b, 1); !math.Signbit(x) || math.IsNaN(x) {
 			dst = append(dst, '+')
 		}
-		return append(appendText(dst, t.Elem(), imaginary), 'j')
+		return append(part.AppendText(dst, b, 1), 'j')
 	case dtype.KindDatetime, dtype.KindTimedelta:
 		return appendTime(dst, t, int64(load(b)))
 	case dtype.KindRaw:
@@ -68,7 +64,8 @@ func appendJSON(dst []byte, t Type, b []byte) []byte {
 	case dtype.KindBool, dtype.KindInt, dtype.KindUint:
 		return appendText(dst, t, b)
 	case dtype.KindFloat:
-		return appendFloatJSON(dst, t, numericOf(t).get(b).float)
+		format := number.Of(t)
+		return appendFloatJSON(dst, format, format.Float(b, 0))
 	case dtype.KindDatetime, dtype.KindTimedelta:
 		count := int64(load(b))
 		if count == dtype.NaT {
@@ -121,55 +118,14 @@ func appendArray(dst []byte, t Type, shape []int, b []byte, item appender) []byt
 	return append(dst, ']')
 }
 
-func appendFloatJSON(dst []byte, t Type, x float64) []byte {
+func appendFloatJSON(dst []byte, format *number.Format, x float64) []byte {
 	switch {
-	case math.IsNaN(x) || math.IsInf(x, 0):
-		return append(appendFloat(append(dst, '"'), t, x), '"')
+	case !number.IsFinite(x):
+		return append(format.AppendFloat(append(dst, '"'), x), '"')
 	case x == 0 && math.Signbit(x):
 		return append(dst, "-0.0"...) // many parsers take -0 for an integer
 	}
-	return appendFloat(dst, t, x)
-}
-
-// appendFloat writes the fewest digits that give x again in t.
-func appendFloat(dst []byte, t Type, x float64) []byte {
-	switch {
-	case math.IsNaN(x):
-		return append(dst, "NaN"...)
-	case math.IsInf(x, 1):
-		return append(dst, "Infinity"...)
-	case math.IsInf(x, -1):
-		return append(dst, "-Infinity"...)
-	}
-	width := 64
-	if t == dtype.Float32 {
-		width = 32
-	} else if t != dtype.Float64 {
-		x = shortest(t, x)
-	}
-	notation := byte('f')
-	if size := math.Abs(x); size != 0 && (size < 1e-6 || size >= 1e16) {
-		notation = 'e'
-	}
-	return strconv.AppendFloat(dst, x, notation, -1, width)
-}
-
-// shortest returns a short decimal that rounds to x in a narrow format. It keeps
-// the digits before the point, since 65500 for 65504 would be no shorter.
-func shortest(t Type, x float64) float64 {
-	if x == math.Trunc(x) && math.Abs(x) < 1e16 {
-		return x
-	}
-	format, _ := FloatOf(t)
-	want, _ := format.Encode(x, NearestEven)
-	var scratch [32]byte
-	for digits := range 8 {
-		short, _ := strconv.ParseFloat(string(strconv.AppendFloat(scratch[:0], x, 'e', digits, 64)), 64)
-		if got, ok := format.Encode(short, NearestEven); ok && got == want {
-			return short
-		}
-	}
-	return x
+	return format.AppendFloat(dst, x)
 }
 
 func appendTime(dst []byte, t Type, count int64) []byte {

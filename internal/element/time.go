@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/element/number"
 )
 
 const (
@@ -42,7 +43,8 @@ func clockOf(t Type) clock {
 	case "generic":
 		c.step = 0
 	case "Y":
-		c.step, c.months = 12*c.step, true
+		c.step *= 12
+		c.months = true
 	case "M":
 		c.months = true
 	case "W":
@@ -66,14 +68,14 @@ func (c clock) absolute() bool { return c.step != 0 && (c.calendar || !c.months)
 
 // ticks returns count steps in whole seconds or months, and the rest.
 func (c clock) ticks(count int64) (instant, bool) {
-	n := intNumber(count)
-	hi, lo := bits.Mul64(n.magnitude, c.step)
+	n := number.IntOf(count)
+	hi, lo := bits.Mul64(n.Abs, c.step)
 	if hi >= c.perSecond || c.step == 0 {
 		return instant{}, false
 	}
 	whole, rest := bits.Div64(hi, lo, c.perSecond)
 	i := instant{int64(whole), rest * (attosPerSecond / c.perSecond)}
-	if n.negative {
+	if n.Negative {
 		i = i.negated()
 	}
 	return i, whole <= math.MaxInt64
@@ -95,7 +97,8 @@ func (c clock) steps(i instant) (int64, bool) {
 	tick := attosPerSecond / c.perSecond
 	hi, lo := bits.Mul64(uint64(i.seconds), c.perSecond)
 	lo, carry := bits.Add64(lo, i.attos/tick, 0)
-	if hi += carry; hi >= c.step || i.attos%tick != 0 {
+	hi += carry
+	if hi >= c.step || i.attos%tick != 0 {
 		return 0, false
 	}
 	count, rest := bits.Div64(hi, lo, c.step)

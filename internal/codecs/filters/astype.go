@@ -6,13 +6,13 @@ import (
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/buffer"
-	"github.com/zarr/zarr/internal/codecs/numeric/scalar"
 	"github.com/zarr/zarr/internal/codecs/settings"
+	"github.com/zarr/zarr/internal/element/number"
 )
 
 type asType struct {
 	sides
-	decoded, encoded *scalar.Format // of the real numbers in an element
+	decoded, encoded *number.Format // of the real numbers in an element
 }
 
 // AsType binds astype, for real numbers, complex numbers, bools, and times that are
@@ -28,24 +28,21 @@ func AsType(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
 	c.decoded, c.encoded = numbersOf(c.from), numbersOf(c.to)
 	if c.decoded == nil || c.encoded == nil ||
 		(c.from.Kind() == dtype.KindComplex) != (c.to.Kind() == dtype.KindComplex) ||
-		isTime(c.from.Type) && isTime(c.to.Type) && c.from.Type != c.to.Type {
+		number.IsTime(c.from.Type) && number.IsTime(c.to.Type) && c.from.Type != c.to.Type {
 		return nil, fmt.Errorf("converting between %s and %s is not supported", c.from.Type, c.to.Type)
 	}
 	return c.bind(c, in, env)
 }
 
-func numbersOf(v view) *scalar.Format {
-	switch v.Kind() {
-	case dtype.KindComplex:
-		return scalar.Of(v.Elem())
-	case dtype.KindBool:
-		return scalar.Of(dtype.Uint8)
+func numbersOf(v view) *number.Format {
+	if v.Type == dtype.Bool {
+		return number.Of(dtype.Uint8)
 	}
-	return v.format
+	return number.Of(number.Part(v.Type))
 }
 
 func (c *asType) encode(dst, src []byte) error {
-	lost := func(_ []byte, i int) error { return c.overflow(src, i*c.decoded.Size/c.from.Size()) }
+	lost := func(i int) error { return c.overflow(src, i*c.decoded.Size/c.from.Size()) }
 	if c.to.Kind() == dtype.KindBool {
 		return toBools(dst, c.decoded, src, lost)
 	}
@@ -65,14 +62,15 @@ func (c *asType) decode(dst, src []byte) error {
 	return convert(c.decoded, dst, c.encoded, src, tolerate)
 }
 
-func toBools(dst []byte, from *scalar.Format, src []byte, lost overflow) error {
+func toBools(dst []byte, from *number.Format, src []byte, lost overflow) error {
 	for i := range dst {
 		x := from.Float(src, i)
-		if dst[i] = 0; x != 0 {
+		dst[i] = 0
+		if x != 0 {
 			dst[i] = 1
 		}
 		if x != float64(dst[i]) {
-			if err := lost(src, i); err != nil {
+			if err := lost(i); err != nil {
 				return err
 			}
 		}

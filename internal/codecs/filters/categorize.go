@@ -9,8 +9,8 @@ import (
 
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/codecs/numeric/scalar"
 	"github.com/zarr/zarr/internal/codecs/settings"
+	"github.com/zarr/zarr/internal/element/number"
 )
 
 // categories numbers the labels from 1, and "" as 0. Text of a fixed length is held
@@ -44,7 +44,7 @@ func Categorize(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error
 		c.codes[label] = uint64(len(c.labels))
 		c.labels = append(c.labels, label)
 	}
-	if !c.code.isInt() || env.Writing() && !c.code.format.Holds(scalar.Int{Abs: uint64(len(c.labels) - 1)}) {
+	if !c.code.isInt() || env.Writing() && !c.code.format.Holds(number.Int{Abs: uint64(len(c.labels) - 1)}) {
 		s.Fail("astype", "a type of integers that can number the labels")
 	}
 	if in.Type == dtype.String && !in.Serialized {
@@ -60,7 +60,8 @@ func Categorize(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error
 	if err := s.Err(); err != nil {
 		return nil, err
 	}
-	d.to, d.elementwise = c.code, true
+	d.to = c.code
+	d.elementwise = true
 	fixed := &fixedCategories{c, d}
 	return fixed.bind(fixed, in, env)
 }
@@ -104,7 +105,7 @@ func (c *fixedCategories) encode(dst, src []byte) error {
 		if !ok {
 			return errNoLabel(fromUTF32(element))
 		}
-		scalar.SetWord(dst, c.code.format.Size, i, code)
+		number.SetWord(dst, c.code.format.Size, i, code)
 	}
 	return nil
 }
@@ -130,7 +131,8 @@ type objectCategories struct {
 func (c *categories) bindObjects(in codec.Spec) codec.Serializer {
 	size := c.code.Size()
 	out := in.Bytes(in.Len()*int64(size), true)
-	out.Type, out.Fill = c.code.Type, dtype.Values{Bytes: make([]byte, size)}
+	out.Type = c.code.Type
+	out.Fill = dtype.Values{Bytes: make([]byte, size)}
 	return &objectCategories{c, out}
 }
 
@@ -149,7 +151,7 @@ func (c *objectCategories) Serialize(dst []byte, src dtype.Values) ([]byte, erro
 		if !ok {
 			return nil, errNoLabel(text)
 		}
-		scalar.SetWord(dst, size, i, code)
+		number.SetWord(dst, size, i, code)
 	}
 	c.code.order.Swap(dst, dst)
 	return dst, nil

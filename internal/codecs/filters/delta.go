@@ -9,13 +9,14 @@ import (
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/buffer"
-	"github.com/zarr/zarr/internal/codecs/numeric/scalar"
 	"github.com/zarr/zarr/internal/codecs/settings"
+	"github.com/zarr/zarr/internal/element"
+	"github.com/zarr/zarr/internal/element/number"
 )
 
 type delta struct {
 	sides
-	sum *scalar.Format // of the running sum, unless both sides are integers
+	sum *number.Format // of the running sum, unless both sides are integers
 }
 
 // Delta binds delta, which stores the first number and then the differences.
@@ -34,26 +35,27 @@ func Delta(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
 }
 
 // promote returns the float type in which NumPy combines two types.
-func promote(a, b *scalar.Format) *scalar.Format {
+func promote(a, b *number.Format) *number.Format {
 	size := 0
-	for _, f := range []*scalar.Format{a, b} {
-		if size = max(size, f.Size); !f.IsFloat {
+	for _, f := range []*number.Format{a, b} {
+		size = max(size, f.Size)
+		if !f.IsFloat {
 			size = max(size, 2*f.Size)
 		}
 	}
 	switch {
 	case size <= 2:
-		return scalar.Of(dtype.Float16)
+		return number.Of(dtype.Float16)
 	case size == 4:
-		return scalar.Of(dtype.Float32)
+		return number.Of(dtype.Float32)
 	}
-	return scalar.Of(dtype.Float64)
+	return number.Of(dtype.Float64)
 }
 
 func (c *delta) encode(dst, src []byte) error {
 	from, to := c.from.format, c.to.format
 	if c.exact {
-		subtractInts(dst, src, from.Size) // whatever wraps here wraps back
+		subtractInts[from.Size](dst, src) // whatever wraps here wraps back
 		return nil
 	}
 	scratch := buffer.Get(len(src))
@@ -62,16 +64,17 @@ func (c *delta) encode(dst, src []byte) error {
 		previous := 0.0
 		_ = compute(from, scratch, from, src, tolerate, func(block []float64, _ int) {
 			for i, x := range block {
-				block[i], previous = x-previous, x
+				block[i] = x - previous
+				previous = x
 			}
 		})
 	} else {
-		subtractInts(scratch, src, from.Size)
+		subtractInts[from.Size](scratch, src)
 	}
 	// Integers may wrap and still add up, which check finds out. Floats cannot.
 	lost := tolerate
 	if from.IsFloat && !to.IsFloat {
-		lost = func(_ []byte, i int) error { return c.errStep(src, i) }
+		lost = func(i int) error { return c.errStep(src, i) }
 	}
 	if err := convert(to, dst, from, scratch, lost); err != nil {
 		return err
@@ -82,7 +85,7 @@ func (c *delta) encode(dst, src []byte) error {
 		}
 		c.subtractSums(dst, src)
 	}
-	return c.check(scratch, dst, src, scalar.IsMark(c.fill))
+	return c.check(scratch, dst, src, element.IsMark(c.fill))
 }
 
 // subtractSums takes each difference from the sum that a reader will have reached, where
@@ -106,7 +109,7 @@ func (c *delta) check(scratch, encoded, src []byte, exactFill bool) error {
 	tolerance := c.tolerance()
 	typical := sync.OnceValue(func() float64 { return typicalSize(f, src) })
 	for i := range len(src) / f.Size {
-		if scalar.Word(scratch, f.Size, i) == scalar.Word(src, f.Size, i) {
+		if number.Word(scratch, f.Size, i) == number.Word(src, f.Size, i) {
 			continue
 		}
 		if f.IsFloat {
@@ -115,7 +118,7 @@ func (c *delta) check(scratch, encoded, src []byte, exactFill bool) error {
 				continue
 			}
 			off := math.Abs(got - want)
-			mayRound := scalar.IsFinite(off) && (!exactFill || !c.isFill(src, i))
+			mayRound := number.IsFinite(off) && (!exactFill || !c.isFill(src, i))
 			if mayRound && (off <= tolerance*math.Abs(want) || off <= tolerance*typical()) {
 				continue
 			}
@@ -130,7 +133,7 @@ func (c *delta) tolerance() float64 {
 	digits := 52
 	for _, side := range []view{c.from, c.to} {
 		if side.isFloat() {
-			digits = min(digits, side.format.Bits.Mantissa())
+			digits = min(digits, side.format.Mantissa())
 		}
 	}
 	return math.Ldexp(1, -digits/2)
@@ -138,10 +141,10 @@ func (c *delta) tolerance() float64 {
 
 // typicalSize returns the median of the magnitudes, by which a value near zero is judged.
 // Each counts once, so that a mark such as 1e20 does not decide it however often it stands there.
-func typicalSize(f *scalar.Format, src []byte) float64 {
+func typicalSize(f *number.Format, src []byte) float64 {
 	var sizes []float64
 	for i := range len(src) / f.Size {
-		if x := f.Float(src, i); x != 0 && scalar.IsFinite(x) {
+		if x := f.Float(src, i); x != 0 && number.IsFinite(x) {
 			sizes = append(sizes, math.Abs(x))
 		}
 	}
@@ -184,35 +187,15 @@ func (c *delta) decode(dst, src []byte) error {
 		}
 		src = dst
 	}
-	addInts(dst, src, from.Size)
+	addInts[from.Size](dst, src)
 	return nil
 }
 
-func subtractInts(dst, src []byte, size int) {
-	switch size {
-	case 1:
-		subtract[uint8](dst, src)
-	case 2:
-		subtract[uint16](dst, src)
-	case 4:
-		subtract[uint32](dst, src)
-	default:
-		subtract[uint64](dst, src)
-	}
-}
-
-func addInts(dst, src []byte, size int) {
-	switch size {
-	case 1:
-		add[uint8](dst, src)
-	case 2:
-		add[uint16](dst, src)
-	case 4:
-		add[uint32](dst, src)
-	default:
-		add[uint64](dst, src)
-	}
-}
+// The kernels for integers, by their size in bytes. They wrap, so the sign does not matter.
+var (
+	subtractInts = [...]func(dst, src []byte){1: subtract[uint8], 2: subtract[uint16], 4: subtract[uint32], 8: subtract[uint64]}
+	addInts      = [...]func(dst, src []byte){1: add[uint8], 2: add[uint16], 4: add[uint32], 8: add[uint64]}
+)
 
 type word interface {
 	uint8 | uint16 | uint32 | uint64
@@ -222,7 +205,8 @@ func subtract[T word](dst, src []byte) {
 	var previous T
 	out := buffer.As[T](dst)
 	for i, x := range buffer.As[T](src)[:len(out)] {
-		out[i], previous = x-previous, x
+		out[i] = x - previous
+		previous = x
 	}
 }
 

@@ -18,32 +18,27 @@ import (
 	"github.com/zarr/zarr/internal/base/buffer"
 	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/codecs/bounds"
-	"github.com/zarr/zarr/internal/codecs/numeric/scalar"
 	"github.com/zarr/zarr/internal/codecs/settings"
 	"github.com/zarr/zarr/internal/element"
+	"github.com/zarr/zarr/internal/element/number"
 )
 
 // A view is a NumPy data type, as which a filter sees a buffer.
 type view struct {
 	dtype.Type
 	order  element.Order
-	format *scalar.Format // nil unless it is a real number or a time
+	format *number.Format // nil unless it is a real number or a time
 }
 
 func viewOf(t dtype.Type, big bool) view {
-	number := t
-	if isTime(t) {
-		number = dtype.Int64
+	v := view{Type: t}
+	if t != dtype.Bool {
+		v.format = number.Of(t)
 	}
-	v := view{Type: t, format: scalar.Of(number)}
 	if big {
 		v.order = element.BigEndian(t)
 	}
 	return v
-}
-
-func isTime(t dtype.Type) bool {
-	return t.Kind() == dtype.KindDatetime || t.Kind() == dtype.KindTimedelta
 }
 
 func readView(s *settings.Reader, name string, fallback view) view {
@@ -72,7 +67,7 @@ type sides struct {
 
 	// fillWraps lets the fill value overflow, since it comes back all the same.
 	fillWraps bool
-	lostFill  scalar.LostMark
+	lostFill  element.LostMark
 
 	elementwise, encodeOnly bool
 	exact                   bool // it gives back any bytes
@@ -80,7 +75,7 @@ type sides struct {
 
 // readSides reads the two settings that name the data types.
 func readSides(s *settings.Reader, in codec.Spec, from, to string) sides {
-	// zarr-python supplies the first in v3, where no byte order is in doubt.
+	// zarr-python supplies the first in v3, where no byte order is uncertain.
 	if in.Serialized {
 		s.Require(from)
 	}
@@ -134,10 +129,12 @@ func (d *sides) tryFill(m mapping) []byte {
 		return encoded
 	}
 	d.fillWraps = true
-	_, _ = m.encode(encoded, d.fill), m.decode(back, encoded) // back shows whether they failed
-	d.fillWraps = d.elementwise && scalar.Same(d.from.Type, d.fill, back)
+	// back shows whether either of these failed.
+	_ = m.encode(encoded, d.fill)
+	_ = m.decode(back, encoded)
+	d.fillWraps = d.elementwise && element.Same(d.from.Type, d.fill, back)
 	if d.elementwise {
-		d.lostFill = scalar.MarkLost(d.from.Type, d.fill, back)
+		d.lostFill = element.MarkLost(d.from.Type, d.fill, back)
 	}
 	return encoded
 }
@@ -145,7 +142,7 @@ func (d *sides) tryFill(m mapping) []byte {
 // guarded is a mapping that refuses the fill value where it would not come back.
 type guarded struct {
 	mapping
-	lostFill scalar.LostMark
+	lostFill element.LostMark
 	each     bool
 }
 
@@ -162,7 +159,8 @@ func (g guarded) EncodesEach() bool { return g.each }
 // bind returns m, which holds d, as the kind of codec that its place demands.
 func (d *sides) bind(m mapping, in codec.Spec, env codec.Env) (codec.Codec, error) {
 	out := in
-	out.Type, out.Fill = d.to.Type, dtype.Values{Bytes: d.tryFill(m)}
+	out.Type = d.to.Type
+	out.Fill = dtype.Values{Bytes: d.tryFill(m)}
 	g := guarded{m, d.lostFill, d.elementwise && in.Type.Size() == d.from.Size()}
 	if in.Serialized {
 		return d.bindBytes(g, in, out, env)

@@ -10,15 +10,15 @@ import (
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/buffer"
-	"github.com/zarr/zarr/internal/codecs/numeric/scalar"
 	"github.com/zarr/zarr/internal/codecs/settings"
+	"github.com/zarr/zarr/internal/element/number"
 )
 
 // A constant is a Python number. Whether it is an integer decides the type in
 // which NumPy combines it with integers.
 type constant struct {
 	float   float64
-	integer scalar.Int
+	integer number.Int
 	isInt   bool
 }
 
@@ -27,11 +27,11 @@ func (c constant) isWhole() bool { return c.float == math.Trunc(c.float) }
 func readConstant(s *settings.Reader, name string) constant {
 	text := strings.Trim(string(s.Raw(name)), `"`)
 	x, err := strconv.ParseFloat(text, 64)
-	if err != nil || !scalar.IsFinite(x) {
+	if err != nil || !number.IsFinite(x) {
 		s.Fail(name, "a finite number")
 	}
 	abs, err := strconv.ParseUint(strings.TrimPrefix(text, "-"), 10, 64)
-	return constant{x, scalar.Int{Abs: abs, Negative: x < 0}, err == nil}
+	return constant{x, number.Int{Abs: abs, Negative: x < 0}, err == nil}
 }
 
 type fixedScaleOffset struct {
@@ -39,7 +39,7 @@ type fixedScaleOffset struct {
 	offset, scale constant
 
 	// NumPy computes with floats in their own type, and with integers in float64.
-	encodeIn, decodeIn *scalar.Format
+	encodeIn, decodeIn *number.Format
 }
 
 // FixedScaleOffset binds fixedscaleoffset, which stores (x - offset) * scale,
@@ -60,11 +60,11 @@ func FixedScaleOffset(config []byte, in codec.Spec, env codec.Env) (codec.Codec,
 	return c.bind(c, in, env)
 }
 
-func arithmeticOf(v view) *scalar.Format {
+func arithmeticOf(v view) *number.Format {
 	if v.isFloat() {
 		return v.format
 	}
-	return scalar.Of(dtype.Float64)
+	return number.Of(dtype.Float64)
 }
 
 func (c *fixedScaleOffset) encode(dst, src []byte) error {
@@ -83,7 +83,7 @@ func (c *fixedScaleOffset) encode(dst, src []byte) error {
 func (c *fixedScaleOffset) check(encoded, src []byte) error {
 	back := buffer.Get(len(src))
 	defer buffer.Put(back)
-	if err := c.unscaled(back, encoded, func(_ []byte, i int) error { return c.overflow(src, i) }); err != nil {
+	if err := c.unscaled(back, encoded, func(i int) error { return c.overflow(src, i) }); err != nil {
 		return err
 	}
 	f := c.from.format
@@ -99,13 +99,15 @@ func (c *fixedScaleOffset) check(encoded, src []byte) error {
 }
 
 func (c *fixedScaleOffset) scaled(dst, src []byte) error {
-	from, to, f := c.from.format, c.to.format, c.encodeIn
+	from, to := c.from.format, c.to.format
+	f := c.encodeIn
 	exactOffset := !from.IsFloat && c.offset.isInt
 	if exactOffset && c.scale.isInt {
 		return c.encodeInts(dst, src)
 	}
 	offset, scale := f.Nearest(c.offset.float), f.Nearest(c.scale.float)
-	return compute(to, dst, from, src, c.overflow, func(block []float64, start int) {
+	lost := func(i int) error { return c.overflow(src, i) }
+	return compute(to, dst, from, src, lost, func(block []float64, start int) {
 		for i, x := range block {
 			x = f.Nearest(x - offset)
 			if exactOffset {
@@ -124,7 +126,7 @@ func (c *fixedScaleOffset) encodeInts(dst, src []byte) error {
 	for i := range len(src) / from.Size {
 		n, first := from.Int(src, i).Add(c.offset.integer.Neg())
 		n, second := n.Mul(c.scale.integer)
-		if !storeInt(c.to.format, dst, i, n) || !first || !second {
+		if !c.to.format.Store(dst, i, n.Value(), number.Rule{}) || !first || !second {
 			if err := c.overflow(src, i); err != nil {
 				return err
 			}

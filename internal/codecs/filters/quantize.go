@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"github.com/zarr/zarr/codec"
-	"github.com/zarr/zarr/internal/codecs/numeric/scalar"
 	"github.com/zarr/zarr/internal/codecs/settings"
+	"github.com/zarr/zarr/internal/element/number"
 )
 
 type quantize struct {
@@ -42,19 +42,20 @@ func (c *quantize) encode(dst, src []byte) error {
 	if c.fill != nil {
 		fill = f.Float(c.fill, 0)
 	}
-	err := compute(c.to.format, dst, f, src, c.overflow, func(block []float64, _ int) {
+	lost := func(i int) error { return c.overflow(src, i) }
+	err := compute(c.to.format, dst, f, src, lost, func(block []float64, _ int) {
 		for i, x := range block {
-			if x != fill && scalar.IsFinite(x) {
+			if x != fill && number.IsFinite(x) {
 				block[i] = f.Nearest(math.RoundToEven(f.Nearest(x*c.scale)) / c.scale)
 			}
 		}
 	})
 	// Passing through float64 may have changed the bits of a signalling NaN.
 	if math.IsNaN(fill) && c.from.Type == c.to.Type && c.fill != nil {
-		word := scalar.Word(c.fill, f.Size, 0)
+		word := number.Word(c.fill, f.Size, 0)
 		for i := range len(src) / f.Size {
-			if scalar.Word(src, f.Size, i) == word {
-				scalar.SetWord(dst, f.Size, i, word)
+			if number.Word(src, f.Size, i) == word {
+				number.SetWord(dst, f.Size, i, word)
 			}
 		}
 	}

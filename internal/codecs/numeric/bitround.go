@@ -8,13 +8,13 @@ import (
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/buffer"
-	"github.com/zarr/zarr/internal/codecs/numeric/scalar"
 	"github.com/zarr/zarr/internal/codecs/settings"
+	"github.com/zarr/zarr/internal/element/number"
 )
 
 type bitRound struct {
 	bound
-	format *scalar.Format // of a real number in an element
+	format *number.Format // of a real number in an element
 	keep   int
 }
 
@@ -24,12 +24,8 @@ func BitRound(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) 
 	if in.Serialized {
 		return nil, errSerialized
 	}
-	part, _ := parts(in.Type)
-	if part.Kind() == dtype.KindDatetime || part.Kind() == dtype.KindTimedelta {
-		part = dtype.Int64
-	}
-	format := scalar.Of(part)
-	if format == nil || format.IsFloat && format.Size == 1 {
+	format := number.Of(number.Part(in.Type))
+	if format == nil || in.Type == dtype.Bool || format.IsFloat && format.Size == 1 {
 		return nil, errType(in.Type)
 	}
 	s := settings.Read(config)
@@ -44,7 +40,7 @@ func BitRound(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) 
 	if err := s.Err(); err != nil {
 		return nil, err
 	}
-	rounds := format.IsFloat && keep < format.Bits.Mantissa()
+	rounds := format.IsFloat && keep < format.Mantissa()
 	return &bitRound{bound{codec.Traits{Output: in, EncodeOnly: true, Elementwise: true, MayRefuse: rounds}}, format, keep}, nil
 }
 
@@ -55,7 +51,7 @@ func (b *bitRound) EncodeValues(dst, src dtype.Values) error {
 	case !b.format.IsFloat:
 		b.roundInts(dst.Bytes, src.Bytes)
 		return nil
-	case b.keep >= b.format.Bits.Mantissa():
+	case b.keep >= b.format.Mantissa():
 		return copyValues(dst, src)
 	case b.format.Size == 2:
 		return roundFloats[uint16](b, dst.Bytes, src.Bytes)
@@ -66,10 +62,11 @@ func (b *bitRound) EncodeValues(dst, src dtype.Values) error {
 }
 
 func roundFloats[T uint16 | uint32 | uint64](b *bitRound, dst, src []byte) error {
-	out, in, fill := buffer.As[T](dst), buffer.As[T](src), buffer.As[T](b.traits.Output.Fill.Bytes)
-	drop := uint(b.format.Bits.Mantissa()-b.keep) & 63
+	out, in := buffer.As[T](dst), buffer.As[T](src)
+	fill := buffer.As[T](b.traits.Output.Fill.Bytes)
+	drop := uint(b.format.Mantissa()-b.keep) & 63
 	low := T(1)<<drop - 1
-	exponent := ^T(0) >> 1 >> b.format.Bits.Mantissa() << b.format.Bits.Mantissa()
+	exponent := ^T(0) >> 1 >> b.format.Mantissa() << b.format.Mantissa()
 	pair := len(fill) - 1 // 1 for a complex number, whose other part is at i^1
 	for i, x := range in {
 		rounded := (x + x>>drop&1 + low>>1) &^ low
@@ -94,7 +91,7 @@ func (b *bitRound) roundInts(dst, src []byte) {
 			low := uint64(1)<<drop - 1
 			sum := n.Abs + n.Abs>>drop&1 + low>>1
 			// Judging by the positive limit keeps a time from becoming NaT.
-			if sum < n.Abs || !f.Holds(scalar.Int{Abs: sum &^ low}) {
+			if sum < n.Abs || !f.Holds(number.Int{Abs: sum &^ low}) {
 				sum = n.Abs
 			}
 			n.Abs = sum &^ low

@@ -11,9 +11,9 @@ import (
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/buffer"
 	"github.com/zarr/zarr/internal/base/jsondoc"
-	"github.com/zarr/zarr/internal/codecs/numeric/scalar"
 	"github.com/zarr/zarr/internal/codecs/settings"
 	"github.com/zarr/zarr/internal/element"
+	"github.com/zarr/zarr/internal/element/number"
 )
 
 type castValue struct {
@@ -23,10 +23,9 @@ type castValue struct {
 
 // A cast is one direction of cast_value.
 type cast struct {
-	from, to    *scalar.Format
-	rounding    element.Rounding
-	clamp, wrap bool
-	mapped      map[uint64]uint64 // from keys to bits
+	from, to *number.Format
+	rule     number.Rule
+	mapped   map[uint64]uint64 // from keys to bits
 }
 
 // CastValue binds cast_value, which converts numbers to another type by their value.
@@ -39,15 +38,17 @@ func CastValue(config []byte, in codec.Spec, _ codec.Env) (codec.Codec, error) {
 		return nil, err
 	}
 	from, to := c.encode.from, c.encode.to
-	out, back := in, make([]byte, from.Size)
-	out.Type, out.Fill = to.Type, dtype.Values{Bytes: make([]byte, to.Size)}
+	out := in
+	out.Type = to.Type
+	out.Fill = element.Make(to.Type, 1)
+	back := make([]byte, from.Size)
 	if err = c.encode.run(out.Fill.Bytes, in.Fill.Bytes); err == nil {
 		err = c.decode.run(back, out.Fill.Bytes)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the fill value: %w", err)
 	}
-	if key(from, back, 0) != key(from, in.Fill.Bytes, 0) {
+	if !element.Same(in.Type, back, in.Fill.Bytes) {
 		return nil, fmt.Errorf("the fill value %s would come back as %s", from.Text(in.Fill.Bytes, 0), from.Text(back, 0))
 	}
 	c.traits = codec.Traits{Output: out, Elementwise: bytes.Equal(back, in.Fill.Bytes), MayRefuse: true}
@@ -58,12 +59,12 @@ func readCast(config []byte, source dtype.Type) (*castValue, error) {
 	s := settings.Read(config)
 	s.Only("data_type", "rounding", "out_of_range", "scalar_map")
 	s.Require("data_type")
-	roundings := map[string]element.Rounding{
-		"nearest-even":     element.NearestEven,
-		"nearest-away":     element.NearestAway,
-		"towards-zero":     element.TowardsZero,
-		"towards-positive": element.TowardsPositive,
-		"towards-negative": element.TowardsNegative,
+	roundings := map[string]number.Rounding{
+		"nearest-even":     number.NearestEven,
+		"nearest-away":     number.NearestAway,
+		"towards-zero":     number.TowardsZero,
+		"towards-positive": number.TowardsPositive,
+		"towards-negative": number.TowardsNegative,
 	}
 	rounding := roundings[s.Text("rounding", "nearest-even", slices.Sorted(maps.Keys(roundings))...)]
 	outside := s.Text("out_of_range", "", "clamp", "wrap")
@@ -74,19 +75,17 @@ func readCast(config []byte, source dtype.Type) (*castValue, error) {
 	if err != nil {
 		return nil, err
 	}
-	from, to := scalar.Of(source), scalar.Of(target)
+	from, to := number.Of(source), number.Of(target)
 	switch {
-	case from == nil:
+	case !number.IsReal(source):
 		return nil, errType(source)
-	case to == nil:
+	case !number.IsReal(target):
 		return nil, errType(target)
 	case to.IsFloat && outside == "wrap":
 		s.Fail("out_of_range", "clamp or absent for a float")
 	}
-	c := &castValue{
-		encode: cast{from: from, to: to, rounding: rounding, clamp: outside == "clamp", wrap: outside == "wrap"},
-		decode: cast{from: to, to: from, rounding: rounding, clamp: outside == "clamp", wrap: outside == "wrap"},
-	}
+	rule := number.Rule{Rounding: rounding, Clamp: outside == "clamp", Wrap: outside == "wrap"}
+	c := &castValue{encode: cast{from: from, to: to, rule: rule}, decode: cast{from: to, to: from, rule: rule}}
 	if v := s.Raw("scalar_map"); v != nil {
 		lists := v.Object()
 		if lists == nil || len(lists.Without("encode").Without("decode")) > 0 ||
@@ -109,15 +108,15 @@ func (c *cast) readMap(list jsondoc.Value) bool {
 		if from == nil || to == nil {
 			return false
 		}
-		c.mapped[key(c.from, from, 0)] = scalar.Word(to, c.to.Size, 0)
+		c.mapped[key(c.from, from, 0)] = number.Word(to, c.to.Size, 0)
 	}
 	return list.IsNull() || list.IsList()
 }
 
 // key is the same for equal numbers, and for every NaN.
-func key(f *scalar.Format, src []byte, i int) uint64 {
+func key(f *number.Format, src []byte, i int) uint64 {
 	if !f.IsFloat {
-		return scalar.Word(src, f.Size, i)
+		return number.Word(src, f.Size, i)
 	}
 	switch x := f.Float(src, i); {
 	case math.IsNaN(x):
@@ -164,7 +163,7 @@ func (c *castValue) checkReserved(encoded, src []byte) error {
 		if !reserved {
 			continue
 		}
-		scalar.SetWord(back, from.Size, 0, word)
+		number.SetWord(back, from.Size, 0, word)
 		if _, asked := c.encode.mapped[key(from, src, i)]; !asked && key(from, back, 0) != key(from, src, i) {
 			return fmt.Errorf("%s would be stored as %s, which stands for %s", from.Text(src, i), to.Text(encoded, i), from.Text(back, 0))
 		}
@@ -180,79 +179,22 @@ func (c *castValue) DecodeValues(dst, src dtype.Values) error {
 func (c *cast) widens() bool { return c.to.IsFloat && c.to.Size >= 4 && c.to.Size > c.from.Size }
 
 func (c *cast) run(dst, src []byte) error {
-	if len(c.mapped) == 0 && c.widens() {
+	refuse := func(i int) error { return fmt.Errorf("%s is out of the range of %s", c.from.Text(src, i), c.to.Type) }
+	switch {
+	case len(c.mapped) > 0:
+		for i := range len(src) / c.from.Size {
+			if word, ok := c.mapped[key(c.from, src, i)]; ok {
+				number.SetWord(dst, c.to.Size, i, word)
+			} else if !c.to.Store(dst, i, c.from.Load(src, i), c.rule) {
+				return refuse(i)
+			}
+		}
+		return nil
+	case c.widens():
 		return c.from.Blocks(src, func(block []float64, start int) error {
 			c.to.SetFloats(dst, start, block)
 			return nil
 		})
 	}
-	for i := range len(src) / c.from.Size {
-		if len(c.mapped) > 0 {
-			if word, ok := c.mapped[key(c.from, src, i)]; ok {
-				scalar.SetWord(dst, c.to.Size, i, word)
-				continue
-			}
-		}
-		if c.to.IsFloat && !c.toFloat(dst, src, i) || !c.to.IsFloat && !c.toInt(dst, src, i) {
-			return fmt.Errorf("%s is out of the range of %s", c.from.Text(src, i), c.to.Type)
-		}
-	}
-	return nil
-}
-
-// toFloat reports whether number i has a value in the target, as toInt does.
-func (c *cast) toFloat(dst, src []byte, i int) bool {
-	var pattern uint64
-	var ok bool
-	clamp := c.clamp
-	if c.from.IsFloat {
-		x := c.from.Float(src, i)
-		pattern, ok = c.to.Bits.Encode(x, c.rounding)
-		clamp = clamp && scalar.IsFinite(x)
-	} else {
-		n := c.from.Int(src, i)
-		pattern, ok = c.to.Bits.EncodeInt(n.Negative, n.Abs, c.rounding)
-	}
-	scalar.SetWord(dst, c.to.Size, i, pattern)
-	return ok || clamp
-}
-
-func (c *cast) round(x float64) float64 {
-	switch c.rounding {
-	case element.NearestAway:
-		return math.Round(x)
-	case element.TowardsZero:
-		return math.Trunc(x)
-	case element.TowardsPositive:
-		return math.Ceil(x)
-	case element.TowardsNegative:
-		return math.Floor(x)
-	}
-	return math.RoundToEven(x)
-}
-
-func (c *cast) toInt(dst, src []byte, i int) bool {
-	var n scalar.Int
-	var negative bool
-	whole := true
-	if c.from.IsFloat {
-		x := c.round(c.from.Float(src, i))
-		if !scalar.IsFinite(x) {
-			return false
-		}
-		n, whole = scalar.Truncate(x)
-		negative = x < 0
-	} else {
-		n = c.from.Int(src, i)
-		negative = n.Negative
-	}
-	switch {
-	case whole && c.to.Holds(n), c.wrap:
-	case c.clamp:
-		n = c.to.Limit(negative)
-	default:
-		return false
-	}
-	c.to.SetInt(dst, i, n)
-	return true
+	return c.to.Convert(dst, c.from, src, c.rule, refuse)
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/jsondoc"
-	"github.com/zarr/zarr/internal/codecs/numeric/scalar"
 	"github.com/zarr/zarr/internal/element"
+	"github.com/zarr/zarr/internal/element/number"
 )
 
 // bound is what all the bound codecs here have in common.
@@ -28,19 +28,11 @@ func copyValues(dst, src dtype.Values) error {
 	return nil
 }
 
-// parts returns the type of the real numbers in an element, and how many there are.
-func parts(t dtype.Type) (dtype.Type, int) {
-	if t.Kind() == dtype.KindComplex {
-		return t.Elem(), 2
-	}
-	return t, 1
-}
-
 // parseNumber reads a number that is spelled like a fill value, or returns nil.
-func parseNumber(f *scalar.Format, v jsondoc.Value) []byte {
-	number, err := element.ParseFill(f.Type, v, 3, element.Order{})
+func parseNumber(f *number.Format, v jsondoc.Value) []byte {
+	value, err := element.ParseFill(f.Type, v, 3, element.Order{})
 	if err != nil || v.IsNull() {
 		return nil
 	}
-	return number.Bytes
+	return value.Bytes
 }

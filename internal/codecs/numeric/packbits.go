@@ -2,23 +2,23 @@ package numeric
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/codecs/numeric/scalar"
 	"github.com/zarr/zarr/internal/codecs/settings"
+	"github.com/zarr/zarr/internal/element"
+	"github.com/zarr/zarr/internal/element/number"
 )
 
 // packBits stores a run of the bits of each number, lowest bit first.
 type packBits struct {
 	bound
-	size         int // of a number in memory
+	size         int // of a word in memory
 	first, width uint
 	signed       bool
-	float        *scalar.Format // set if floats lose their lowest bits
-	lostFill     scalar.LostMark
+	float        *number.Format // set if floats lose their lowest bits
+	lostFill     element.LostMark
 
 	// The number of bits of padding is stored before or after the rest, if at all.
 	padding       byte
@@ -31,8 +31,8 @@ func PackBits(config []byte, in codec.Spec, _ codec.Env) (codec.Codec, error) {
 	if in.Serialized {
 		return nil, errSerialized
 	}
-	part, count := parts(in.Type)
-	if !slices.Contains([]dtype.Kind{dtype.KindBool, dtype.KindInt, dtype.KindUint, dtype.KindFloat}, part.Kind()) {
+	part := number.Part(in.Type)
+	if !number.IsReal(part) && part != dtype.Bool {
 		return nil, errType(in.Type)
 	}
 	s := settings.Read(config)
@@ -43,7 +43,7 @@ func PackBits(config []byte, in codec.Spec, _ codec.Env) (codec.Codec, error) {
 	if err := s.Err(); err != nil {
 		return nil, err
 	}
-	bits := in.Len() * int64(count) * (last - first + 1)
+	bits := in.Len() * int64(in.Type.Size()/part.Size()) * (last - first + 1)
 	size := (bits + 7) / 8
 	if place != "none" {
 		size++
@@ -59,13 +59,13 @@ func PackBits(config []byte, in codec.Spec, _ codec.Env) (codec.Codec, error) {
 		after:   place == "last_byte" || place == "end_byte",
 	}
 	if part.Kind() == dtype.KindFloat && first > 0 {
-		p.float = scalar.Of(part)
+		p.float = number.Of(part)
 	}
 	back := make([]byte, len(in.Fill.Bytes))
 	for i := range len(back) / p.size {
-		scalar.SetWord(back, p.size, i, p.kept(scalar.Word(in.Fill.Bytes, p.size, i)))
+		number.SetWord(back, p.size, i, p.kept(number.Word(in.Fill.Bytes, p.size, i)))
 	}
-	p.lostFill = scalar.MarkLost(in.Type, in.Fill.Bytes, back)
+	p.lostFill = element.MarkLost(in.Type, in.Fill.Bytes, back)
 	return p, nil
 }
 
@@ -85,17 +85,17 @@ func (p *packBits) Serialize(dst []byte, src dtype.Values) ([]byte, error) {
 	var pending uint64
 	var held uint
 	for i := range len(src.Bytes) / p.size {
-		number := scalar.Word(src.Bytes, p.size, i)
-		if (p.extend(number)^number)<<(64-8*p.size) != 0 {
-			return nil, fmt.Errorf("the bits %#x do not end at bit %d", number, p.first+p.width-1)
+		word := number.Word(src.Bytes, p.size, i)
+		if (p.extend(word)^word)<<(64-8*p.size) != 0 {
+			return nil, fmt.Errorf("the bits %#x do not end at bit %d", word, p.first+p.width-1)
 		}
-		if f := p.float; f != nil && !scalar.IsFinite(f.Bits.Decode(number)) && !p.keepsKind(number) {
+		if f := p.float; f != nil && !number.IsFinite(f.Decode(word)) && !p.keepsKind(word) {
 			return nil, fmt.Errorf("%s needs bits below bit %d", f.Text(src.Bytes, i), p.first)
 		}
 		// 32 bits at a time leave room for those that are pending.
 		for done := uint(0); done < p.width; done += 32 {
 			n := min(32, p.width-done)
-			pending |= number >> (p.first + done) & (1<<n - 1) << held
+			pending |= word >> (p.first + done) & (1<<n - 1) << held
 			for held += n; held >= 8; held -= 8 {
 				dst = append(dst, byte(pending))
 				pending >>= 8
@@ -112,21 +112,20 @@ func (p *packBits) Serialize(dst []byte, src dtype.Values) ([]byte, error) {
 }
 
 // kept returns what reads back of a number.
-func (p *packBits) kept(number uint64) uint64 { return p.extend(number >> p.first << p.first) }
+func (p *packBits) kept(word uint64) uint64 { return p.extend(word >> p.first << p.first) }
 
 // keepsKind reports whether a NaN or an infinity reads back as one.
-func (p *packBits) keepsKind(number uint64) bool {
-	x, back := p.float.Bits.Decode(number), p.float.Bits.Decode(p.kept(number))
-	return x == back || math.IsNaN(x) && math.IsNaN(back)
+func (p *packBits) keepsKind(word uint64) bool {
+	return number.FloatValue(p.float.Decode(word)).Equal(number.FloatValue(p.float.Decode(p.kept(word))))
 }
 
 // extend replaces the bits above the last with the sign, or with zeros.
-func (p *packBits) extend(number uint64) uint64 {
+func (p *packBits) extend(word uint64) uint64 {
 	above := 64 - p.first - p.width
 	if p.signed {
-		return uint64(int64(number<<above) >> above)
+		return uint64(int64(word<<above) >> above)
 	}
-	return number << above >> above
+	return word << above >> above
 }
 
 func (p *packBits) Deserialize(dst dtype.Values, src []byte) error {
@@ -135,7 +134,8 @@ func (p *packBits) Deserialize(dst dtype.Values, src []byte) error {
 	}
 	padding := p.padding
 	if p.before {
-		padding, src = src[0], src[1:]
+		padding = src[0]
+		src = src[1:]
 	} else if p.after {
 		padding = src[len(src)-1]
 	}
@@ -152,17 +152,18 @@ func (p *packBits) Deserialize(dst dtype.Values, src []byte) error {
 	var pending uint64
 	var held uint
 	for i := range len(dst.Bytes) / p.size {
-		var number uint64
+		var word uint64
 		for done := uint(0); done < p.width; done += 32 {
 			n := min(32, p.width-done)
 			for ; held < n; held += 8 {
 				pending |= uint64(src[0]) << held
 				src = src[1:]
 			}
-			number |= pending & (1<<n - 1) << done
-			pending, held = pending>>n, held-n
+			word |= pending & (1<<n - 1) << done
+			pending >>= n
+			held -= n
 		}
-		scalar.SetWord(dst.Bytes, p.size, i, p.extend(number<<p.first))
+		number.SetWord(dst.Bytes, p.size, i, p.extend(word<<p.first))
 	}
 	return nil
 }

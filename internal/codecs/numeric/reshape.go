@@ -42,23 +42,30 @@ func resolveShape(items []jsondoc.Value, in codec.Spec) (shape []int64, want str
 	fitting := fmt.Sprintf("a shape with as many elements as %v", in.Shape)
 	shape = make([]int64, len(items))
 	axes := make([][]int64, len(items))
-	rest, free, last := in.Len(), -1, int64(-1)
+	rest := in.Len()
+	free := -1        // where the -1 stands
+	last := int64(-1) // the last axis that was named
 	for i, item := range items {
-		var ok bool
-		if axes[i], ok = item.Ints(); ok {
-			shape[i] = 1
-			for _, axis := range axes[i] {
+		list, isList := item.Ints()
+		length, isInt := item.Int()
+		switch {
+		case isList:
+			length = 1
+			for _, axis := range list {
 				if axis <= last || axis >= int64(len(in.Shape)) {
 					return nil, fmt.Sprintf("a list whose axes increase and stay below %d", len(in.Shape))
 				}
-				shape[i], last = shape[i]*in.Shape[axis], axis
+				length *= in.Shape[axis]
+				last = axis
 			}
-		} else if shape[i], ok = item.Int(); ok && shape[i] == -1 && free < 0 {
+			axes[i] = list
+		case isInt && length == -1 && free < 0:
 			free = i
 			continue
-		} else if !ok || shape[i] < 1 {
+		case !isInt || length < 1:
 			return nil, form
 		}
+		shape[i] = length
 		// Dividing cannot overflow, as multiplying could.
 		if shape[i] == 0 || rest%shape[i] != 0 {
 			return nil, fitting

@@ -8,15 +8,16 @@ import (
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/jsondoc"
-	"github.com/zarr/zarr/internal/codecs/numeric/scalar"
 	"github.com/zarr/zarr/internal/codecs/settings"
+	"github.com/zarr/zarr/internal/element"
+	"github.com/zarr/zarr/internal/element/number"
 )
 
 type scaleOffset struct {
 	bound
-	format        *scalar.Format
+	format        *number.Format
 	offset, scale []byte
-	lostFill      scalar.LostMark
+	lostFill      element.LostMark
 }
 
 // ScaleOffset binds scale_offset, which stores (x - offset) * scale, computed in
@@ -25,16 +26,17 @@ func ScaleOffset(config []byte, in codec.Spec, env codec.Env) (codec.Codec, erro
 	if in.Serialized {
 		return nil, errSerialized
 	}
-	f := scalar.Of(in.Type)
-	if f == nil {
+	if !number.IsReal(in.Type) {
 		return nil, errType(in.Type)
 	}
+	f := number.Of(in.Type)
 	s := settings.Read(config)
 	s.Only("offset", "scale")
 	c := &scaleOffset{format: f}
 	// An absent offset stays nil, since not every float type has a zero.
 	if v := s.Raw("offset"); v != nil {
-		if c.offset = parseNumber(f, v); c.offset == nil || !scalar.IsFinite(f.Float(c.offset, 0)) {
+		c.offset = parseNumber(f, v)
+		if c.offset == nil || !number.IsFinite(f.Float(c.offset, 0)) {
 			s.Fail("offset", "a finite "+in.Type.String())
 		}
 	}
@@ -42,25 +44,27 @@ func ScaleOffset(config []byte, in codec.Spec, env codec.Env) (codec.Codec, erro
 	if v == nil {
 		v = jsondoc.Of(1)
 	}
-	if c.scale = parseNumber(f, v); c.scale == nil || !scalar.IsFinite(f.Float(c.scale, 0)) || f.Float(c.scale, 0) == 0 {
+	c.scale = parseNumber(f, v)
+	if c.scale == nil || !number.IsFinite(f.Float(c.scale, 0)) || f.Float(c.scale, 0) == 0 {
 		s.Fail("scale", "a finite "+in.Type.String()+" other than zero")
 	}
 	if err := s.Err(); err != nil {
 		return nil, err
 	}
 
-	out, back := in, dtype.Values{Bytes: make([]byte, f.Size)}
-	out.Fill = dtype.Values{Bytes: make([]byte, f.Size)}
+	out := in
+	out.Fill = element.Make(in.Type, 1)
 	if err := c.EncodeValues(out.Fill, in.Fill); err != nil {
 		// zarr-python lets a float overflow, and its other values can still be read.
-		if env.Writing() || !f.IsFloat || !f.Bits.HasInf() {
+		if env.Writing() || !f.IsFloat || !f.HasInf() {
 			return nil, fmt.Errorf("the fill value: %w", err)
 		}
 		f.SetFloat(out.Fill.Bytes, 0, math.Copysign(math.Inf(1), f.Float(in.Fill.Bytes, 0)*f.Float(c.scale, 0)))
 	}
+	back := element.Make(in.Type, 1)
 	err := c.DecodeValues(back, out.Fill)
 	c.traits = codec.Traits{Output: out, Elementwise: err == nil && bytes.Equal(back.Bytes, in.Fill.Bytes), MayRefuse: true}
-	c.lostFill = scalar.MarkLost(in.Type, in.Fill.Bytes, back.Bytes)
+	c.lostFill = element.MarkLost(in.Type, in.Fill.Bytes, back.Bytes)
 	return c, nil
 }
 
@@ -98,7 +102,7 @@ func (c *scaleOffset) floats(dst, src []byte, encode bool) error {
 			} else {
 				block[i] = f.Nearest(f.Nearest(x/scale) + offset)
 			}
-			if !scalar.IsFinite(block[i]) && scalar.IsFinite(x) {
+			if !number.IsFinite(block[i]) && number.IsFinite(x) {
 				return c.errResult(src, start+i)
 			}
 		}
@@ -109,12 +113,12 @@ func (c *scaleOffset) floats(dst, src []byte, encode bool) error {
 
 func (c *scaleOffset) ints(dst, src []byte, encode bool) error {
 	f := c.format
-	offset, scale := scalar.Int{}, f.Int(c.scale, 0)
+	offset, scale := number.Int{}, f.Int(c.scale, 0)
 	if c.offset != nil {
 		offset = f.Int(c.offset, 0)
 	}
 	for i := range len(src) / f.Size {
-		var middle, result scalar.Int
+		var middle, result number.Int
 		var first, second bool
 		if n := f.Int(src, i); encode {
 			middle, first = n.Add(offset.Neg())

@@ -2,7 +2,6 @@ package inspect
 
 import (
 	"bytes"
-	"encoding/binary"
 	"math"
 	"slices"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/codecs/vlen"
 	"github.com/zarr/zarr/internal/element"
+	"github.com/zarr/zarr/internal/element/number"
 )
 
 // A Tolerance lets the numbers a and b count as equal where |a-b| <= Absolute + Relative*|b|.
@@ -20,21 +20,24 @@ type equality func(a, b []byte) bool
 
 // equality returns nil for types that have no value in common.
 func (tol Tolerance) equality(a, b dtype.Type) equality {
-	isNumber := func(t dtype.Type) bool { return isReal(t) || t.Kind() == dtype.KindComplex }
+	partA, partB := number.Of(number.Part(a)), number.Of(number.Part(b))
+	numbers := partA != nil && partB != nil && !number.IsTime(a) && !number.IsTime(b)
 	switch {
-	case isReal(a) && isReal(b):
-		readA, readB := realReader(a), realReader(b)
+	case numbers && partA.Type == a && partB.Type == b:
 		return func(p, q []byte) bool {
-			y := readB(q)
-			d := readA(p).distance(y)
-			return d == 0 || tol.allows(d, math.Abs(y.near))
+			x, y := partA.Load(p, 0), partB.Load(q, 0)
+			if x == y {
+				return true
+			}
+			d := x.Distance(y)
+			return d == 0 || tol.allows(d, math.Abs(y.Float()))
 		}
-	case isNumber(a) && isNumber(b):
-		readA, readB := complexReader(a), complexReader(b)
+	case numbers:
 		return func(p, q []byte) bool {
-			x, y := readA(p), readB(q)
-			d := math.Hypot(x[0].distance(y[0]), x[1].distance(y[1]))
-			return d == 0 || tol.allows(d, math.Hypot(y[0].near, y[1].near))
+			reA, imA := partA.LoadComplex(p)
+			reB, imB := partB.LoadComplex(q)
+			d := math.Hypot(reA.Distance(reB), imA.Distance(imB))
+			return d == 0 || tol.allows(d, math.Hypot(reB.Float(), imB.Float()))
 		}
 	case a.Kind() == dtype.KindStruct && b.Kind() == dtype.KindStruct:
 		return tol.structs(a.Fields(), b.Fields())
@@ -49,11 +52,8 @@ func (tol Tolerance) equality(a, b dtype.Type) equality {
 	}
 	// Text of other lengths, and times in other units.
 	return func(p, q []byte) bool {
-		converted, given := element.Make(a, 1), dtype.Values{Bytes: q}
-		if b.Size() == 0 {
-			given = dtype.Values{Strings: []string{string(q)}}
-		}
-		return element.Convert(a, converted, b, given) == nil && bytes.Equal(p, elementBytes(a, converted, 0))
+		converted := element.Make(a, 1)
+		return element.Convert(a, converted, b, element.Single(b, q)) == nil && bytes.Equal(p, element.At(a, converted, 0))
 	}
 }
 
@@ -79,7 +79,7 @@ func exampleOf(t dtype.Type, v dtype.Values, i int) jsondoc.Value {
 
 // allows never lets a NaN or an infinity near anything but itself.
 func (tol Tolerance) allows(distance, size float64) bool {
-	if math.IsNaN(size) || math.IsInf(size, 0) {
+	if !number.IsFinite(size) {
 		size = 0 // of a complex number with one such part
 	}
 	return distance <= tol.Absolute+tol.Relative*size && !math.IsInf(distance, 0)
@@ -97,7 +97,8 @@ func (tol Tolerance) structs(a, b []dtype.Field) equality {
 			return nil
 		}
 		g := b[at]
-		equal, sizeA, sizeB := tol.runs(f.Type, g.Type), f.Len()*f.Type.Size(), g.Len()*g.Type.Size()
+		equal := tol.runs(f.Type, g.Type)
+		sizeA, sizeB := f.Len()*f.Type.Size(), g.Len()*g.Type.Size()
 		if equal == nil {
 			return nil
 		}
@@ -110,7 +111,8 @@ func (tol Tolerance) structs(a, b []dtype.Field) equality {
 
 // runs compares any number of packed elements of a fixed size.
 func (tol Tolerance) runs(a, b dtype.Type) equality {
-	equal, sizeA, sizeB := tol.equality(a, b), a.Size(), b.Size()
+	equal := tol.equality(a, b)
+	sizeA, sizeB := a.Size(), b.Size()
 	if equal == nil {
 		return nil
 	}
@@ -124,68 +126,4 @@ func (tol Tolerance) runs(a, b dtype.Type) equality {
 	}
 }
 
-func elementBytes(t dtype.Type, v dtype.Values, i int) []byte {
-	if size := t.Size(); size > 0 {
-		return v.Bytes[i*size:][:size]
-	}
-	return []byte(v.Strings[i])
-}
-
-// A number is any integer or float exactly: the nearest float64, and what that misses.
-type number struct{ near, rest float64 }
-
-// distance is 0 between two NaNs, and NaN between one and anything else.
-func (x number) distance(y number) float64 {
-	if x == y || math.IsNaN(x.near) && math.IsNaN(y.near) {
-		return 0
-	}
-	return math.Abs((x.near - y.near) + (x.rest - y.rest))
-}
-
-// fromHalves adds the upper and the lower 32 bits of an integer.
-func fromHalves(upper, lower float64) number {
-	near := upper*(1<<32) + lower
-	return number{near, lower - (near - upper*(1<<32))}
-}
-
-func realReader(t dtype.Type) func([]byte) number {
-	size := t.Size()
-	load := func(b []byte) uint64 {
-		switch size {
-		case 1:
-			return uint64(b[0])
-		case 2:
-			return uint64(binary.LittleEndian.Uint16(b))
-		case 4:
-			return uint64(binary.LittleEndian.Uint32(b))
-		}
-		return binary.LittleEndian.Uint64(b)
-	}
-	format, isFloat := element.FloatOf(t)
-	switch {
-	case t == dtype.Float32:
-		return func(b []byte) number { return number{near: float64(math.Float32frombits(uint32(load(b))))} }
-	case t == dtype.Float64:
-		return func(b []byte) number { return number{near: math.Float64frombits(load(b))} }
-	case isFloat:
-		return func(b []byte) number { return number{near: format.Decode(load(b))} }
-	case t.Kind() == dtype.KindInt:
-		return func(b []byte) number {
-			n := int64(load(b)<<(64-8*size)) >> (64 - 8*size)
-			return fromHalves(float64(n>>32), float64(uint32(n)))
-		}
-	}
-	return func(b []byte) number {
-		n := load(b)
-		return fromHalves(float64(n>>32), float64(uint32(n)))
-	}
-}
-
-func complexReader(t dtype.Type) func([]byte) [2]number {
-	if t.Kind() != dtype.KindComplex {
-		part := realReader(t)
-		return func(b []byte) [2]number { return [2]number{part(b)} }
-	}
-	part := realReader(t.Elem())
-	return func(b []byte) [2]number { return [2]number{part(b), part(b[len(b)/2:])} }
-}
+func elementBytes(t dtype.Type, v dtype.Values, i int) []byte { return element.At(t, v, i) }

@@ -12,6 +12,7 @@ import (
 	"github.com/zarr/zarr/internal/base/buffer"
 	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/element"
+	"github.com/zarr/zarr/internal/element/number"
 )
 
 // A Summary describes values of one type. What they do not have is nil.
@@ -38,12 +39,9 @@ type tally struct {
 	mu          sync.Mutex
 	valid, nans big.Int
 	sum         *big.Float
-	low, high   *big.Float // of numbers
-	first, last []byte     // of text and bytes
+	low, high   number.Value // of numbers
+	first, last []byte       // of text and bytes
 }
-
-// exact returns a zero with the bits to hold any sum of float64s.
-func exact() *big.Float { return new(big.Float).SetPrec(2400) }
 
 func newTally(t dtype.Type) *tally {
 	fields := t.Fields()
@@ -53,10 +51,11 @@ func newTally(t dtype.Type) *tally {
 	case dtype.KindList:
 		fields = []dtype.Field{{Name: "items", Type: part}}
 	}
-	out := &tally{Field: dtype.Field{Type: t}, sum: exact()}
+	out := &tally{Field: dtype.Field{Type: t}, sum: number.NewSum()}
 	for _, f := range fields {
 		part := newTally(f.Type)
-		part.Field, out.parts = f, append(out.parts, part)
+		part.Field = f
+		out.parts = append(out.parts, part)
 	}
 	return out
 }
@@ -77,9 +76,9 @@ func (t *tally) add(values dtype.Values, times *big.Int) {
 			part.add(dtype.Values{Bytes: column}, times)
 			buffer.Put(column)
 		}
-	case isNumeric(t.Type):
-		for from := 0; from < n; from += maxRun {
-			t.merge(reduce(t.Type, element.Slice(t.Type, values, from, min(from+maxRun, n))), times)
+	case number.Of(t.Type) != nil:
+		for run := range slices.Chunk(values.Bytes, number.MaxRun*t.Type.Size()) {
+			t.merge(number.Reduce(t.Type, run), times)
 		}
 	case t.Type.Size() == 0:
 		t.mergeText([]byte(slices.Min(values.Strings)), []byte(slices.Max(values.Strings)))
@@ -96,26 +95,21 @@ func (t *tally) add(values dtype.Values, times *big.Int) {
 	}
 }
 
-func (t *tally) merge(r reduction, times *big.Int) {
+func (t *tally) merge(r number.Reduction, times *big.Int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.nans.Add(&t.nans, new(big.Int).Mul(big.NewInt(r.nans), times))
-	if r.valid == 0 {
+	t.nans.Add(&t.nans, new(big.Int).Mul(big.NewInt(r.NaNs), times))
+	if r.Valid == 0 {
 		return
 	}
-	t.valid.Add(&t.valid, new(big.Int).Mul(big.NewInt(r.valid), times))
-	t.sum.Add(t.sum, r.sum.Mul(r.sum, new(big.Float).SetInt(times)))
-	if t.low == nil || less(r.low, t.low) {
-		t.low = r.low
+	if t.valid.Sign() == 0 || r.Low.Less(t.low) {
+		t.low = r.Low
 	}
-	if t.high == nil || less(t.high, r.high) {
-		t.high = r.high
+	if t.valid.Sign() == 0 || t.high.Less(r.High) {
+		t.high = r.High
 	}
-}
-
-// less puts -0 before 0, so that the order of the blocks cannot show.
-func less(x, y *big.Float) bool {
-	return x.Cmp(y) < 0 || x.Signbit() && !y.Signbit()
+	t.valid.Add(&t.valid, new(big.Int).Mul(big.NewInt(r.Valid), times))
+	t.sum.Add(t.sum, r.Sum.Mul(r.Sum, new(big.Float).SetInt(times)))
 }
 
 // order compares text by code points, and anything else by bytes.
@@ -146,52 +140,35 @@ func (t *tally) summary() Summary {
 		s.NaNs = &t.nans
 	}
 	switch {
-	case t.first != nil && t.Type.Size() == 0:
-		both := dtype.Values{Strings: []string{string(t.first), string(t.last)}}
-		s.Min, s.Max = element.AppendJSON(nil, t.Type, both, 0), element.AppendJSON(nil, t.Type, both, 1)
 	case t.first != nil:
-		both := dtype.Values{Bytes: slices.Concat(t.first, t.last)}
-		s.Min, s.Max = element.AppendJSON(nil, t.Type, both, 0), element.AppendJSON(nil, t.Type, both, 1)
-	case t.low != nil:
-		s.Min, s.Max, s.Mean = formatNumber(t.Type, t.low), formatNumber(t.Type, t.high), t.mean()
+		s.Min = element.AppendJSON(nil, t.Type, element.Single(t.Type, t.first), 0)
+		s.Max = element.AppendJSON(nil, t.Type, element.Single(t.Type, t.last), 0)
+	case t.valid.Sign() > 0:
+		s.Min, s.Max = numberJSON(t.Type, t.low), numberJSON(t.Type, t.high)
+		s.Mean = t.mean()
 	}
 	return s
 }
 
 // mean is a float64, or for times the nearest time.
 func (t *tally) mean() jsondoc.Value {
-	mean := exact().Quo(t.sum, new(big.Float).SetInt(&t.valid))
-	if isTime(t.Type) {
-		return formatNumber(t.Type, mean.Add(mean, big.NewFloat(float64(mean.Sign())/2)))
+	mean := number.NewSum().Quo(t.sum, new(big.Float).SetInt(&t.valid))
+	if number.IsTime(t.Type) {
+		count, _ := mean.Add(mean, big.NewFloat(float64(mean.Sign())/2)).Int64()
+		return numberJSON(t.Type, number.IntOf(count).Value())
 	}
 	x, _ := mean.Float64()
-	for _, end := range []*big.Float{t.low, t.high} {
-		if end.IsInf() {
-			x += math.Inf(end.Sign())
+	for _, end := range []float64{t.low.Float(), t.high.Float()} {
+		if math.IsInf(end, 0) {
+			x += end
 		}
 	}
-	return element.AppendJSON(nil, dtype.Float64, dtype.Values{Bytes: buffer.Bytes([]float64{x})}, 0)
+	return numberJSON(dtype.Float64, number.FloatValue(x))
 }
 
-// formatNumber writes x, without any fraction unless t is a float, as an element of t.
-func formatNumber(t dtype.Type, x *big.Float) jsondoc.Value {
-	bits, _ := x.Uint64()
-	if format, ok := element.FloatOf(t); ok {
-		f, _ := x.Float64()
-		bits, _ = format.Encode(f, element.NearestEven)
-	} else if x.Sign() < 0 {
-		n, _ := x.Int64()
-		bits = uint64(n)
-	}
-	return element.AppendJSON(nil, t, dtype.Values{Bytes: buffer.Bytes([]uint64{bits})[:t.Size()]}, 0)
+// numberJSON writes v, which t holds, as an element of t.
+func numberJSON(t dtype.Type, v number.Value) jsondoc.Value {
+	one := element.Make(t, 1)
+	number.Of(t).StoreExact(one.Bytes, 0, v)
+	return element.AppendJSON(nil, t, one, 0)
 }
-
-func isTime(t dtype.Type) bool {
-	return t.Kind() == dtype.KindDatetime || t.Kind() == dtype.KindTimedelta
-}
-
-func isReal(t dtype.Type) bool {
-	return slices.Contains([]dtype.Kind{dtype.KindBool, dtype.KindInt, dtype.KindUint, dtype.KindFloat}, t.Kind())
-}
-
-func isNumeric(t dtype.Type) bool { return isReal(t) || isTime(t) }

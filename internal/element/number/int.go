@@ -1,7 +1,6 @@
-package scalar
+package number
 
 import (
-	"encoding/binary"
 	"math"
 	"math/bits"
 )
@@ -13,6 +12,14 @@ type Int struct {
 }
 
 func signed(abs uint64, negative bool) Int { return Int{abs, negative && abs != 0} }
+
+// IntOf returns n as an Int.
+func IntOf[T int64 | uint64](n T) Int {
+	if n < 0 {
+		return Int{-uint64(n), true}
+	}
+	return Int{Abs: uint64(n)}
+}
 
 // Neg returns -n.
 func (n Int) Neg() Int { return signed(n.Abs, !n.Negative) }
@@ -61,26 +68,29 @@ func Truncate(x float64) (Int, bool) {
 }
 
 // Int returns number i of src, which holds integers.
-func (f *Format) Int(src []byte, i int) Int {
-	word, above := Word(src, f.Size, i), f.above&63
-	if n := int64(word<<above) >> above; f.signed && n < 0 {
+func (f *Format) Int(src []byte, i int) Int { return f.intOf(Word(src, f.Size, i)) }
+
+func (f *Format) intOf(word uint64) Int {
+	unused := f.unused & 63
+	if n := int64(word<<unused) >> unused; f.signed && n < 0 {
 		return Int{-uint64(n), true}
 	}
-	return Int{Abs: word << above >> above}
+	return Int{Abs: word << unused >> unused}
 }
 
 // SetInt stores the lowest bits of n, in two's complement, as number i of dst.
-func (f *Format) SetInt(dst []byte, i int, n Int) {
-	word, above := n.Abs, f.above&63
+func (f *Format) SetInt(dst []byte, i int, n Int) { SetWord(dst, f.Size, i, f.wordOf(n)) }
+
+func (f *Format) wordOf(n Int) uint64 {
+	word := n.Abs
 	if n.Negative {
 		word = -word
 	}
+	unused := f.unused & 63
 	if f.signed {
-		word = uint64(int64(word<<above) >> above)
-	} else {
-		word = word << above >> above
+		return uint64(int64(word<<unused) >> unused)
 	}
-	SetWord(dst, f.Size, i, word)
+	return word << unused >> unused
 }
 
 // Limit returns the least or the greatest integer of the type.
@@ -96,30 +106,3 @@ func (f *Format) Limit(negative bool) Int {
 
 // Holds reports whether n is in the range of an integer type.
 func (f *Format) Holds(n Int) bool { return n.Abs <= f.Limit(n.Negative).Abs }
-
-// Word returns the bits of number i of src, where each has size bytes.
-func Word(src []byte, size, i int) uint64 {
-	switch size {
-	case 1:
-		return uint64(src[i])
-	case 2:
-		return uint64(binary.LittleEndian.Uint16(src[2*i:]))
-	case 4:
-		return uint64(binary.LittleEndian.Uint32(src[4*i:]))
-	}
-	return binary.LittleEndian.Uint64(src[8*i:])
-}
-
-// SetWord sets the bits that Word returns.
-func SetWord(dst []byte, size, i int, word uint64) {
-	switch size {
-	case 1:
-		dst[i] = byte(word)
-	case 2:
-		binary.LittleEndian.PutUint16(dst[2*i:], uint16(word))
-	case 4:
-		binary.LittleEndian.PutUint32(dst[4*i:], uint32(word))
-	default:
-		binary.LittleEndian.PutUint64(dst[8*i:], word)
-	}
-}

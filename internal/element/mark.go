@@ -1,13 +1,11 @@
-package scalar
+package element
 
 import (
 	"bytes"
 	"fmt"
-	"math"
 	"slices"
 
-	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/element"
+	"github.com/zarr/zarr/internal/element/number"
 )
 
 // IsMark reports whether a fill value is one that was chosen, as to mark what is missing.
@@ -18,16 +16,14 @@ func IsMark(fill []byte) bool {
 }
 
 // Same reports whether two elements of t are equal, taking one NaN for another.
-func Same(t dtype.Type, a, b []byte) bool {
-	if t.Kind() == dtype.KindComplex {
-		half := len(a) / 2
-		return Same(t.Elem(), a[:half], b[:half]) && Same(t.Elem(), a[half:], b[half:])
+func Same(t Type, a, b []byte) bool {
+	part := number.Of(number.Part(t))
+	if part == nil || !part.IsFloat {
+		return bytes.Equal(a, b)
 	}
-	if f := Of(t); f != nil && f.IsFloat {
-		x, y := f.Float(a, 0), f.Float(b, 0)
-		return x == y || math.IsNaN(x) && math.IsNaN(y)
-	}
-	return bytes.Equal(a, b)
+	reA, imA := part.LoadComplex(a)
+	reB, imB := part.LoadComplex(b)
+	return reA.Equal(reB) && imA.Equal(imB)
 }
 
 // A LostMark is a fill value that a codec would give back as another value. The zero
@@ -38,12 +34,11 @@ type LostMark struct {
 }
 
 // MarkLost compares a fill value of type t with what encoding and decoding make of it.
-func MarkLost(t dtype.Type, fill, back []byte) LostMark {
+func MarkLost(t Type, fill, back []byte) LostMark {
 	if !IsMark(fill) || Same(t, fill, back) {
 		return LostMark{}
 	}
-	text := func(b []byte) []byte { return element.AppendJSON(nil, t, element.Values{Bytes: b}, 0) }
-	return LostMark{fill, fmt.Errorf("the fill value %.80s, which unwritten elements hold too, would read back as %.80s", text(fill), text(back))}
+	return LostMark{fill, fmt.Errorf("the fill value %.80s, which unwritten elements hold too, would read back as %.80s", appendJSON(nil, t, fill), appendJSON(nil, t, back))}
 }
 
 // Check fails if the fill value is among the elements of src.

@@ -1,14 +1,10 @@
-package scalar
+package number
 
 import (
 	"math"
 
 	"github.com/zarr/zarr/internal/base/buffer"
-	"github.com/zarr/zarr/internal/element"
 )
-
-// IsFinite reports whether x is neither an infinity nor NaN.
-func IsFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 
 // Nearest returns what a float type makes of the result of a sum, product or
 // quotient: a float64 is wide enough that rounding twice does no harm. A result
@@ -24,8 +20,8 @@ func (f *Format) Nearest(x float64) float64 {
 }
 
 func (f *Format) nearestNarrow(x float64) float64 {
-	if pattern, ok := f.Bits.Encode(x, element.NearestEven); ok {
-		return f.Bits.Decode(pattern)
+	if pattern, ok := f.Encode(x, NearestEven); ok {
+		return f.Decode(pattern)
 	}
 	return math.Copysign(math.Inf(1), x)
 }
@@ -35,7 +31,7 @@ func (f *Format) Float(src []byte, i int) float64 {
 	if !f.IsFloat {
 		return f.Int(src, i).Float()
 	}
-	return f.Bits.Decode(Word(src, f.Size, i))
+	return f.Decode(Word(src, f.Size, i))
 }
 
 // SetFloat stores the nearest to x as number i of dst, which holds floats.
@@ -46,7 +42,7 @@ func (f *Format) SetFloat(dst []byte, i int, x float64) {
 	case 4:
 		SetWord(dst, 4, i, uint64(math.Float32bits(float32(x))))
 	default:
-		pattern, _ := f.Bits.Encode(x, element.NearestEven)
+		pattern, _ := f.Encode(x, NearestEven)
 		SetWord(dst, f.Size, i, pattern)
 	}
 }
@@ -55,11 +51,11 @@ func (f *Format) SetFloat(dst []byte, i int, x float64) {
 // block, which it may change, and the index of its first number.
 func (f *Format) Blocks(src []byte, do func(block []float64, start int) error) error {
 	count := len(src) / f.Size
+	widen := castTo[float64](f)
 	room := make([]float64, min(count, 512))
 	for start := 0; start < count; start += len(room) {
 		block := room[:min(len(room), count-start)]
-		// Format admits only the types for which this cannot fail.
-		_ = element.ToFloat64(block, f.Type, element.Values{Bytes: src[start*f.Size:][:len(block)*f.Size]})
+		widen(buffer.Bytes(block), src[start*f.Size:][:len(block)*f.Size])
 		if err := do(block, start); err != nil {
 			return err
 		}
@@ -73,10 +69,7 @@ func (f *Format) SetFloats(dst []byte, start int, block []float64) {
 	case 8:
 		copy(buffer.As[float64](dst)[start:], block)
 	case 4:
-		out := buffer.As[float32](dst)[start:][:len(block)]
-		for i, x := range block {
-			out[i] = float32(x)
-		}
+		castSlice[float32, float64](dst[4*start:], buffer.Bytes(block))
 	default:
 		for i, x := range block {
 			f.SetFloat(dst, start+i, x)

@@ -1,10 +1,8 @@
-package element
+package number
 
 import (
 	"math"
 	"math/bits"
-
-	"github.com/zarr/zarr/dtype"
 )
 
 // A Rounding chooses between the two values that lie around an exact one.
@@ -19,13 +17,6 @@ const (
 	TowardsNegative
 )
 
-// A Float is a floating-point format. A value's bits are the low ones of a uint64.
-type Float struct {
-	exponent, mantissa uint // widths in bits
-	bias               int
-	family             family
-}
-
 // A family is what a format does with its special patterns.
 type family uint8
 
@@ -37,57 +28,17 @@ const (
 	powerOfTwo                 // no sign and no zero; all ones is NaN
 )
 
-// FloatOf returns the format of t, if that is a type of real floats.
-func FloatOf(t Type) (Float, bool) {
-	if t.Kind() != dtype.KindFloat {
-		return Float{}, false
-	}
-	switch t.String() {
-	case "float64":
-		return Float{11, 52, 1023, ieee}, true
-	case "float32":
-		return Float{8, 23, 127, ieee}, true
-	case "float16":
-		return Float{5, 10, 15, ieee}, true
-	case "bfloat16":
-		return Float{8, 7, 127, ieee}, true
-	case "float8_e3m4":
-		return Float{3, 4, 3, ieee}, true
-	case "float8_e4m3":
-		return Float{4, 3, 7, ieee}, true
-	case "float8_e5m2":
-		return Float{5, 2, 15, ieee}, true
-	case "float8_e4m3fn":
-		return Float{4, 3, 7, finiteNaN}, true
-	case "float8_e4m3fnuz":
-		return Float{4, 3, 8, unsignedZero}, true
-	case "float8_e4m3b11fnuz":
-		return Float{4, 3, 11, unsignedZero}, true
-	case "float8_e5m2fnuz":
-		return Float{5, 2, 16, unsignedZero}, true
-	case "float8_e8m0fnu":
-		return Float{8, 0, 127, powerOfTwo}, true
-	case "float6_e2m3fn":
-		return Float{2, 3, 1, finite}, true
-	case "float6_e3m2fn":
-		return Float{3, 2, 3, finite}, true
-	case "float4_e2m1fn":
-		return Float{2, 1, 1, finite}, true
-	}
-	return Float{}, false
-}
+// IsFinite reports whether x is neither an infinity nor NaN.
+func IsFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 
 // Mantissa returns the number of bits that are stored of the significand.
-func (f Float) Mantissa() int { return int(f.mantissa) }
+func (f *Format) Mantissa() int { return int(f.mantissa) }
 
 // HasInf reports whether the format has infinities.
-func (f Float) HasInf() bool { return f.family == ieee }
-
-// Max returns the largest finite value.
-func (f Float) Max() float64 { return f.Decode(f.largest()) }
+func (f *Format) HasInf() bool { return f.family == ieee }
 
 // NaN returns the pattern that Zarr calls "NaN", if the format has one.
-func (f Float) NaN() (pattern uint64, ok bool) {
+func (f *Format) NaN() (pattern uint64, ok bool) {
 	switch f.family {
 	case ieee:
 		return f.largest() + 1 + 1<<(f.mantissa-1), true
@@ -100,9 +51,9 @@ func (f Float) NaN() (pattern uint64, ok bool) {
 }
 
 // sign is the bit above the exponent.
-func (f Float) sign() uint64 { return 1 << (f.exponent + f.mantissa) }
+func (f *Format) sign() uint64 { return 1 << (f.exponent + f.mantissa) }
 
-func (f Float) largest() uint64 {
+func (f *Format) largest() uint64 {
 	switch f.family {
 	case ieee:
 		return f.sign() - 1<<f.mantissa - 1
@@ -112,8 +63,8 @@ func (f Float) largest() uint64 {
 	return f.sign() - 1
 }
 
-// Decode returns the value of a pattern, which is always exact.
-func (f Float) Decode(pattern uint64) float64 {
+// Decode returns the value of a float's bits, which is always exact.
+func (f *Format) Decode(pattern uint64) float64 {
 	switch f.mantissa {
 	case 52:
 		return math.Float64frombits(pattern)
@@ -141,12 +92,12 @@ func (f Float) Decode(pattern uint64) float64 {
 
 func pow2(n int) float64 { return math.Float64frombits(uint64(n+1023) << 52) }
 
-// Encode rounds x to the format. Every NaN becomes the one of [Float.NaN].
+// Encode rounds x to a format of floats. Every NaN becomes the one of [Format.NaN].
 //
 // ok is false if the rounded value is out of range, or is a NaN or an infinity
 // that the format lacks. Except for a NaN, the pattern is then the end of the
 // range on that side, which is an infinity where there is one.
-func (f Float) Encode(x float64, r Rounding) (pattern uint64, ok bool) {
+func (f *Format) Encode(x float64, r Rounding) (pattern uint64, ok bool) {
 	negative := math.Signbit(x)
 	switch {
 	case math.IsNaN(x):
@@ -158,22 +109,25 @@ func (f Float) Encode(x float64, r Rounding) (pattern uint64, ok bool) {
 	return f.round(negative, uint64(fraction*(1<<53)), exponent-53, r)
 }
 
-// EncodeInt is Encode for an integer, which a float64 could not always hold.
-func (f Float) EncodeInt(negative bool, magnitude uint64, r Rounding) (pattern uint64, ok bool) {
-	return f.round(negative && magnitude != 0, magnitude, 0, r)
+// encode is Encode for an integer too, which a float64 could not always hold.
+func (f *Format) encode(v Value, r Rounding) (pattern uint64, ok bool) {
+	if v.isFloat {
+		return f.Encode(v.float, r)
+	}
+	return f.round(v.integer.Negative, v.integer.Abs, 0, r)
 }
 
-func (f Float) beyond(negative bool) uint64 {
+func (f *Format) beyond(negative bool) uint64 {
 	switch {
 	case f.family == powerOfTwo && negative:
 		return 0
 	case f.family == ieee:
-		return f.signed(negative, f.largest()+1)
+		return f.withSign(negative, f.largest()+1)
 	}
-	return f.signed(negative, f.largest())
+	return f.withSign(negative, f.largest())
 }
 
-func (f Float) signed(negative bool, pattern uint64) uint64 {
+func (f *Format) withSign(negative bool, pattern uint64) uint64 {
 	if negative && (pattern != 0 || f.family != unsignedZero) {
 		return pattern | f.sign()
 	}
@@ -181,15 +135,16 @@ func (f Float) signed(negative bool, pattern uint64) uint64 {
 }
 
 // round encodes m times two to the power of e.
-func (f Float) round(negative bool, m uint64, e int, r Rounding) (uint64, bool) {
+func (f *Format) round(negative bool, m uint64, e int, r Rounding) (uint64, bool) {
 	lowest := 1 - f.bias
 	if f.family == powerOfTwo {
-		if lowest--; negative || m == 0 {
+		if negative || m == 0 {
 			return 0, false
 		}
+		lowest--
 	}
 	if m == 0 {
-		return f.signed(negative, 0), true
+		return f.withSign(negative, 0), true
 	}
 	top := max(bits.Len64(m)-1+e, lowest)
 	// A significand that rounds up to the next power of two carries into the exponent.
@@ -203,7 +158,21 @@ func (f Float) round(negative bool, m uint64, e int, r Rounding) (uint64, bool) 
 	if pattern > f.largest() {
 		return f.beyond(negative), false
 	}
-	return f.signed(negative, pattern), true
+	return f.withSign(negative, pattern), true
+}
+
+func (r Rounding) toInteger(x float64) float64 {
+	switch r {
+	case NearestAway:
+		return math.Round(x)
+	case TowardsZero:
+		return math.Trunc(x)
+	case TowardsPositive:
+		return math.Ceil(x)
+	case TowardsNegative:
+		return math.Floor(x)
+	}
+	return math.RoundToEven(x)
 }
 
 // shift divides the magnitude m by two to the power of n.

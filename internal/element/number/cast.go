@@ -1,71 +1,35 @@
-package element
+package number
 
 import (
-	"fmt"
 	"math"
 
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/buffer"
 )
 
-// ToFloat64 sets dst to the nearest values to those of src, for statistics and
-// pictures. A bool is 0 or 1, a time is its count, and NaT is NaN. Other types
-// than these and the real numbers are an error, also when src is empty.
-func ToFloat64(dst []float64, t Type, src Values) error {
-	if !isReal(t) && !isTemporal(t) && t != dtype.Bool {
-		return fmt.Errorf("the values of %s are not real numbers", t)
-	}
-	if err := sameLength(len(dst), Len(t, src)); err != nil {
-		return err
-	}
-	if !isTemporal(t) {
-		castTo[float64](t)(buffer.Bytes(dst), src.Bytes)
-		return nil
-	}
-	for i, count := range buffer.As[int64](src.Bytes) {
-		if dst[i] = float64(count); count == dtype.NaT {
-			dst[i] = math.NaN()
-		}
-	}
-	return nil
-}
-
 type native interface {
 	int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64 | float32 | float64
 }
 
-// A cast converts real numbers as Go does, without a check.
-type cast func(dst, src []byte)
+// A Cast converts a slice of numbers as Go does, without a check.
+type Cast func(dst, src []byte)
 
-// castOf returns nil if Go has no type like to.
-func castOf(to, from Type) cast {
-	switch to {
-	case dtype.Int8:
-		return castTo[int8](from)
-	case dtype.Int16:
-		return castTo[int16](from)
-	case dtype.Int32:
-		return castTo[int32](from)
-	case dtype.Int64:
-		return castTo[int64](from)
-	case dtype.Uint8:
-		return castTo[uint8](from)
-	case dtype.Uint16:
-		return castTo[uint16](from)
-	case dtype.Uint32:
-		return castTo[uint32](from)
-	case dtype.Uint64:
-		return castTo[uint64](from)
-	case dtype.Float32:
-		return castTo[float32](from)
-	case dtype.Float64:
-		return castTo[float64](from)
+var casts = map[dtype.Type]func(from *Format) Cast{
+	dtype.Int8: castTo[int8], dtype.Int16: castTo[int16], dtype.Int32: castTo[int32], dtype.Int64: castTo[int64],
+	dtype.Uint8: castTo[uint8], dtype.Uint16: castTo[uint16], dtype.Uint32: castTo[uint32], dtype.Uint64: castTo[uint64],
+	dtype.Float32: castTo[float32], dtype.Float64: castTo[float64],
+}
+
+// CastTo returns nil if Go has no type like to.
+func (f *Format) CastTo(to dtype.Type) Cast {
+	if castFrom := casts[to]; castFrom != nil {
+		return castFrom(f)
 	}
 	return nil
 }
 
-func castTo[D native](from Type) cast {
-	switch from {
+func castTo[D native](from *Format) Cast {
+	switch from.Type {
 	case dtype.Int16:
 		return castSlice[D, int16]
 	case dtype.Int32:
@@ -87,15 +51,15 @@ func castTo[D native](from Type) cast {
 	case dtype.BFloat16:
 		return castBFloats[D]
 	}
-	if format, ok := FloatOf(from); ok {
+	if from.IsFloat {
 		return func(dst, src []byte) {
 			out := buffer.As[D](dst)
 			for i, x := range src {
-				out[i] = D(format.Decode(uint64(x)))
+				out[i] = D(from.Decode(uint64(x)))
 			}
 		}
 	}
-	if from.Kind() == dtype.KindInt {
+	if from.signed {
 		return castSlice[D, int8]
 	}
 	return castSlice[D, uint8]
