@@ -60,5 +60,5 @@ func (g *Group) Consolidate(ctx context.Context) error {
 
 // RemoveConsolidated drops the group's consolidated metadata, if it has any.
 func (g *Group) RemoveConsolidated(ctx context.Context) error {
-	return g.core().Env().Tree.RemoveCopy(ctx, g.Path())
+	return g.core().Env().Tree.RemoveConsolidated(ctx, g.Path())
 }

@@ -44,7 +44,8 @@ func (env *Env) Create(ctx context.Context, path string, build func(format int) 
 
 // checkVacant fails if a new array would show what an earlier one left, or hide other nodes.
 func (n *Node) checkVacant(ctx context.Context) error {
-	e, tree := n.Entry(), n.env.Tree
+	e := n.Entry()
+	tree := n.env.Tree
 	if !e.Array || !tree.Store.Capabilities().List {
 		return nil
 	}

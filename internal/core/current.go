@@ -12,58 +12,85 @@ import (
 	"github.com/zarr/zarr/internal/hierarchy"
 )
 
-// Current returns the nodes of a walk, its root first, with their own documents wherever
-// those can be fetched, so that a consolidated copy serves only for the names. It fails
-// if the store's listing shows a node that the copy hides.
-func Current(ctx context.Context, nodes []*Node) ([]*Node, error) {
-	root, env := nodes[0].Entry(), nodes[0].env
-	consolidated := root.InlineCopy() != nil || slices.ContainsFunc(nodes, func(n *Node) bool { return n.Entry().Copied })
-	if env.Options.Mode != hierarchy.Auto || !consolidated {
-		return nodes, nil
+// A Found is a node that a bulk job works on.
+type Found struct {
+	Member
+	Name   string     // its path from the root of the job
+	Listed *meta.Node // its documents as the walk gave them, which may be consolidated ones
+}
+
+// Snapshot returns the node and all below it, each group before its members. Each has its own
+// documents wherever those can be fetched, so that consolidated metadata serves only for the names.
+//
+// If a node does not open, the others stay as they were listed, since the job fails in any case.
+// If stale consolidated metadata hides a node, there is only the root with that error, since any
+// result would mislead.
+func (n *Node) Snapshot(ctx context.Context) []Found {
+	root := n.Entry()
+	var nodes []Found
+	consolidated := root.InlineCopy() != nil
+	failed := false
+	for m := range n.Walk(ctx) {
+		f := Found{Member: m, Name: meta.Relative(root.Path, m.Path)}
+		if m.Err != nil {
+			failed = true
+		} else {
+			f.Listed = m.Node.Entry().Node
+			consolidated = consolidated || m.Node.Entry().Copied
+		}
+		nodes = append(nodes, f)
 	}
+	if consolidated && !failed && n.env.Options.Mode == hierarchy.Auto {
+		if err := n.env.takeOwnDocuments(ctx, root, nodes); err != nil {
+			return []Found{{Member: Member{Path: root.Path, Err: err}}}
+		}
+	}
+	return nodes
+}
+
+// takeOwnDocuments gives nodes their own documents in place of consolidated ones. It fails if
+// the store's listing shows a node that is not among them.
+func (env *Env) takeOwnDocuments(ctx context.Context, root *hierarchy.Entry, nodes []Found) error {
 	listed, err := listNodes(ctx, env, root)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	current := slices.Clone(nodes)
 	err = env.Tree.Budget.Each(ctx, len(nodes), func(i int) (err error) {
-		s := nodes[i].state.Load()
+		s := nodes[i].Node.state.Load()
+		if !s.entry.Copied {
+			return nil
+		}
 		docs := listed[s.entry.Path]
-		if docs == nil && s.entry.Copied {
+		if docs == nil {
 			docs, err = env.Tree.Real(ctx, s.entry.Path, s.entry.Format)
 			if docs == nil && err == nil || errors.Is(err, fs.ErrPermission) {
 				docs, err = env.Tree.OtherVersion(ctx, s.entry.Path, s.entry.Format)
 			}
 		}
-		switch {
-		case err != nil:
+		if docs == nil || err != nil {
 			return err
-		case docs == nil || !s.entry.Copied:
-		case docs.Array != s.entry.Array:
+		} else if docs.Array != s.entry.Array {
 			return s.stale("now describes another kind of node")
-		default:
-			current[i] = nodes[i].env.Node(s.entry.With(docs))
 		}
+		nodes[i].Node = env.Node(s.entry.With(docs))
 		return nil
 	})
-	if err != nil {
-		return nil, err
-	}
 	for _, n := range nodes {
-		delete(listed, n.Entry().Path)
+		delete(listed, n.Path)
 	}
-	if hidden := slices.Sorted(maps.Keys(listed)); hidden != nil {
-		missing := env.newState(&hierarchy.Entry{Path: hidden[0], Node: listed[hidden[0]], Copied: true})
-		if root.Format == 3 && missing.entry.Format == 2 {
-			return nil, fmt.Errorf("%w: a program for v2 has added %s, which the group takes in if you migrate it again", ErrStale, missing.entry.Key())
-		}
-		return nil, missing.stale("is not in it")
+	if err != nil || len(listed) == 0 {
+		return err
 	}
-	return current, nil
+	hidden := slices.Min(slices.Collect(maps.Keys(listed)))
+	missing := env.newState(&hierarchy.Entry{Path: hidden, Node: listed[hidden], Copied: true})
+	if root.Format == 3 && missing.entry.Format == 2 {
+		return fmt.Errorf("%w: a program for v2 has added %s, which the group takes in if you migrate it again", ErrStale, missing.entry.Key())
+	}
+	return missing.stale("is not in it")
 }
 
 // AsStored returns another handle on the node, with the shape and attributes that it has now.
-// It leaves a node from a consolidated copy to Current.
+// It leaves a node from consolidated metadata to Snapshot.
 func (n *Node) AsStored(ctx context.Context) (*Node, error) {
 	old := n.state.Load()
 	if old.entry.Copied || old.entry.Doc == nil || n.IsNPY() {

@@ -5,6 +5,7 @@ import (
 	"iter"
 
 	"github.com/zarr/zarr/internal/format/meta"
+	"github.com/zarr/zarr/internal/hierarchy"
 )
 
 // Child returns the node at a path below a group.
@@ -30,36 +31,41 @@ type Member struct {
 
 // Members returns the members of a group, sorted by name.
 func (n *Node) Members(ctx context.Context) []Member {
-	found, err := n.env.Tree.Members(ctx, n.Entry())
+	members, err := n.members(ctx)
 	if err != nil {
 		return []Member{{Path: n.Entry().Path, Err: err}}
-	}
-	members := make([]Member, len(found))
-	for i, m := range found {
-		if members[i] = (Member{Path: m.Path, Err: m.Err}); m.Err == nil {
-			members[i].Node = n.env.Node(m.Entry)
-		}
 	}
 	return members
 }
 
+func (n *Node) members(ctx context.Context) ([]Member, error) {
+	found, err := n.env.Tree.Members(ctx, n.Entry())
+	members := make([]Member, len(found))
+	for i, m := range found {
+		members[i] = Member{Path: m.Path, Err: m.Err}
+		if m.Entry != nil && m.Err == nil {
+			members[i].Node = n.env.Node(m.Entry)
+		}
+	}
+	return members, err
+}
+
 // Walk yields the node and then all below it, each group before its members.
 func (n *Node) Walk(ctx context.Context) iter.Seq[Member] {
-	return func(yield func(Member) bool) {
-		var visit func(m Member) bool
-		visit = func(m Member) bool {
-			if !yield(m) {
-				return false
-			}
-			if m.Err == nil {
-				for _, member := range m.Node.Members(ctx) {
-					if !visit(member) {
-						return false
-					}
-				}
-			}
-			return true
+	members := func(m Member) ([]Member, error) {
+		if m.Err != nil {
+			return nil, nil
 		}
-		visit(Member{Path: n.Entry().Path, Node: n})
+		return m.Node.members(ctx)
+	}
+	return func(yield func(Member) bool) {
+		for m, err := range hierarchy.Walk(ctx, n.env.Tree.Budget, Member{Path: n.Entry().Path, Node: n}, members) {
+			if err != nil {
+				m = Member{Path: m.Path, Err: err}
+			}
+			if !yield(m) {
+				return
+			}
+		}
 	}
 }

@@ -8,8 +8,8 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"sync"
 
-	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/base/lock"
 	"github.com/zarr/zarr/internal/convention/nczarr"
@@ -17,9 +17,6 @@ import (
 	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/store"
 )
-
-// maxNetCDFDepth stops a walk that a symbolic link has sent round in a circle.
-const maxNetCDFDepth = 32
 
 // A NetCDF is a dataset that netCDF wrote, which has its own record of each dimension's length.
 type NetCDF struct {
@@ -113,28 +110,20 @@ func (d *NetCDF) Reconcile(ctx context.Context) error {
 
 // read returns the nodes that the dataset lists, from their own documents.
 func (d *NetCDF) read(ctx context.Context) (nczarr.Dataset, error) {
-	tree, nodes := d.env.Tree, nczarr.Dataset{}
-	for depth, level := 0, []string{""}; len(level) > 0; depth++ {
-		if depth > maxNetCDFDepth {
-			return nil, fault.Limit("the depth of the hierarchy", maxNetCDFDepth)
+	var mu sync.Mutex
+	nodes := nczarr.Dataset{}
+	err := hierarchy.Drain(hierarchy.Walk(ctx, d.env.Tree.Budget, "", func(path string) (members []string, err error) {
+		n, err := d.env.Tree.Real(ctx, meta.Join(d.root, path), 2)
+		for _, name := range nczarr.Members(n) {
+			members = append(members, meta.Join(path, name))
 		}
-		found := make([]*meta.Node, len(level))
-		if err := tree.Budget.Each(ctx, len(level), func(i int) (err error) {
-			found[i], err = tree.Real(ctx, meta.Join(d.root, level[i]), 2)
-			return err
-		}); err != nil {
-			return nil, err
-		}
-		var next []string
-		for i, path := range level {
-			nodes[path] = found[i]
-			for _, name := range nczarr.Members(found[i]) {
-				next = append(next, meta.Join(path, name))
-			}
-		}
-		level = slices.Compact(slices.Sorted(slices.Values(next)))
-	}
-	return nodes, nil
+		slices.Sort(members)
+		mu.Lock()
+		defer mu.Unlock()
+		nodes[path] = n
+		return slices.Compact(members), err
+	}))
+	return nodes, err
 }
 
 // write stores the record of a node, and keeps what else has changed in it meanwhile.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/zarr/zarr/internal/base/address"
 	"github.com/zarr/zarr/internal/format/meta"
@@ -33,7 +32,8 @@ func (n *Node) CheckLinksApart(ctx context.Context, output string) error {
 	if output == "" {
 		return nil
 	}
-	area, root := address.NewArea(output), n.Entry().Path
+	area := address.NewArea(output)
+	root := n.Entry().Path
 	for m := range n.Walk(ctx) {
 		if m.Err != nil {
 			continue // the job reports it
@@ -50,7 +50,7 @@ func (n *Node) CheckLinksApart(ctx context.Context, output string) error {
 			if key, err := leadsInto(ctx, s, e.Array, area); err != nil {
 				return err
 			} else if key != "" {
-				return fmt.Errorf("%w: %s leads into it", ErrOverlap, strings.TrimPrefix(meta.Join(e.Path, key)[len(root):], "/"))
+				return fmt.Errorf("%w: %s leads into it", ErrOverlap, meta.Relative(root, meta.Join(e.Path, key)))
 			}
 		}
 	}

@@ -40,7 +40,7 @@ type Draft struct {
 func (t *Tree) PutAll(ctx context.Context, drafts []Draft) error {
 	var levels [][]Draft
 	for _, d := range drafts {
-		depth := len(ancestors(d.Path))
+		depth := meta.Depth(d.Path)
 		for len(levels) <= depth {
 			levels = append(levels, nil)
 		}
@@ -60,10 +60,10 @@ func (t *Tree) putDraft(ctx context.Context, d Draft, all []Draft) error {
 	if !d.Consolidated {
 		return t.Put(ctx, d.Path, d.Node)
 	}
-	c := meta.NewCopy(d.Format)
+	c := meta.NewConsolidated(d.Format)
 	for _, other := range all {
-		if d.Path == "" || strings.HasPrefix(other.Path+"/", d.Path+"/") {
-			c.Set(below(d.Path, other.Path), other.Node)
+		if meta.Contains(d.Path, other.Path) {
+			c.Set(meta.Relative(d.Path, other.Path), other.Node)
 		}
 	}
 	if d.Format == 3 {
@@ -72,7 +72,7 @@ func (t *Tree) putDraft(ctx context.Context, d Draft, all []Draft) error {
 	if err := t.Put(ctx, d.Path, d.Node); err != nil {
 		return err
 	}
-	return t.write(ctx, copyName(d.Path, 2), c.Value(), store.Condition{})
+	return t.write(ctx, consolidatedKey(d.Path, 2), c.Value(), store.Condition{})
 }
 
 // HasCopy reports whether a group has consolidated metadata of its own.
@@ -82,7 +82,7 @@ func (t *Tree) HasCopy(ctx context.Context, e *Entry) (bool, error) {
 		inline := e.InlineCopy()
 		return inline != nil && (e.Path == "" || len(inline.Object().Get("metadata").Object()) > 0), nil
 	}
-	found, err := t.Exists(ctx, copyName(e.Path, 2))
+	found, err := t.Exists(ctx, consolidatedKey(e.Path, 2))
 	if errors.Is(err, fs.ErrPermission) {
 		return false, nil // as a bucket that denies listing answers
 	}

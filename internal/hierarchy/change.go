@@ -201,6 +201,9 @@ func (t *Tree) Edit(ctx context.Context, e *Entry, edit func(*meta.Node) (*meta.
 	return n, err
 }
 
+// unchanged is the edit that only gives a group its first document.
+func unchanged(n *meta.Node) (*meta.Node, error) { return n, nil }
+
 // EditAttributes changes a node's attributes, starting from the real ones. It leaves it
 // to the caller to call Refresh.
 func (t *Tree) EditAttributes(ctx context.Context, e *Entry, edit func(jsondoc.Object) jsondoc.Object) (n *meta.Node, err error) {
@@ -213,18 +216,22 @@ func (t *Tree) EditAttributes(ctx context.Context, e *Entry, edit func(jsondoc.O
 	if e.Format == 3 {
 		return t.Edit(ctx, e, apply)
 	}
-	if n, err = e.Node, t.CheckRewritable(); err == nil && e.Doc == nil {
-		n, err = t.Edit(ctx, e, func(n *meta.Node) (*meta.Node, error) { return n, nil })
-	}
-	if err != nil {
+	if err := t.CheckRewritable(); err != nil {
 		return nil, err
+	}
+	n = e.Node
+	if e.Doc == nil {
+		if n, err = t.Edit(ctx, e, unchanged); err != nil {
+			return nil, err
+		}
 	}
 	base := *n
 	err = t.rewrite(ctx, meta.Join(e.Path, meta.V2Attributes), func(v jsondoc.Value, err error) (jsondoc.Value, error) {
-		if base.Attrs = v; err == nil {
-			n, err = apply(&base)
-		}
 		if err != nil {
+			return nil, err
+		}
+		base.Attrs = v
+		if n, err = apply(&base); err != nil {
 			return nil, err
 		}
 		return n.Attrs, nil

@@ -19,7 +19,7 @@ import (
 func (t *Tree) Refresh(ctx context.Context, path string, format int, deep bool) error {
 	if format == 2 || deep {
 		if err := t.refresh(ctx, path, path, format, deep, false); err != nil {
-			return notCurrent(copyName(path, format), err)
+			return notCurrent(consolidatedKey(path, format), err)
 		}
 	}
 	return t.refreshAbove(ctx, path, format, deep)
@@ -33,7 +33,7 @@ func (t *Tree) RefreshAbove(ctx context.Context, path string, format int) error 
 func (t *Tree) refreshAbove(ctx context.Context, path string, format int, deep bool) error {
 	for _, root := range slices.Backward(ancestors(path)) {
 		if err := t.refresh(ctx, root, path, format, deep, false); err != nil {
-			return notCurrent(copyName(root, format), err)
+			return notCurrent(consolidatedKey(root, format), err)
 		}
 	}
 	return t.refreshOutside(ctx, "", path, format, deep)
@@ -62,7 +62,7 @@ func (t *Tree) refreshOutside(ctx context.Context, up, path string, format int, 
 			err = outer.refresh(ctx, "", path, format, deep, false)
 		}
 		if err != nil {
-			return notCurrent(up+copyName("", format), err)
+			return notCurrent(up+consolidatedKey("", format), err)
 		}
 		if err := outer.refreshOutside(ctx, up, path, format, deep); err != nil {
 			return err
@@ -79,7 +79,7 @@ func (t *Tree) Consolidate(ctx context.Context, path string) error {
 		return err
 	}
 	if e.Doc == nil {
-		if _, err := t.Update(ctx, e, func(n *meta.Node) (*meta.Node, error) { return n, nil }); err != nil {
+		if _, err := t.Update(ctx, e, unchanged); err != nil {
 			return err
 		}
 	}
@@ -99,19 +99,19 @@ func (t *Tree) rebuild(ctx context.Context, path string, format int) error {
 	return t.RefreshAbove(ctx, path, format)
 }
 
-// RemoveCopy drops the copy of the group at path.
-func (t *Tree) RemoveCopy(ctx context.Context, path string) error {
+// RemoveConsolidated drops the copy of the group at path.
+func (t *Tree) RemoveConsolidated(ctx context.Context, path string) error {
 	e, err := t.group(ctx, path)
 	if err != nil {
 		return err
 	}
 	if e.Format == 2 {
-		err = t.Store.Delete(ctx, copyName(path, 2), store.Condition{})
+		err = t.Store.Delete(ctx, consolidatedKey(path, 2), store.Condition{})
 	} else if e.InlineCopy() != nil {
 		_, err = t.Update(ctx, e, func(n *meta.Node) (*meta.Node, error) { return n.WithInlineCopy(nil), nil })
 	}
 	if err == nil {
-		t.Fresh.Store(copyKey{path, e.Format}, func() *index { return nil })
+		t.Fresh.Store(indexKey{path, e.Format}, func() *index { return nil })
 	}
 	return err
 }
@@ -137,8 +137,8 @@ func (t *Tree) group(ctx context.Context, path string) (*Entry, error) {
 }
 
 // BuildCopy returns the consolidated metadata of a group, and writes nothing.
-func (t *Tree) BuildCopy(ctx context.Context, path string, format int) (*meta.Copy, error) {
-	c := meta.NewCopy(format)
+func (t *Tree) BuildCopy(ctx context.Context, path string, format int) (*meta.Consolidated, error) {
+	c := meta.NewConsolidated(format)
 	return c, t.update(ctx, c, path, path, true)
 }
 
@@ -149,23 +149,23 @@ func (t *Tree) BuildCopy(ctx context.Context, path string, format int) (*meta.Co
 // nothing, which is why the documents are read once more.
 func (t *Tree) refresh(ctx context.Context, root, path string, format int, deep, rebuild bool) error {
 	for {
-		var c *meta.Copy
+		var c *meta.Consolidated
 		var written jsondoc.Value
-		err := t.rewrite(ctx, copyName(root, format), func(v jsondoc.Value, err error) (jsondoc.Value, error) {
+		err := t.rewrite(ctx, consolidatedKey(root, format), func(v jsondoc.Value, err error) (jsondoc.Value, error) {
 			var group *meta.Node
 			if c = nil; format == 3 {
 				if v == nil || err != nil {
 					return nil, err
 				}
 				if group, err = meta.Parse(meta.V3, v); err != nil {
-					return nil, &fault.Corrupt{Key: copyName(root, 3), Err: err}
+					return nil, &fault.Corrupt{Key: consolidatedKey(root, 3), Err: err}
 				}
 				v = group.InlineCopy()
 			}
 			if rebuild {
-				c = meta.NewCopy(format)
+				c = meta.NewConsolidated(format)
 			} else if ix, _ := (&Tree{Warn: t.Warn}).usable(root, format, v, err); ix != nil {
-				c = ix.Copy
+				c = ix.Consolidated
 			} else {
 				return nil, nil // readers do not use it either
 			}
@@ -180,8 +180,8 @@ func (t *Tree) refresh(ctx context.Context, root, path string, format int, deep,
 		if c == nil || err != nil {
 			return err
 		}
-		t.Fresh.Store(copyKey{root, format}, sync.OnceValue(func() *index {
-			parsed, _ := meta.ParseCopy(format, written) // made from a usable copy
+		t.Fresh.Store(indexKey{root, format}, sync.OnceValue(func() *index {
+			parsed, _ := meta.ParseConsolidated(format, written) // made from a usable copy
 			return &index{root, parsed}
 		}))
 		if err := t.update(ctx, c, root, path, deep); err != nil || slices.Equal(c.Value(), written) {
@@ -191,7 +191,7 @@ func (t *Tree) refresh(ctx context.Context, root, path string, format int, deep,
 }
 
 // update sets the part of c, the copy at root, that concerns path.
-func (t *Tree) update(ctx context.Context, c *meta.Copy, root, path string, deep bool) error {
+func (t *Tree) update(ctx context.Context, c *meta.Consolidated, root, path string, deep bool) error {
 	var n *meta.Node
 	for _, folder := range append(ancestors(path), path) {
 		if len(folder) < len(root) || folder == root && c.Format == 3 {
@@ -201,12 +201,12 @@ func (t *Tree) update(ctx context.Context, c *meta.Copy, root, path string, deep
 		if n, err = t.Real(ctx, folder, c.Format); err != nil {
 			return err
 		}
-		c.Set(below(root, folder), n)
+		c.Set(meta.Relative(root, folder), n)
 	}
 	if !deep {
 		return nil
 	}
-	if c.Clear(below(root, path)); n != nil && n.Array {
+	if c.Clear(meta.Relative(root, path)); n != nil && n.Array {
 		return nil
 	}
 	entries, err := t.Descendants(ctx, path, c.Format)
@@ -223,7 +223,7 @@ func (t *Tree) update(ctx context.Context, c *meta.Copy, root, path string, deep
 		if e.Format != c.Format {
 			return errors.New(describe(e.Path) + " is of another Zarr version than its group, so one copy cannot hold both: migrate the hierarchy to v3")
 		}
-		c.Set(below(root, e.Path), e.Node)
+		c.Set(meta.Relative(root, e.Path), e.Node)
 	}
 	return err
 }

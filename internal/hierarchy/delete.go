@@ -3,9 +3,11 @@ package hierarchy
 import (
 	"context"
 	"errors"
+	"math"
 	"time"
 
 	"github.com/zarr/zarr/internal/base/address"
+	"github.com/zarr/zarr/internal/base/budget"
 	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/base/lock"
 	"github.com/zarr/zarr/internal/format/meta"
@@ -13,7 +15,7 @@ import (
 	"github.com/zarr/zarr/store"
 )
 
-// Delete removes everything at and below path.
+// Delete removes everything at and below path. A symbolic link is removed, and its target left alone.
 func (t *Tree) Delete(ctx context.Context, path string) error {
 	if err := t.CheckWritable(); err != nil {
 		return err
@@ -26,16 +28,42 @@ func (t *Tree) Delete(ctx context.Context, path string) error {
 	if err := t.AwaitQuiet(ctx, path); err != nil {
 		return err
 	}
-	if err := t.Withdraw(ctx, path); err != nil {
-		return err
-	}
-	if err := t.Clear(ctx, path, nil); err != nil {
+	if err := (deletion{Tree: t}).run(ctx, path); err != nil {
 		return err
 	}
 	return t.refreshBoth(ctx, path) // for nodes that lay below an array
 }
 
-// AwaitQuiet waits for the changes that have begun at and below path. It comes before Withdraw,
+// A Replacement is how a job takes part in deleting the node that it replaces. Either may be nil.
+type Replacement struct {
+	// Confirm is asked before each object is removed, and stops the deletion with an error.
+	Confirm func(context.Context) error
+	// SetAside may move objects away, once no reader or writer uses them.
+	SetAside func(context.Context) error
+}
+
+// Vacate is Delete for a job that puts another node at path. The folder and the job's records
+// stay. The job calls AwaitQuiet before, and RefreshAbove once the new node is there.
+func (t *Tree) Vacate(ctx context.Context, path string, r Replacement) error {
+	return deletion{t, r, IsCopyRecord}.run(ctx, path)
+}
+
+// Clear empties a folder that holds no node in use, such as one of temporary objects.
+func Clear(ctx context.Context, b *budget.Budget, s store.Store, folder string) error {
+	return deletion{Tree: &Tree{Store: s, Budget: b}}.clear(ctx, folder)
+}
+
+// Withdraw is the first step of Vacate.
+func (t *Tree) Withdraw(ctx context.Context, path string) error {
+	return deletion{t, Replacement{Confirm: t.MayDelete}, nil}.withdraw(ctx, path)
+}
+
+// Clear is the last step of Vacate, and leaves the keys that keep is true of.
+func (t *Tree) Clear(ctx context.Context, folder string, keep func(key string) bool) error {
+	return deletion{t, Replacement{Confirm: t.MayDelete}, keep}.clear(ctx, folder)
+}
+
+// AwaitQuiet waits for the changes that have begun at and below path. It comes before a deletion,
 // so that a change that is stuck, or a folder that cannot be changed, finds the nodes still open.
 func (t *Tree) AwaitQuiet(ctx context.Context, path string) error {
 	if !t.Store.Capabilities().Lock {
@@ -44,16 +72,46 @@ func (t *Tree) AwaitQuiet(ctx context.Context, path string) error {
 	return t.eachFolder(ctx, path, func(folder string, _ []string) error { return t.awaitChanges(ctx, folder) })
 }
 
-// Withdraw takes the nodes at and below path out of use, so that their chunks can go without
-// any array reading as fill. It removes their documents from the top down, waits for their
-// writers, and takes them out of the consolidated copies above. Of a member behind a
-// symbolic link it removes just the link. The records of a copy stay.
-func (t *Tree) Withdraw(ctx context.Context, path string) error {
-	if err := t.eachFolder(ctx, path, func(folder string, links []string) error { return t.withdraw(ctx, folder, links) }); err != nil {
+type deletion struct {
+	*Tree
+	Replacement
+	keep func(key string) bool // is given paths from the folder, and may be nil
+}
+
+func (d deletion) run(ctx context.Context, path string) error {
+	if err := d.withdraw(ctx, path); err != nil {
+		return err
+	}
+	if d.SetAside != nil {
+		if err := d.SetAside(ctx); err != nil {
+			return err
+		}
+	}
+	return d.clear(ctx, path)
+}
+
+// withdraw takes the nodes at and below path out of use, so that their chunks can go without
+// any array reading as fill. It removes their documents and leases from the top down, waits for
+// their writers, and takes them out of the consolidated metadata above. Of a member behind a
+// symbolic link it removes just the link.
+func (d deletion) withdraw(ctx context.Context, path string) error {
+	err := d.eachFolder(ctx, path, func(folder string, links []string) error {
+		var keys []string
+		for _, name := range []string{meta.V2Copy, meta.V2Array, meta.V2Group, meta.V3, meta.V2Attributes, LeaseName} {
+			keys = append(keys, meta.Join(folder, name))
+		}
+		for _, key := range append(keys, links...) {
+			if err := d.remove(ctx, key); err != nil {
+				return err
+			}
+		}
+		return d.awaitChanges(ctx, folder)
+	})
+	if err != nil {
 		return err
 	}
 	unseen := time.Now().Add(lock.Trust + lock.Trust/4)
-	if err := t.refreshBoth(ctx, path); err != nil || t.Store.Capabilities().Local {
+	if err := d.refreshBoth(ctx, path); err != nil || d.Store.Capabilities().Local {
 		return err
 	}
 	return lock.Sleep(ctx, time.Until(unseen)) // by then no writer begins another put
@@ -66,62 +124,52 @@ func (t *Tree) refreshBoth(ctx context.Context, path string) error {
 	return t.Refresh(ctx, path, 2, true)
 }
 
-// withdraw removes a folder's documents and lease, and the links to members, which go with those.
-func (t *Tree) withdraw(ctx context.Context, folder string, links []string) error {
-	for _, name := range []string{meta.V2Copy, meta.V2Array, meta.V2Group, meta.V3, meta.V2Attributes, LeaseName} {
-		if err := t.remove(ctx, meta.Join(folder, name)); err != nil {
-			return err
-		}
-	}
-	for _, key := range links {
-		if err := t.remove(ctx, key); err != nil {
-			return err
-		}
-	}
-	return t.awaitChanges(ctx, folder)
-}
-
 // eachFolder calls do for a folder with the links in it, and then for the folders below.
 // It enters no array, link or record of a copy.
-func (t *Tree) eachFolder(ctx context.Context, folder string, do func(folder string, links []string) error) error {
-	n, err := t.Real(ctx, folder, 0)
-	if err != nil && !IsDamage(err) && !errors.Is(err, fault.ErrLimit) {
-		return err
-	} else if n != nil && n.Array {
-		return do(folder, nil)
-	}
-	// Where a link leads to the folder itself, all that it holds has a target.
-	resolved := address.Resolved(address.Join(t.Store.Capabilities().Address, folder))
-	var links, folders []string
-	for e, err := range t.Store.List(ctx, folder, store.ListOptions{}) {
-		switch {
-		case err != nil:
-			return err
-		case IsCopyRecord(below(folder, e.Key)):
-		case e.Err != nil, e.Target != "" && e.Target != address.Join(resolved, below(folder, e.Key)):
-			links = append(links, e.Key)
-		case e.Folder:
-			folders = append(folders, e.Key)
+func (t *Tree) eachFolder(ctx context.Context, path string, do func(folder string, links []string) error) error {
+	return t.walkFolders(ctx, path, func(folder string) ([]string, error) {
+		n, err := t.Real(ctx, folder, 0)
+		if err != nil && !IsDamage(err) && !errors.Is(err, fault.ErrLimit) {
+			return nil, err
+		} else if n != nil && n.Array {
+			return nil, do(folder, nil)
 		}
-	}
-	if err := do(folder, links); err != nil {
-		return err
-	}
-	return t.Budget.Each(ctx, len(folders), func(i int) error { return t.eachFolder(ctx, folders[i], do) })
+		// Where a link leads to the folder itself, all that it holds has a target.
+		resolved := address.Resolved(address.Join(t.Store.Capabilities().Address, folder))
+		var links, folders []string
+		for e, err := range t.Store.List(ctx, folder, store.ListOptions{}) {
+			switch name := meta.Relative(folder, e.Key); {
+			case err != nil:
+				return nil, err
+			case IsCopyRecord(name):
+			case e.Err != nil, e.Target != "" && e.Target != address.Join(resolved, name):
+				links = append(links, e.Key)
+			case e.Folder:
+				folders = append(folders, e.Key)
+			}
+		}
+		return folders, do(folder, links)
+	})
 }
 
-// Clear removes all that lies in a folder, except for what keep is true of. That is given
-// paths from the folder, and may be nil. A link is removed, and its target left alone.
-func (t *Tree) Clear(ctx context.Context, folder string, keep func(key string) bool) error {
-	goes := func(key string) bool { return keep == nil || !keep(below(folder, key)) }
-	if err := t.unlink(ctx, folder, goes); err != nil {
-		return err
+// walkFolders has no limit on the depth, since a deletion follows no link, and has to reach all.
+func (t *Tree) walkFolders(ctx context.Context, path string, visit func(folder string) ([]string, error)) error {
+	return Drain(walk(ctx, t.Budget, math.MaxInt, path, visit))
+}
+
+// clear removes all that lies in a folder and is not to be kept.
+func (d deletion) clear(ctx context.Context, folder string) error {
+	goes := func(key string) bool { return d.keep == nil || !d.keep(meta.Relative(folder, key)) }
+	if d.mayHaveLinks() {
+		if err := d.unlink(ctx, folder, goes); err != nil {
+			return err
+		}
 	}
-	return storekit.EachObject(ctx, t.Budget, t.Store, folder, func(e store.Entry) error {
+	return storekit.EachObject(ctx, d.Budget, d.Store, folder, func(e store.Entry) error {
 		if !goes(e.Key) {
 			return nil
 		}
-		return t.remove(ctx, e.Key)
+		return d.remove(ctx, e.Key)
 	})
 }
 
@@ -133,32 +181,30 @@ func (t *Tree) mayHaveLinks() bool {
 
 // unlink removes the symbolic links to folders below one that is to be emptied, since a
 // listing follows them into what belongs elsewhere.
-func (t *Tree) unlink(ctx context.Context, folder string, goes func(key string) bool) error {
-	if !t.mayHaveLinks() {
-		return nil
-	}
-	var folders []string
-	for e, err := range t.Store.List(ctx, folder, store.ListOptions{}) {
-		if err != nil {
-			return err
-		} else if e.Folder && goes(e.Key) {
-			folders = append(folders, e.Key)
+func (d deletion) unlink(ctx context.Context, path string, goes func(key string) bool) error {
+	return d.walkFolders(ctx, path, func(folder string) (folders []string, _ error) {
+		if folder != path {
+			// To delete a real folder does nothing.
+			if err := d.remove(ctx, folder); err != nil {
+				return nil, err
+			}
 		}
-	}
-	return t.Budget.Each(ctx, len(folders), func(i int) error {
-		// To delete a real folder does nothing.
-		if err := t.remove(ctx, folders[i]); err != nil {
-			return err
+		for e, err := range d.Store.List(ctx, folder, store.ListOptions{}) {
+			if err != nil {
+				return nil, err
+			} else if e.Folder && goes(e.Key) {
+				folders = append(folders, e.Key)
+			}
 		}
-		return t.unlink(ctx, folders[i], goes)
+		return folders, nil
 	})
 }
 
-func (t *Tree) remove(ctx context.Context, key string) error {
-	if t.MayDelete != nil {
-		if err := t.MayDelete(ctx); err != nil {
+func (d deletion) remove(ctx context.Context, key string) error {
+	if d.Confirm != nil {
+		if err := d.Confirm(ctx); err != nil {
 			return err
 		}
 	}
-	return t.Store.Delete(ctx, key, store.Condition{})
+	return d.Store.Delete(ctx, key, store.Condition{})
 }

@@ -27,7 +27,7 @@ func (t *Tree) Members(ctx context.Context, group *Entry) ([]Member, error) {
 	if ix == nil {
 		return t.list(ctx, group.Path, func(path string) (*Entry, error) { return t.own(ctx, path) })
 	}
-	names := ix.Children(below(ix.root, group.Path))
+	names := ix.Children(meta.Relative(ix.root, group.Path))
 	members := make([]Member, len(names))
 	for i, name := range names {
 		m := &members[i]
@@ -49,9 +49,10 @@ func (t *Tree) list(ctx context.Context, folder string, open func(path string) (
 		if err != nil {
 			return nil, err
 		}
-		switch name := below(folder, e.Key); {
+		switch name := meta.Relative(folder, e.Key); {
 		case e.Err != nil && !IsHidden(name):
-			paths, unreachable[e.Key] = append(paths, e.Key), e.Err // it may well be a member
+			paths = append(paths, e.Key) // it may well be a member
+			unreachable[e.Key] = e.Err
 		case e.Folder && !IsCopyRecord(name):
 			paths = append(paths, e.Key)
 		}
@@ -105,11 +106,8 @@ func (t *Tree) implicit(ctx context.Context, path string) (*Entry, error) {
 	return nil, nil
 }
 
-// maxLevels stops a walk that a symbolic link has sent round in a circle.
-const maxLevels = 32
-
-// Descendants returns every node below a group from its own documents, parents
-// first. format is the version that a node with both is read in; 0 prefers v3.
+// Descendants returns every node below a group from its own documents, level by
+// level. format is the version that a node with both is read in; 0 prefers v3.
 func (t *Tree) Descendants(ctx context.Context, group string, format int) ([]*Entry, error) {
 	open := func(path string) (*Entry, error) {
 		n, err := t.Real(ctx, path, format)
@@ -121,28 +119,28 @@ func (t *Tree) Descendants(ctx context.Context, group string, format int) ([]*En
 		}
 		return &Entry{Path: path, Node: n}, nil
 	}
+	members := func(m Member) ([]Member, error) {
+		if m.Path != group && (m.Err != nil || m.Entry.Array) {
+			return nil, nil
+		}
+		return t.list(ctx, m.Path, open)
+	}
 	var all []*Entry
-	for level, groups := 0, []string{group}; len(groups) > 0; level++ {
-		if level > maxLevels {
-			return nil, fault.Limit("the depth of the hierarchy", maxLevels)
-		}
-		found := make([][]Member, len(groups))
-		err := t.Budget.Each(ctx, len(groups), func(i int) (err error) {
-			found[i], err = t.list(ctx, groups[i], open)
-			return err
-		})
-		groups = nil
-		for _, m := range slices.Concat(found...) {
-			if err = errors.Join(err, m.Err); m.Err == nil {
-				if all = append(all, m.Entry); !m.Entry.Array {
-					groups = append(groups, m.Path)
-				}
-			}
-		}
-		if err != nil {
+	var failures []error
+	for m, err := range Walk(ctx, t.Budget, Member{Path: group}, members) {
+		switch {
+		case err != nil:
 			return nil, err
+		case m.Err != nil:
+			failures = append(failures, m.Err)
+		case m.Path != group:
+			all = append(all, m.Entry)
 		}
 	}
+	if failures != nil {
+		return nil, errors.Join(failures...)
+	}
+	slices.SortStableFunc(all, func(a, b *Entry) int { return meta.Depth(a.Path) - meta.Depth(b.Path) })
 	return all, nil
 }
 

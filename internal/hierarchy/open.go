@@ -47,7 +47,8 @@ func (p *probe) node(names ...string) (*meta.Node, error) {
 		if err != nil {
 			return nil, &fault.Corrupt{Key: meta.Join(p.path, name), Err: err}
 		}
-		if n.Version = p.version; n.Format == 2 {
+		n.Version = p.version
+		if n.Format == 2 {
 			n.Attrs, err = p.get(meta.V2Attributes)
 		}
 		return n, err
@@ -146,15 +147,15 @@ func (t *Tree) usable(root string, format int, v jsondoc.Value, err error) (*ind
 		return nil, err
 	}
 	if v != nil {
-		var c *meta.Copy
-		if c, err = meta.ParseCopy(format, v); err == nil {
+		var c *meta.Consolidated
+		if c, err = meta.ParseConsolidated(format, v); err == nil {
 			return &index{root, c}, nil
 		}
 	}
 	if err == nil {
 		return nil, nil
 	}
-	err = fmt.Errorf("the consolidated metadata in %s is unusable (gozarr consolidate rebuilds it): %w", copyName(root, format), err)
+	err = fmt.Errorf("the consolidated metadata in %s is unusable (gozarr consolidate rebuilds it): %w", consolidatedKey(root, format), err)
 	if t.Mode == Require {
 		return nil, err
 	}
@@ -162,7 +163,7 @@ func (t *Tree) usable(root string, format int, v jsondoc.Value, err error) (*ind
 	return nil, nil
 }
 
-func copyName(root string, format int) string {
+func consolidatedKey(root string, format int) string {
 	if format == 2 {
 		return meta.Join(root, meta.V2Copy)
 	}
@@ -170,7 +171,7 @@ func copyName(root string, format int) string {
 }
 
 func (ix *index) entry(path string) (*Entry, error) {
-	n, name, err := ix.Node(below(ix.root, path))
+	n, name, err := ix.Node(meta.Relative(ix.root, path))
 	if err != nil {
 		return nil, &fault.Corrupt{Key: meta.Join(path, name), Err: err}
 	}
@@ -185,7 +186,7 @@ func (t *Tree) current(ix *index) *index {
 	if ix == nil {
 		return nil
 	}
-	if fresh, ok := t.Fresh.Load(copyKey{ix.root, ix.Format}); ok {
+	if fresh, ok := t.Fresh.Load(indexKey{ix.root, ix.Format}); ok {
 		return fresh.(func() *index)()
 	}
 	return ix

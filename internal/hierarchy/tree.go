@@ -39,11 +39,11 @@ type Tree struct {
 	MaxDocument int64
 	MaxDepth    int
 
-	// MayDelete, if set, is asked before each object that Withdraw and Clear remove.
+	// MayDelete is Replacement.Confirm for the methods Withdraw and Clear.
 	MayDelete func(ctx context.Context) error
 
 	// Fresh holds the copies that have been rewritten through this tree, so that
-	// handles from before see the change. Its keys are copyKeys.
+	// handles from before see the change. Its keys are indexKeys.
 	Fresh *sync.Map
 }
 
@@ -61,10 +61,10 @@ type Entry struct {
 // An index is a consolidated copy and the path of its group.
 type index struct {
 	root string
-	*meta.Copy
+	*meta.Consolidated
 }
 
-type copyKey struct {
+type indexKey struct {
 	root   string
 	format int
 }
@@ -146,14 +146,6 @@ func ancestors(path string) []string {
 	}
 	folder, _ := meta.Split(path)
 	return append(ancestors(folder), folder)
-}
-
-// below returns the path of a node from a folder at or above it.
-func below(folder, path string) string {
-	if folder == "" || folder == path {
-		return path[len(folder):]
-	}
-	return path[len(folder)+1:]
 }
 
 func describe(path string) string {

@@ -1,4 +1,4 @@
-// Package meta holds the documents of nodes and consolidated copies, without loss.
+// Package meta holds the documents of nodes and their consolidated metadata, without loss.
 // It does no I/O and binds no codecs.
 package meta
 
@@ -28,36 +28,6 @@ func IsDocument(key string) bool {
 	return slices.Contains([]string{V3, V2Array, V2Group, V2Attributes, V2Copy}, path.Base(key))
 }
 
-// Join joins a folder and what lies below it. Either may be "".
-func Join(folder, name string) string {
-	if folder == "" || name == "" {
-		return folder + name
-	}
-	return folder + "/" + name
-}
-
-// Split undoes Join for the last name.
-func Split(key string) (folder, name string) {
-	folder, name = path.Split(key)
-	return strings.TrimSuffix(folder, "/"), name
-}
-
-// CleanPath returns a node's path without outer slashes, if it stays below the root.
-func CleanPath(p string) (string, error) {
-	if p = strings.Trim(p, "/"); p != "" && !store.ValidKey(p) {
-		return "", fmt.Errorf("%q is not the path of a node: it has an empty name, \".\" or \"..\"", p)
-	}
-	return p, nil
-}
-
-// CheckName fails for a name that a new node cannot have.
-func CheckName(name string) error {
-	if strings.Trim(name, ".") == "" || strings.HasPrefix(name, "__") || IsDocument(name) {
-		return fmt.Errorf("the name %q is reserved, so a node cannot have it", name)
-	}
-	return nil
-}
-
 // A Node is the documents of an array or a group. It is not changed once made.
 type Node struct {
 	Format int
@@ -85,9 +55,11 @@ func Parse(name string, v jsondoc.Value) (*Node, error) {
 	}
 	if name == V3 {
 		kind, _ := n.Doc.Get("node_type").Text()
-		if n.Format, n.Array = 3, kind == "array"; !n.Array && kind != "group" {
+		if kind != "array" && kind != "group" {
 			return nil, errors.New(`node_type has to be "array" or "group"`)
 		}
+		n.Format = 3
+		n.Array = kind == "array"
 	}
 	// netCDF and others leave the version out of some v2 documents.
 	declared := n.Doc.Get("zarr_format")
@@ -121,7 +93,8 @@ func (n *Node) Attributes() jsondoc.Object { return n.attributes().Object() }
 // With returns the node with another value for a member of its main document.
 func (n *Node) With(name string, v jsondoc.Value) *Node {
 	changed := *n
-	changed.Doc, changed.Version = n.Doc.With(name, v), ""
+	changed.Doc = n.Doc.With(name, v)
+	changed.Version = ""
 	return &changed
 }
 
@@ -159,7 +132,7 @@ func (n *Node) Unknown() (required, optional []error) {
 	if n.Format != 3 {
 		return nil, nil
 	}
-	known := []string{"zarr_format", "node_type", "attributes", copyField}
+	known := []string{"zarr_format", "node_type", "attributes", consolidatedField}
 	if n.Array {
 		known = append(known, "shape", "data_type", "chunk_grid", "chunk_key_encoding", "fill_value",
 			"codecs", "storage_transformers", "dimension_names")

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"strings"
 	"sync"
 
 	"github.com/zarr/zarr/internal/base/address"
@@ -17,9 +16,9 @@ import (
 
 // checkApart fails if the copy would write into its source, or replace any of it.
 func (j *Job) checkApart(ctx context.Context, src *core.Node) error {
-	from, to, path := src.Env().Tree.Store, j.env.Tree.Store, src.Entry().Path
-	inside := func(a, b string) bool { return b == "" || strings.HasPrefix(a+"/", b+"/") }
-	if reflect.ValueOf(from).Comparable() && from == to && (inside(path, j.path) || inside(j.path, path)) {
+	from, to := src.Env().Tree.Store, j.env.Tree.Store
+	path := src.Entry().Path
+	if reflect.ValueOf(from).Comparable() && from == to && (meta.Contains(j.path, path) || meta.Contains(path, j.path)) {
 		return core.ErrOverlap // even if the store cannot say what it is
 	}
 	output := j.folder().Capabilities().Address
@@ -37,23 +36,18 @@ func (j *Job) checkApart(ctx context.Context, src *core.Node) error {
 
 // findNodes walks the source.
 func (j *Job) findNodes(ctx context.Context, src *core.Node) error {
-	var sources []*core.Node
-	for m := range src.Walk(ctx) {
-		n := &node{name: strings.Trim(strings.TrimPrefix(m.Path, src.Entry().Path), "/")}
-		if m.Err != nil {
-			return n.blame(m.Err)
+	for _, f := range src.Snapshot(ctx) {
+		n := &node{name: f.Name, source: f.Node, walked: f.Listed}
+		if f.Err != nil {
+			return n.blame(f.Err)
 		}
-		n.Path, n.walked = meta.Join(j.path, n.name), m.Node.Entry().Node
-		j.nodes, sources = append(j.nodes, n), append(sources, m.Node)
-	}
-	sources, err := core.Current(ctx, sources)
-	if err != nil {
-		return err
+		n.Path = meta.Join(j.path, n.name)
+		j.nodes = append(j.nodes, n)
 	}
 	area := address.NewArea(src.Address())
-	return src.Env().Tree.Budget.Each(ctx, len(sources), func(i int) error {
-		n, e := j.nodes[i], sources[i].Entry()
-		n.source = sources[i]
+	return src.Env().Tree.Budget.Each(ctx, len(j.nodes), func(i int) error {
+		n := j.nodes[i]
+		e := n.source.Entry()
 		if err := checkAttributesFile(ctx, n.source, area); err != nil {
 			return n.blame(err)
 		}
@@ -70,7 +64,8 @@ func (j *Job) checkUnchanged(ctx context.Context, book *journal) error {
 	var comparing sync.Mutex // each takes all the memory
 	env := j.nodes[0].source.Env()
 	return env.Tree.Budget.Each(ctx, len(j.nodes), func(i int) error {
-		n, e := j.nodes[i], j.nodes[i].source.Entry()
+		n := j.nodes[i]
+		e := n.source.Entry()
 		if n.plan != nil {
 			err := n.plan.From.CheckUnchanged(ctx)
 			if errors.Is(err, rechunk.ErrOtherVersions) {

@@ -16,7 +16,7 @@ import (
 
 // A consolidated is the consolidated metadata of the group at root.
 type consolidated struct {
-	*meta.Copy
+	*meta.Consolidated
 	root, key string
 
 	// leftover says that the group has since been given a document of the other version.
@@ -38,7 +38,7 @@ func (v *verifier) copiesAbove(ctx context.Context, path string) []consolidated 
 func (v *verifier) copiesAt(ctx context.Context, path string, docs *meta.Node, reachable bool) (copies []consolidated) {
 	add := func(format int, name string, text jsondoc.Value) {
 		key := meta.Join(path, name)
-		if c, err := meta.ParseCopy(format, text); err != nil {
+		if c, err := meta.ParseConsolidated(format, text); err != nil {
 			v.addf(Damaged, key, "the consolidated metadata is unusable (gozarr consolidate rebuilds it): %v", err)
 		} else {
 			copies = append(copies, consolidated{c, path, key, docs != nil && docs.Doc != nil && docs.Format != format})
@@ -61,7 +61,7 @@ func (v *verifier) copiesAt(ctx context.Context, path string, docs *meta.Node, r
 // checkCopies compares a node's documents, or nil, with each copy of them.
 func (v *verifier) checkCopies(ctx context.Context, p place, docs *meta.Node) {
 	for _, c := range p.copies {
-		path := relative(c.root, p.path)
+		path := meta.Relative(c.root, p.path)
 		if c.Format == 3 && path == "" {
 			continue
 		}
@@ -89,7 +89,7 @@ func (v *verifier) checkCopies(ctx context.Context, p place, docs *meta.Node) {
 // copied returns what the nearest copy has at a place, or nil.
 func (p place) copied() *meta.Node {
 	for _, c := range slices.Backward(p.copies) {
-		if n, _, _ := c.Node(relative(c.root, p.path)); n != nil && !c.leftover {
+		if n, _, _ := c.Node(meta.Relative(c.root, p.path)); n != nil && !c.leftover {
 			return n
 		}
 	}

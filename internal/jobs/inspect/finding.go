@@ -61,7 +61,8 @@ func (v *verifier) addf(kind Kind, key, format string, args ...any) {
 		} else {
 			t.Warnings++
 		}
-		if v.pending = append(v.pending, Finding{kind, key, fmt.Sprintf(format, args...)}); len(v.pending) == maxPending {
+		v.pending = append(v.pending, Finding{kind, key, fmt.Sprintf(format, args...)})
+		if len(v.pending) == maxPending {
 			v.flush()
 		}
 	})

@@ -16,9 +16,6 @@ import (
 	"github.com/zarr/zarr/store"
 )
 
-// maxLevels stops a walk that a store has sent round in a circle.
-const maxLevels = 32
-
 type verifier struct {
 	*job
 	env    *core.Env
@@ -37,24 +34,19 @@ type verifier struct {
 func Verify(ctx context.Context, env *core.Env, path string, o Options, report func(Finding)) (Totals, error) {
 	j := newJob(o)
 	direct := j.bounded(env.Options)
-	direct.Mode, direct.Warn = hierarchy.Ignore, nil // all that is wrong is a finding
+	direct.Mode = hierarchy.Ignore
+	direct.Warn = nil // all that is wrong is a finding
 	v := &verifier{job: j, env: env.With(direct), report: report, totals: Totals{Listed: true}}
 	defer v.flush()
-	level := []place{{path: path, copies: v.copiesAbove(ctx, path)}}
-	for depth := 0; len(level) > 0; depth++ {
-		if depth > maxLevels {
-			v.failed(ctx, level[0].path, fault.Limit("the depth of the hierarchy", maxLevels))
+	root := place{path: path, copies: v.copiesAbove(ctx, path)}
+	visit := func(p place) ([]place, error) { return v.visit(ctx, p, p.path == path) }
+	for p, err := range hierarchy.Walk(ctx, v.env.Tree.Budget, root, visit) {
+		if errors.Is(err, fault.ErrLimit) {
+			v.failed(ctx, p.path, err)
 			break
-		}
-		members := make([][]place, len(level))
-		err := v.env.Tree.Budget.Each(ctx, len(level), func(i int) (err error) {
-			members[i], err = v.visit(ctx, level[i], depth == 0)
-			return err
-		})
-		if err != nil {
+		} else if err != nil {
 			return v.totals, err
 		}
-		level = slices.Concat(members...)
 	}
 	meters := map[*core.Array]*meter{}
 	for _, a := range v.found {
@@ -160,7 +152,7 @@ func (v *verifier) holdsJournal(ctx context.Context, path string) (found bool) {
 func (v *verifier) members(ctx context.Context, p place, docs *meta.Node) []place {
 	listed := map[string]bool{}
 	for _, c := range p.copies {
-		for _, name := range c.Children(relative(c.root, p.path)) {
+		for _, name := range c.Children(meta.Relative(c.root, p.path)) {
 			listed[name] = false
 		}
 	}
@@ -236,7 +228,8 @@ func (v *verifier) addArray(ctx context.Context, path string, docs *meta.Node, o
 		}
 	}
 	v.count(func(t *Totals) {
-		if t.Arrays++; err == nil {
+		t.Arrays++
+		if err == nil {
 			v.found = append(v.found, a)
 		}
 	})

@@ -11,15 +11,11 @@ import (
 	"github.com/zarr/zarr/internal/base/jsondoc"
 )
 
-const copyField = "consolidated_metadata"
+const consolidatedField = "consolidated_metadata"
 
-// maxNames bounds a path in a copy. Each name implies a group with a path of its own,
-// so the cost of a path grows with the square of its length.
-const maxNames = 64
-
-// A Copy is consolidated metadata of either version: the documents of the nodes
-// below a group, by their paths from it. A v2 copy holds the group's own too.
-type Copy struct {
+// Consolidated is consolidated metadata of either version: the documents of the nodes
+// below a group, by their paths from it. In v2 it holds the group's own too.
+type Consolidated struct {
 	Format int
 
 	outer    jsondoc.Object           // what surrounds "metadata"
@@ -27,34 +23,34 @@ type Copy struct {
 	children map[string][]string      // names, as parsed
 }
 
-// NewCopy returns an empty copy.
-func NewCopy(format int) *Copy {
+// NewConsolidated returns consolidated metadata that lists no node.
+func NewConsolidated(format int) *Consolidated {
 	outer := `{"kind":"inline","must_understand":false,"metadata":{}}`
 	if format == 2 {
 		outer = `{"metadata":{},"zarr_consolidated_format":1}`
 	}
-	return &Copy{Format: format, outer: jsondoc.Value(outer).Object(), docs: map[string]jsondoc.Value{}}
+	return &Consolidated{Format: format, outer: jsondoc.Value(outer).Object(), docs: map[string]jsondoc.Value{}}
 }
 
-// InlineCopy returns the text of a v3 group's copy, or nil.
+// InlineCopy returns the text of a v3 group's consolidated metadata, or nil.
 func (n *Node) InlineCopy() jsondoc.Value {
-	if v := n.Doc.Get(copyField); n.Format == 3 && !n.Array && !isNone(v) {
+	if v := n.Doc.Get(consolidatedField); n.Format == 3 && !n.Array && !isNone(v) {
 		return v
 	}
 	return nil
 }
 
-// WithInlineCopy returns a v3 group with the given copy, or with none.
+// WithInlineCopy returns a v3 group with the given consolidated metadata, or with none.
 func (n *Node) WithInlineCopy(v jsondoc.Value) *Node {
 	if v == nil {
-		return &Node{Format: 3, Doc: n.Doc.Without(copyField)}
+		return &Node{Format: 3, Doc: n.Doc.Without(consolidatedField)}
 	}
-	return n.With(copyField, v)
+	return n.With(consolidatedField, v)
 }
 
-// ParseCopy reads .zmetadata, or the value of consolidated_metadata.
-func ParseCopy(format int, v jsondoc.Value) (*Copy, error) {
-	c := &Copy{Format: format, outer: v.Object(), docs: map[string]jsondoc.Value{}, children: map[string][]string{}}
+// ParseConsolidated reads .zmetadata, or the value of consolidated_metadata.
+func ParseConsolidated(format int, v jsondoc.Value) (*Consolidated, error) {
+	c := &Consolidated{Format: format, outer: v.Object(), docs: map[string]jsondoc.Value{}, children: map[string][]string{}}
 	if kind, _ := c.outer.Get("kind").Text(); format == 3 && kind != "inline" {
 		return nil, errors.New(`its kind is not "inline"`)
 	}
@@ -73,7 +69,8 @@ func ParseCopy(format int, v jsondoc.Value) (*Copy, error) {
 		node, ok := c.nodeOf(key)
 		for ; ok && !listed[node]; node, _ = Split(node) {
 			folder, name := Split(node)
-			listed[node], c.children[folder] = true, append(c.children[folder], name)
+			listed[node] = true
+			c.children[folder] = append(c.children[folder], name)
 		}
 	}
 	for _, names := range c.children {
@@ -82,19 +79,20 @@ func ParseCopy(format int, v jsondoc.Value) (*Copy, error) {
 	return c, nil
 }
 
-func (c *Copy) add(folder string, entries jsondoc.Object) error {
+func (c *Consolidated) add(folder string, entries jsondoc.Object) error {
 	for _, m := range entries {
 		key, err := CleanPath(m.Name)
 		if err != nil {
 			return err
 		}
-		if key = Join(folder, key); strings.Count(key, "/") >= maxNames {
-			return fmt.Errorf("one of its paths is past the limit of %d names", maxNames)
+		key = Join(folder, key)
+		if Depth(key) > MaxDepth {
+			return fmt.Errorf("one of its paths is past the limit of %d names", MaxDepth)
 		}
 		c.docs[key] = m.Value
 		// The flat form is usual, but a group may hold its own members.
 		if c.Format == 3 && key != folder {
-			if err := c.add(key, m.Value.Object().Get(copyField).Object().Get("metadata").Object()); err != nil {
+			if err := c.add(key, m.Value.Object().Get(consolidatedField).Object().Get("metadata").Object()); err != nil {
 				return err
 			}
 		}
@@ -103,7 +101,7 @@ func (c *Copy) add(folder string, entries jsondoc.Object) error {
 }
 
 // nodeOf returns the node that an entry makes exist.
-func (c *Copy) nodeOf(key string) (string, bool) {
+func (c *Consolidated) nodeOf(key string) (string, bool) {
 	if c.Format == 3 {
 		return key, true
 	}
@@ -112,16 +110,22 @@ func (c *Copy) nodeOf(key string) (string, bool) {
 }
 
 // Children returns the sorted names of a group's members.
-func (c *Copy) Children(group string) []string { return c.children[group] }
+func (c *Consolidated) Children(group string) []string { return c.children[group] }
+
+// document returns the name of a node's main document, and its text or nil.
+func (c *Consolidated) document(path string) (string, jsondoc.Value) {
+	if c.Format == 3 {
+		return V3, c.docs[path]
+	}
+	if doc := c.docs[Join(path, V2Array)]; doc != nil {
+		return V2Array, doc
+	}
+	return V2Group, c.docs[Join(path, V2Group)]
+}
 
 // Node returns the node at path, or nil. A failure comes with the name of the document.
-func (c *Copy) Node(path string) (n *Node, name string, err error) {
-	name, doc := V3, c.docs[path]
-	if c.Format == 2 {
-		if name, doc = V2Array, c.docs[Join(path, V2Array)]; doc == nil {
-			name, doc = V2Group, c.docs[Join(path, V2Group)]
-		}
-	}
+func (c *Consolidated) Node(path string) (n *Node, name string, err error) {
+	name, doc := c.document(path)
 	switch {
 	case doc == nil && c.children[path] == nil:
 		return nil, name, nil
@@ -141,15 +145,16 @@ func (c *Copy) Node(path string) (n *Node, name string, err error) {
 }
 
 // Set puts a node's documents in, or takes them out if n is nil or has none.
-func (c *Copy) Set(path string, n *Node) {
+func (c *Consolidated) Set(path string, n *Node) {
 	if c.Format == 3 {
-		switch delete(c.docs, path); {
+		delete(c.docs, path)
+		switch {
 		case n == nil || n.Doc == nil || path == "":
 		case n.Array:
 			c.docs[path] = n.Doc.Value()
 		default:
 			// zarr-python takes an empty copy to mean that the flat list has the members.
-			c.docs[path] = n.WithInlineCopy(NewCopy(3).Value()).Doc.Value()
+			c.docs[path] = n.WithInlineCopy(NewConsolidated(3).Value()).Doc.Value()
 		}
 		return
 	}
@@ -165,18 +170,18 @@ func (c *Copy) Set(path string, n *Node) {
 }
 
 // Clear takes out the nodes below path.
-func (c *Copy) Clear(path string) {
+func (c *Consolidated) Clear(path string) {
 	maps.DeleteFunc(c.docs, func(key string, _ jsondoc.Value) bool {
 		if c.Format == 2 {
 			key, _ = Split(key)
 		}
-		return key != path && (path == "" || strings.HasPrefix(key, path+"/"))
+		return key != path && Contains(path, key)
 	})
 }
 
-// Value returns the text of the copy. Siblings stand together, and after their
+// Value returns the text of the metadata. Siblings stand together, and after their
 // parents, which is the order that zarr-python relies on.
-func (c *Copy) Value() jsondoc.Value {
+func (c *Consolidated) Value() jsondoc.Value {
 	entries := make(jsondoc.Object, 0, len(c.docs))
 	for key, doc := range c.docs {
 		entries = append(entries, jsondoc.Member{Name: key, Value: doc})
