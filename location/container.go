@@ -95,7 +95,7 @@ func namesTop(ctx context.Context, z *zipstore.Store, names []string) bool {
 
 // newArchive begins the first zip file on the way to p that does not exist. It
 // returns nil if there is none.
-func (o *opener) newArchive(ctx context.Context, p place) (*container, archive, error) {
+func (o *opener) newArchive(ctx context.Context, p place) (*container, *zipstore.Writer, error) {
 	for i, name := range p.names {
 		if !isZipName(name) {
 			continue

@@ -27,7 +27,9 @@ import (
 	"strings"
 
 	"github.com/zarr/zarr/internal/base/address"
+	"github.com/zarr/zarr/internal/stores/optional"
 	"github.com/zarr/zarr/store"
+	"github.com/zarr/zarr/store/zipstore"
 )
 
 // A Location is an opened path or URL.
@@ -47,13 +49,14 @@ type Location struct {
 	name    string
 	place   place
 	opener  *opener
-	archive archive // the one that is being created, or nil
+	archive *zipstore.Writer // the one that is being created, or nil
 }
 
-// An archive is a file that appears only once it is complete.
-type archive interface {
-	Close() error
-	Abort() error
+// bounded is the store at a root that was named or found. It passes on all but
+// [store.Nested], so that no change climbs past that root.
+type bounded struct {
+	store.Store
+	optional.Methods
 }
 
 // Open opens a location, which need not exist. It makes no request unless it
@@ -105,7 +108,7 @@ func (l *Location) open(ctx context.Context, loc string, opts []Option) (err err
 		}
 	}
 	if o.findRoot || o.root != "" {
-		l.Store = bounded{l.Store}
+		l.Store = bounded{l.Store, optional.Methods{Of: l.Store}}
 	}
 	l.Path, l.Resolver = root.key(node), o.resolver(root, in)
 	return nil
@@ -135,21 +138,22 @@ func OpenObject(ctx context.Context, loc string, opts ...Option) (s store.Store,
 }
 
 // Close publishes an archive that [Create] began, and lets go of idle connections.
-func (l *Location) Close() error { return l.end(archive.Close) }
+func (l *Location) Close() error { return l.end((*zipstore.Writer).Close) }
 
 // Abort is like Close, but discards such an archive. After Close it does
 // nothing, so it can be deferred.
-func (l *Location) Abort() error { return l.end(archive.Abort) }
+func (l *Location) Abort() error { return l.end((*zipstore.Writer).Abort) }
 
-func (l *Location) end(finish func(archive) error) error {
+func (l *Location) end(finish func(*zipstore.Writer) error) error {
 	if l.opener != nil {
 		l.opener.client.CloseIdleConnections()
 	}
-	a := l.archive
-	if l.archive = nil; a == nil {
+	archive := l.archive
+	if archive == nil {
 		return nil
 	}
-	return finish(a)
+	l.archive = nil
+	return finish(archive)
 }
 
 // String returns the location as it was given, without a query, password or fragment.

@@ -2,7 +2,7 @@
 // ranged and versioned reads, conditional writes and listings.
 //
 // The packages below it implement [Store]; storetest checks an implementation.
-// This package imports only the standard library.
+// This package links no other module, and not net/http.
 package store
 
 import (

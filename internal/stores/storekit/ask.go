@@ -2,9 +2,8 @@ package storekit
 
 import (
 	"context"
-	"errors"
-	"fmt"
 
+	"github.com/zarr/zarr/internal/stores/optional"
 	"github.com/zarr/zarr/store"
 )
 
@@ -19,32 +18,20 @@ func Stat(ctx context.Context, s store.Store, key string) (store.Entry, error) {
 
 // Lock calls a [store.Locker]. For any other store the error matches [errors.ErrUnsupported].
 func Lock(ctx context.Context, s store.Store, key string) (unlock func(), err error) {
-	if locker, ok := s.(store.Locker); ok {
-		return locker.Lock(ctx, key)
-	}
-	return nil, fmt.Errorf("lock %s: %w", key, errors.ErrUnsupported)
+	return optional.Methods{Of: s}.Lock(ctx, key)
 }
 
 // Share is like [Lock], for a [store.Sharer].
 func Share(ctx context.Context, s store.Store, key string) (release func(), err error) {
-	if sharer, ok := s.(store.Sharer); ok {
-		return sharer.Share(ctx, key)
-	}
-	return nil, errors.ErrUnsupported
+	return optional.Methods{Of: s}.Share(ctx, key)
 }
 
 // Drain is like [Lock], for a [store.Sharer].
 func Drain(ctx context.Context, s store.Store, key string) error {
-	if sharer, ok := s.(store.Sharer); ok {
-		return sharer.Drain(ctx, key)
-	}
-	return errors.ErrUnsupported
+	return optional.Methods{Of: s}.Drain(ctx, key)
 }
 
 // Move is like [Lock], for a [store.Mover].
 func Move(ctx context.Context, s store.Store, from, to string) error {
-	if mover, ok := s.(store.Mover); ok {
-		return mover.Move(ctx, from, to)
-	}
-	return errors.ErrUnsupported
+	return optional.Methods{Of: s}.Move(ctx, from, to)
 }

@@ -8,7 +8,7 @@ import (
 	"iter"
 	"sync/atomic"
 
-	"github.com/zarr/zarr/internal/stores/storekit"
+	"github.com/zarr/zarr/internal/stores/optional"
 	"github.com/zarr/zarr/store"
 )
 
@@ -16,7 +16,7 @@ import (
 type Hook func(request string, do func() error) error
 
 // Wrap returns s with every request going through hook.
-func Wrap(s store.Store, hook Hook) store.Store { return &hooked{s, hook} }
+func Wrap(s store.Store, hook Hook) store.Store { return &hooked{s, optional.Methods{Of: s}, hook} }
 
 // Once returns s with a hook that calls rival before the first request that is the given one.
 func Once(s store.Store, request string, rival func()) store.Store {
@@ -31,6 +31,7 @@ func Once(s store.Store, request string, rival func()) store.Store {
 
 type hooked struct {
 	store.Store
+	optional.Methods
 	hook Hook
 }
 
@@ -65,16 +66,4 @@ func (h *hooked) Move(ctx context.Context, from, to string) error {
 		return h.hook("move "+to, func() error { return s.Move(ctx, from, to) })
 	}
 	return errors.ErrUnsupported
-}
-
-func (h *hooked) Lock(ctx context.Context, key string) (func(), error) {
-	return storekit.Lock(ctx, h.Store, key)
-}
-
-func (h *hooked) Share(ctx context.Context, key string) (func(), error) {
-	return storekit.Share(ctx, h.Store, key)
-}
-
-func (h *hooked) Drain(ctx context.Context, key string) error {
-	return storekit.Drain(ctx, h.Store, key)
 }
