@@ -1,7 +1,6 @@
 package filestore
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -24,11 +23,6 @@ type disk interface {
 	SetModTime(f *os.File, name string, t time.Time) error
 	Write(f *os.File, p []byte) (int, error)
 	Sync(f *os.File) error
-}
-
-// absent reports whether err says that a path leads nowhere.
-func absent(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
 // openFiles is the part of a disk that needs no names.

@@ -106,7 +106,7 @@ func (s *Store) get(ctx context.Context, key string, opts store.GetOptions) (*st
 	}
 	info, err := f.Stat()
 	if err == nil {
-		err = regular(info)
+		err = storekit.Regular(info)
 	}
 	if err == nil {
 		version := versionOf(info)
@@ -118,30 +118,20 @@ func (s *Store) get(ctx context.Context, key string, opts store.GetOptions) (*st
 	return nil, err
 }
 
-func regular(info fs.FileInfo) error {
-	switch {
-	case info.IsDir():
-		return fs.ErrNotExist
-	case !info.Mode().IsRegular():
-		return errors.New("not a regular file")
-	}
-	return nil
-}
-
 // explain turns a failure to reach name into fs.ErrNotExist if nothing is there.
 // The system says the same when a link on the way dangles, so that is ruled out first.
 func (s *Store) explain(name string, err error) error {
-	if !absent(err) {
+	if !address.Absent(err) {
 		return err
 	}
 	for ; ; name = parent(name) {
 		info, err := s.disk.Lstat(name)
 		if err == nil && info.Mode()&fs.ModeSymlink != 0 {
-			if _, err = s.disk.Stat(name); absent(err) {
+			if _, err = s.disk.Stat(name); address.Absent(err) {
 				return fmt.Errorf("%s is a symbolic link to something that is missing", filepath.Join(s.root, name))
 			}
 		}
-		if err != nil && !absent(err) {
+		if err != nil && !address.Absent(err) {
 			return err
 		}
 		if err == nil || name == "." {

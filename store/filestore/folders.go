@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"syscall"
+
+	"github.com/zarr/zarr/internal/base/address"
 )
 
 // makeFolder creates a folder and those above it. A Delete may prune them again
@@ -60,7 +62,7 @@ func (s *Store) syncFolder(d disk, name string) error {
 		return nil
 	}
 	f, err := d.Open(name, os.O_RDONLY)
-	if absent(err) && name != "." {
+	if address.Absent(err) && name != "." {
 		return s.syncFolder(d, parent(name)) // pruned, and so that is the change to keep
 	} else if err != nil {
 		return err
@@ -76,7 +78,7 @@ func (s *Store) syncFolder(d disk, name string) error {
 func (s *Store) prune(name string) {
 	for ; name != "."; name = parent(name) {
 		info, err := s.disk.Lstat(name)
-		if !absent(err) && (err != nil || !info.IsDir() || s.disk.Rmdir(name) != nil) {
+		if !address.Absent(err) && (err != nil || !info.IsDir() || s.disk.Rmdir(name) != nil) {
 			return
 		}
 	}
@@ -111,7 +113,7 @@ func (s *Store) removeUnused(folder string) error {
 	}
 	err := s.disk.Rmdir(folder)
 	switch {
-	case absent(err):
+	case address.Absent(err):
 		return nil
 	case errors.Is(err, fs.ErrExist), errors.Is(err, syscall.EBUSY):
 		return errBusy
@@ -122,7 +124,7 @@ func (s *Store) removeUnused(folder string) error {
 // missingFolders returns the paths at and above path that do not exist, the deepest first.
 func missingFolders(path string) (missing []string) {
 	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
-		if _, err := os.Lstat(path); !absent(err) {
+		if _, err := os.Lstat(path); !address.Absent(err) {
 			break
 		}
 		missing = append(missing, path)

@@ -100,7 +100,7 @@ func (s *Store) files(name string) iter.Seq2[fs.DirEntry, error] {
 				}
 			}
 			if err != nil {
-				if !errors.Is(err, io.EOF) && !absent(err) {
+				if !errors.Is(err, io.EOF) && !address.Absent(err) {
 					yield(nil, err)
 				}
 				return
@@ -120,13 +120,13 @@ func (s *Store) describe(folder store.Entry, file fs.DirEntry) (entry store.Entr
 		return entry, true, nil
 	}
 	info, err := s.disk.Stat(key)
-	if file.Type()&fs.ModeSymlink != 0 && (err == nil || absent(err)) {
+	if file.Type()&fs.ModeSymlink != 0 && (err == nil || address.Absent(err)) {
 		entry.Target = s.target(key)
 	}
 	switch {
 	case err != nil && !file.Type().IsRegular():
 		err = s.explain(key, err)
-	case absent(err):
+	case address.Absent(err):
 		err = fs.ErrNotExist
 	case err != nil:
 		return entry, false, err
@@ -135,7 +135,7 @@ func (s *Store) describe(folder store.Entry, file fs.DirEntry) (entry store.Entr
 	case info.IsDir():
 		entry.Folder = true
 	default:
-		if err = regular(info); err == nil {
+		if err = storekit.Regular(info); err == nil {
 			entry.Size, entry.Version = info.Size(), versionOf(info)
 		}
 	}

@@ -9,6 +9,8 @@ import (
 	"os"
 	"sync"
 	"time"
+
+	"github.com/zarr/zarr/internal/base/address"
 )
 
 // Lock implements [store.Locker]. Calling unlock again does nothing.
@@ -99,7 +101,7 @@ func (s *Store) clearAbandoned(name string) (busy bool, err error) {
 		return false, fmt.Errorf("%s is in the way: remove it", name)
 	}
 	f, err := s.openToLock(name)
-	if absent(err) {
+	if address.Absent(err) {
 		return false, nil
 	} else if err != nil {
 		return false, err
@@ -134,7 +136,7 @@ func (s *Store) hold(f *os.File, name string) (fs.FileInfo, error) {
 		return nil, err
 	}
 	named, err := s.disk.Lstat(name)
-	if absent(err) || err == nil && !os.SameFile(opened, named) {
+	if address.Absent(err) || err == nil && !os.SameFile(opened, named) {
 		return nil, nil
 	}
 	return named, err

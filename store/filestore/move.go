@@ -10,6 +10,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/zarr/zarr/internal/base/address"
 )
 
 // Move implements [store.Mover] by renaming a file, a folder or a symbolic link. Like
@@ -101,7 +103,7 @@ const maxBusy = time.Second
 
 func (s *Store) rename(source fs.FileInfo, from, to string) error {
 	switch old, err := s.disk.Lstat(to); {
-	case absent(err):
+	case address.Absent(err):
 	case err != nil:
 		return err
 	case os.SameFile(source, old) && !old.IsDir():

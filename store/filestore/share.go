@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/zarr/zarr/internal/base/address"
 )
 
 // Share implements [store.Sharer]. Calling release again does nothing.
@@ -98,7 +100,7 @@ func (s *Store) drain(ctx context.Context, key string) error {
 		}
 		if f, err := s.openToLock(name); err == nil {
 			holders[name] = f
-		} else if !absent(err) {
+		} else if !address.Absent(err) {
 			return err
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 
+	"github.com/zarr/zarr/internal/base/address"
 	"github.com/zarr/zarr/internal/stores/storekit"
 	"github.com/zarr/zarr/store"
 )
@@ -68,7 +69,7 @@ func (s *Store) fill(ctx context.Context, c *claim, key string, value store.Valu
 func (s *Store) compare(key string, cond store.Condition) (fs.FileInfo, error) {
 	info, err := s.disk.Stat(key)
 	if err == nil {
-		if err = regular(info); err == nil {
+		if err = storekit.Regular(info); err == nil {
 			return info, storekit.Holds(cond, true, versionOf(info))
 		}
 	}
@@ -95,11 +96,11 @@ func (s *Store) delete(ctx context.Context, key string, cond store.Condition) er
 	}
 	// Writing fill deletes many keys that never existed: make no folders for those.
 	temporary := beside(key, putPrefix)
-	if info, err := s.disk.Lstat(key); absent(err) || err == nil && info.IsDir() {
+	if info, err := s.disk.Lstat(key); address.Absent(err) || err == nil && info.IsDir() {
 		if err == nil && cond.Version == "" && s.removeUnused(key) == nil {
 			s.prune(parent(key))
 		}
-		if _, err := s.disk.Lstat(temporary); absent(err) {
+		if _, err := s.disk.Lstat(temporary); address.Absent(err) {
 			return storekit.Holds(cond, false, "")
 		}
 	}
@@ -127,7 +128,7 @@ func (s *Store) remove(ctx context.Context, key string, cond store.Condition) er
 	} else if info, err := s.disk.Lstat(key); err == nil && info.IsDir() {
 		return nil // a folder is no object
 	}
-	if err := s.disk.Remove(key); !absent(err) {
+	if err := s.disk.Remove(key); !address.Absent(err) {
 		return err
 	}
 	return nil

@@ -14,7 +14,6 @@ import (
 	"os"
 	"path"
 	"strconv"
-	"syscall"
 
 	"github.com/zarr/zarr/internal/base/address"
 	"github.com/zarr/zarr/internal/stores/storekit"
@@ -72,17 +71,13 @@ func (s *Store) Get(ctx context.Context, key string, opts store.GetOptions) (*st
 	return obj, storekit.Error("get", key, err)
 }
 
-var errIrregular = errors.New("not a regular file")
-
 func cut(f fs.File, opts store.GetOptions) (*store.Object, error) {
 	info, err := f.Stat()
-	switch {
-	case err != nil:
+	if err == nil {
+		err = storekit.Regular(info)
+	}
+	if err != nil {
 		return nil, err
-	case info.IsDir():
-		return nil, fs.ErrNotExist
-	case !info.Mode().IsRegular():
-		return nil, errIrregular
 	}
 	size, version := info.Size(), versionOf(info)
 	if err := storekit.Pinned(opts, version); err != nil {
@@ -112,7 +107,7 @@ func versionOf(info fs.FileInfo) store.Version {
 // explain turns a failure to reach name into fs.ErrNotExist if nothing is there.
 // A link that dangles stands for data that exists elsewhere, so it is an error.
 func (s *Store) explain(name string, err error) error {
-	if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+	if !address.Absent(err) {
 		return err
 	}
 	links, ok := s.fsys.(fs.ReadLinkFS)
@@ -200,7 +195,7 @@ func (s *Store) walk(folder string, recursive bool, links int, emit func(store.E
 		case info.Mode().IsRegular():
 			listed.Size, listed.Version = info.Size(), versionOf(info)
 		default:
-			listed.Err = storekit.Error("list", key, errIrregular)
+			listed.Err = storekit.Error("list", key, storekit.ErrIrregular)
 		}
 		if listed.Folder && recursive {
 			if err := s.walk(key, true, followed, emit); err != nil {

@@ -25,6 +25,8 @@ type entry struct {
 	encrypted, link bool
 }
 
+var errLink = fmt.Errorf("%w: the zip entry is a symbolic link", errors.ErrUnsupported)
+
 // check refuses an entry that cannot be read, before any request.
 func (e *entry) check(key string) error {
 	const maxDeflateRatio = 1032
@@ -32,7 +34,7 @@ func (e *entry) check(key string) error {
 	case e.encrypted:
 		return fmt.Errorf("%w: the zip entry is encrypted", errors.ErrUnsupported)
 	case e.link:
-		return fmt.Errorf("%w: the zip entry is a symbolic link", errors.ErrUnsupported)
+		return errLink
 	case e.packed > e.end-e.header-localSize:
 		return damage(key, "its %d bytes run into the next entry", e.packed)
 	case e.method == stored && e.size != e.packed, e.method == deflated && e.size/maxDeflateRatio > e.packed:

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"maps"
 	"math"
 	"os"
 	"path/filepath"
@@ -64,16 +63,15 @@ func (w *Writer) pack(f io.Writer) error {
 	const step = 1 << 20
 	buffered := bufio.NewWriterSize(f, step)
 	archive, buffer := zip.NewWriter(buffered), make([]byte, step)
-	for _, key := range slices.Sorted(maps.Keys(w.objects)) {
-		o := w.objects[key]
+	for key, o := range w.objects.Sorted {
 		header := &zip.FileHeader{
 			Name: key, Flags: utf8Flag, CreatorVersion: version20, ReaderVersion: version20,
-			CRC32: o.crc, CompressedSize64: uint64(o.size), UncompressedSize64: uint64(o.size),
+			CRC32: o.crc, CompressedSize64: uint64(o.Size()), UncompressedSize64: uint64(o.Size()),
 			ModifiedDate: firstDay, //nolint:staticcheck // CreateRaw ignores Modified
 		}
-		if o.size >= math.MaxUint32 {
+		if o.Size() >= math.MaxUint32 {
 			// archive/zip adds the field with 64-bit sizes to the directory, but not to the entry's own header.
-			size := binary.LittleEndian.AppendUint64(nil, uint64(o.size))
+			size := binary.LittleEndian.AppendUint64(nil, uint64(o.Size()))
 			header.Extra, header.ReaderVersion = slices.Concat([]byte{1, 0, 16, 0}, size, size), version45
 		}
 		header.SetMode(0o644)
@@ -82,12 +80,12 @@ func (w *Writer) pack(f io.Writer) error {
 			return err
 		}
 		header.Extra = nil // or the directory would have it twice
-		for done := int64(0); done < o.size; done += step {
+		for done := int64(0); done < o.Size(); done += step {
 			if err := w.ctx.Err(); err != nil {
 				return err
 			}
-			piece := buffer[:min(step, o.size-done)]
-			if _, err := w.spool.ReadAt(piece, o.offset+done); err != nil {
+			piece := buffer[:min(step, o.Size()-done)]
+			if _, err := o.ReadAt(piece, done); err != nil {
 				return storekit.Early(err)
 			}
 			if _, err := dst.Write(piece); err != nil {

@@ -11,9 +11,6 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"slices"
-	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -34,21 +31,17 @@ type Writer struct {
 	replace bool
 
 	life   sync.RWMutex // held for reading by each change, so that the end waits for them
-	ended  atomic.Bool
-	spool  *os.File
-	length atomic.Int64 // of the spool, with the room that writes in progress have taken
+	temp   *os.File     // holds the bytes of all objects, one after another
+	length atomic.Int64 // of temp, with the room that writes in progress have taken
 
-	mu      sync.RWMutex
-	objects map[string]spooled
-	writes  uint64 // numbers the versions
+	objects storekit.Objects[pending]
 	locks   storekit.Locks
 }
 
-// A spooled object never changes: its successor goes elsewhere in the spool.
-type spooled struct {
-	offset, size int64
-	crc          uint32
-	version      store.Version
+// A pending object waits in the temporary file. It never changes: its successor goes elsewhere in that file.
+type pending struct {
+	*io.SectionReader
+	crc uint32
 }
 
 // A CreateOption changes how an archive is created.
@@ -66,7 +59,7 @@ func Create(ctx context.Context, path string, opts ...CreateOption) (*Writer, er
 	if err != nil {
 		return nil, err
 	}
-	w := &Writer{ctx: ctx, path: path, address: address.OfAbs(path), objects: map[string]spooled{}}
+	w := &Writer{ctx: ctx, path: path, address: address.OfAbs(path)}
 	for _, opt := range opts {
 		opt(w)
 	}
@@ -76,11 +69,11 @@ func Create(ctx context.Context, path string, opts ...CreateOption) (*Writer, er
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return nil, err
 	}
-	if w.spool, err = w.temporary(); err != nil {
+	if w.temp, err = w.temporary(); err != nil {
 		return nil, err
 	}
 	// Where an open file can lose its name, not even a kill leaves it behind.
-	_ = os.Remove(w.spool.Name())
+	_ = os.Remove(w.temp.Name())
 	return w, nil
 }
 
@@ -89,10 +82,10 @@ func Create(ctx context.Context, path string, opts ...CreateOption) (*Writer, er
 func (w *Writer) Close() error {
 	w.life.Lock()
 	defer w.life.Unlock()
-	if w.ended.Swap(true) {
+	if !w.objects.Close() {
 		return storekit.Error("close", w.path, fs.ErrClosed)
 	}
-	defer discard(w.spool) //nolint:errcheck // the archive stands or falls without it
+	defer discard(w.temp) //nolint:errcheck // the archive stands or falls without it
 	return storekit.Error("create", w.path, w.publish())
 }
 
@@ -100,10 +93,10 @@ func (w *Writer) Close() error {
 func (w *Writer) Abort() error {
 	w.life.Lock()
 	defer w.life.Unlock()
-	if w.ended.Swap(true) {
+	if !w.objects.Close() {
 		return nil
 	}
-	return discard(w.spool)
+	return discard(w.temp)
 }
 
 // Capabilities implements [store.Store].
@@ -115,28 +108,9 @@ func (w *Writer) Capabilities() store.Capabilities {
 	}
 }
 
-func (w *Writer) check(ctx context.Context, key string) error {
-	if w.ended.Load() {
-		return fs.ErrClosed
-	}
-	return storekit.Check(ctx, key)
-}
-
 // Get implements [store.Store]. The body is an [io.ReaderAt].
 func (w *Writer) Get(ctx context.Context, key string, opts store.GetOptions) (*store.Object, error) {
-	if err := w.check(ctx, key); err != nil {
-		return nil, storekit.Error("get", key, err)
-	}
-	w.mu.RLock()
-	o, exists := w.objects[key]
-	w.mu.RUnlock()
-	if !exists {
-		return nil, storekit.Error("get", key, fs.ErrNotExist)
-	}
-	if err := storekit.Pinned(opts, o.version); err != nil {
-		return nil, storekit.Error("get", key, err)
-	}
-	return storekit.Cut(io.NewSectionReader(w.spool, o.offset, o.size), nil, o.size, o.version, opts.Range), nil
+	return w.objects.Get(ctx, key, opts)
 }
 
 // Put implements [store.Store].
@@ -147,67 +121,32 @@ func (w *Writer) Put(ctx context.Context, key string, value store.Value, cond st
 func (w *Writer) put(ctx context.Context, key string, value store.Value, cond store.Condition) error {
 	w.life.RLock()
 	defer w.life.RUnlock()
-	if err := w.check(ctx, key); err != nil {
+	if err := w.objects.Check(ctx, key); err != nil {
 		return err
 	}
 	if len(key) > math.MaxUint16 || keyOf(key, true) != key {
 		return fmt.Errorf("%w: an entry of this name could not be read back", fs.ErrInvalid)
 	}
 	size := value.Size()
-	o, sum := spooled{offset: w.length.Add(size) - size, size: size}, crc32.NewIEEE()
-	dst := io.MultiWriter(io.NewOffsetWriter(w.spool, o.offset), sum)
+	offset := w.length.Add(size) - size
+	sum := crc32.NewIEEE()
+	dst := io.MultiWriter(io.NewOffsetWriter(w.temp, offset), sum)
 	if _, err := io.CopyBuffer(dst, storekit.Content(value), make([]byte, min(max(size, 1), 256<<10))); err != nil {
 		return err
 	}
-
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	old, exists := w.objects[key]
-	if err := storekit.Holds(cond, exists, old.version); err != nil {
-		return err
-	}
-	w.writes++
-	o.crc, o.version = sum.Sum32(), store.Version(strconv.FormatUint(w.writes, 10))
-	w.objects[key] = o
-	return nil
+	return w.objects.Set(key, pending{io.NewSectionReader(w.temp, offset, size), sum.Sum32()}, cond)
 }
 
 // Delete implements [store.Store].
 func (w *Writer) Delete(ctx context.Context, key string, cond store.Condition) error {
 	w.life.RLock()
 	defer w.life.RUnlock()
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	err := w.check(ctx, key)
-	if old, exists := w.objects[key]; err == nil {
-		err = storekit.Holds(cond, exists, old.version)
-	}
-	if err == nil {
-		delete(w.objects, key)
-	}
-	return storekit.Error("delete", key, err)
+	return w.objects.Delete(ctx, key, cond)
 }
 
 // List implements [store.Store]. It shows the store as it was when the listing began.
 func (w *Writer) List(ctx context.Context, folder string, opts store.ListOptions) iter.Seq2[store.Entry, error] {
-	return storekit.Listing(ctx, folder, func(emit func(store.Entry) bool) error {
-		if w.ended.Load() {
-			return fs.ErrClosed
-		}
-		storekit.Fold(slices.Values(w.entries(storekit.Prefix(folder))), folder, opts, emit)
-		return nil
-	})
-}
-
-func (w *Writer) entries(prefix string) (entries []store.Entry) {
-	w.mu.RLock()
-	defer w.mu.RUnlock()
-	for key, o := range w.objects {
-		if strings.HasPrefix(key, prefix) {
-			entries = append(entries, store.Entry{Key: key, Size: o.size, Version: o.version})
-		}
-	}
-	return entries
+	return w.objects.List(ctx, folder, opts)
 }
 
 // Lock implements [store.Locker].

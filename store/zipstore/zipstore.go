@@ -18,12 +18,8 @@ import (
 	"fmt"
 	"io/fs"
 	"iter"
-	"maps"
 	"path"
 	"path/filepath"
-	"slices"
-	"strconv"
-	"sync"
 
 	"github.com/zarr/zarr/internal/base/address"
 	"github.com/zarr/zarr/internal/stores/storekit"
@@ -36,7 +32,7 @@ import (
 type Store struct {
 	archive *archive
 	entries map[string]*entry
-	sorted  func() []string
+	keys    storekit.Keys
 	top     string
 	address string
 }
@@ -87,7 +83,7 @@ func Open(ctx context.Context, s store.Store, key string, opts ...Option) (*Stor
 	z := &Store{archive: a}
 	z.entries, z.top = descend(entries)
 	z.address = address.Join(address.Join(s.Capabilities().Address, key), z.top)
-	z.sorted = sync.OnceValue(func() []string { return slices.Sorted(maps.Keys(z.entries)) })
+	z.keys = storekit.KeysOf(z.entries)
 	return z, nil
 }
 
@@ -97,8 +93,9 @@ func (s *Store) Top() string { return s.top }
 
 // Capabilities implements [store.Store].
 func (s *Store) Capabilities() store.Capabilities {
-	c := s.archive.store.Capabilities()
-	return store.Capabilities{List: true, Address: s.address, Concurrency: c.Concurrency, JoinGap: c.JoinGap}
+	c := storekit.Inside(s.archive.store)
+	c.Address = s.address
+	return c
 }
 
 // Get implements [store.Store].
@@ -131,9 +128,7 @@ func (s *Store) get(ctx context.Context, key string, opts store.GetOptions) (*st
 	return obj, nil
 }
 
-func (e *entry) version() store.Version {
-	return store.Version(strconv.FormatInt(e.size, 36) + "-" + strconv.FormatUint(uint64(e.crc), 36))
-}
+func (e *entry) version() store.Version { return storekit.ChecksumVersion(e.size, e.crc) }
 
 // absent returns the error for a key without an entry. A link above it stands
 // for data that was left out of the archive, which must not read as fill.
@@ -158,22 +153,13 @@ func (s *Store) Delete(ctx context.Context, key string, cond store.Condition) er
 
 // List implements [store.Store]. It makes no request. A symbolic link has an Err.
 func (s *Store) List(ctx context.Context, folder string, opts store.ListOptions) iter.Seq2[store.Entry, error] {
-	return storekit.Listing(ctx, folder, func(emit func(store.Entry) bool) error {
-		storekit.Fold(func(yield func(store.Entry) bool) {
-			for _, key := range storekit.Within(s.sorted(), folder) {
-				if !yield(s.entries[key].listed(key)) {
-					return
-				}
-			}
-		}, folder, opts, emit)
-		return nil
-	})
+	return s.keys.List(ctx, folder, opts, func(key string) (store.Entry, error) { return s.entries[key].listed(key), nil })
 }
 
 func (e *entry) listed(key string) store.Entry {
 	if e.link {
 		// It may stand for a whole folder that was left out of the archive.
-		return store.Entry{Key: key, Err: storekit.Error("list", key, fmt.Errorf("%w: the zip entry is a symbolic link", errors.ErrUnsupported))}
+		return store.Entry{Key: key, Err: storekit.Error("list", key, errLink)}
 	}
 	return store.Entry{Key: key, Size: e.size, Version: e.version()}
 }

@@ -49,12 +49,17 @@ func Abs(path string) (string, error) {
 	return at, nil
 }
 
+// Absent reports whether err says that a path leads nowhere, as one below a file does too.
+func Absent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
+
 // throughLink returns where path leads if it is a symbolic link, and else path itself.
 // What does not exist is no link: it may be a folder in a zip file, or one to be made.
 func throughLink(path string) (string, error) {
 	info, err := os.Lstat(path)
 	switch {
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
+	case Absent(err):
 		return path, nil
 	case err != nil:
 		return "", err

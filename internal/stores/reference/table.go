@@ -8,10 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"iter"
-	"maps"
 	"math"
-	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -44,7 +41,7 @@ func Inline(data string) Target {
 
 // inlineVersion follows the bytes, since the document that holds them may be rewritten.
 func (t Target) inlineVersion() store.Version {
-	return store.Version(strconv.FormatInt(t.length, 36) + "-" + strconv.FormatUint(uint64(t.sum), 36))
+	return storekit.ChecksumVersion(t.length, t.sum)
 }
 
 // Whole is all of the object at a path or URL.
@@ -66,7 +63,7 @@ type Resolve = func(ctx context.Context, ref string) (s store.Store, key string,
 type Table struct {
 	storekit.ReadOnly
 	targets      map[string]Target
-	sorted       func() []string
+	keys         storekit.Keys
 	resolve      Resolve
 	resolved     sync.Map // a path or URL to its source, since many targets share one
 	capabilities store.Capabilities
@@ -81,7 +78,7 @@ type source struct {
 // NewTable returns the store of targets, which it keeps. holder is the store
 // that they were found in.
 func NewTable(targets map[string]Target, resolve Resolve, holder store.Store) *Table {
-	capabilities := Capabilities(holder)
+	capabilities := storekit.Inside(holder)
 	for _, t := range targets {
 		// A local file that points into a bucket is the usual case, and would crawl at the pace of a disk.
 		if t.kind != inline && strings.Contains(t.text, "://") && !strings.HasPrefix(t.text, "file://") {
@@ -91,16 +88,10 @@ func NewTable(targets map[string]Target, resolve Resolve, holder store.Store) *T
 	}
 	return &Table{
 		targets:      targets,
-		sorted:       sync.OnceValue(func() []string { return slices.Sorted(maps.Keys(targets)) }),
+		keys:         storekit.KeysOf(targets),
 		resolve:      resolve,
 		capabilities: capabilities,
 	}
-}
-
-// Capabilities returns those of a table whose targets lie in holder.
-func Capabilities(holder store.Store) store.Capabilities {
-	c := holder.Capabilities()
-	return store.Capabilities{List: true, Address: c.Address, Concurrency: c.Concurrency, JoinGap: c.JoinGap}
 }
 
 // Capabilities implements store.Store.
@@ -190,23 +181,10 @@ func (t Target) cut(ctx context.Context, key string, from source, opts store.Get
 // A reference that is refused has no Target and no Err: the object is known to
 // exist and its size can be shown, and a Get says why it cannot be read.
 func (t *Table) List(ctx context.Context, folder string, opts store.ListOptions) iter.Seq2[store.Entry, error] {
-	return storekit.Listing(ctx, folder, func(emit func(store.Entry) bool) (err error) {
-		keys := func(yield func(store.Entry) bool) {
-			for _, key := range storekit.Within(t.sorted(), folder) {
-				if !yield(store.Entry{Key: key}) {
-					return
-				}
-			}
-		}
+	return func(yield func(store.Entry, error) bool) {
 		refused := map[string]bool{}
-		storekit.Fold(keys, folder, opts, func(e store.Entry) bool {
-			if !e.Folder {
-				e, err = t.describe(ctx, e.Key, refused)
-			}
-			return err == nil && emit(e)
-		})
-		return err
-	})
+		t.keys.List(ctx, folder, opts, func(key string) (store.Entry, error) { return t.describe(ctx, key, refused) })(yield)
+	}
 }
 
 // describe returns the entry of an object. refused collects the references that need no second try.

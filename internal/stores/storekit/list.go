@@ -3,8 +3,10 @@ package storekit
 import (
 	"context"
 	"iter"
+	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/zarr/zarr/internal/base/budget"
 	"github.com/zarr/zarr/store"
@@ -43,36 +45,62 @@ func Listing(ctx context.Context, folder string, walk func(emit func(store.Entry
 	}
 }
 
-// Fold emits the listing of folder in a store that holds objects.
-// Keys outside the folder are passed over.
-func Fold(objects iter.Seq[store.Entry], folder string, opts store.ListOptions, emit func(store.Entry) bool) {
-	prefix, seen := Prefix(folder), map[string]bool{}
-	for entry := range objects {
-		rest, inside := strings.CutPrefix(entry.Key, prefix)
-		if !inside {
-			continue
-		}
-		if name, _, deeper := strings.Cut(rest, "/"); deeper && !opts.Recursive {
-			if seen[name] {
+// Fold lists a folder of a store that has only objects, and makes up the folders from
+// their keys. Objects outside the folder are passed over.
+func Fold(ctx context.Context, folder string, opts store.ListOptions, objects iter.Seq2[store.Entry, error]) iter.Seq2[store.Entry, error] {
+	return Listing(ctx, folder, func(emit func(store.Entry) bool) error {
+		prefix, seen := Prefix(folder), map[string]bool{}
+		for entry, err := range objects {
+			if err != nil {
+				return err
+			}
+			rest, inside := strings.CutPrefix(entry.Key, prefix)
+			if !inside {
 				continue
 			}
-			seen[name] = true
-			entry = store.Entry{Key: entry.Key[:len(prefix)+len(name)], Folder: true}
+			if name, _, deeper := strings.Cut(rest, "/"); deeper && !opts.Recursive {
+				if seen[name] {
+					continue
+				}
+				seen[name] = true
+				entry = store.Entry{Key: entry.Key[:len(prefix)+len(name)], Folder: true}
+			}
+			if !emit(entry) {
+				break
+			}
 		}
-		if !emit(entry) {
-			return
-		}
-	}
+		return nil
+	})
 }
 
-// Within returns the part of sorted keys that lies below folder.
-func Within(sorted []string, folder string) []string {
-	if folder == "" {
-		return sorted
-	}
-	from, _ := slices.BinarySearch(sorted, folder+"/")
-	to, _ := slices.BinarySearch(sorted, folder+string('/'+1))
-	return sorted[from:to]
+// Keys returns the sorted keys of a store that never changes.
+type Keys func() []string
+
+// KeysOf returns the keys of objects. They are sorted on first use, since most callers never list.
+func KeysOf[V any](objects map[string]V) Keys {
+	return sync.OnceValue(func() []string { return slices.Sorted(maps.Keys(objects)) })
+}
+
+// List lists a folder. It calls describe only for the objects that show in the listing.
+func (keys Keys) List(ctx context.Context, folder string, opts store.ListOptions, describe func(key string) (store.Entry, error)) iter.Seq2[store.Entry, error] {
+	return Fold(ctx, folder, opts, func(yield func(store.Entry, error) bool) {
+		prefix, sorted := Prefix(folder), keys()
+		first, _ := slices.BinarySearch(sorted, prefix)
+		for _, key := range sorted[first:] {
+			rest, inside := strings.CutPrefix(key, prefix)
+			if !inside {
+				return
+			}
+			entry := store.Entry{Key: key}
+			var err error
+			if opts.Recursive || !strings.Contains(rest, "/") {
+				entry, err = describe(key)
+			}
+			if !yield(entry, err) {
+				return
+			}
+		}
+	})
 }
 
 // EachObject calls do for all objects below a folder, several at once.

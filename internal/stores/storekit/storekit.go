@@ -1,6 +1,6 @@
 // Package storekit holds what several stores and their callers do alike: checking a
-// request, cutting a range out of an object, listing a set of keys, and calling a
-// method that a store may lack.
+// request, cutting a range out of an object, listing a set of keys, keeping
+// objects and locks in memory, and calling a method that a store may lack.
 package storekit
 
 import (
@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"strconv"
 
 	"github.com/zarr/zarr/store"
 )
@@ -53,6 +54,31 @@ func Holds(cond store.Condition, exists bool, version store.Version) error {
 // Pinned returns store.ErrChanged if opts asks for another version.
 func Pinned(opts store.GetOptions, version store.Version) error {
 	return Holds(store.Condition{Version: opts.Version}, true, version)
+}
+
+// ChecksumVersion returns the version of an object that is known by its size and CRC-32.
+func ChecksumVersion(size int64, crc uint32) store.Version {
+	return store.Version(strconv.FormatInt(size, 36) + "-" + strconv.FormatUint(uint64(crc), 36))
+}
+
+// Inside returns the capabilities of a read-only store whose bytes lie in holder.
+func Inside(holder store.Store) store.Capabilities {
+	c := holder.Capabilities()
+	return store.Capabilities{List: true, Address: c.Address, Concurrency: c.Concurrency, JoinGap: c.JoinGap}
+}
+
+// ErrIrregular refuses a device, a pipe or a socket.
+var ErrIrregular = errors.New("not a regular file")
+
+// Regular refuses a file that cannot be an object. A folder is "not found".
+func Regular(info fs.FileInfo) error {
+	switch {
+	case info.IsDir():
+		return fs.ErrNotExist
+	case !info.Mode().IsRegular():
+		return ErrIrregular
+	}
+	return nil
 }
 
 // ReadOnly gives the store that embeds it a Put and a Delete that refuse.

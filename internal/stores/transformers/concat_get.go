@@ -132,9 +132,8 @@ func (c *concat) absent(ctx context.Context, key string) error {
 		if i == c.anchor {
 			continue
 		}
-		obj, err := c.next.Get(ctx, key+p.suffix, store.GetOptions{Range: probe()})
+		_, err := storekit.Stat(ctx, c.next, key+p.suffix)
 		if err == nil {
-			obj.Body.Close()
 			return c.lacks(key, c.anchor)
 		}
 		if !errors.Is(err, fs.ErrNotExist) {

@@ -19,16 +19,7 @@ func (c *concat) List(ctx context.Context, folder string, opts store.ListOptions
 		return c.join(c.next.List(ctx, folder, opts))
 	}
 	// With such a suffix, what looks like a folder may be a value.
-	return storekit.Listing(ctx, folder, func(emit func(store.Entry) bool) (failure error) {
-		storekit.Fold(func(yield func(store.Entry) bool) {
-			for e, err := range c.List(ctx, folder, store.ListOptions{Recursive: true}) {
-				if failure = err; err != nil || !yield(e) {
-					return
-				}
-			}
-		}, folder, opts, emit)
-		return failure
-	})
+	return storekit.Fold(ctx, folder, opts, c.List(ctx, folder, store.ListOptions{Recursive: true}))
 }
 
 // join turns a listing of parts into one of values. It holds only those that are not complete yet.

@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 
 	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/base/lock"
 	"github.com/zarr/zarr/internal/codecs/settings"
 	"github.com/zarr/zarr/internal/stores/reference"
 	"github.com/zarr/zarr/internal/stores/storekit"
@@ -38,7 +39,7 @@ func ChunkManifest(config []byte, _ store.Store, array store.Array) (store.Store
 		below := reference.Below(array.Folder)
 		array.Resolve = func(ctx context.Context, ref string) (store.Store, string, error) { return below(ctx, "", ref) }
 	}
-	return &manifest{array: array, key: key, loading: make(chan struct{}, 1)}, nil
+	return &manifest{array: array, key: key}, nil
 }
 
 type manifest struct {
@@ -47,14 +48,14 @@ type manifest struct {
 	key   string
 
 	table   atomic.Pointer[reference.Table]
-	loading chan struct{} // a lock whose wait can be cancelled
+	loading lock.Table
 }
 
 func (m *manifest) Capabilities() store.Capabilities {
 	if table := m.table.Load(); table != nil {
 		return table.Capabilities()
 	}
-	return reference.Capabilities(m.array.Folder)
+	return storekit.Inside(m.array.Folder)
 }
 
 func (m *manifest) Get(ctx context.Context, key string, opts store.GetOptions) (*store.Object, error) {
@@ -81,12 +82,11 @@ func (m *manifest) load(ctx context.Context) (*reference.Table, error) {
 	if table := m.table.Load(); table != nil {
 		return table, nil
 	}
-	select {
-	case m.loading <- struct{}{}:
-		defer func() { <-m.loading }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	unlock, err := m.loading.Lock(ctx, m.key)
+	if err != nil {
+		return nil, ctx.Err() // err is the context's cause, which could pass for "not found"
 	}
+	defer unlock()
 	if table := m.table.Load(); table != nil {
 		return table, nil
 	}
