@@ -123,11 +123,7 @@ func parseWeb(text string) (place, error) {
 	if err != nil || u.Hostname() == "" {
 		return place{}, errors.New("not a valid URL")
 	}
-	usual := ":80"
-	if u.Scheme == "https" {
-		usual = ":443"
-	}
-	p := place{scheme: u.Scheme, host: strings.TrimSuffix(strings.ToLower(u.Host), usual), user: u.User, query: u.RawQuery}
+	p := place{scheme: u.Scheme, host: remote.Host(u), user: u.User, query: u.RawQuery}
 	for spelled := range strings.SplitSeq(u.EscapedPath(), "/") {
 		switch name, _ := url.PathUnescape(spelled); name { // EscapedPath is always valid
 		case "", ".":
@@ -215,7 +211,7 @@ func (p place) String() string {
 		if i < len(p.spelled) {
 			name = p.spelled[i]
 		} else if p.isWeb() {
-			name = strings.ReplaceAll(url.QueryEscape(name), "+", "%20")
+			name = remote.EscapePath(name)
 		}
 		b.WriteString("/" + name)
 	}

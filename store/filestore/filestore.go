@@ -1,7 +1,7 @@
 // Package filestore keeps objects as files below a folder.
 //
 // An object is replaced by writing a new file and renaming it, so a reader sees
-// the old content or the new. Writers of one key take turns through an advisory
+// the old content or the new. Writers of one key queue for an advisory
 // lock, which makes conditions hold between processes, and between machines where
 // the file system shares its locks. Programs that do not take the lock are not held back.
 //

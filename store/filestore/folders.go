@@ -100,7 +100,7 @@ func (s *Store) removeUnused(folder string) error {
 		switch {
 		case file.IsDir():
 			err = s.removeUnused(name)
-		case claimable(file.Name()):
+		case lockable(file.Name()):
 			busy, err = s.clearAbandoned(name)
 		default:
 			err = errOccupied

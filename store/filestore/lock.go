@@ -1,6 +1,7 @@
 package filestore
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/zarr/zarr/internal/base/address"
+	"github.com/zarr/zarr/internal/stores/retry"
 )
 
 // Lock implements [store.Locker]. Calling unlock again does nothing.
@@ -18,22 +20,22 @@ func (s *Store) Lock(ctx context.Context, key string) (unlock func(), err error)
 	if err := check(ctx, key); err != nil {
 		return nil, failure("lock", key, err)
 	}
-	c, err := s.claim(ctx, beside(key, lockPrefix))
+	held, err := s.lock(ctx, beside(key, lockPrefix))
 	if err != nil {
 		return nil, failure("lock", key, err)
 	}
-	return sync.OnceFunc(func() { s.release(c) }), nil
+	return sync.OnceFunc(func() { s.release(held) }), nil
 }
 
-// A claim is an empty file that we created and have locked. Only the holder of a
-// file's lock may rename or remove it, so the name stays ours until we do.
-type claim struct {
+// A lockedFile is a file that we created, empty, and have locked. Only the holder of
+// a file's lock may rename or remove it, so the name stays ours until we do.
+type lockedFile struct {
 	file *os.File
 	name string
 	info fs.FileInfo // as it was created
 }
 
-// maxVanished bounds how often a claim makes its folder only to find it missing.
+// maxVanished bounds how often a writer makes its folder only to find it missing.
 // Rivals that prune it do not win that often; a file system that takes no new files does.
 const maxVanished = 1000
 
@@ -44,38 +46,46 @@ type backoff struct{ pause time.Duration }
 
 func (b *backoff) sleep(ctx context.Context) error {
 	b.pause = min(max(2*b.pause, 100*time.Microsecond), 10*time.Millisecond)
-	return sleep(ctx, b.pause/2+rand.N(b.pause))
+	return retry.Sleep(ctx, b.pause/2+rand.N(b.pause))
 }
 
-// claim waits until it can claim name, and makes the folders above it.
-func (s *Store) claim(ctx context.Context, name string) (*claim, error) {
+// lock waits until it can lock the file at name, and makes the folders above it.
+func (s *Store) lock(ctx context.Context, name string) (*lockedFile, error) {
 	var wait backoff
+	return s.keepTrying(ctx, parent(name), func() (*lockedFile, bool, error) {
+		held, busy, err := s.tryCreate(name)
+		if busy {
+			err = wait.sleep(ctx)
+		}
+		return held, busy, err
+	})
+}
+
+// keepTrying calls try until it has locked a file in folder. It makes the folder
+// whenever that is missing, and prunes it after a failure.
+func (s *Store) keepTrying(ctx context.Context, folder string, try func() (held *lockedFile, busy bool, err error)) (*lockedFile, error) {
 	for vanished := 0; ; {
-		c, busy, err := s.tryClaim(name)
+		held, busy, err := try()
 		switch {
-		case c != nil:
-			return c, nil
+		case held != nil:
+			return held, nil
 		case errors.Is(err, fs.ErrNotExist) && vanished == maxVanished:
 			err = errNoNewFiles
 		case errors.Is(err, fs.ErrNotExist):
 			vanished++
-			err = s.makeFolder(parent(name))
+			err = s.makeFolder(folder)
 		case busy:
 			vanished = 0
-			err = wait.sleep(ctx)
 		}
-		if err == nil {
-			err = ctx.Err()
-		}
-		if err != nil {
-			s.prune(parent(name))
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			s.prune(folder)
 			return nil, err
 		}
 	}
 }
 
-// tryClaim returns the claim, or else whether to wait before the next try.
-func (s *Store) tryClaim(name string) (c *claim, busy bool, err error) {
+// tryCreate creates and locks the file at name, or else says whether to wait before the next try.
+func (s *Store) tryCreate(name string) (held *lockedFile, busy bool, err error) {
 	f, err := s.disk.Open(name, os.O_RDWR|os.O_CREATE|os.O_EXCL)
 	if errors.Is(err, fs.ErrExist) {
 		busy, err = s.clearAbandoned(name)
@@ -83,9 +93,9 @@ func (s *Store) tryClaim(name string) (c *claim, busy bool, err error) {
 	} else if err != nil {
 		return nil, false, err
 	}
-	held, err := s.hold(f, name)
-	if held != nil {
-		return &claim{f, name, held}, false, nil
+	info, err := s.hold(f, name)
+	if info != nil {
+		return &lockedFile{f, name, info}, false, nil
 	}
 	if errors.Is(err, errCannotLock) {
 		_ = s.disk.Remove(name)
@@ -107,7 +117,7 @@ func (s *Store) clearAbandoned(name string) (busy bool, err error) {
 		return false, err
 	}
 	defer f.Close()
-	if held, err := s.hold(f, name); held == nil {
+	if info, err := s.hold(f, name); info == nil {
 		return err == nil, err
 	}
 	return false, s.disk.Remove(name)
@@ -142,20 +152,20 @@ func (s *Store) hold(f *os.File, name string) (fs.FileInfo, error) {
 	return named, err
 }
 
-// release is discard for a claim that has been held for long. Its folder may have
+// release is discard for a file that has been held for long. Its folder may have
 // been moved meanwhile, and the name taken by another's file.
-func (s *Store) release(c *claim) {
-	if named, err := s.disk.Lstat(c.name); err == nil && os.SameFile(c.info, named) {
-		s.discard(c)
+func (s *Store) release(held *lockedFile) {
+	if named, err := s.disk.Lstat(held.name); err == nil && os.SameFile(held.info, named) {
+		s.discard(held)
 	} else {
-		c.file.Close()
+		held.file.Close()
 	}
 }
 
-// discard gives up a claim and the folders that only it kept. A file that cannot
+// discard gives up a locked file and the folders that only it kept. A file that cannot
 // be removed is left to the next writer.
-func (s *Store) discard(c *claim) {
-	_ = s.disk.Remove(c.name)
-	c.file.Close()
-	s.prune(parent(c.name))
+func (s *Store) discard(held *lockedFile) {
+	_ = s.disk.Remove(held.name)
+	held.file.Close()
+	s.prune(parent(held.name))
 }

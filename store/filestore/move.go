@@ -71,11 +71,11 @@ func sameFile(stat func(string) (fs.FileInfo, error), a, b string) bool {
 func (s *Store) lockAndRename(ctx context.Context, from, to string) error {
 	// In one order, or two opposite moves would wait for each other.
 	for _, key := range []string{min(from, to), max(from, to)} {
-		c, err := s.claim(ctx, beside(key, putPrefix))
+		held, err := s.lock(ctx, beside(key, putPrefix))
 		if err != nil {
 			return err
 		}
-		defer s.discard(c)
+		defer s.discard(held)
 	}
 	source, err := s.disk.Lstat(from)
 	if err != nil {

@@ -31,8 +31,8 @@ func beside(key, prefix string) string {
 	return folder + prefix + name
 }
 
-// claimable reports whether a file of this name is in use only while it is locked.
-func claimable(name string) bool {
+// lockable reports whether a file of this name is in use only while it is locked.
+func lockable(name string) bool {
 	return strings.HasPrefix(name, putPrefix) || strings.HasPrefix(name, lockPrefix) || strings.HasPrefix(name, sharePrefix)
 }
 

@@ -27,44 +27,36 @@ func (s *Store) share(ctx context.Context, key string) (release func(), err erro
 		return nil, err
 	}
 	var made []string // the root and the folders above it, where only this call needed them
-	for slot, vanished := 0, 0; ; {
-		c, busy, err := s.trySlot(shareName(key, strconv.Itoa(slot)))
-		switch {
-		case c != nil:
-			return sync.OnceFunc(func() {
-				s.release(c)
-				s.slots.Delete(c.name)
-				removeEmpty(made)
-			}), nil
-		case errors.Is(err, fs.ErrNotExist) && vanished == maxVanished:
-			err = errNoNewFiles
-		case errors.Is(err, fs.ErrNotExist):
-			vanished++
-			made = append(missingFolders(s.root), made...)
-			err = s.makeFolder(parent(key))
-		case busy:
+	slot := 0
+	held, err := s.keepTrying(ctx, parent(key), func() (*lockedFile, bool, error) {
+		held, busy, err := s.trySlot(shareName(key, strconv.Itoa(slot)))
+		if busy {
 			slot++
+		} else if errors.Is(err, fs.ErrNotExist) {
+			made = append(missingFolders(s.root), made...)
 		}
-		if err == nil {
-			err = ctx.Err()
-		}
-		if err != nil {
-			s.prune(parent(key))
-			removeEmpty(made)
-			return nil, err
-		}
+		return held, busy, err
+	})
+	if err != nil {
+		removeEmpty(made)
+		return nil, err
 	}
+	return sync.OnceFunc(func() {
+		s.release(held)
+		s.slots.Delete(held.name)
+		removeEmpty(made)
+	}), nil
 }
 
-// trySlot is tryClaim, without asking the system about a slot that this store holds.
-func (s *Store) trySlot(name string) (c *claim, busy bool, err error) {
+// trySlot is tryCreate, without asking the system about a slot that this store holds.
+func (s *Store) trySlot(name string) (held *lockedFile, busy bool, err error) {
 	if _, ours := s.slots.LoadOrStore(name, nil); ours {
 		return nil, true, nil
 	}
-	if c, busy, err = s.tryClaim(name); c == nil {
+	if held, busy, err = s.tryCreate(name); held == nil {
 		s.slots.Delete(name)
 	}
-	return c, busy, err
+	return held, busy, err
 }
 
 // Drain implements [store.Sharer]. It reads the key's folder once, and removes
@@ -128,7 +120,7 @@ func (s *Store) await(ctx context.Context, f *os.File, name string) error {
 	}
 	info, err := f.Stat()
 	if err == nil {
-		s.release(&claim{f, name, info})
+		s.release(&lockedFile{f, name, info})
 	}
 	return err
 }

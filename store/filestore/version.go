@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/zarr/zarr/internal/stores/retry"
 	"github.com/zarr/zarr/store"
 )
 
@@ -32,10 +33,10 @@ func versionOf(info fs.FileInfo) store.Version {
 // stamp gives a new file a time strictly after that of old, which may be nil.
 // Left alone, quick writes would share a tick of the kernel's clock, and file
 // numbers are reused at once, so a version could come back.
-func (s *Store) stamp(ctx context.Context, c *claim, old fs.FileInfo) error {
+func (s *Store) stamp(ctx context.Context, held *lockedFile, old fs.FileInfo) error {
 	now := time.Now().Round(0)
 	if old == nil {
-		_ = s.disk.SetModTime(c.file, c.name, now) // any time is later than none
+		_ = s.disk.SetModTime(held.file, held.name, now) // any time is later than none
 		return nil
 	}
 	for _, step := range [...]time.Duration{time.Microsecond, 10 * time.Millisecond, time.Second, coarsestTick} {
@@ -43,16 +44,16 @@ func (s *Store) stamp(ctx context.Context, c *claim, old fs.FileInfo) error {
 		if now.After(t) {
 			t = now
 		}
-		if s.disk.SetModTime(c.file, c.name, t) != nil {
+		if s.disk.SetModTime(held.file, held.name, t) != nil {
 			// Some mounts let nobody set times. Wait for their clock and touch the file.
-			if err := sleep(ctx, min(time.Until(t), step)); err != nil {
+			if err := retry.Sleep(ctx, min(time.Until(t), step)); err != nil {
 				return err
 			}
-			if info, err := c.file.Stat(); err == nil {
-				_ = c.file.Truncate(info.Size())
+			if info, err := held.file.Stat(); err == nil {
+				_ = held.file.Truncate(info.Size())
 			}
 		}
-		kept, err := c.file.Stat()
+		kept, err := held.file.Stat()
 		if err != nil || kept.ModTime().After(old.ModTime()) {
 			return err
 		}
@@ -72,15 +73,5 @@ func outlive(ctx context.Context, old fs.FileInfo) error {
 	default:
 		return nil
 	}
-	return sleep(ctx, min(time.Until(old.ModTime().Add(tick)), 2*tick))
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	if d > 0 {
-		select {
-		case <-time.After(d):
-		case <-ctx.Done():
-		}
-	}
-	return ctx.Err()
+	return retry.Sleep(ctx, min(time.Until(old.ModTime().Add(tick)), 2*tick))
 }

@@ -24,40 +24,40 @@ func (s *Store) put(ctx context.Context, key string, value store.Value, cond sto
 		return err
 	}
 	// One file is both the lock and the new content, so a crash leaves only it.
-	c, err := s.claim(ctx, beside(key, putPrefix))
+	held, err := s.lock(ctx, beside(key, putPrefix))
 	if err != nil {
 		return err
 	}
-	if err = s.fill(ctx, c, key, value, cond); err == nil {
-		err = s.disk.Rename(c.name, key)
+	if err = s.fill(ctx, held, key, value, cond); err == nil {
+		err = s.disk.Rename(held.name, key)
 	}
 	if err != nil {
-		s.discard(c)
+		s.discard(held)
 		return err
 	}
-	if err := c.file.Close(); err != nil {
+	if err := held.file.Close(); err != nil {
 		return err
 	}
 	return s.syncFolder(s.disk, parent(key))
 }
 
-// fill makes the claimed file ready to take the place of key.
-func (s *Store) fill(ctx context.Context, c *claim, key string, value store.Value, cond store.Condition) error {
+// fill makes the locked file ready to take the place of key.
+func (s *Store) fill(ctx context.Context, held *lockedFile, key string, value store.Value, cond store.Condition) error {
 	old, err := s.compare(key, cond)
 	if err != nil {
 		return err
 	}
-	if old != nil && old.Mode().Perm()|0o200 != c.info.Mode().Perm() {
-		_ = c.file.Chmod(old.Mode().Perm() | 0o200) // not every file system has permissions
+	if old != nil && old.Mode().Perm()|0o200 != held.info.Mode().Perm() {
+		_ = held.file.Chmod(old.Mode().Perm() | 0o200) // not every file system has permissions
 	}
-	if err := s.write(ctx, c.file, value); err != nil {
+	if err := s.write(ctx, held.file, value); err != nil {
 		return err
 	}
-	if err := s.stamp(ctx, c, old); err != nil && (cond.Version != "" || !errors.Is(err, errNoClock)) {
+	if err := s.stamp(ctx, held, old); err != nil && (cond.Version != "" || !errors.Is(err, errNoClock)) {
 		return err
 	}
 	if !s.noSync {
-		if err := s.disk.Sync(c.file); err != nil {
+		if err := s.disk.Sync(held.file); err != nil {
 			return err
 		}
 	}
@@ -104,12 +104,12 @@ func (s *Store) delete(ctx context.Context, key string, cond store.Condition) er
 			return storekit.Holds(cond, false, "")
 		}
 	}
-	c, err := s.claim(ctx, temporary)
+	held, err := s.lock(ctx, temporary)
 	if err != nil {
 		return err
 	}
 	err = s.remove(ctx, key, cond)
-	s.discard(c)
+	s.discard(held)
 	if err != nil {
 		return err
 	}

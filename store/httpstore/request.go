@@ -37,7 +37,7 @@ func newServer(base string, u *url.URL, o options) *server {
 }
 
 func (s *server) Fetch(ctx context.Context, key string, r store.Range, version store.Version) (*remote.Answer, error) {
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, s.base+"/"+escape(key), nil)
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, s.base+"/"+remote.EscapePath(key), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -123,10 +123,4 @@ func (s *server) redirect(req *http.Request, via []*http.Request) error {
 		req.Header.Del(name)
 	}
 	return nil
-}
-
-// escape encodes more than a path needs, since S3 takes a bare "+" for a space.
-func escape(key string) string {
-	key = strings.ReplaceAll(url.QueryEscape(key), "+", "%20")
-	return strings.ReplaceAll(key, "%2F", "/")
 }

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"net/http"
 	"net/url"
-	"strings"
 	"sync/atomic"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -166,8 +165,7 @@ func (d *driver) Delete(ctx context.Context, key string, _ store.Version) error 
 }
 
 func (d *driver) Copy(ctx context.Context, from, to string) error {
-	// Services differ on whether a "+" is a space, so neither is left to them.
-	source := strings.NewReplacer("+", "%20", "%2F", "/").Replace(url.QueryEscape(*d.bucket + "/" + from))
+	source := remote.EscapePath(*d.bucket + "/" + from)
 	out, err := send(ctx, d, d.client.CopyObject, &s3.CopyObjectInput{Bucket: d.bucket, Key: &to, CopySource: &source})
 	if err == nil && (out.CopyObjectResult == nil || out.CopyObjectResult.ETag == nil) {
 		// The status is sent before the copy is made, and the SDK takes an answer that ends there for success.

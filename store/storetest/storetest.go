@@ -8,6 +8,7 @@ package storetest
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"io/fs"
@@ -15,8 +16,7 @@ import (
 	"slices"
 	"testing"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/zarr/zarr/internal/base/budget"
 	"github.com/zarr/zarr/store"
 )
 
@@ -31,14 +31,9 @@ func Run(t *testing.T, open func(t *testing.T) store.Store) {
 		if !s.Capabilities().Write {
 			t.Fatal("the store's capabilities lack Write: use RunReadOnly")
 		}
-		var puts errgroup.Group
-		puts.SetLimit(8)
-		for key, data := range objects {
-			puts.Go(func() error { return s.Put(t.Context(), key, bytes.NewReader(data), store.Condition{}) })
-		}
-		if err := puts.Wait(); err != nil {
-			t.Fatal(err)
-		}
+		must(t, budget.Range(t.Context(), budget.NewPool(8), maps.Keys(objects), func(ctx context.Context, key string) error {
+			return s.Put(ctx, key, bytes.NewReader(objects[key]), store.Condition{})
+		}))
 		return s
 	}
 	runReads(t, filled)

@@ -27,7 +27,7 @@ func Load(ctx context.Context, s store.Store, key string, maxBytes int64, maxDep
 	if obj.Length > maxBytes {
 		return nil, fault.Limit("the size of "+key, maxBytes)
 	}
-	// The length is only a claim, so most of a large buffer waits for its bytes.
+	// The stated length may be false, so most of a large buffer waits for its bytes.
 	data := bytes.NewBuffer(make([]byte, 0, min(obj.Length, 16<<20)+bytes.MinRead))
 	if _, err := io.Copy(data, obj.Body); err != nil {
 		return nil, fmt.Errorf("%s: %w", key, err)

@@ -8,7 +8,7 @@ import (
 
 // WebAddress returns the address of a folder on a web server.
 func WebAddress(u *url.URL) string {
-	return u.Scheme + "://" + host(u) + strings.TrimSuffix(path.Clean("/"+u.Path), "/")
+	return u.Scheme + "://" + addressHost(u) + strings.TrimSuffix(path.Clean("/"+u.Path), "/")
 }
 
 // BucketAddress returns the address of the bucket that name, such as "s3://bucket",
@@ -26,18 +26,29 @@ func BucketAddress(name, endpoint string) string {
 		return ""
 	}
 	// A slash would make the endpoint's path pass for a folder in the bucket.
-	return name + "@" + host(u) + strings.ReplaceAll(strings.TrimRight(u.Path, "/"), "/", ";")
+	return name + "@" + addressHost(u) + strings.ReplaceAll(strings.TrimRight(u.Path, "/"), "/", ";")
 }
 
-// host returns the host and port of u in one spelling.
-func host(u *url.URL) string {
+// Host returns the host of u in lower case, with its port unless that is the usual one.
+func Host(u *url.URL) string {
 	usual := ":80"
 	if u.Scheme == "https" {
 		usual = ":443"
 	}
-	host := strings.TrimSuffix(strings.ToLower(u.Host), usual)
+	return strings.TrimSuffix(strings.ToLower(u.Host), usual)
+}
+
+// addressHost is [Host] with one spelling for this machine.
+func addressHost(u *url.URL) string {
 	if strings.EqualFold(u.Hostname(), "localhost") {
-		return "127.0.0.1" + strings.TrimPrefix(host, "localhost")
+		return "127.0.0.1" + strings.TrimPrefix(Host(u), "localhost")
 	}
-	return host
+	return Host(u)
+}
+
+// EscapePath encodes all of a path but its slashes. That is more than a URL needs, since
+// services differ on whether a bare "+" is a space.
+func EscapePath(path string) string {
+	path = strings.ReplaceAll(url.QueryEscape(path), "+", "%20")
+	return strings.ReplaceAll(path, "%2F", "/")
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/stores/retry"
+	"github.com/zarr/zarr/internal/stores/storekit"
 	"github.com/zarr/zarr/store"
 )
 
@@ -120,10 +121,7 @@ func (a *Answer) buffer(ctx context.Context, gzipped bool, limit int64) ([]byte,
 
 // brokenBody returns the error for a body that could not be read to its end.
 func brokenBody(err error) error {
-	if errors.Is(err, io.EOF) {
-		err = io.ErrUnexpectedEOF
-	}
-	return &retry.Transient{Err: errors.New("reading the body: " + Scrub(err.Error()))}
+	return &retry.Transient{Err: errors.New("reading the body: " + Scrub(storekit.Early(err).Error()))}
 }
 
 type progressReader struct {

@@ -43,10 +43,9 @@ func (s *Store) Get(ctx context.Context, key string, opts store.GetOptions) (*st
 		return err
 	})
 	if err != nil {
-		if status := StatusOf(err); status == http.StatusUnauthorized || status == http.StatusForbidden {
-			if errors.Is(err, fs.ErrPermission) {
-				err = fmt.Errorf("%w: check the credentials, or if this server answers so for a missing key, pass --missing-status %d", err, status)
-			}
+		status := StatusOf(err)
+		if (status == http.StatusUnauthorized || status == http.StatusForbidden) && errors.Is(err, fs.ErrPermission) {
+			err = fmt.Errorf("%w: check the credentials, or if this server answers so for a missing key, pass --missing-status %d", err, status)
 		}
 		return nil, s.describe("get", key, err)
 	}

@@ -34,10 +34,10 @@ func (s *Store) move(ctx context.Context, from, to string) error {
 		}
 		return err
 	}
-	// A large copy can take minutes, in which no progress shows.
-	patient := s.config.Retry
-	patient.Stall *= 10
-	if err := patient.Do(ctx, func(ctx context.Context) error { return conflict(store.Condition{}, copier.Copy(ctx, from, to)) }); err != nil {
+	err := s.config.Retry.Patient().Do(ctx, func(ctx context.Context) error {
+		return conflict(store.Condition{}, copier.Copy(ctx, from, to))
+	})
+	if err != nil {
 		return err
 	}
 	return s.delete(ctx, from, store.Condition{})

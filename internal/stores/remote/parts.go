@@ -1,14 +1,14 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"io"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/zarr/zarr/internal/base/budget"
 	"github.com/zarr/zarr/internal/stores/retry"
 	"github.com/zarr/zarr/store"
 )
@@ -60,23 +60,24 @@ func (s *Store) upload(ctx context.Context, bucket Multipart, key string, value 
 		return err
 	}
 
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(partsAtOnce)
-	for i := range parts {
+	indexes := func(yield func(int) bool) {
+		for i := range parts {
+			if !yield(i) {
+				return
+			}
+		}
+	}
+	err = budget.Range(ctx, budget.NewPool(partsAtOnce), indexes, func(ctx context.Context, i int) error {
 		offset := int64(i) * partSize
-		group.Go(func() error {
-			return s.config.Retry.Do(groupCtx, func(ctx context.Context) error {
-				return lend(ctx, value, offset, min(partSize, size-offset), func(r *io.SectionReader) error {
-					return upload.Part(ctx, i, r)
-				})
+		return s.config.Retry.Do(ctx, func(ctx context.Context) error {
+			return lend(ctx, value, offset, min(partSize, size-offset), func(r *io.SectionReader) error {
+				return upload.Part(ctx, i, r)
 			})
 		})
-	}
-	if err = group.Wait(); err == nil {
-		// Joining the parts can take minutes, in which no progress shows.
-		patient := s.config.Retry
-		patient.Stall *= 10
-		err = s.commit(ctx, patient, s.hasTag(key, tag), func(ctx context.Context) error {
+	})
+	// Range reports the cause of a context's end, which could pass for an answer of the service.
+	if err = cmp.Or(ctx.Err(), err); err == nil {
+		err = s.commit(ctx, s.config.Retry.Patient(), s.hasTag(key, tag), func(ctx context.Context) error {
 			return conflict(cond, upload.Commit(ctx, cond))
 		})
 	}

@@ -151,13 +151,10 @@ func (s *Store) list(ctx context.Context, folder string, recursive bool, yield f
 	if s.bucket == nil {
 		return fmt.Errorf("a web server cannot list: %w", errors.ErrUnsupported)
 	}
-	prefix := ""
-	if folder != "" {
-		if !s.valid(folder) {
-			return errKey
-		}
-		prefix = folder + "/"
+	if folder != "" && !s.valid(folder) {
+		return errKey
 	}
+	prefix := storekit.Prefix(folder)
 	for token := ""; ; {
 		var entries []store.Entry
 		var next string

@@ -11,6 +11,7 @@ import (
 
 	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/stores/retry"
+	"github.com/zarr/zarr/internal/stores/storekit"
 	"github.com/zarr/zarr/store"
 )
 
@@ -107,7 +108,7 @@ func (s *Store) delete(ctx context.Context, key string, cond store.Condition) er
 // the next one fails against its own predecessor; done tells that case from a
 // rival's change.
 func (s *Store) commit(ctx context.Context, policy retry.Policy, done func(context.Context) (bool, error), attempt func(context.Context) error) error {
-	var repeated, inDoubt bool
+	var repeated, answerLost bool
 	err := policy.Loop(ctx, func() error {
 		ctx, watch := policy.Watch(ctx)
 		defer watch.End()
@@ -116,7 +117,8 @@ func (s *Store) commit(ctx context.Context, policy retry.Policy, done func(conte
 			return store.ErrChanged // the version that the condition names is gone
 		}
 		if t, ok := errors.AsType[*retry.Transient](err); ok {
-			repeated, inDoubt = true, inDoubt || !t.Refused
+			repeated = true
+			answerLost = answerLost || !t.Refused
 		}
 		return err
 	})
@@ -128,7 +130,7 @@ func (s *Store) commit(ctx context.Context, policy retry.Policy, done func(conte
 		return fmt.Errorf("checking for a change whose answer was lost: %w", checkErr)
 	case ok:
 		return nil
-	case inDoubt:
+	case answerLost:
 		return fault.ErrInDoubt
 	}
 	return err
@@ -187,8 +189,6 @@ func (l *loan) ReadAt(p []byte, offset int64) (int, error) {
 	if n == len(p) {
 		return n, nil
 	}
-	if l.err = err; err == nil || errors.Is(err, io.EOF) {
-		l.err = io.ErrUnexpectedEOF
-	}
+	l.err = storekit.Early(err)
 	return n, l.err
 }

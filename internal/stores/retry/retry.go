@@ -1,5 +1,5 @@
 // Package retry repeats an operation that failed for a passing reason, and
-// gives up on one that has stopped moving. It imports only the standard library.
+// gives up on one that has stopped moving.
 package retry
 
 import (
@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"time"
+
+	"github.com/zarr/zarr/internal/base/lock"
 )
 
 // A Policy bounds the retries of one operation.
@@ -15,6 +17,13 @@ type Policy struct {
 	Attempts int           // counting the first
 	Delay    time.Duration // the longest first pause; each further one doubles
 	Stall    time.Duration // how long an attempt may go without progress
+}
+
+// Patient returns the policy for a request that can take minutes in which no progress
+// shows, such as a large copy or the joining of an upload's parts.
+func (p Policy) Patient() Policy {
+	p.Stall *= 10
+	return p
 }
 
 // longestPause is the most that a server may ask us to wait. Past it, an error
@@ -77,12 +86,14 @@ func (p Policy) Pause(ctx context.Context, n int, err error) error {
 		return fmt.Errorf("%w (the server asks for a pause of %v)", t.Err, t.After.Round(time.Second))
 	}
 	half := p.Delay << (n - 1) / 2
-	timer := time.NewTimer(max(t.After, half) + rand.N(half+1))
-	defer timer.Stop()
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-timer.C:
-		return nil
+	return Sleep(ctx, max(t.After, half)+rand.N(half+1))
+}
+
+// Sleep is [lock.Sleep] for a store. It returns the context's error and not its cause,
+// which could pass for an answer such as "not found".
+func Sleep(ctx context.Context, d time.Duration) error {
+	if d > 0 {
+		_ = lock.Sleep(ctx, d)
 	}
+	return ctx.Err()
 }
