@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/store"
 )
 
@@ -18,12 +19,11 @@ const group = `{"zarr_format": 3, "node_type": "group"}`
 // files maps paths to contents.
 type files map[string]string
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var (
+	must = testkit.Must
+	put  = testkit.Put
+	read = testkit.Read
+)
 
 // write puts the files into a new folder, and returns that with forward slashes.
 func (f files) write(t *testing.T) string {
@@ -75,20 +75,6 @@ func open(t *testing.T, loc string, opts ...Option) *Location {
 	must(t, err)
 	t.Cleanup(func() { must(t, l.Abort()) })
 	return l
-}
-
-func read(t *testing.T, s store.Store, key string) (string, error) {
-	obj, err := s.Get(t.Context(), key, store.GetOptions{})
-	if err != nil {
-		return "", err
-	}
-	defer obj.Body.Close()
-	data, err := io.ReadAll(obj.Body)
-	return string(data), err
-}
-
-func put(t *testing.T, s store.Store, key, value string) error {
-	return s.Put(t.Context(), key, strings.NewReader(value), store.Condition{})
 }
 
 // wantValue checks the object at key in a location's node.

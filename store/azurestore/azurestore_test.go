@@ -16,6 +16,7 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/container"
 	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/sas"
 
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/internal/testkit/cloudtest"
 	"github.com/zarr/zarr/internal/testkit/testserver"
 	"github.com/zarr/zarr/store"
@@ -51,7 +52,7 @@ func TestAzurite(t *testing.T) {
 		}
 	})
 	t.Run("RivalDiscardsTheBlocks", func(t *testing.T) {
-		data := cloudtest.Noise(cloudtest.PartSize + 1)
+		data := testkit.Noise(cloudtest.PartSize + 1)
 		var raced atomic.Bool
 		slow := service.Through(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
 			if service.Commits(r) && raced.CompareAndSwap(false, true) {
@@ -131,9 +132,4 @@ func TestSecretsStayOutOfErrors(t *testing.T) {
 	}
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testkit.Must

@@ -14,6 +14,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/storetest"
 )
@@ -201,9 +202,4 @@ func wantFiles(t *testing.T, s *Store, want string) {
 	}
 }
 
-func must(t testing.TB, err error) {
-	if err != nil {
-		t.Helper()
-		t.Fatal(err)
-	}
-}
+var must = testkit.Must

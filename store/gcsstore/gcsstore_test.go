@@ -13,6 +13,7 @@ import (
 
 	"cloud.google.com/go/storage"
 
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/internal/testkit/cloudtest"
 	"github.com/zarr/zarr/internal/testkit/testserver"
 	"github.com/zarr/zarr/store"
@@ -89,9 +90,4 @@ func TestConditionalDelete(t *testing.T) {
 	}
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testkit.Must

@@ -6,47 +6,28 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"strings"
 	"testing"
 
 	"github.com/zarr/zarr/internal/base/fault"
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/memstore"
 	"github.com/zarr/zarr/store/storetest"
 )
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func holding(t testing.TB, objects map[string]string) store.Store {
-	s := memstore.New()
-	for key, value := range objects {
-		must(t, s.Put(t.Context(), key, strings.NewReader(value), store.Condition{}))
-	}
-	return s
-}
+var (
+	must    = testkit.Must
+	holding = testkit.Holding
+	read    = testkit.Read
+)
 
 // open opens a references file that lies beside two data files.
 func open(t testing.TB, doc string, opts ...Option) (*Store, error) {
 	holder := holding(t, map[string]string{"in/refs.json": doc, "in/a.nc": "0123456789", "in/sub/b.nc": "abcdef", "outside": "private"})
 	return Open(t.Context(), holder, "in/refs.json", opts...)
-}
-
-func read(t testing.TB, s store.Store, key string) (string, error) {
-	obj, err := s.Get(t.Context(), key, store.GetOptions{})
-	if err != nil {
-		return "", err
-	}
-	defer obj.Body.Close()
-	data, err := io.ReadAll(obj.Body)
-	return string(data), err
 }
 
 func TestConformance(t *testing.T) {

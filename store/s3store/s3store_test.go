@@ -15,6 +15,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/internal/testkit/cloudtest"
 	"github.com/zarr/zarr/internal/testkit/testserver"
 	"github.com/zarr/zarr/store"
@@ -40,7 +41,7 @@ func TestMinIO(t *testing.T) {
 	must(t, err)
 
 	t.Run("FailedUploadsAreAborted", func(t *testing.T) {
-		data := cloudtest.Noise(cloudtest.PartSize + 1)
+		data := testkit.Noise(cloudtest.PartSize + 1)
 		short := io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))+1)
 		if s.Put(t.Context(), "aborted", short, store.Condition{}) == nil {
 			t.Fatal("a value that ends early is stored")
@@ -158,12 +159,7 @@ func TestMissingCredentialsAreNoMissingKey(t *testing.T) {
 	}
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testkit.Must
 
 func TestAMoveDeletesOnlyWhatWasCopied(t *testing.T) {
 	for name, test := range map[string]struct {

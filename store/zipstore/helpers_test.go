@@ -6,7 +6,6 @@ import (
 	"context"
 	"io"
 	"maps"
-	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -16,17 +15,13 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/httpstore"
 	"github.com/zarr/zarr/store/memstore"
 )
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testkit.Must
 
 // A file is an entry for archive/zip to write.
 type file struct {
@@ -62,11 +57,7 @@ func packAll(t testing.TB, method uint16, objects map[string][]byte) []byte {
 // padding pushes what precedes it out of the tail that Open keeps.
 func padding() file { return plain("__MACOSX/padding", noise(tailSize)) }
 
-func noise(n int) string {
-	data := make([]byte, n)
-	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
-	return string(data)
-}
+func noise(n int) string { return string(testkit.Noise(n)) }
 
 func inMemory(t testing.TB, archive []byte) store.Store {
 	s := memstore.New()

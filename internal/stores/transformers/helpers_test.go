@@ -2,30 +2,21 @@ package transformers
 
 import (
 	"fmt"
-	"io"
 	"maps"
 	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/store"
-	"github.com/zarr/zarr/store/memstore"
 )
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func holding(t testing.TB, objects map[string]string) store.Store {
-	s := memstore.New()
-	for key, value := range objects {
-		must(t, put(t, s, key, value))
-	}
-	return s
-}
+var (
+	must    = testkit.Must
+	holding = testkit.Holding
+	put     = testkit.Put
+	read    = testkit.ReadRange
+)
 
 // array describes an array with the default key encoding.
 func array(folder store.Store, rank int) store.Array {
@@ -50,20 +41,6 @@ func array(folder store.Store, rank int) store.Array {
 			return coords, names[0] == "c" && len(coords) == rank
 		},
 	}
-}
-
-func put(t testing.TB, s store.Store, key, value string) error {
-	return s.Put(t.Context(), key, strings.NewReader(value), store.Condition{})
-}
-
-func read(t testing.TB, s store.Store, key string, r store.Range) (string, error) {
-	obj, err := s.Get(t.Context(), key, store.GetOptions{Range: r})
-	if err != nil {
-		return "", err
-	}
-	defer obj.Body.Close()
-	data, err := io.ReadAll(obj.Body)
-	return string(data), err
 }
 
 func wantContent(t *testing.T, s store.Store, want map[string]string) {

@@ -5,7 +5,6 @@ package bytestest
 import (
 	"bytes"
 	"encoding/json"
-	"math/rand/v2"
 	"os"
 	"runtime"
 	"testing"
@@ -13,6 +12,7 @@ import (
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/fault"
+	"github.com/zarr/zarr/internal/testkit"
 )
 
 // Env stands in for an array. Its zero value binds a write chain.
@@ -106,11 +106,7 @@ func Sample(n int) []byte {
 }
 
 // Noise returns n bytes that do not compress.
-func Noise(n int) []byte {
-	b := make([]byte, n)
-	_, _ = rand.NewChaCha8([32]byte{}).Read(b)
-	return b
-}
+func Noise(n int) []byte { return testkit.Noise(n) }
 
 // A Golden is what another implementation made of Sample(Length).
 type Golden struct {

@@ -8,7 +8,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"math/rand/v2"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -21,6 +21,7 @@ import (
 	"time"
 
 	"github.com/zarr/zarr/internal/stores/remote"
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/internal/testkit/testserver"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/storetest"
@@ -92,7 +93,7 @@ func (v Service) Through(t *testing.T, fault func(w http.ResponseWriter, r *http
 
 func (v Service) testMissingBucket(t *testing.T) {
 	s := v.direct(t, "absent")
-	_, err := get(t, s, "k", store.Range{})
+	_, err := testkit.ReadRange(t, s, "k", store.Range{})
 	errs := map[string]error{"Get": err, "Put": put(t, s, "k", nil, store.Condition{}), "Delete": s.Delete(t.Context(), "k", store.Condition{})}
 	if mover, ok := s.(store.Mover); ok {
 		errs["Move"] = mover.Move(t.Context(), "k", "other")
@@ -123,7 +124,7 @@ func (v Service) testAddress(t *testing.T) {
 }
 
 func (v Service) testLarge(t *testing.T) {
-	s, data := v.direct(t, v.Server.Bucket), Noise(2*PartSize+100)
+	s, data := v.direct(t, v.Server.Bucket), testkit.Noise(2*PartSize+100)
 	must(t, put(t, s, "large", data, store.Condition{Absent: true}))
 	first := want(t, s, "large", data)
 	must(t, put(t, s, "large", data[1:], store.Condition{Version: first}))
@@ -181,9 +182,9 @@ func (v Service) testPages(t *testing.T) {
 // Public checks that anonymous reads and lists what owner writes.
 func Public(t *testing.T, owner, anonymous store.Store) {
 	t.Helper()
-	must(t, put(t, owner, "public/k", Noise(10), store.Condition{}))
-	version := want(t, anonymous, "public/k", Noise(10))
-	if _, err := get(t, anonymous, "public/absent", store.Range{}); !errors.Is(err, fs.ErrNotExist) {
+	must(t, put(t, owner, "public/k", testkit.Noise(10), store.Condition{}))
+	version := want(t, anonymous, "public/k", testkit.Noise(10))
+	if _, err := testkit.ReadRange(t, anonymous, "public/absent", store.Range{}); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("a missing key gives %v", err)
 	}
 	var entries []store.Entry
@@ -207,7 +208,7 @@ func (v Service) testThrottled(t *testing.T) {
 		}
 		server.ServeHTTP(w, r)
 	})
-	for _, data := range [][]byte{Noise(100), Noise(PartSize + 1)} {
+	for _, data := range [][]byte{testkit.Noise(100), testkit.Noise(PartSize + 1)} {
 		must(t, put(t, s, "throttled/k", data, store.Condition{Absent: true}))
 		want(t, s, "throttled/k", data)
 		for _, err := range s.List(t.Context(), "throttled", store.ListOptions{}) {
@@ -219,8 +220,8 @@ func (v Service) testThrottled(t *testing.T) {
 	// The SDK's own retries would multiply ours.
 	down.Store(true)
 	requests.Store(0)
-	_, getErr := get(t, s, "k", store.Range{})
-	putErr := put(t, s, "k", Noise(1), store.Condition{})
+	_, getErr := testkit.ReadRange(t, s, "k", store.Range{})
+	putErr := put(t, s, "k", testkit.Noise(1), store.Condition{})
 	if n := int(requests.Load()); getErr == nil || putErr == nil || n != 2*remote.CloudConfig().Retry.Attempts {
 		t.Errorf("a server that is down gets %d requests, and gives %v and %v", n, getErr, putErr)
 	}
@@ -230,7 +231,7 @@ func (v Service) testDenied(t *testing.T) {
 	s := v.Through(t, func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 		http.Error(w, "<Error><Code>Denied</Code><Message>"+testserver.Secret+"</Message></Error>", http.StatusForbidden)
 	})
-	_, err := get(t, s, "a/k", store.Range{})
+	_, err := testkit.ReadRange(t, s, "a/k", store.Range{})
 	if !errors.Is(err, fs.ErrPermission) || strings.Contains(err.Error(), testserver.Secret) ||
 		!strings.Contains(err.Error(), "a/k") || !strings.Contains(err.Error(), "--missing-status 403") {
 		t.Errorf("the error is %v", err)
@@ -238,15 +239,13 @@ func (v Service) testDenied(t *testing.T) {
 }
 
 func (v Service) testCutShort(t *testing.T) {
-	data := Noise(100_000)
+	data := testkit.Noise(100_000)
 	must(t, put(t, v.direct(t, v.Server.Bucket), "cut", data, store.Condition{}))
 	var cut atomic.Bool
 	s := v.Through(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
 		full := httptest.NewRecorder()
 		server.ServeHTTP(full, r)
-		for name, values := range full.Header() {
-			w.Header()[name] = values
-		}
+		maps.Copy(w.Header(), full.Header())
 		w.WriteHeader(full.Code)
 		if full.Body.Len() > 1000 && cut.CompareAndSwap(false, true) {
 			full.Body.Truncate(1000)
@@ -255,8 +254,8 @@ func (v Service) testCutShort(t *testing.T) {
 	})
 	for _, r := range []store.Range{{}, {Offset: 5, Length: 50_000}, {Offset: -50_000}, {Offset: -200_000}} {
 		cut.Store(false)
-		got, err := get(t, s, "cut", r)
-		if offset, length := r.Clip(int64(len(data))); err != nil || !bytes.Equal(got, data[offset:offset+length]) || !cut.Load() {
+		got, err := testkit.ReadRange(t, s, "cut", r)
+		if offset, length := r.Clip(int64(len(data))); err != nil || got != string(data[offset:offset+length]) || !cut.Load() {
 			t.Errorf("bytes %v give %d bytes and %v; cut is %t", r, len(got), err, cut.Load())
 		}
 	}
@@ -276,14 +275,14 @@ func (v Service) testLostAnswer(t *testing.T) {
 		server.ServeHTTP(w, r)
 	})
 	for _, size := range []int{0, 100, PartSize + 1} {
-		key, data := "lost/"+strconv.Itoa(size), Noise(size)
+		key, data := "lost/"+strconv.Itoa(size), testkit.Noise(size)
 		meanwhile.Store(new(func() {}))
 		must(t, put(t, s, key, data, store.Condition{Absent: true}))
 		want(t, direct, key, data)
 	}
 
 	// The rival writes the same bytes, so that content proves nothing.
-	data := Noise(10)
+	data := testkit.Noise(10)
 	meanwhile.Store(new(func() {
 		if err := put(t, direct, "lost/raced", data, store.Condition{}); err != nil {
 			t.Error(err)
@@ -294,24 +293,8 @@ func (v Service) testLostAnswer(t *testing.T) {
 	}
 }
 
-// Noise returns bytes in which a wrong offset shows.
-func Noise(n int) []byte {
-	data := make([]byte, n)
-	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
-	return data
-}
-
 func put(t *testing.T, s store.Store, key string, data []byte, cond store.Condition) error {
 	return s.Put(t.Context(), key, bytes.NewReader(data), cond)
-}
-
-func get(t *testing.T, s store.Store, key string, r store.Range) ([]byte, error) {
-	obj, err := s.Get(t.Context(), key, store.GetOptions{Range: r})
-	if err != nil {
-		return nil, err
-	}
-	defer obj.Body.Close()
-	return io.ReadAll(obj.Body)
 }
 
 // want checks an object's content and returns its version.
@@ -326,9 +309,4 @@ func want(t *testing.T, s store.Store, key string, data []byte) store.Version {
 	return obj.Version
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testkit.Must

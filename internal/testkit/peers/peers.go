@@ -5,11 +5,11 @@ package peers
 
 import (
 	"bytes"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/zarr/zarr/internal/testkit"
 )
 
 // Zarr returns the path of a Python with zarr-python, xarray, netCDF4 and h5py.
@@ -21,13 +21,13 @@ func Zarr(t testing.TB) string {
 // Tensorstore returns the path of a Python with tensorstore.
 func Tensorstore(t testing.TB) string {
 	t.Helper()
-	return find(t, "tensorstore", "python")
+	return testkit.Installed(t, "peers", "tensorstore/bin/python")
 }
 
 // Tool returns the path of a program that is installed beside [Zarr], such as ncdump.
 func Tool(t testing.TB, name string) string {
 	t.Helper()
-	return find(t, "zarr", name)
+	return testkit.Installed(t, "peers", "zarr/bin/"+name)
 }
 
 // Run runs a script and returns its standard output. The script is the path of
@@ -46,26 +46,4 @@ func Run(t testing.TB, python, script string, args ...string) []byte {
 		t.Fatalf("%s: %v\n%s%s", python, err, out, &stderr)
 	}
 	return out
-}
-
-func find(t testing.TB, environment, name string) string {
-	t.Helper()
-	dir := os.Getenv("ZARR_PEERS")
-	if dir == "" {
-		cache := os.Getenv("XDG_CACHE_HOME")
-		if cache == "" {
-			home, _ := os.UserHomeDir()
-			cache = filepath.Join(home, ".cache")
-		}
-		dir = filepath.Join(cache, "zarr-peers")
-	}
-	path := filepath.Join(dir, environment, "bin", name)
-	if _, err := os.Stat(path); err != nil {
-		stop := t.Skipf
-		if os.Getenv("CI") == "true" {
-			stop = t.Fatalf
-		}
-		stop("%s is not installed; run scripts/peers.sh", path)
-	}
-	return path
 }

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/zarr/zarr/internal/testkit"
 )
 
 // The credentials of these throwaway servers.
@@ -22,11 +24,9 @@ const (
 // S3 starts MinIO.
 func S3(t testing.TB) *Server {
 	t.Helper()
-	path, address, data := program(t, "minio/bin/minio"), "127.0.0.1:"+freePort(t), t.TempDir()
+	path, address, data := testkit.Installed(t, "servers", "minio/bin/minio"), "127.0.0.1:"+freePort(t), t.TempDir()
 	// MinIO takes each folder of its drive for a bucket, which saves signing a request.
-	if err := os.Mkdir(filepath.Join(data, bucket), 0o700); err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, os.Mkdir(filepath.Join(data, bucket), 0o700))
 	cmd := exec.Command(path, "server", "--quiet", "--address", address, data)
 	cmd.Env = []string{"MINIO_ROOT_USER=" + Account, "MINIO_ROOT_PASSWORD=" + Secret, "MINIO_UPDATE=off", "MINIO_BROWSER=off", "MINIO_CI_CD=on"}
 	endpoint := "http://" + address
@@ -49,7 +49,7 @@ func S3Env(endpoint string) []string {
 // GCS starts fake-gcs-server.
 func GCS(t testing.TB) *Server {
 	t.Helper()
-	path, port := program(t, "gcs/fake-gcs-server"), freePort(t)
+	path, port := testkit.Installed(t, "servers", "gcs/fake-gcs-server"), freePort(t)
 	endpoint := "http://127.0.0.1:" + port
 	cmd := exec.Command(path, "-scheme", "http", "-host", "127.0.0.1", "-port", port, "-backend", "memory",
 		"-external-url", endpoint, "-public-host", "127.0.0.1:"+port, "-log-level", "error")
@@ -67,7 +67,7 @@ func GCSEnv(endpoint string) []string {
 // Azure starts Azurite. The account's address is Endpoint + "/" + Account.
 func Azure(t testing.TB) *Server {
 	t.Helper()
-	path, port := program(t, "azurite/node_modules/.bin/azurite-blob"), freePort(t)
+	path, port := testkit.Installed(t, "servers", "azurite/node_modules/.bin/azurite-blob"), freePort(t)
 	endpoint := "http://127.0.0.1:" + port
 	cmd := exec.Command(path, "--blobHost", "127.0.0.1", "--blobPort", port, "--inMemoryPersistence", "--silent",
 		"--skipApiVersionCheck", "--disableTelemetry")

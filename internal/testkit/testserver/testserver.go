@@ -17,6 +17,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/zarr/zarr/internal/testkit"
 )
 
 // A Server is a running server. That of a cloud service has an empty bucket.
@@ -43,39 +45,10 @@ const (
 	startTime = 2 * time.Minute
 )
 
-// program returns the path of an installed server.
-func program(t testing.TB, name string) string {
-	t.Helper()
-	dir := os.Getenv("ZARR_SERVERS")
-	if dir == "" {
-		cache := os.Getenv("XDG_CACHE_HOME")
-		if cache == "" {
-			home, _ := os.UserHomeDir()
-			cache = filepath.Join(home, ".cache")
-		}
-		dir = filepath.Join(cache, "zarr-servers")
-	}
-	path := filepath.Join(dir, filepath.FromSlash(name))
-	if _, err := os.Stat(path); err != nil {
-		missing(t, filepath.Base(path)+" is not installed; run scripts/servers.sh")
-	}
-	return path
-}
-
-func missing(t testing.TB, message string) {
-	t.Helper()
-	if os.Getenv("CI") == "true" {
-		t.Fatal(message)
-	}
-	t.Skip(message)
-}
-
 func freePort(t testing.TB) string {
 	t.Helper()
 	l, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, err)
 	defer l.Close()
 	return strconv.Itoa(l.Addr().(*net.TCPAddr).Port)
 }
@@ -85,16 +58,12 @@ func start(t testing.TB, cmd *exec.Cmd, want int, request func() (*http.Request,
 	t.Helper()
 	cmd.Dir = t.TempDir()
 	log, err := os.Create(filepath.Join(cmd.Dir, "log"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, err)
 	defer log.Close()
 	cmd.Stdout, cmd.Stderr = log, log
 	cmd.Env = append(cmd.Env, "PATH="+os.Getenv("PATH"), "HOME="+cmd.Dir)
 	dieWithParent(cmd)
-	if err := cmd.Start(); err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, cmd.Start())
 	ctx, cancel := context.WithTimeout(context.Background(), startTime)
 	exited := make(chan struct{})
 	go func() {

@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+
+	"github.com/zarr/zarr/internal/testkit"
 )
 
 // nginxConfig keeps nginx in one process, under the test's user and within its
@@ -38,9 +40,7 @@ func Nginx(t testing.TB, folder string) *Server {
 	t.Helper()
 	path, address, prefix := system(t, "nginx", "/usr/sbin/nginx"), "127.0.0.1:"+freePort(t), t.TempDir()
 	config := filepath.Join(prefix, "nginx.conf")
-	if err := os.WriteFile(config, fmt.Appendf(nil, nginxConfig, address, absolute(t, folder)), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, os.WriteFile(config, fmt.Appendf(nil, nginxConfig, address, absolute(t, folder)), 0o600))
 	return serve(t, exec.Command(path, "-p", prefix, "-c", config, "-e", "stderr"), address)
 }
 
@@ -70,15 +70,13 @@ func system(t testing.TB, names ...string) string {
 			return path
 		}
 	}
-	missing(t, filepath.Base(names[0])+" is not installed; install it with the system's package manager")
+	testkit.Missing(t, filepath.Base(names[0])+" is not installed; install it with the system's package manager")
 	return ""
 }
 
 func absolute(t testing.TB, folder string) string {
 	t.Helper()
 	path, err := filepath.Abs(folder)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, err)
 	return filepath.ToSlash(path)
 }
