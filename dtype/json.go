@@ -20,36 +20,38 @@ func (t Type) MarshalJSON() ([]byte, error) {
 
 func (t Type) json() jsondoc.Value {
 	d := t.describe()
-	config := jsondoc.Object{}
-	name := d.name
+	configured := func(name string, config ...jsondoc.Member) jsondoc.Value {
+		return jsondoc.Object{member("name", name), member("configuration", jsondoc.Object(config).Value())}.Value()
+	}
 	switch d.kind {
 	case KindRaw:
-		name, config = "raw_bytes", config.With("length_bytes", jsondoc.Of(d.size))
+		return configured("raw_bytes", member("length_bytes", d.size))
 	case KindFixedBytes:
-		name, config = "null_terminated_bytes", config.With("length_bytes", jsondoc.Of(d.size))
+		return configured("null_terminated_bytes", member("length_bytes", d.size))
 	case KindFixedString:
-		name, config = "fixed_length_utf32", config.With("length_bytes", jsondoc.Of(d.size))
-	case KindDatetime, KindTimedelta:
-		if name = "numpy.datetime64"; d.kind == KindTimedelta {
-			name = "numpy.timedelta64"
-		}
-		config = config.With("unit", jsondoc.Of(d.unit)).With("scale_factor", jsondoc.Of(d.scale))
+		return configured("fixed_length_utf32", member("length_bytes", d.size))
+	case KindDatetime:
+		return configured("numpy.datetime64", member("unit", d.unit), member("scale_factor", d.scale))
+	case KindTimedelta:
+		return configured("numpy.timedelta64", member("unit", d.unit), member("scale_factor", d.scale))
 	case KindList:
-		name, config = "vlen_array", config.With("data_type", d.elem.json())
+		return configured("vlen_array", member("data_type", d.elem.json()))
 	case KindStruct:
 		var fields []jsondoc.Value
 		for _, f := range t.Fields() {
-			field := jsondoc.Object{}.With("name", jsondoc.Of(f.Name)).With("data_type", f.Type.json())
+			field := jsondoc.Object{member("name", f.Name), member("data_type", f.Type.json())}
 			if f.Shape != nil {
-				field = field.With("shape", jsondoc.Of(f.Shape))
+				field = append(field, member("shape", f.Shape))
 			}
 			fields = append(fields, field.Value())
 		}
-		name, config = "struct", config.With("fields", jsondoc.Of(fields))
-	default:
-		return jsondoc.Of(name)
+		return configured("struct", member("fields", fields))
 	}
-	return jsondoc.Object{}.With("name", jsondoc.Of(name)).With("configuration", config.Value()).Value()
+	return jsondoc.Of(d.name)
+}
+
+func member(name string, x any) jsondoc.Member {
+	return jsondoc.Member{Name: name, Value: jsondoc.Of(x)}
 }
 
 // UnmarshalJSON reads what MarshalJSON writes, the other spellings of v3, and
@@ -176,5 +178,5 @@ func structFrom(list jsondoc.Value, parse func(jsondoc.Value) (Type, error)) (Ty
 	return Struct(fields...)
 }
 
-// narrow keeps a length that is out of range so, also where int has 32 bits.
+// narrow converts a length to int. One that is out of range stays so, also where int has 32 bits.
 func narrow(n int64) int { return int(max(min(n, 2*maxSize), -1)) }

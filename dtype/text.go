@@ -228,7 +228,8 @@ func parseUnit(kind Kind, text string) (Type, error) {
 	}
 	inner, ok := strings.CutSuffix(text[1:], "]")
 	unit := strings.TrimLeft(inner, "0123456789")
-	scale, err := 1, error(nil)
+	scale := 1
+	var err error
 	if unit != inner {
 		scale, err = strconv.Atoi(inner[:len(inner)-len(unit)])
 	}

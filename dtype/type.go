@@ -225,7 +225,8 @@ func Struct(fields ...Field) (Type, error) {
 		if err != nil {
 			return Type{}, fmt.Errorf("field %q: %w", f.Name, err)
 		}
-		if d.size += size; d.size > maxSize {
+		d.size += size
+		if d.size > maxSize {
 			return Type{}, errTooLarge()
 		}
 		d.depth = max(d.depth, f.Type.describe().depth+1)

@@ -64,7 +64,7 @@ func (o *opener) openContainer(ctx context.Context, in *container, at place) (st
 	var err error
 	if in != nil {
 		holder = store.Sub(in.store, in.key(at.parent()))
-	} else if holder, err = o.traced(ctx, at.parent(), false, ""); err != nil {
+	} else if holder, err = o.storeAt(ctx, at.parent(), false, ""); err != nil {
 		return nil, err
 	}
 	if isReferencesName(at.name()) {

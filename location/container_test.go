@@ -32,7 +32,8 @@ func TestContainers(t *testing.T) {
 					continue // that root is the top folder
 				}
 				l := open(t, loc+"/g/v", opt)
-				if wantValue(t, l, "k", "value"); l.Path != want {
+				wantValue(t, l, "k", "value")
+				if l.Path != want {
 					t.Errorf("%s has the path %q, want %q", l, l.Path, want)
 				}
 			}
@@ -68,12 +69,14 @@ func TestCreateAnArchive(t *testing.T) {
 	l := open(t, path+"/v", Create(), FindRoot(), Trace(&log))
 	must(t, put(t, l.Store, l.Path+"/k", "value"))
 	absent()
-	if must(t, l.Close()); log.String() != "put v/k: ok, 5 bytes\n" {
+	must(t, l.Close())
+	if log.String() != "put v/k: ok, 5 bytes\n" {
 		t.Errorf("the trace is\n%s", &log)
 	}
 
 	l = open(t, path, Create())
-	if wantValue(t, l, "v/k", "value"); !errors.Is(put(t, l.Store, "k", ""), errors.ErrUnsupported) {
+	wantValue(t, l, "v/k", "value")
+	if !errors.Is(put(t, l.Store, "k", ""), errors.ErrUnsupported) {
 		t.Error("an archive that exists takes writes")
 	}
 }

@@ -52,9 +52,9 @@ type Location struct {
 	archive *zipstore.Writer // the one that is being created, or nil
 }
 
-// bounded is the store at a root that was named or found. It passes on all but
+// withoutParents is the store at a root that was named or found. It passes on all but
 // [store.Nested], so that no change climbs past that root.
-type bounded struct {
+type withoutParents struct {
 	store.Store
 	optional.Methods
 }
@@ -108,9 +108,10 @@ func (l *Location) open(ctx context.Context, loc string, opts []Option) (err err
 		}
 	}
 	if o.findRoot || o.root != "" {
-		l.Store = bounded{l.Store, optional.Methods{Of: l.Store}}
+		l.Store = withoutParents{l.Store, optional.Methods{Of: l.Store}}
 	}
-	l.Path, l.Resolver = root.key(node), o.resolver(root, in)
+	l.Path = root.key(node)
+	l.Resolver = o.resolver(root, in)
 	return nil
 }
 

@@ -30,7 +30,8 @@ func TestSpellings(t *testing.T) {
 		web + "/100%25#log&mode=zarr,csd",
 	} {
 		l := open(t, loc)
-		if wantValue(t, l, "k", "value"); l.Path != "" {
+		wantValue(t, l, "k", "value")
+		if l.Path != "" {
 			t.Errorf("%s has the path %q", loc, l.Path)
 		}
 	}
@@ -124,7 +125,8 @@ func TestSecretsGoWithRequestsOnly(t *testing.T) {
 func TestOpenMakesNoRequest(t *testing.T) {
 	var log strings.Builder
 	l := open(t, serve(t, files{"d.zarr/v/k": "value"}.write(t), "")+"/d.zarr/v", Trace(&log))
-	if wantValue(t, l, "k", "value"); log.String() != "get k: ok, 5 bytes\n" {
+	wantValue(t, l, "k", "value")
+	if log.String() != "get k: ok, 5 bytes\n" {
 		t.Errorf("the requests are\n%s", &log)
 	}
 }

@@ -28,7 +28,8 @@ func wantTarget(t *testing.T, l *Location, folder, ref, want string) {
 func wantRefusal(t *testing.T, l *Location, folder, ref string) {
 	t.Helper()
 	_, err := follow(t, l, folder, ref)
-	if wantError(t, ref, err, "--allow"); !errors.Is(err, fs.ErrPermission) {
+	wantError(t, ref, err, "--allow")
+	if !errors.Is(err, fs.ErrPermission) {
 		t.Errorf("%s: %q gives %v, want a denial", l, ref, err)
 	}
 }

@@ -75,7 +75,8 @@ func (o *opener) climb(ctx context.Context, p place) (place, error) {
 		case err != nil:
 			return place{}, fmt.Errorf("looking for the hierarchy's root, which --root or location.Root can name: %w", err)
 		case group:
-			root, inGroup = at, true
+			root = at
+			inGroup = true
 		case !missing:
 			return root, nil
 		}

@@ -64,7 +64,8 @@ func TestNamedRoot(t *testing.T) {
 	folder := hierarchies(t)
 	for _, root := range []string{"", "v3", "v3/g", "v3/g/in.zarr"} {
 		l := open(t, folder+"/v3/g/in.zarr", FindRoot(), Root(folder+"/"+root))
-		if wantValue(t, l, "zarr.json", group); path.Join(root, l.Path) != "v3/g/in.zarr" {
+		wantValue(t, l, "zarr.json", group)
+		if path.Join(root, l.Path) != "v3/g/in.zarr" {
 			t.Errorf("below %q the path is %q", root, l.Path)
 		}
 	}

@@ -41,7 +41,8 @@ func newOpener(opts []Option) (*opener, error) {
 	for _, opt := range opts {
 		opt(&o.options)
 	}
-	o.maxDocument, o.maxJSONDepth = cmp.Or(o.maxDocument, reference.MaxDocument), cmp.Or(o.maxJSONDepth, reference.MaxJSONDepth)
+	o.maxDocument = cmp.Or(o.maxDocument, reference.MaxDocument)
+	o.maxJSONDepth = cmp.Or(o.maxJSONDepth, reference.MaxJSONDepth)
 	for _, prefix := range o.allow {
 		p, err := parse(prefix)
 		if err != nil {
@@ -54,15 +55,15 @@ func newOpener(opts []Option) (*opener, error) {
 
 // folder returns the store at p, without making a request. A trace shows its keys as they are.
 func (o *opener) folder(ctx context.Context, p place) (store.Store, error) {
-	return o.traced(ctx, p, o.confined, "")
+	return o.storeAt(ctx, p, o.confined, "")
 }
 
 // elsewhere is folder for a place besides the location, whose keys a trace shows in full.
 func (o *opener) elsewhere(ctx context.Context, p place, confined bool) (store.Store, error) {
-	return o.traced(ctx, p, confined, strings.TrimSuffix(p.String(), "/")+"/")
+	return o.storeAt(ctx, p, confined, strings.TrimSuffix(p.String(), "/")+"/")
 }
 
-func (o *opener) traced(ctx context.Context, p place, confined bool, prefix string) (store.Store, error) {
+func (o *opener) storeAt(ctx context.Context, p place, confined bool, prefix string) (store.Store, error) {
 	top := p
 	if !p.isFile() && !p.isWeb() {
 		top = p.head(0)
@@ -71,7 +72,8 @@ func (o *opener) traced(ctx context.Context, p place, confined bool, prefix stri
 	if err != nil {
 		return nil, err
 	}
-	if s = store.Sub(s, top.key(p)); o.log != nil {
+	s = store.Sub(s, top.key(p))
+	if o.log != nil {
 		s = o.log.Wrap(s, prefix)
 	}
 	return s, nil

@@ -21,7 +21,8 @@ func (r Range) Clip(size int64) (offset, length int64) {
 	if offset < 0 {
 		offset = max(size+offset, 0)
 	}
-	if length = size - offset; r.Length > 0 {
+	length = size - offset
+	if r.Length > 0 {
 		length = min(length, r.Length)
 	}
 	return offset, length

@@ -140,7 +140,8 @@ func failStep(t *testing.T, c change, fault error, step int) bool {
 	defer cancel()
 	s, steps, failed := c.prepare(t), 0, ""
 	err := c.apply(ctx, watch(s, func(op string) error {
-		if steps++; steps != step {
+		steps++
+		if steps != step {
 			return nil
 		}
 		if errors.Is(fault, context.Canceled) {

@@ -96,7 +96,8 @@ func (s *Store) removeUnused(folder string) error {
 		if err != nil {
 			return err
 		}
-		busy, name := false, folder+"/"+file.Name()
+		busy := false
+		name := folder + "/" + file.Name()
 		switch {
 		case file.IsDir():
 			err = s.removeUnused(name)

@@ -64,7 +64,8 @@ func child(ctx context.Context, root, role, argument string) error {
 	for _, c := range changes() {
 		if c.name == role {
 			err = c.apply(ctx, watch(s, func(string) error {
-				if n--; n == 0 {
+				n--
+				if n == 0 {
 					wait()
 				}
 				return nil

@@ -63,7 +63,8 @@ func TestPermissionsArePassedOn(t *testing.T) {
 	must(t, os.Chmod(s.root+"/k", 0o660))
 	put(t, s, "k", "new")
 	info, err := os.Stat(s.root + "/k")
-	if must(t, err); info.Mode() != 0o660 {
+	must(t, err)
+	if info.Mode() != 0o660 {
 		t.Errorf("the mode is %v", info.Mode())
 	}
 }

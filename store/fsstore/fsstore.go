@@ -170,7 +170,8 @@ func (s *Store) walk(folder string, recursive bool, links int, emit func(store.E
 		return err
 	}
 	for _, entry := range entries {
-		key, followed := path.Join(folder, entry.Name()), links
+		key := path.Join(folder, entry.Name())
+		followed := links
 		if !store.ValidKey(key) {
 			continue
 		}

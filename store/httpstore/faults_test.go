@@ -198,7 +198,8 @@ func TestAnIgnoredRangeHandsOverTheWholeObject(t *testing.T) {
 	data := noise(2_000_000)
 	server := serve(t, data, without("Accept-Ranges", ignoresRanges))
 	o, got, err := get(t, open(t, server.URL), "a/k", store.GetOptions{Range: store.Range{Offset: -68}, AcceptWhole: true})
-	if must(t, err); o.Offset != 0 || !bytes.Equal(got, data) {
+	must(t, err)
+	if o.Offset != 0 || !bytes.Equal(got, data) {
 		t.Errorf("the answer is %d bytes from %d on", len(got), o.Offset)
 	}
 	server.wantRanges(t, "-68")
@@ -277,7 +278,8 @@ func TestAnUntrustedCertificateIsNotRetried(t *testing.T) {
 	server.StartTLS()
 	defer server.Close()
 	_, _, err := get(t, open(t, server.URL), "a/k", store.GetOptions{})
-	if wantError(t, err, nil, "a/k", "certificate"); strings.Contains(err.Error(), "tried") {
+	wantError(t, err, nil, "a/k", "certificate")
+	if strings.Contains(err.Error(), "tried") {
 		t.Errorf("the error is %v", err)
 	}
 	wantBytes(t, open(t, server.URL, Client(server.Client())), store.Range{}, []byte("x"))

@@ -160,16 +160,16 @@ func TestConformanceOnOddServers(t *testing.T) {
 	}
 }
 
-// A site serves one object under every name. Each request meets the next of its
+// A scriptedServer serves one object under every name. Each request meets the next of its
 // quirks, and the last one stays.
-type site struct {
+type scriptedServer struct {
 	*httptest.Server
 	mu       sync.Mutex
 	requests []*http.Request
 }
 
-func serve(t *testing.T, data []byte, script ...quirk) *site {
-	s := &site{}
+func serve(t *testing.T, data []byte, script ...quirk) *scriptedServer {
+	s := &scriptedServer{}
 	s.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		s.mu.Lock()
 		answer := script[min(len(s.requests), len(script)-1)]
@@ -181,14 +181,14 @@ func serve(t *testing.T, data []byte, script ...quirk) *site {
 	return s
 }
 
-func (s *site) seen() []*http.Request {
+func (s *scriptedServer) seen() []*http.Request {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.requests
 }
 
 // wantRanges checks what each request asked for.
-func (s *site) wantRanges(t *testing.T, want string) {
+func (s *scriptedServer) wantRanges(t *testing.T, want string) {
 	t.Helper()
 	var ranges []string
 	for _, r := range s.seen() {

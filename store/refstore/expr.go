@@ -114,8 +114,10 @@ func arithmetic(operator string, a, b int64) (value, error) {
 		if remainder != 0 && (remainder < 0) != (b < 0) { // Python rounds down
 			quotient, remainder = quotient-1, remainder+b
 		}
-		if result = remainder; operator == "//" {
-			result, fits = quotient, a != math.MinInt64 || b != -1
+		result = remainder
+		if operator == "//" {
+			result = quotient
+			fits = a != math.MinInt64 || b != -1
 		}
 	}
 	if !fits {

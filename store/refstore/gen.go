@@ -126,7 +126,8 @@ func scalar(v jsondoc.Value) (value, bool) {
 func (e *expander) run(ctx context.Context, g generator, emit func(string, reference.Target)) error {
 	// Each variable costs a step per reference.
 	cost := int64(referenceCost + len(g.dimensions))
-	total, most := int64(1), e.left/cost
+	total := int64(1)
+	most := e.left / cost
 	for _, d := range g.dimensions {
 		if d.count == 0 {
 			return nil

@@ -57,7 +57,8 @@ func parseRefs(refs jsondoc.Object, e *expander) (map[string]reference.Target, e
 	expand := func(text string) (url string, err error) {
 		url, known := urls[text]
 		if !known {
-			if url = text; e != nil {
+			url = text
+			if e != nil {
 				url, err = e.expand(text)
 			}
 			urls[text] = url

@@ -23,7 +23,8 @@ func parseExpression(source string) (x expr, rest string, err error) {
 		p.fail()
 	}
 	p.next()
-	if x = p.binary(0); p.token != "}}" {
+	x = p.binary(0)
+	if p.token != "}}" {
 		p.fail()
 	}
 	return x, p.rest, p.err
@@ -42,7 +43,8 @@ func isWord(r rune) bool {
 
 // next moves on, and returns the token that it leaves.
 func (p *parser) next() string {
-	left, s := p.token, strings.TrimLeft(p.rest, " \t\r\n")
+	left := p.token
+	s := strings.TrimLeft(p.rest, " \t\r\n")
 	n := len(s) - len(strings.TrimLeftFunc(s, isWord))
 	switch {
 	case s == "" || n > 0:
@@ -128,7 +130,8 @@ func (p *parser) primary() expr {
 		p.next()
 		return constant(t[1 : len(t)-1])
 	case isName(t):
-		if p.next(); p.accept("(") {
+		p.next()
+		if p.accept("(") {
 			return call(t, p.arguments())
 		}
 		return variable(t)
@@ -148,7 +151,8 @@ func (p *parser) arguments() []argument {
 	for isName(p.token) {
 		name := p.next()
 		p.expect("=")
-		if args = append(args, argument{name, p.binary(0)}); !p.accept(",") {
+		args = append(args, argument{name, p.binary(0)})
+		if !p.accept(",") {
 			break
 		}
 	}

@@ -49,7 +49,8 @@ func newExpander(templates jsondoc.Object, limit int64) (*expander, error) {
 }
 
 func (e *expander) spend(bytes int64) error {
-	if e.left -= bytes; e.left < 0 {
+	e.left -= bytes
+	if e.left < 0 {
 		return e.exhausted()
 	}
 	return nil
@@ -117,7 +118,8 @@ func compile(source string) (*template, error) {
 		if err != nil {
 			return nil, err
 		}
-		t.pieces, source = append(t.pieces, x), rest
+		t.pieces = append(t.pieces, x)
+		source = rest
 	}
 	return t, nil
 }
@@ -132,7 +134,8 @@ func (t *template) render(s *scope) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if b.WriteString(text(v)); b.Len() > maxText {
+		b.WriteString(text(v))
+		if b.Len() > maxText {
 			break
 		}
 	}

@@ -45,7 +45,8 @@ func send[In, Out any](ctx context.Context, d *driver, request func(context.Cont
 	}
 	region := *d.region.Load()
 	out, err = request(ctx, in, func(o *s3.Options) {
-		o.Region, o.Retryer = region, aws.NopRetryer{}
+		o.Region = region
+		o.Retryer = aws.NopRetryer{}
 	})
 	if err == nil {
 		return out, nil
@@ -54,7 +55,9 @@ func send[In, Out any](ctx context.Context, d *driver, request func(context.Cont
 	if !ok || resp.Response == nil || resp.Response.Response == nil || resp.HTTPStatusCode() < 300 {
 		return out, remote.Failure(err)
 	}
-	status, header, code := resp.HTTPStatusCode(), resp.Response.Header, ""
+	status := resp.HTTPStatusCode()
+	header := resp.Response.Header
+	code := ""
 	if api, ok := errors.AsType[smithy.APIError](err); ok {
 		code = api.ErrorCode()
 	}

@@ -47,7 +47,8 @@ func TestMinIO(t *testing.T) {
 			t.Fatal("a value that ends early is stored")
 		}
 		out, err := client.ListMultipartUploads(t.Context(), &s3.ListMultipartUploadsInput{Bucket: &server.Bucket, Prefix: new("aborted")})
-		if must(t, err); len(out.Uploads) > 0 {
+		must(t, err)
+		if len(out.Uploads) > 0 {
 			t.Errorf("%d uploads are left", len(out.Uploads))
 		}
 	})

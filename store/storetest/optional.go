@@ -45,11 +45,13 @@ func wantListedVersions(t *testing.T, s store.Store) {
 	t.Helper()
 	for folder, recursive := range map[string]bool{"": true, "a": false} {
 		for e, err := range s.List(t.Context(), folder, store.ListOptions{Recursive: recursive}) {
-			if must(t, err); e.Version == "" {
+			must(t, err)
+			if e.Version == "" {
 				continue
 			}
 			o, _, err := read(t, s, e.Key, store.GetOptions{Version: e.Version})
-			if must(t, err); o.Version != e.Version {
+			must(t, err)
+			if o.Version != e.Version {
 				t.Errorf("%q is listed at version %q, and read at %q", e.Key, e.Version, o.Version)
 			}
 		}
@@ -74,7 +76,8 @@ func as[T any](t *testing.T, s store.Store) T {
 }
 
 func testMove(t *testing.T, s store.Store) {
-	ctx, mover := t.Context(), as[store.Mover](t, s)
+	ctx := t.Context()
+	mover := as[store.Mover](t, s)
 	const odd = "b/c/100% a+b#c&d=温度"
 	put(t, s, "a/k", "one")
 	err := mover.Move(ctx, "a/k", odd)
@@ -131,7 +134,8 @@ func testMoveFolder(t *testing.T, s store.Store) {
 }
 
 func testShares(t *testing.T, s store.Store) {
-	ctx, sharer := t.Context(), as[store.Sharer](t, s)
+	ctx := t.Context()
+	sharer := as[store.Sharer](t, s)
 	err := sharer.Drain(ctx, "a/k")
 	skipUnsupported(t, err)
 	must(t, err)

@@ -58,7 +58,8 @@ func (a *archive) locate(ctx context.Context) (extent, error) {
 			return extent{}, err
 		}
 		if locator := end64[end64Size:]; locator.is(locatorMagic) {
-			if at -= end64Size + locatorSize; !end64.is(end64Magic) {
+			at -= end64Size + locatorSize
+			if !end64.is(end64Magic) {
 				// The record is longer than usual.
 				at = locator.u64(8)
 				if end64, err = a.read(ctx, at, end64Size); err != nil || !end64.is(end64Magic) {
@@ -116,7 +117,8 @@ func (a *archive) directory(ctx context.Context, limit int64) (map[string]*entry
 		if err != nil {
 			return nil, err
 		}
-		if all = append(all, e); key != "" {
+		all = append(all, e)
+		if key != "" {
 			byKey[key] = e
 		}
 	}

@@ -148,7 +148,8 @@ func (v *verified) Read(p []byte) (int, error) {
 		return 0, v.err
 	}
 	n, err := v.ReadCloser.Read(p)
-	v.crc, v.read = crc32.Update(v.crc, crc32.IEEETable, p[:n]), v.read+int64(n)
+	v.crc = crc32.Update(v.crc, crc32.IEEETable, p[:n])
+	v.read += int64(n)
 	if v.read == v.entry.size {
 		if v.err = v.compare(v.crc); v.err != nil {
 			return 0, v.err

@@ -69,7 +69,8 @@ func inMemory(t testing.TB, archive []byte) store.Store {
 func served(t testing.TB, archive []byte, ranges bool) (store.Store, *atomic.Int32) {
 	var requests atomic.Int32
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if requests.Add(1); !ranges {
+		requests.Add(1)
+		if !ranges {
 			_, _ = w.Write(archive)
 			return
 		}

@@ -99,7 +99,8 @@ func (d *decompressor) Read(p []byte) (int, error) {
 		return 0, err
 	}
 	n, err := d.decoder.Read(p)
-	if d.left -= int64(n); errors.Is(err, io.EOF) && d.left > 0 {
+	d.left -= int64(n)
+	if errors.Is(err, io.EOF) && d.left > 0 {
 		err = io.ErrUnexpectedEOF
 	}
 	if err != nil && !errors.Is(err, io.EOF) {

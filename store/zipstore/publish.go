@@ -62,7 +62,8 @@ func (w *Writer) pack(f io.Writer) error {
 	const firstDay = 1<<5 | 1 // 1 January 1980
 	const step = 1 << 20
 	buffered := bufio.NewWriterSize(f, step)
-	archive, buffer := zip.NewWriter(buffered), make([]byte, step)
+	archive := zip.NewWriter(buffered)
+	buffer := make([]byte, step)
 	for key, o := range w.objects.Sorted {
 		header := &zip.FileHeader{
 			Name: key, Flags: utf8Flag, CreatorVersion: version20, ReaderVersion: version20,
@@ -72,7 +73,8 @@ func (w *Writer) pack(f io.Writer) error {
 		if o.Size() >= math.MaxUint32 {
 			// archive/zip adds the field with 64-bit sizes to the directory, but not to the entry's own header.
 			size := binary.LittleEndian.AppendUint64(nil, uint64(o.Size()))
-			header.Extra, header.ReaderVersion = slices.Concat([]byte{1, 0, 16, 0}, size, size), version45
+			header.Extra = slices.Concat([]byte{1, 0, 16, 0}, size, size)
+			header.ReaderVersion = version45
 		}
 		header.SetMode(0o644)
 		dst, err := archive.CreateRaw(header)

@@ -60,13 +60,15 @@ func TestEqualObjectsGiveEqualArchives(t *testing.T) {
 		must(t, err)
 		archives = append(archives, data)
 	}
-	if wantFiles(t, folder, 2); !bytes.Equal(archives[0], archives[1]) {
+	wantFiles(t, folder, 2)
+	if !bytes.Equal(archives[0], archives[1]) {
 		t.Error("the archives differ")
 	}
 	wantContent(t, mustOpen(t, inMemory(t, archives[0])), want)
 
 	other, err := zip.NewReader(bytes.NewReader(archives[0]), int64(len(archives[0])))
-	if must(t, err); len(other.File) != len(want) {
+	must(t, err)
+	if len(other.File) != len(want) {
 		t.Errorf("archive/zip finds %d entries", len(other.File))
 	}
 	for key, value := range want {

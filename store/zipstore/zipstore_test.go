@@ -104,7 +104,8 @@ func TestNames(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := mustOpen(t, inMemory(t, pack(t, test.files...)))
-			if wantContent(t, s, test.want); s.Top() != test.top {
+			wantContent(t, s, test.want)
+			if s.Top() != test.top {
 				t.Errorf("the top folder is %q", s.Top())
 			}
 		})
@@ -249,7 +250,8 @@ func FuzzOpen(f *testing.F) {
 			return
 		}
 		for e, err := range s.List(t.Context(), "", store.ListOptions{Recursive: true}) {
-			if must(t, err); !store.ValidKey(e.Key) || e.Size < 0 {
+			must(t, err)
+			if !store.ValidKey(e.Key) || e.Size < 0 {
 				t.Fatalf("the listing has %+v", e)
 			}
 			for _, r := range []store.Range{{Length: 1 << 16}, {Offset: 3, Length: 5}} {

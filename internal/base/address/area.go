@@ -37,7 +37,9 @@ func NewArea(outer string) *Area {
 	if !isFile {
 		return a
 	}
-	a.path, a.reached, a.holders = path, map[string]int{}, map[string]bool{}
+	a.path = path
+	a.reached = map[string]int{}
+	a.holders = map[string]bool{}
 	for a.base = Real(path); ; a.base = filepath.Dir(a.base) {
 		var err error
 		if a.info, err = os.Stat(a.base); err == nil || isRoot(a.base) {

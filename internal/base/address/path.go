@@ -105,7 +105,8 @@ func follow(path string) (target string, ok bool) {
 			at = next
 			continue
 		}
-		if links++; links > maxLinks {
+		links++
+		if links > maxLinks {
 			return "", false
 		}
 		if filepath.IsAbs(target) {

@@ -34,7 +34,8 @@ func (v Value) format(indent, strict bool) []byte {
 			depth--
 		case inside == '{' && count%2 == 1:
 			newline = false
-			if out = append(out, ':'); indent {
+			out = append(out, ':')
+			if indent {
 				out = append(out, ' ')
 			}
 		case count > 0:

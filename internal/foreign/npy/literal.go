@@ -26,7 +26,8 @@ func parseLiteral(text string) (jsondoc.Value, error) {
 				out = out[:n]
 			}
 		}
-		out, text = append(append(out, token...), ' '), rest
+		out = append(append(out, token...), ' ')
+		text = rest
 	}
 	v, err := jsondoc.Parse(out, maxDepth)
 	if err != nil {

@@ -150,7 +150,8 @@ func dataSize(t dtype.Type, shape []int64, offset int64) (int64, error) {
 	if len(shape) > maxRank {
 		return 0, fault.Limit("the rank", maxRank)
 	}
-	size, empty := int64(t.Size()), false
+	size := int64(t.Size())
+	empty := false
 	for _, length := range shape {
 		switch {
 		case length < 0:

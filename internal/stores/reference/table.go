@@ -197,7 +197,8 @@ func (t *Table) describe(ctx context.Context, key string, refused map[string]boo
 	}
 	if !refused[target.text] {
 		from, err := t.source(ctx, target.text)
-		if e.Target = from.address; err != nil {
+		e.Target = from.address
+		if err != nil {
 			refused[target.text] = true
 		}
 	}

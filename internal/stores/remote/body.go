@@ -22,7 +22,7 @@ const (
 )
 
 // A body yields exactly the bytes that were promised, all of one version. If its
-// response breaks off, it goes on with another; each is a leg.
+// response breaks off, it goes on with another.
 type body struct {
 	ctx     context.Context
 	store   *Store
@@ -31,7 +31,7 @@ type body struct {
 	size    int64
 
 	next, rest int64 // the offset of the next byte, and how many are to come
-	leg        io.ReadCloser
+	response   io.ReadCloser
 	watch      *retry.Watch
 
 	failures int
@@ -42,9 +42,11 @@ type body struct {
 func (b *body) Read(p []byte) (int, error) {
 	for b.err == nil && len(p) > 0 {
 		b.watch.Resume()
-		n, err := b.leg.Read(p[:min(int64(len(p)), b.rest)])
+		n, err := b.response.Read(p[:min(int64(len(p)), b.rest)])
 		b.watch.Suspend()
-		b.next, b.rest, b.moved = b.next+int64(n), b.rest-int64(n), b.moved+int64(n)
+		b.next += int64(n)
+		b.rest -= int64(n)
+		b.moved += int64(n)
 		switch {
 		case b.rest == 0:
 			if err := b.finish(err); err != nil {
@@ -63,13 +65,13 @@ func (b *body) Read(p []byte) (int, error) {
 	return 0, b.err
 }
 
-// finish reads on to the end of the last leg, which is where an SDK compares its checksum.
+// finish reads on to the end of the last response, which is where an SDK compares its checksum.
 func (b *body) finish(err error) error {
-	defer b.endLeg()
+	defer b.endResponse()
 	b.watch.Hurry(drainTime)
 	if err == nil {
 		var n int
-		if n, err = io.ReadFull(b.leg, make([]byte, 1)); n > 0 {
+		if n, err = io.ReadFull(b.response, make([]byte, 1)); n > 0 {
 			return errors.New("the server sent more bytes than it announced")
 		}
 	}
@@ -79,9 +81,9 @@ func (b *body) finish(err error) error {
 	return Failure(err)
 }
 
-// resume replaces a leg that failed with cause.
+// resume replaces a response that failed with cause.
 func (b *body) resume(cause error) error {
-	b.endLeg()
+	b.endResponse()
 	if b.moved >= headway {
 		b.failures = 0
 	}
@@ -103,7 +105,7 @@ func (b *body) resume(cause error) error {
 			cause = err
 			continue
 		}
-		b.leg, b.watch = obj.Body, watch
+		b.response, b.watch = obj.Body, watch
 		if obj.Size != b.size {
 			return store.ErrChanged
 		}
@@ -111,22 +113,22 @@ func (b *body) resume(cause error) error {
 	}
 }
 
-func (b *body) endLeg() {
-	if b.leg == nil {
+func (b *body) endResponse() {
+	if b.response == nil {
 		return
 	}
 	b.watch.Hurry(drainTime)
-	b.leg.Close()
+	b.response.Close()
 	b.watch.End()
-	b.leg = nil
+	b.response = nil
 }
 
 func (b *body) Close() error {
 	if b.err == nil && b.rest <= drainLimit {
 		b.watch.Hurry(drainTime)
-		_, _ = io.CopyN(io.Discard, b.leg, b.rest+1)
+		_, _ = io.CopyN(io.Discard, b.response, b.rest+1)
 	}
-	b.endLeg()
+	b.endResponse()
 	b.err = fs.ErrClosed
 	return nil
 }

@@ -55,7 +55,7 @@ func (s *Store) Get(ctx context.Context, key string, opts store.GetOptions) (*st
 	}
 	obj.Body = &body{
 		ctx: ctx, store: s, key: key, version: obj.Version, size: obj.Size,
-		next: obj.Offset, rest: obj.Length, leg: obj.Body, watch: watch,
+		next: obj.Offset, rest: obj.Length, response: obj.Body, watch: watch,
 	}
 	return obj, nil
 }
@@ -182,7 +182,8 @@ func (s *Store) accept(ctx context.Context, key string, opts store.GetOptions, a
 			return nil, err
 		}
 		size = int64(len(data))
-		length, a.Body = size, memoryBody{bytes.NewReader(data)}
+		length = size
+		a.Body = memoryBody{bytes.NewReader(data)}
 	}
 
 	obj := &store.Object{Body: a.Body, Length: size, Size: size, Version: a.version(size), Recent: a.recent()}

@@ -47,7 +47,8 @@ func (s *Store) putParts(ctx context.Context, bucket Multipart, key string, valu
 }
 
 func (s *Store) upload(ctx context.Context, bucket Multipart, key string, value store.Value, cond store.Condition) error {
-	size, tag := value.Size(), rand.Text()
+	size := value.Size()
+	tag := rand.Text()
 	partSize := max(s.config.PartSize, (size-1)/maxParts+1)
 	parts := int((size-1)/partSize + 1)
 

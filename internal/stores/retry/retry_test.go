@@ -39,7 +39,8 @@ func TestOnlyTransientErrorsAreRepeated(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			attempts := 0
 			err := policy().Loop(t.Context(), func() error {
-				if attempts++; attempts == 1 {
+				attempts++
+				if attempts == 1 {
 					return &Transient{Err: io.ErrUnexpectedEOF}
 				}
 				return last

@@ -49,7 +49,8 @@ func Listing(ctx context.Context, folder string, walk func(emit func(store.Entry
 // their keys. Objects outside the folder are passed over.
 func Fold(ctx context.Context, folder string, opts store.ListOptions, objects iter.Seq2[store.Entry, error]) iter.Seq2[store.Entry, error] {
 	return Listing(ctx, folder, func(emit func(store.Entry) bool) error {
-		prefix, seen := Prefix(folder), map[string]bool{}
+		prefix := Prefix(folder)
+		seen := map[string]bool{}
 		for entry, err := range objects {
 			if err != nil {
 				return err
@@ -84,7 +85,8 @@ func KeysOf[V any](objects map[string]V) Keys {
 // List lists a folder. It calls describe only for the objects that show in the listing.
 func (keys Keys) List(ctx context.Context, folder string, opts store.ListOptions, describe func(key string) (store.Entry, error)) iter.Seq2[store.Entry, error] {
 	return Fold(ctx, folder, opts, func(yield func(store.Entry, error) bool) {
-		prefix, sorted := Prefix(folder), keys()
+		prefix := Prefix(folder)
+		sorted := keys()
 		first, _ := slices.BinarySearch(sorted, prefix)
 		for _, key := range sorted[first:] {
 			rest, inside := strings.CutPrefix(key, prefix)

@@ -51,7 +51,8 @@ func ConcatParts(config []byte, next store.Store, array store.Array) (store.Stor
 		if err != nil {
 			return nil, fmt.Errorf("parts[%d]: %w", i, err)
 		}
-		c.parts, c.fixed = append(c.parts, p), c.fixed+max(p.size, 0)
+		c.parts = append(c.parts, p)
+		c.fixed += max(p.size, 0)
 		if anchor := c.parts[c.anchor]; anchor.size != unsized && (p.size == unsized || p.size > anchor.size) {
 			c.anchor = i
 		}
@@ -101,12 +102,14 @@ func parsePart(item jsondoc.Value) (part, error) {
 
 // spans returns where each part lies in a value of the given size.
 func (c *concat) spans(size int64) []span {
-	spans, start := make([]span, len(c.parts)), int64(0)
+	spans := make([]span, len(c.parts))
+	start := int64(0)
 	for i, p := range c.parts {
 		if p.size == unsized {
 			p.size = size - c.fixed
 		}
-		spans[i], start = span{start, p.size}, start+p.size
+		spans[i] = span{start, p.size}
+		start += p.size
 	}
 	return spans
 }

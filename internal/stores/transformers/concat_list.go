@@ -60,7 +60,8 @@ func (c *concat) join(parts iter.Seq2[store.Entry, error]) iter.Seq2[store.Entry
 
 // add returns the entry of the value at key with one more of its parts.
 func (c *concat) add(value store.Entry, key string, part store.Entry) store.Entry {
-	value.Key, value.Size = key, value.Size+part.Size
+	value.Key = key
+	value.Size += part.Size
 	value.Target, value.Err = cmp.Or(value.Target, part.Target), cmp.Or(value.Err, part.Err)
 	if part.Key[len(key):] == c.parts[c.anchor].suffix {
 		value.Version = part.Version

@@ -46,7 +46,8 @@ func TestEveryRangeOfEveryLayout(t *testing.T) {
 		wantContent(t, next, objects)
 		wantContent(t, s, map[string]string{"c/0": value})
 		for e, err := range s.List(t.Context(), "c", store.ListOptions{}) {
-			if must(t, err); e.Version == "" || e != (store.Entry{Key: "c/0", Size: 10, Version: e.Version}) {
+			must(t, err)
+			if e.Version == "" || e != (store.Entry{Key: "c/0", Size: 10, Version: e.Version}) {
 				t.Errorf("%s lists %+v", parts, e)
 			}
 		}
@@ -72,7 +73,8 @@ func TestARangeTouchesOnlyItsPartsAndTheAnchor(t *testing.T) {
 		var log strings.Builder
 		next := holding(t, map[string]string{"c/0.header": "01", "c/0": "23456", "c/0.index": "789"})
 		_, err := read(t, withParts(t, trace.Wrap(next, &log), threeParts), "c/0", r)
-		if must(t, err); log.String() != want {
+		must(t, err)
+		if log.String() != want {
 			t.Errorf("bytes %v take\n%swant\n%s", r, &log, want)
 		}
 	}
@@ -119,7 +121,8 @@ func TestNoMixtureIsRead(t *testing.T) {
 		at := func(event func() error) store.Store {
 			left := step
 			return withParts(t, hooked{next, func() error {
-				if left--; left == -1 {
+				left--
+				if left == -1 {
 					return event()
 				}
 				return nil

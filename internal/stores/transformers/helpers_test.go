@@ -49,7 +49,8 @@ func wantContent(t *testing.T, s store.Store, want map[string]string) {
 	for e, err := range s.List(t.Context(), "", store.ListOptions{Recursive: true}) {
 		must(t, err)
 		got[e.Key], err = read(t, s, e.Key, store.Range{})
-		if must(t, err); e.Size != int64(len(got[e.Key])) {
+		must(t, err)
+		if e.Size != int64(len(got[e.Key])) {
 			t.Errorf("%+v holds %q", e, got[e.Key])
 		}
 	}

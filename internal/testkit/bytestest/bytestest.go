@@ -134,7 +134,8 @@ func Goldens(t testing.TB) []Golden {
 // whatever room there is, and that nothing is written past that room.
 func (c Case) Decodes(t *testing.T, encoded, want []byte) {
 	t.Helper()
-	n, original := len(want), bytes.Clone(encoded)
+	n := len(want)
+	original := bytes.Clone(encoded)
 	for _, in := range []codec.Spec{Exactly(n), AtMost(int64(n)), AtMost(4 << 30)} {
 		bound := c.Bind(t, in)
 		for _, room := range []int{0, n / 2, n, n + 64} {

@@ -35,7 +35,8 @@ func (c Case) RoundTrips(t *testing.T, src []byte) {
 	t.Helper()
 	original := bytes.Clone(src)
 	encoded := c.Encode(t, src)
-	out, n := c.Bind(t, Exactly(len(src))).Traits().Output, int64(len(encoded))
+	out := c.Bind(t, Exactly(len(src))).Traits().Output
+	n := int64(len(encoded))
 	if n > out.MaxSize || out.Exact && n != out.MaxSize {
 		t.Fatalf("%d bytes encode to %d, but %d were promised", len(src), n, out.MaxSize)
 	}
@@ -49,7 +50,8 @@ func (c Case) RoundTrips(t *testing.T, src []byte) {
 // encoder saw before, and what other goroutines do.
 func (c Case) deterministic(t *testing.T) {
 	src := slices.Concat(Sample(10000), Noise(500))
-	want, bound := c.Encode(t, src), c.Bind(t, AtMost(1<<20))
+	want := c.Encode(t, src)
+	bound := c.Bind(t, AtMost(1<<20))
 	var group sync.WaitGroup
 	for i := range 4 {
 		group.Go(func() {
@@ -93,7 +95,8 @@ func (c Case) refusesWrongLength(t *testing.T) {
 // length and, if the format is checked, the right bytes.
 func (c Case) Flips(t *testing.T, checked bool) {
 	src := Sample(400)
-	encoded, bound := c.Encode(t, src), c.Bind(t, Exactly(len(src)))
+	encoded := c.Encode(t, src)
+	bound := c.Bind(t, Exactly(len(src)))
 	for bit := range 8 * len(encoded) {
 		encoded[bit/8] ^= 1 << (bit % 8)
 		got, err := bound.Decode(nil, encoded)
@@ -121,7 +124,8 @@ func (c Case) AllocatesNothing(t *testing.T) {
 		t.Skip("under the race detector, pools drop what they are given")
 	}
 	src := Sample(20000)
-	bound, encoded := c.Bind(t, Exactly(len(src))), c.Encode(t, src)
+	bound := c.Bind(t, Exactly(len(src)))
+	encoded := c.Encode(t, src)
 	room := make([]byte, 0, bound.Traits().Output.MaxSize)
 	if n := testing.AllocsPerRun(20, func() { _, _ = bound.Encode(room, src) }); n > 0 {
 		t.Errorf("Encode allocates %v times", n)
@@ -143,7 +147,8 @@ func (c Case) Survives(t *testing.T, encoded []byte, n int) {
 
 // Benchmark measures both directions.
 func (c Case) Benchmark(b *testing.B, src []byte) {
-	bound, encoded := c.Bind(b, Exactly(len(src))), c.Encode(b, src)
+	bound := c.Bind(b, Exactly(len(src)))
+	encoded := c.Encode(b, src)
 	room := make([]byte, 0, bound.Traits().Output.MaxSize)
 	run := func(name string, f func(dst, src []byte) ([]byte, error), dst, from []byte) {
 		b.Run(c.Name+"/"+name, func(b *testing.B) {

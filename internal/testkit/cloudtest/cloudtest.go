@@ -34,7 +34,9 @@ const pageSize = 100
 
 // Quick makes pauses short, and parts and pages small.
 func Quick(c *remote.Config) {
-	c.Retry.Delay, c.PartSize, c.PageSize = time.Microsecond, PartSize, pageSize
+	c.Retry.Delay = time.Microsecond
+	c.PartSize = PartSize
+	c.PageSize = pageSize
 }
 
 // A Service is a store under test.
@@ -52,7 +54,8 @@ type Service struct {
 // Run runs the conformance suite and the tests of faults.
 func (v Service) Run(t *testing.T) {
 	t.Run("Conformance", func(t *testing.T) {
-		s, n := v.direct(t, v.Server.Bucket), 0
+		s := v.direct(t, v.Server.Bucket)
+		n := 0
 		storetest.Run(t, func(*testing.T) store.Store {
 			n++
 			return store.Sub(s, "conformance/"+strconv.Itoa(n))
@@ -124,7 +127,8 @@ func (v Service) testAddress(t *testing.T) {
 }
 
 func (v Service) testLarge(t *testing.T) {
-	s, data := v.direct(t, v.Server.Bucket), testkit.Noise(2*PartSize+100)
+	s := v.direct(t, v.Server.Bucket)
+	data := testkit.Noise(2*PartSize + 100)
 	must(t, put(t, s, "large", data, store.Condition{Absent: true}))
 	first := want(t, s, "large", data)
 	must(t, put(t, s, "large", data[1:], store.Condition{Version: first}))
@@ -167,7 +171,8 @@ func (v Service) testPages(t *testing.T) {
 		var keys []string
 		var last error
 		for e, err := range s.List(t.Context(), "paged", store.ListOptions{Recursive: test.recursive}) {
-			if last = err; err == nil {
+			last = err
+			if err == nil {
 				keys = append(keys, e.Key)
 			}
 		}
@@ -275,7 +280,8 @@ func (v Service) testLostAnswer(t *testing.T) {
 		server.ServeHTTP(w, r)
 	})
 	for _, size := range []int{0, 100, PartSize + 1} {
-		key, data := "lost/"+strconv.Itoa(size), testkit.Noise(size)
+		key := "lost/" + strconv.Itoa(size)
+		data := testkit.Noise(size)
 		meanwhile.Store(new(func() {}))
 		must(t, put(t, s, key, data, store.Condition{Absent: true}))
 		want(t, direct, key, data)

@@ -24,7 +24,9 @@ const (
 // S3 starts MinIO.
 func S3(t testing.TB) *Server {
 	t.Helper()
-	path, address, data := testkit.Installed(t, "servers", "minio/bin/minio"), "127.0.0.1:"+freePort(t), t.TempDir()
+	path := testkit.Installed(t, "servers", "minio/bin/minio")
+	address := "127.0.0.1:" + freePort(t)
+	data := t.TempDir()
 	// MinIO takes each folder of its drive for a bucket, which saves signing a request.
 	testkit.Must(t, os.Mkdir(filepath.Join(data, bucket), 0o700))
 	cmd := exec.Command(path, "server", "--quiet", "--address", address, data)
@@ -49,7 +51,8 @@ func S3Env(endpoint string) []string {
 // GCS starts fake-gcs-server.
 func GCS(t testing.TB) *Server {
 	t.Helper()
-	path, port := testkit.Installed(t, "servers", "gcs/fake-gcs-server"), freePort(t)
+	path := testkit.Installed(t, "servers", "gcs/fake-gcs-server")
+	port := freePort(t)
 	endpoint := "http://127.0.0.1:" + port
 	cmd := exec.Command(path, "-scheme", "http", "-host", "127.0.0.1", "-port", port, "-backend", "memory",
 		"-external-url", endpoint, "-public-host", "127.0.0.1:"+port, "-log-level", "error")
@@ -67,7 +70,8 @@ func GCSEnv(endpoint string) []string {
 // Azure starts Azurite. The account's address is Endpoint + "/" + Account.
 func Azure(t testing.TB) *Server {
 	t.Helper()
-	path, port := testkit.Installed(t, "servers", "azurite/node_modules/.bin/azurite-blob"), freePort(t)
+	path := testkit.Installed(t, "servers", "azurite/node_modules/.bin/azurite-blob")
+	port := freePort(t)
 	endpoint := "http://127.0.0.1:" + port
 	cmd := exec.Command(path, "--blobHost", "127.0.0.1", "--blobPort", port, "--inMemoryPersistence", "--silent",
 		"--skipApiVersionCheck", "--disableTelemetry")
@@ -84,7 +88,8 @@ func AzureEnv(endpoint string) []string {
 // createContainer returns the request that makes the container, signed with the shared key.
 func createContainer(endpoint string) (*http.Request, error) {
 	const version = "2021-12-02"
-	path, date := "/"+Account+"/"+bucket, time.Now().UTC().Format(http.TimeFormat)
+	path := "/" + Account + "/" + bucket
+	date := time.Now().UTC().Format(http.TimeFormat)
 	req, err := http.NewRequest(http.MethodPut, endpoint+path+"?restype=container", nil)
 	if err != nil {
 		return nil, err

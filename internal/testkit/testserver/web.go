@@ -38,7 +38,9 @@ http {
 // Nginx serves folder with nginx, which has ranges and ETags.
 func Nginx(t testing.TB, folder string) *Server {
 	t.Helper()
-	path, address, prefix := system(t, "nginx", "/usr/sbin/nginx"), "127.0.0.1:"+freePort(t), t.TempDir()
+	path := system(t, "nginx", "/usr/sbin/nginx")
+	address := "127.0.0.1:" + freePort(t)
+	prefix := t.TempDir()
 	config := filepath.Join(prefix, "nginx.conf")
 	testkit.Must(t, os.WriteFile(config, fmt.Appendf(nil, nginxConfig, address, absolute(t, folder)), 0o600))
 	return serve(t, exec.Command(path, "-p", prefix, "-c", config, "-e", "stderr"), address)
@@ -48,7 +50,8 @@ func Nginx(t testing.TB, folder string) *Server {
 // no ETags and closes each connection.
 func Python(t testing.TB, folder string) *Server {
 	t.Helper()
-	path, port := system(t, "/usr/bin/python3", "python3"), freePort(t)
+	path := system(t, "/usr/bin/python3", "python3")
+	port := freePort(t)
 	cmd := exec.Command(path, "-m", "http.server", "--bind", "127.0.0.1", "--directory", absolute(t, folder), port)
 	return serve(t, cmd, "127.0.0.1:"+port)
 }
