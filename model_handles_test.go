@@ -6,7 +6,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -16,6 +15,7 @@ import (
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/testkit/hookstore"
+	"github.com/zarr/zarr/internal/testkit/proptest"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/filestore"
 	"github.com/zarr/zarr/store/memstore"
@@ -39,7 +39,7 @@ type history struct {
 }
 
 // record runs do, which says what it has done. A unique value is the time of its start.
-func (h *history) record(t *testing.T, do func(value int16) ([]event, error)) {
+func (h *history) record(t testing.TB, do func(value int16) ([]event, error)) {
 	began := h.clock.Add(1)
 	events, err := do(int16(began))
 	ended := h.clock.Add(1)
@@ -49,7 +49,8 @@ func (h *history) record(t *testing.T, do func(value int16) ([]event, error)) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, e := range events {
-		e.began, e.ended, e.acknowledged = began, ended, err == nil
+		e.began, e.ended = began, ended
+		e.acknowledged = err == nil
 		h.events = append(h.events, e)
 	}
 }
@@ -70,23 +71,34 @@ const (
 
 func (d dice) rowSpec(format int, rows int64) zarr.ArraySpec {
 	spec := zarr.ArraySpec{
-		Format: format, Shape: []int64{rows, rowWidth}, ChunkShape: []int64{d.between(1, 4), d.between(2, 3)},
+		Format: format, Shape: []int64{rows, rowWidth}, ChunkShape: []int64{d.Between(1, 4), d.Between(2, 3)},
 		DataType: []dtype.Type{dtype.Int32, dtype.Float32}[d.IntN(2)], Fill: 0,
 	}
-	if format == 3 && d.oneIn(2) {
+	if format == 3 && d.OneIn(2) {
 		spec.ShardShape = []int64{2 * spec.ChunkShape[0], 2 * spec.ChunkShape[1]}
 	}
 	return spec
 }
 
-// change makes a random change through a handle.
-func (d dice) change(ctx context.Context, a *zarr.Array, value int16) ([]event, error) {
-	rows, n := a.Shape()[0], d.between(1, 3)
-	switch op := d.IntN(10); {
-	case op == 0:
-		n = max(rows+d.between(-3, 3), 0)
+// A change is drawn before the goroutines start, since a case has to draw in one order.
+type change struct {
+	refresh      bool
+	op           int
+	rows, growth int64
+}
+
+func (d dice) change() change {
+	return change{refresh: !d.OneIn(4), op: d.IntN(10), rows: d.Between(1, 3), growth: d.Between(-3, 3)}
+}
+
+// apply makes the change through a handle.
+func (c change) apply(ctx context.Context, a *zarr.Array, value int16) ([]event, error) {
+	rows, n := a.Shape()[0], c.rows
+	switch {
+	case c.op == 0:
+		n = max(rows+c.growth, 0)
 		return []event{{what: "resize", from: n, to: allRows}}, a.Resize(ctx, n, rowWidth)
-	case op < 5 && rows > 0:
+	case c.op < 5 && rows > 0:
 		n = min(n, rows)
 		err := zarr.Write(ctx, a, slices.Repeat([]int16{value}, int(n*rowWidth)), zarr.Span(rows-n, rows))
 		return []event{{what: "write", from: rows - n, to: rows, value: float64(value)}}, err
@@ -99,13 +111,14 @@ func (d dice) change(ctx context.Context, a *zarr.Array, value int16) ([]event, 
 }
 
 // replace puts another array in the place of the one at "g/a".
-func (d dice) replace(t *testing.T, s store.Store, format int, value int16) ([]event, error) {
-	ctx, rows := t.Context(), d.between(0, 6)
+func (d dice) replace(t testing.TB, s store.Store, format int, value int16) ([]event, error) {
+	ctx := t.Context()
+	rows := d.Between(0, 6)
 	src, err := zarr.CreateArray(ctx, memstore.New(), "", d.rowSpec(format, rows))
 	if err == nil {
 		err = zarr.Write(ctx, src, slices.Repeat([]int16{value}, int(rows*rowWidth)))
 	}
-	if err == nil && d.oneIn(3) {
+	if err == nil && d.OneIn(3) {
 		err = zarr.Delete(ctx, s, "g/a")
 	}
 	if err == nil {
@@ -115,50 +128,57 @@ func (d dice) replace(t *testing.T, s store.Store, format int, value int16) ([]e
 }
 
 func TestSeveralHandlesLoseNoAcknowledgedValue(t *testing.T) {
-	for seed := range *seeds / 10 {
-		t.Run(strconv.Itoa(seed), func(t *testing.T) {
-			ctx, d := t.Context(), newDice(seed)
-			format, locks := 2+d.IntN(2), seed%3 > 0
-			s := []store.Store{spyOn(memstore.New()), memstore.New(), ok(filestore.Open(t.TempDir(), filestore.NoSync()))(t)}[seed%3]
-			s = hookstore.Wrap(s, func(request string, do func() error) error {
-				if !strings.HasPrefix(request, "get") {
-					time.Sleep(rand.N(100 * time.Microsecond))
-				}
-				return do()
-			})
-			ok(zarr.CreateArray(ctx, s, "g/a", d.rowSpec(format, 0)))(t)
-			check(t, ok(zarr.OpenGroup(ctx, s, "g"))(t).Consolidate(ctx))
-			h := &history{events: []event{{what: "create", to: allRows, acknowledged: true}}}
-			handles := make([]*zarr.Array, 4)
-			for i := range handles {
-				handles[i] = ok(zarr.OpenArray(ctx, s, "g/a"))(t)
+	proptest.Check(t, layouts/10, func(t *proptest.T) {
+		ctx := t.Context()
+		d := dice{t.Dice}
+		format := 2 + d.IntN(2)
+		var s store.Store = memstore.New()
+		switch d.IntN(3) {
+		case 1:
+			s = spyOn(s)
+		case 2:
+			s = ok(filestore.Open(t.TempDir(), filestore.NoSync()))(t)
+		}
+		locks := s.Capabilities().Lock
+		s = hookstore.Wrap(s, func(request string, do func() error) error {
+			if !strings.HasPrefix(request, "get") {
+				time.Sleep(rand.N(100 * time.Microsecond))
 			}
-			for round := range 12 {
-				var all sync.WaitGroup
-				for _, a := range handles {
-					d := newDice(d.Int())
-					all.Go(func() {
-						for range 3 {
-							if !d.oneIn(4) {
-								_ = a.Refresh(ctx) // it fails while the array is being replaced
-							}
-							h.record(t, func(value int16) ([]event, error) { return d.change(ctx, a, value) })
-						}
-					})
-				}
-				// A bucket cannot hold back a write that is under way.
-				if locks && round%3 == 1 {
-					h.record(t, func(value int16) ([]event, error) { return d.replace(t, s, format, value) })
-				}
-				all.Wait()
-				a := ok(ok(zarr.OpenGroup(ctx, s, "g"))(t).OpenArray(ctx, "a"))(t)
-				values := append(ok(zarr.Read[float64](ctx, a))(t), make([]float64, 20*rowWidth)...)
-				for i, value := range values {
-					if !h.explains(int64(i/rowWidth), value) {
-						t.Fatalf("row %d of %v has %v after\n%+v", i/rowWidth, a.Shape(), value, h.events[max(len(h.events)-16, 0):])
-					}
-				}
-			}
+			return do()
 		})
-	}
+		ok(zarr.CreateArray(ctx, s, "g/a", d.rowSpec(format, 0)))(t)
+		check(t, ok(zarr.OpenGroup(ctx, s, "g"))(t).Consolidate(ctx))
+		h := &history{events: []event{{what: "create", to: allRows, acknowledged: true}}}
+		handles := make([]*zarr.Array, 4)
+		for i := range handles {
+			handles[i] = ok(zarr.OpenArray(ctx, s, "g/a"))(t)
+		}
+		var all sync.WaitGroup
+		defer all.Wait() // rapid can abandon a case at any draw
+		for round := range 12 {
+			for _, a := range handles {
+				changes := []change{d.change(), d.change(), d.change()}
+				all.Go(func() {
+					for _, c := range changes {
+						if c.refresh {
+							_ = a.Refresh(ctx) // it fails while the array is being replaced
+						}
+						h.record(t, func(value int16) ([]event, error) { return c.apply(ctx, a, value) })
+					}
+				})
+			}
+			// A bucket cannot hold back a write that is under way.
+			if locks && round%3 == 1 {
+				h.record(t, func(value int16) ([]event, error) { return d.replace(t, s, format, value) })
+			}
+			all.Wait()
+			a := ok(ok(zarr.OpenGroup(ctx, s, "g"))(t).OpenArray(ctx, "a"))(t)
+			values := append(ok(zarr.Read[float64](ctx, a))(t), make([]float64, 20*rowWidth)...)
+			for i, value := range values {
+				if !h.explains(int64(i/rowWidth), value) {
+					t.Fatalf("row %d of %v has %v after\n%+v", i/rowWidth, a.Shape(), value, h.events[max(len(h.events)-16, 0):])
+				}
+			}
+		}
+	})
 }

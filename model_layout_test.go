@@ -3,20 +3,20 @@ package zarr_test
 import (
 	"encoding/json"
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"strings"
+
+	"github.com/zarr/zarr/internal/testkit/proptest"
 )
 
 // This file draws the layouts of the property tests.
 
-type dice struct{ *rand.Rand }
+type dice struct{ proptest.Dice }
 
-func newDice(seed int) dice { return dice{rand.New(rand.NewPCG(uint64(seed), 1))} }
+// newDice is for tests that need only some random data.
+func newDice(seed int) dice { return dice{proptest.Seeded(seed)} }
 
-func (d dice) oneIn(n int) bool { return d.IntN(n) == 0 }
-
-func (d dice) between(low, high int64) int64 { return low + d.Int64N(high-low+1) }
+func (d dice) Int32N(n int32) int32 { return int32(d.Int64N(int64(n))) }
 
 func (d dice) choose(texts ...string) string { return texts[d.IntN(len(texts))] }
 
@@ -28,7 +28,8 @@ func toJSON(x any) string {
 func (d dice) shape(rank int) []int64 {
 	shape := make([]int64, rank)
 	for i := range shape {
-		if shape[i] = d.between(1, []int64{0, 40, 17, 9, 6}[rank]); d.oneIn(30) {
+		shape[i] = d.Between(1, []int64{0, 40, 17, 9, 6}[rank])
+		if d.OneIn(30) {
 			shape[i] = 0
 		}
 	}
@@ -38,7 +39,7 @@ func (d dice) shape(rank int) []int64 {
 func (d dice) divisors(shape []int64) []int64 {
 	cell := make([]int64, len(shape))
 	for i, length := range shape {
-		for cell[i] = d.between(1, length); length%cell[i] != 0; {
+		for cell[i] = d.Between(1, length); length%cell[i] != 0; {
 			cell[i]--
 		}
 	}
@@ -51,19 +52,19 @@ func (d dice) codecs(shape, unit []int64, text bool, depth int) string {
 	var list []string
 	for range d.IntN(3) {
 		switch {
-		case !d.oneIn(3):
-			order := append([]int{}, d.Perm(len(shape))...)
+		case !d.OneIn(3):
+			order := d.Perm(len(shape))
 			list = append(list, fmt.Sprintf(`{"name":"transpose","configuration":{"order":%s}}`, toJSON(order)))
 			shape, unit = permuted(shape, order), permuted(unit, order)
 		case text:
-		case d.oneIn(2):
+		case d.OneIn(2):
 			list = append(list, `{"name":"scale_offset","configuration":{"offset":3}}`)
 		default:
 			list = append(list, `{"name":"numcodecs.delta","configuration":{"dtype":"<i4"}}`)
 		}
 	}
 	switch {
-	case depth < 3 && d.oneIn(2):
+	case depth < 3 && d.OneIn(2):
 		if unit != nil {
 			shape = unit
 		}
@@ -76,7 +77,7 @@ func (d dice) codecs(shape, unit []int64, text bool, depth int) string {
 	default:
 		list = append(list, d.choose(littleEndian, littleEndian, `{"name":"bytes","configuration":{"endian":"big"}}`))
 	}
-	for d.oneIn(3) {
+	for d.OneIn(3) {
 		list = append(list, d.choose(zstdCodec, `{"name":"crc32c"}`, `{"name":"gzip","configuration":{"level":1}}`,
 			`{"name":"blosc","configuration":{"cname":"lz4","clevel":5,"shuffle":"shuffle","typesize":4,"blocksize":128}}`))
 	}
@@ -95,10 +96,11 @@ func permuted(shape []int64, order []int) []int64 {
 func (d dice) document(shape []int64, text bool) string {
 	chunks := make([]int64, len(shape))
 	for i := range chunks {
-		chunks[i] = d.between(1, shape[i]+3)
+		chunks[i] = d.Between(1, shape[i]+3)
 	}
-	if d.oneIn(6) {
-		dataType, filters, fill := d.choose("<i4", ">i4"), "null", "7"
+	if d.OneIn(6) {
+		dataType := d.choose("<i4", ">i4")
+		filters, fill := "null", "7"
 		if text {
 			dataType, filters, fill = "|O", `[{"id":"vlen-utf8"}]`, `"7"`
 		}
@@ -109,12 +111,12 @@ func (d dice) document(shape []int64, text bool) string {
 	}
 	grid := fmt.Sprintf(`{"name":"regular","configuration":{"chunk_shape":%s}}`, toJSON(chunks))
 	var unit []int64
-	if len(shape) > 0 && d.oneIn(4) {
+	if len(shape) > 0 && d.OneIn(4) {
 		axes := make([][]int64, len(shape))
 		for i := range axes {
-			unit = append(unit, d.between(1, 3))
+			unit = append(unit, d.Between(1, 3))
 			for covered := int64(0); covered <= shape[i]; covered += axes[i][len(axes[i])-1] {
-				axes[i] = append(axes[i], unit[i]*d.between(1, 3))
+				axes[i] = append(axes[i], unit[i]*d.Between(1, 3))
 			}
 		}
 		grid = fmt.Sprintf(`{"name":"rectilinear","configuration":{"kind":"inline","chunk_shapes":%s}}`, toJSON(axes))

@@ -1,20 +1,23 @@
 package zarr_test
 
 import (
-	"flag"
 	"fmt"
 	"slices"
 	"strconv"
 	"testing"
 	"time"
 
+	"pgregory.net/rapid"
+
 	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/internal/testkit/proptest"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/filestore"
 	"github.com/zarr/zarr/store/memstore"
 )
 
-var seeds = flag.Int("seeds", 300, "how many layouts each property test draws")
+// layouts is how many each property test draws, unless -rapid.checks says otherwise.
+const layouts = 300
 
 // A model is a flat array in memory.
 type model[T comparable] struct {
@@ -33,7 +36,8 @@ func product(shape []int64) int64 {
 func coordsOf(offset int64, shape []int64) []int64 {
 	coords := make([]int64, len(shape))
 	for i, length := range slices.Backward(shape) {
-		coords[i], offset = offset%length, offset/length
+		coords[i] = offset % length
+		offset /= length
 	}
 	return coords
 }
@@ -51,7 +55,8 @@ next:
 		}
 		values[i] = m.values[offset]
 	}
-	m.shape, m.values = shape, values
+	m.shape = shape
+	m.values = values
 }
 
 // selection draws indices, and works out the offsets that they select.
@@ -59,7 +64,7 @@ func (d dice) selection(shape []int64) (where []zarr.Index, offsets []int64) {
 	offsets = []int64{0}
 	for axis := 0; axis < len(shape); {
 		width := 1
-		if d.oneIn(8) {
+		if d.OneIn(8) {
 			width += d.IntN(len(shape) - axis)
 		}
 		index, picked := d.index(shape[axis : axis+width])
@@ -69,7 +74,9 @@ func (d dice) selection(shape []int64) (where []zarr.Index, offsets []int64) {
 				longer = append(longer, outer*product(shape[axis:axis+width])+inner)
 			}
 		}
-		where, offsets, axis = append(where, index), longer, axis+width
+		where = append(where, index)
+		offsets = longer
+		axis += width
 	}
 	return where, offsets
 }
@@ -83,15 +90,17 @@ func (d dice) index(shape []int64) (_ zarr.Index, picked []int64) {
 	switch kind {
 	case 0:
 		mask := make([]bool, n)
+		bulk := d.Bulk()
 		for i := range n {
-			if mask[i] = !d.oneIn(3); mask[i] {
+			mask[i] = !bulk.OneIn(3)
+			if mask[i] {
 				picked = append(picked, i)
 			}
 		}
 		return zarr.Mask(mask, shape...), picked
 	case 1:
 		axes := make([][]int64, len(shape))
-		for range d.between(0, min(n, 12)) {
+		for range d.Between(0, min(n, 12)) {
 			picked = append(picked, d.Int64N(n))
 			for axis, at := range coordsOf(picked[len(picked)-1], shape) {
 				axes[axis] = append(axes[axis], at-shape[axis]*d.Int64N(2))
@@ -102,18 +111,20 @@ func (d dice) index(shape []int64) (_ zarr.Index, picked []int64) {
 		at := d.Int64N(n)
 		return zarr.At(at - n*d.Int64N(2)), []int64{at}
 	case 3:
-		start, step := d.Int64N(n), -d.between(1, 3)
+		start, step := d.Int64N(n), -d.Between(1, 3)
 		for at := start; at >= 0; at += step {
 			picked = append(picked, at)
 		}
 		return zarr.Slice(start, zarr.None, step), picked
 	}
-	start, stop, step, index := int64(0), n, int64(1), zarr.All()
+	start, stop, step := int64(0), n, int64(1)
+	index := zarr.All()
 	if kind < 7 {
 		start = d.Int64N(n)
-		stop = d.between(start+1, n)
-		if index = zarr.Span(start, stop); kind == 4 {
-			step = d.between(2, 5)
+		stop = d.Between(start+1, n)
+		index = zarr.Span(start, stop)
+		if kind == 4 {
+			step = d.Between(2, 5)
 			index = zarr.Slice(start, stop, step)
 		}
 	}
@@ -124,36 +135,32 @@ func (d dice) index(shape []int64) (_ zarr.Index, picked []int64) {
 }
 
 func (d dice) options() (opts []zarr.Option) {
-	if d.oneIn(3) {
-		opts = append(opts, zarr.WithConcurrency(1+d.IntN(4)), zarr.WithMemory(d.between(1, 2000)))
+	if d.OneIn(3) {
+		opts = append(opts, zarr.WithConcurrency(1+d.IntN(4)), zarr.WithMemory(d.Between(1, 2000)))
 	}
-	if d.oneIn(4) {
-		opts = append(opts, zarr.WithCache(d.between(1, 1<<18), time.Hour))
+	if d.OneIn(4) {
+		opts = append(opts, zarr.WithCache(d.Between(1, 1<<18), time.Hour))
 	}
 	return opts
 }
 
-func (d dice) store(t *testing.T) store.Store {
-	if d.oneIn(10) {
+func (d dice) store(t testing.TB) store.Store {
+	if d.OneIn(10) {
 		return ok(filestore.Open(t.TempDir(), filestore.NoSync()))(t)
-	} else if d.oneIn(2) {
+	}
+	if !d.OneIn(2) {
 		return memstore.New()
 	}
 	s := spyOn(memstore.New())
-	s.caps.JoinGap, s.caps.ConditionalDelete = d.between(0, 40), d.oneIn(2)
+	s.caps.JoinGap = d.Between(0, 40)
+	s.caps.ConditionalDelete = d.OneIn(2)
 	return s
 }
 
-// forSeeds runs a test with dice of its own for each seed.
-func forSeeds(t *testing.T, test func(*testing.T, dice)) {
-	for seed := range *seeds {
-		t.Run(strconv.Itoa(seed), func(t *testing.T) { test(t, newDice(seed)) })
-	}
-}
-
 func TestEveryLayoutAgreesWithAFlatArray(t *testing.T) {
-	forSeeds(t, func(t *testing.T, d dice) {
-		if d.oneIn(5) {
+	proptest.Check(t, layouts, func(t *proptest.T) {
+		d := dice{t.Dice}
+		if d.OneIn(5) {
 			exercise(t, d, strconv.Itoa)
 		} else {
 			exercise(t, d, func(i int) int32 { return int32(i) })
@@ -161,32 +168,39 @@ func TestEveryLayoutAgreesWithAFlatArray(t *testing.T) {
 	})
 }
 
-func exercise[T comparable](t *testing.T, d dice, value func(int) T) {
-	ctx, fill := t.Context(), value(7)
+func exercise[T comparable](t *proptest.T, d dice, value func(int) T) {
+	ctx := t.Context()
+	fill := value(7)
 	_, text := any(fill).(string)
 	m := &model[T]{shape: d.shape(d.IntN(5))}
 	m.values = slices.Repeat([]T{fill}, int(product(m.shape)))
-	doc, s := d.document(m.shape, text), d.store(t)
+	doc := d.document(m.shape, text)
+	s := d.store(t)
 	t.Log(doc)
 	a := create(t, s, "group/a", doc, d.options()...)
 	draw := func(n int) []T {
-		values, plain := slices.Repeat([]T{fill}, n), d.oneIn(4)
-		for i := 0; i < n && !plain; i++ {
-			values[i] = value(d.IntN(1000))
+		values := slices.Repeat([]T{fill}, n)
+		if !d.OneIn(4) {
+			bulk := d.Bulk()
+			for i := range values {
+				values[i] = value(bulk.IntN(1000))
+			}
 		}
 		return values
 	}
-	for range 12 {
-		where, offsets := d.selection(m.shape)
+	step := func(*rapid.T) {
 		switch op := d.IntN(12); {
 		case op == 0:
 			m.resize(d.shape(len(m.shape)), fill)
+			t.Log("resize to", m.shape)
 			check(t, a.Resize(ctx, m.shape...))
 		case op == 1 && product(m.shape) > 0 && len(m.shape) > 0:
-			axis, shape := d.IntN(len(m.shape)), slices.Clone(m.shape)
+			axis := d.IntN(len(m.shape))
+			shape := slices.Clone(m.shape)
 			start := shape[axis]
-			shape[axis] += d.between(1, 4)
+			shape[axis] += d.Between(1, 4)
 			values := draw(int(product(shape) - product(m.shape)))
+			t.Log("append up to", shape)
 			equal(t, []int64{ok(zarr.Append(ctx, a, axis, values))(t)}, []int64{start})
 			m.resize(shape, fill)
 			for i := range m.values {
@@ -197,12 +211,16 @@ func exercise[T comparable](t *testing.T, d dice, value func(int) T) {
 		case op == 2 && product(m.shape) > 0 && len(m.shape) > 0:
 			stream(t, d, a, m, draw)
 		case op < 8:
+			where, offsets := d.selection(m.shape)
+			t.Log("write the elements", offsets)
 			values := draw(len(offsets))
 			check(t, zarr.Write(ctx, a, values, where...))
 			for i, offset := range offsets {
 				m.values[offset] = values[i]
 			}
 		default:
+			where, offsets := d.selection(m.shape)
+			t.Log("read the elements", offsets)
 			got, want := slices.Repeat([]T{value(-1)}, len(offsets)), make([]T, len(offsets))
 			check(t, zarr.ReadInto(ctx, a, got, where...))
 			for i, offset := range offsets {
@@ -211,17 +229,20 @@ func exercise[T comparable](t *testing.T, d dice, value func(int) T) {
 			equal(t, got, want)
 		}
 	}
+	t.Repeat(map[string]func(*rapid.T){"step": step})
 	a = ok(zarr.OpenArray(ctx, s, "group/a"))(t)
 	equal(t, a.Shape(), m.shape)
 	equal(t, ok(zarr.Read[T](ctx, a))(t), m.values)
 	checkChunks(t, a, m, fill)
 }
 
-func stream[T comparable](t *testing.T, d dice, a *zarr.Array, m *model[T], draw func(int) []T) {
-	at, slice := d.between(0, m.shape[0]), product(m.shape[1:])
+func stream[T comparable](t *proptest.T, d dice, a *zarr.Array, m *model[T], draw func(int) []T) {
+	at := d.Between(0, m.shape[0])
+	slice := product(m.shape[1:])
 	w := ok(zarr.NewWriter[T](t.Context(), a, at))(t)
 	for range d.IntN(4) {
-		n := d.between(0, 4)
+		n := d.Between(0, 4)
+		t.Logf("stream %d slices at %d", n, at)
 		values := draw(int(n * slice))
 		check(t, w.Write(t.Context(), values))
 		m.resize(append([]int64{max(m.shape[0], at+n)}, m.shape[1:]...), *new(T))
@@ -232,7 +253,7 @@ func stream[T comparable](t *testing.T, d dice, a *zarr.Array, m *model[T], draw
 }
 
 // checkChunks checks that the stored chunks hold all that is not fill, and that Locate agrees.
-func checkChunks[T comparable](t *testing.T, a *zarr.Array, m *model[T], fill T) {
+func checkChunks[T comparable](t testing.TB, a *zarr.Array, m *model[T], fill T) {
 	var chunks []zarr.Chunk
 	for c, err := range a.Chunks(t.Context()) {
 		check(t, err)
@@ -258,13 +279,17 @@ func checkChunks[T comparable](t *testing.T, a *zarr.Array, m *model[T], fill T)
 }
 
 func TestStoredBytesDependOnlyOnValuesAndMetadata(t *testing.T) {
-	forSeeds(t, func(t *testing.T, d dice) {
+	proptest.Check(t, layouts, func(t *proptest.T) {
+		d := dice{t.Dice}
 		shape := d.shape(d.IntN(5))
-		doc, values := d.document(shape, false), make([]int32, product(shape))
+		doc := d.document(shape, false)
 		t.Log(doc)
+		values := make([]int32, product(shape))
+		bulk := d.Bulk()
 		for i := range values {
-			if values[i] = 7; d.oneIn(4) {
-				values[i] = d.Int32N(1000)
+			values[i] = 7
+			if bulk.OneIn(4) {
+				values[i] = int32(bulk.IntN(1000))
 			}
 		}
 		atOnce, inPieces := memstore.New(), memstore.New()
@@ -275,14 +300,15 @@ func TestStoredBytesDependOnlyOnValuesAndMetadata(t *testing.T) {
 		const writers = 3
 		owner := make([]int, len(values))
 		for i := range owner {
-			owner[i] = d.IntN(writers)
+			owner[i] = bulk.IntN(writers)
 		}
-		failures := make(chan error)
+		failures := make(chan error, writers)
 		for writer := range writers {
 			a := ok(zarr.OpenArray(t.Context(), inPieces, "", d.options()...))(t)
 			mask, mine := make([]bool, len(values)), []int32{}
 			for i := range mask {
-				if mask[i] = owner[i] == writer; mask[i] {
+				mask[i] = owner[i] == writer
+				if mask[i] {
 					mine = append(mine, values[i])
 				}
 			}

@@ -28,7 +28,8 @@ func copyRuns(dst, src []byte, d, s int64, loops []loop, size, run int64) {
 	}
 	for range outer.count {
 		copyRows(dst, src, r)
-		r.dst, r.src = r.dst+dstPlane, r.src+srcPlane
+		r.dst += dstPlane
+		r.src += srcPlane
 	}
 }
 
@@ -64,7 +65,8 @@ func copyElements[T any](dst, src []T, d, s int64, loops []loop) {
 	if !slices.ContainsFunc(loops, func(l loop) bool { return !l.strided() }) {
 		byDst := fastest(loops, func(l loop) int64 { return l.dst.stride })
 		bySrc := fastest(loops, func(l loop) int64 { return l.src.stride })
-		if tiled = bySrc != byDst && loops[bySrc].src.stride != 0; tiled {
+		tiled = bySrc != byDst && loops[bySrc].src.stride != 0
+		if tiled {
 			moveLast(loops, bySrc)
 			if byDst > bySrc {
 				byDst--
@@ -123,13 +125,13 @@ func line[T any](dst, src []T, d, s, dstStride, srcStride, count int64) {
 	}
 }
 
-// side is that of a tile.
+// side is the length of a tile, in elements.
 const side = 32
 
 // tiles transposes by way of small squares, so that both sides move in whole rows. Across
 // the rows, strides that are powers of two would defeat the processor's cache.
 func tiles[T any](dst, src []T, d, s int64, outer, inner *loop) {
-	var square, turned [side][side]T
+	var square, transposed [side][side]T
 	for i := int64(0); i < outer.count; i += side {
 		for j := int64(0); j < inner.count; j += side {
 			height, width := min(side, outer.count-i), min(side, inner.count-j)
@@ -138,12 +140,12 @@ func tiles[T any](dst, src []T, d, s int64, outer, inner *loop) {
 			}
 			for x := range height {
 				for y := int64(0); y < width; y += 4 {
-					four, from := (*[4]T)(turned[x][y:]), (*[4][side]T)(square[y:])
+					four, from := (*[4]T)(transposed[x][y:]), (*[4][side]T)(square[y:])
 					four[0], four[1], four[2], four[3] = from[0][x], from[1][x], from[2][x], from[3][x]
 				}
 			}
 			for x := range height {
-				line(dst, turned[x][:], d+(i+x)*outer.dst.stride+j*inner.dst.stride, 0, inner.dst.stride, 1, width)
+				line(dst, transposed[x][:], d+(i+x)*outer.dst.stride+j*inner.dst.stride, 0, inner.dst.stride, 1, width)
 			}
 		}
 	}

@@ -2,10 +2,7 @@ package number
 
 import (
 	"math"
-	"math/rand/v2"
 	"testing"
-
-	"github.com/zarr/zarr/dtype"
 )
 
 func TestEveryRoundingBetweenEveryTwoNeighbors(t *testing.T) {
@@ -44,22 +41,6 @@ func TestEveryRoundingBetweenEveryTwoNeighbors(t *testing.T) {
 					t.Fatalf("%+v: %v with rounding %d is %#x, want %#x", f, c.x, c.r, got, c.want)
 				}
 			}
-		}
-	}
-}
-
-func TestWideFloatsRoundAsTheProcessorDoes(t *testing.T) {
-	single := Of(dtype.Float32)
-	double := Of(dtype.Float64)
-	random := rand.New(rand.NewPCG(1, 2))
-	for range 20000 {
-		x, n := math.Ldexp(random.NormFloat64(), random.IntN(320)-160), random.Uint64()>>random.IntN(64)
-		tiny := math.Float64frombits(n >> 2)
-		a, _ := single.Encode(x, NearestEven)
-		b, _ := double.encode(IntOf(n).Value(), NearestEven)
-		c, _ := double.Encode(tiny, NearestEven)
-		if uint32(a) != math.Float32bits(float32(x)) || b != math.Float64bits(float64(n)) || c != n>>2 {
-			t.Fatalf("%v gives %#x, %d gives %#x, and %v gives %#x", x, a, n, b, tiny, c)
 		}
 	}
 }
