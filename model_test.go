@@ -205,7 +205,8 @@ func exercise[T comparable](t *proptest.T, d dice, value func(int) T) {
 			m.resize(shape, fill)
 			for i := range m.values {
 				if coordsOf(int64(i), shape)[axis] >= start {
-					m.values[i], values = values[0], values[1:]
+					m.values[i] = values[0]
+					values = values[1:]
 				}
 			}
 		case op == 2 && product(m.shape) > 0 && len(m.shape) > 0:

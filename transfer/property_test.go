@@ -73,7 +73,8 @@ func (d dice) source(t testing.TB, s store.Store) *zarr.Array {
 	case spec.Format == 3 && d.OneIn(3):
 		spec.ShardShape = d.shards(spec.ChunkShape)
 	case spec.Format == 3 && rank > 0 && d.OneIn(5):
-		spec.ChunkShape, spec.Lengths = nil, make([][]int64, rank)
+		spec.ChunkShape = nil
+		spec.Lengths = make([][]int64, rank)
 		for i, length := range spec.Shape {
 			for end := int64(0); end <= length; end += spec.Lengths[i][len(spec.Lengths[i])-1] {
 				spec.Lengths[i] = append(spec.Lengths[i], 1+d.Int64N(9))
@@ -117,18 +118,23 @@ func (d dice) selection(a *zarr.Array) (text string, where []zarr.Index) {
 		kind := d.IntN(7)
 		switch step := []int64{-2, -1, 3}[d.IntN(3)]; {
 		case length == 0 || kind == 0:
-			text, where = text+":,", append(where, zarr.All())
+			text += ":,"
+			where = append(where, zarr.All())
 		case kind == 1:
-			text, where = text+fmt.Sprint(at, ","), append(where, zarr.At(at))
+			text += fmt.Sprint(at, ",")
+			where = append(where, zarr.At(at))
 		case kind == 2:
-			text, where = text+fmt.Sprintf("::%d,", step), append(where, zarr.Slice(zarr.None, zarr.None, step))
+			text += fmt.Sprintf("::%d,", step)
+			where = append(where, zarr.Slice(zarr.None, zarr.None, step))
 		case kind == 3:
-			text, where = text+fmt.Sprintf("[%d,0,%d,-1],", at, at/2), append(where, zarr.List(at, 0, at/2, -1))
+			text += fmt.Sprintf("[%d,0,%d,-1],", at, at/2)
+			where = append(where, zarr.List(at, 0, at/2, -1))
 		default:
 			if kind > 4 {
 				at -= at % a.ChunkShape()[axis]
 			}
-			text, where = text+fmt.Sprint(at, ":,"), append(where, zarr.Span(at, length))
+			text += fmt.Sprint(at, ":,")
+			where = append(where, zarr.Span(at, length))
 		}
 	}
 	return text, where

@@ -236,7 +236,8 @@ func structConverter(to, from Type) converter {
 	}
 	converters := make([]converter, len(pairs))
 	for i, p := range pairs {
-		if converters[i] = converterOf(p.to.Type, p.from.Type); converters[i] == nil {
+		converters[i] = converterOf(p.to.Type, p.from.Type)
+		if converters[i] == nil {
 			return nil
 		}
 	}

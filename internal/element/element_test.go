@@ -81,7 +81,8 @@ func TestStoredElementsGetOneFormInMemory(t *testing.T) {
 		{"struct{a int8; b [2]bool}", "050500ff00ff", "050100ff0001"},
 	} {
 		b := must(hex.DecodeString(c.stored))
-		if Normalizer(typeOf(c.typ))(b); hex.EncodeToString(b) != c.want {
+		Normalizer(typeOf(c.typ))(b)
+		if hex.EncodeToString(b) != c.want {
 			t.Errorf("%s %s became %x, want %s", c.typ, c.stored, b, c.want)
 		}
 	}

@@ -158,7 +158,8 @@ func appendEscaped(dst []byte, s string) []byte {
 		case r == '\\':
 			dst = append(dst, `\\`...)
 		case r == utf8.RuneError || !unicode.IsPrint(r):
-			dst, size = fmt.Appendf(dst, `\x%02x`, s[0]), 1
+			dst = fmt.Appendf(dst, `\x%02x`, s[0])
+			size = 1
 		default:
 			dst = append(dst, s[:size]...)
 		}

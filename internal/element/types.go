@@ -106,7 +106,8 @@ func parseV2Struct(v Value) (Type, Order, error) {
 		if err != nil {
 			return Type{}, Order{}, err
 		}
-		fields, orders = append(fields, f), append(orders, order)
+		fields = append(fields, f)
+		orders = append(orders, order)
 	}
 	t, err := dtype.Struct(fields...)
 	if err != nil {
@@ -131,7 +132,8 @@ func parseV2Field(parts []Value, index int) (f dtype.Field, order Order, err err
 	if parts[1].IsList() {
 		parse = parseV2Struct
 	}
-	if f.Type, order, err = parse(parts[1]); errors.Is(err, ErrObject) {
+	f.Type, order, err = parse(parts[1])
+	if errors.Is(err, ErrObject) {
 		err = &fault.Unsupported{Kind: "data type", Name: "|O", Reason: "Python objects in a struct can only be pickled"}
 	}
 	if err != nil {

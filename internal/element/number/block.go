@@ -27,12 +27,7 @@ func (f *Format) nearestNarrow(x float64) float64 {
 }
 
 // Float returns number i of src, as the nearest float64.
-func (f *Format) Float(src []byte, i int) float64 {
-	if !f.IsFloat {
-		return f.Int(src, i).Float()
-	}
-	return f.Decode(Word(src, f.Size, i))
-}
+func (f *Format) Float(src []byte, i int) float64 { return f.Load(src, i).Float() }
 
 // SetFloat stores the nearest to x as number i of dst, which holds floats.
 func (f *Format) SetFloat(dst []byte, i int, x float64) {
