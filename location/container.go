@@ -117,10 +117,7 @@ func (o *opener) newArchive(ctx context.Context, p place) (*container, *zipstore
 		if err != nil {
 			return nil, nil, err
 		}
-		if o.log != nil {
-			return &container{at, o.log.Wrap(w, "")}, w, nil
-		}
-		return &container{at, w}, w, nil
+		return &container{at, o.observed(w, "")}, w, nil
 	}
 	return nil, nil, nil
 }

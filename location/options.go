@@ -4,6 +4,7 @@ import (
 	"io"
 
 	"github.com/zarr/zarr/internal/stores/trace"
+	"github.com/zarr/zarr/store"
 )
 
 // An Option changes how a location is opened. One that does not concern its kind of store has no effect.
@@ -16,6 +17,7 @@ type options struct {
 	allow                       []string
 	missing                     []int
 	log                         *trace.Log
+	observers                   []func(store.Request)
 	maxDocument                 int64
 	maxJSONDepth                int
 }
@@ -70,6 +72,18 @@ func Trace(w io.Writer) Option {
 		log = trace.NewLog(w)
 	}
 	return func(o *options) { o.log = log }
+}
+
+// Observe calls report for each request to a folder, server or bucket, as [store.Observe]
+// describes. That includes the search for the root, the ranges of an archive, and the
+// files that references lead to; a request's Address tells them apart. The option may be
+// given several times, and nil has no effect.
+func Observe(report func(store.Request)) Option {
+	return func(o *options) {
+		if report != nil {
+			o.observers = append(o.observers, report)
+		}
+	}
 }
 
 // NoSync leaves it to the system when changes to files reach the disk.

@@ -72,11 +72,18 @@ func (o *opener) storeAt(ctx context.Context, p place, confined bool, prefix str
 	if err != nil {
 		return nil, err
 	}
-	s = store.Sub(s, top.key(p))
+	return o.observed(store.Sub(s, top.key(p)), prefix), nil
+}
+
+// observed returns s with its requests going to the observers, and to the trace with prefix before each key.
+func (o *opener) observed(s store.Store, prefix string) store.Store {
+	for _, report := range o.observers {
+		s = store.Observe(s, report)
+	}
 	if o.log != nil {
 		s = o.log.Wrap(s, prefix)
 	}
-	return s, nil
+	return s
 }
 
 func (o *opener) cached(ctx context.Context, p place, confined bool) (store.Store, error) {

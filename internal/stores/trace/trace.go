@@ -7,17 +7,14 @@
 package trace
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"iter"
 	"strconv"
 	"strings"
 	"sync"
 
-	"github.com/zarr/zarr/internal/stores/storekit"
 	"github.com/zarr/zarr/store"
 )
 
@@ -37,133 +34,53 @@ func NewLog(w io.Writer) *Log { return &Log{w: w} }
 
 // Wrap returns s, logging its requests with prefix before each key.
 func (l *Log) Wrap(s store.Store, prefix string) store.Store {
-	return &traced{s, l, prefix}
+	return store.ObserveAnswers(s, func(r store.Request) {
+		line := printable(question(r, prefix)+": "+answer(r)) + "\n"
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		_, _ = io.WriteString(l.w, line) // a broken log must not fail the request
+	})
 }
 
-type traced struct {
-	store.Store
-	log    *Log
-	prefix string
-}
-
-// Get hands the body on as it is, so that it stays an io.ReaderAt if it was one.
-func (t *traced) Get(ctx context.Context, key string, opts store.GetOptions) (*store.Object, error) {
-	obj, err := t.Store.Get(ctx, key, opts)
-	var detail, amount string
-	if opts.Range != (store.Range{}) {
-		detail = " bytes=" + opts.Range.String()
-	}
-	if err == nil {
-		amount = fmt.Sprintf(", %d bytes", obj.Length)
-	}
-	t.print("get", key, detail+condition(store.Condition{Version: opts.Version}), amount, err)
-	return obj, err
-}
-
-func (t *traced) Put(ctx context.Context, key string, value store.Value, cond store.Condition) error {
-	err := t.Store.Put(ctx, key, value, cond)
-	t.print("put", key, condition(cond), fmt.Sprintf(", %d bytes", value.Size()), err)
-	return err
-}
-
-func (t *traced) Delete(ctx context.Context, key string, cond store.Condition) error {
-	err := t.Store.Delete(ctx, key, cond)
-	t.print("delete", key, condition(cond), "", err)
-	return err
-}
-
-func (t *traced) List(ctx context.Context, folder string, opts store.ListOptions) iter.Seq2[store.Entry, error] {
-	return func(yield func(store.Entry, error) bool) {
-		var n int
-		var failure error
-		for e, err := range t.Store.List(ctx, folder, opts) {
-			n, failure = n+1, err
-			if !yield(e, err) {
-				break
-			}
-		}
-		name, detail := folder, ""
-		if folder != "" || t.prefix == "" {
-			name += "/"
-		}
-		if opts.Recursive {
-			detail = " recursive"
-		}
-		t.print("list", name, detail, fmt.Sprintf(", %d entries", n), failure)
-	}
-}
-
-func (t *traced) Lock(ctx context.Context, key string) (func(), error) {
-	l, ok := t.Store.(store.Locker)
-	if !ok {
-		return nil, fmt.Errorf("lock %s: %w", key, errors.ErrUnsupported)
-	}
-	unlock, err := l.Lock(ctx, key)
-	t.print("lock", key, "", "", err)
-	return unlock, err
-}
-
-func (t *traced) Share(ctx context.Context, key string) (func(), error) {
-	release, err := storekit.Share(ctx, t.Store, key)
-	t.printIfSupported("share", key, "", err)
-	return release, err
-}
-
-func (t *traced) Drain(ctx context.Context, key string) error {
-	err := storekit.Drain(ctx, t.Store, key)
-	t.printIfSupported("drain", key, "", err)
-	return err
-}
-
-func (t *traced) Move(ctx context.Context, from, to string) error {
-	err := storekit.Move(ctx, t.Store, from, to)
-	t.printIfSupported("move", from, " to "+t.prefix+to, err)
-	return err
-}
-
-// Parents returns stores that log their keys after "../".
-func (t *traced) Parents() (parents []store.Parent) {
-	if nested, ok := t.Store.(store.Nested); ok {
-		for _, p := range nested.Parents() {
-			parents = append(parents, store.Parent{Store: t.log.Wrap(p.Store, t.prefix+"../"), Name: p.Name})
-		}
-	}
-	return parents
-}
-
-// printIfSupported leaves out what a store cannot do, since callers try it and then take another way.
-func (t *traced) printIfSupported(verb, key, detail string, err error) {
-	if !errors.Is(err, errors.ErrUnsupported) {
-		t.print(verb, key, detail, "", err)
-	}
-}
-
-func condition(cond store.Condition) string {
+// question says what a request asked for.
+func question(r store.Request, prefix string) string {
+	text := r.Op + " " + prefix + r.Key
 	switch {
-	case cond.Absent:
-		return " if-absent"
-	case cond.Version != "":
-		return " if-version"
+	case r.Op == "list" && (r.Key != "" || prefix == ""):
+		text += "/"
+	case r.Op == "move":
+		text += " to " + prefix + r.To
+	case r.Range != store.Range{}:
+		text += " bytes=" + r.Range.String()
 	}
-	return ""
+	switch {
+	case r.Recursive:
+		text += " recursive"
+	case r.Condition.Absent:
+		text += " if-absent"
+	case r.Condition.Version != "":
+		text += " if-version"
+	}
+	return text
 }
 
-func (t *traced) print(verb, key, detail, amount string, err error) {
-	outcome := "ok" + amount
+// answer says how a request ended.
+func answer(r store.Request) string {
 	switch {
-	case errors.Is(err, store.ErrChanged):
-		outcome = "changed"
-	case errors.Is(err, fs.ErrNotExist):
-		outcome = "not found"
-	case errors.Is(err, fs.ErrPermission):
-		outcome = "denied"
-	case err != nil:
-		outcome = "failed: " + err.Error()
+	case errors.Is(r.Err, store.ErrChanged):
+		return "changed"
+	case errors.Is(r.Err, fs.ErrNotExist):
+		return "not found"
+	case errors.Is(r.Err, fs.ErrPermission):
+		return "denied"
+	case r.Err != nil:
+		return "failed: " + r.Err.Error()
+	case r.Op == "get", r.Op == "put":
+		return fmt.Sprintf("ok, %d bytes", r.Bytes)
+	case r.Op == "list":
+		return fmt.Sprintf("ok, %d entries", r.Entries)
 	}
-	line := printable(verb+" "+t.prefix+key+detail+": "+outcome) + "\n"
-	t.log.mu.Lock()
-	defer t.log.mu.Unlock()
-	_, _ = io.WriteString(t.log.w, line) // a broken log must not fail the request
+	return "ok"
 }
 
 // printable escapes what could forge a line or steer a terminal.
