@@ -74,7 +74,7 @@ func read[T any](ctx context.Context, a *Array, where []Index, room func(n int) 
 	if !direct {
 		values = element.Make(s.Type, s.count)
 	}
-	if err = s.ReadOneArray(ctx, s.picks, values); err == nil && !direct {
+	if err = s.Read(ctx, s.picks, values); err == nil && !direct {
 		err = binding.ToGo(dst, values)
 	}
 	if err != nil {
@@ -142,8 +142,8 @@ func (a *Array) ReadValues(ctx context.Context, where ...Index) (dtype.Values, e
 	if err != nil {
 		return dtype.Values{}, err
 	}
-	values := new(core.Buffer).Take(s.Type, s.count)
-	if err := s.ReadOneArray(ctx, s.picks, values); err != nil {
+	values := new(element.Buffer).Take(s.Type, s.count)
+	if err := s.Read(ctx, s.picks, values); err != nil {
 		return dtype.Values{}, err
 	}
 	return values, nil

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/core"
+	"github.com/zarr/zarr/internal/jobs/appender"
 )
 
 // A Writer takes slices along an array's first axis as they come, as frames do from a
@@ -17,13 +17,13 @@ import (
 // after an error or a cancellation the same call can be made again. That cannot mend
 // [ErrClash] from a shape that another writer has changed, or the refusal of a filter that
 // judges a value by its neighbors, such as delta, which comes only when they are stored.
-type Writer[T any] struct{ w *core.Writer }
+type Writer[T any] struct{ w *appender.Writer }
 
 // NewWriter returns a writer whose first slice has the position start. To append, that is a.Shape()[0].
 // If another writer has appended since, the error matches [ErrClash], and a has the new shape.
 // T is as for [Append], so it is byte only for an array whose elements have one byte.
 func NewWriter[T any](ctx context.Context, a *Array, start int64) (*Writer[T], error) {
-	w, err := a.core().NewWriter(ctx, start)
+	w, err := appender.New(ctx, a.core(), start)
 	if err == nil {
 		_, err = countedFromGo[T](w.Type(), nil)
 	}

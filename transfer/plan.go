@@ -7,6 +7,7 @@ import (
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/internal/core"
+	"github.com/zarr/zarr/internal/foreign/npy"
 	"github.com/zarr/zarr/internal/format/blueprint"
 	"github.com/zarr/zarr/internal/jobs/copyjob"
 	"github.com/zarr/zarr/store"
@@ -40,11 +41,15 @@ func FinishOverwrite(ctx context.Context, dst store.Store, path string, opts ...
 // OpenNPY opens the .npy file at key as the source of a copy, which then has the layout
 // of a new array unless it is told otherwise.
 func OpenNPY(ctx context.Context, s store.Store, key string, opts ...zarr.Option) (*zarr.Node, error) {
-	n, err := core.OpenNPY(ctx, s, key, coreOptions(opts))
+	file, err := npy.Open(ctx, s, key)
 	if err != nil {
 		return nil, err
 	}
-	return (*zarr.Node)(n), nil
+	n, err := core.NewEnv(file, coreOptions(opts)).Open(ctx, "")
+	if err != nil {
+		return nil, err
+	}
+	return (*zarr.Node)(n), n.Check()
 }
 
 func coreOptions(opts []zarr.Option) (o core.Options) {

@@ -4,10 +4,11 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"sync/atomic"
 
-	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/engine"
 	"github.com/zarr/zarr/internal/format/layout"
+	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/internal/nd/index"
 )
@@ -16,10 +17,10 @@ import (
 // one shape and one type.
 type Array struct {
 	*layout.Layout
-	Engine *engine.Array
 
-	node  *Node
-	state *state
+	engine *engine.Array
+	node   *Node
+	state  *state
 }
 
 // Readable returns the array for reading, or what blocks that.
@@ -33,24 +34,41 @@ func (n *Node) array(s *state) (*Array, error) {
 	if err := l.ReadError(); err != nil {
 		return nil, s.blame(err)
 	}
-	a := &Array{Layout: l, node: n, state: s, Engine: &engine.Array{
+	a := &Array{Layout: l, node: n, state: s, engine: &engine.Array{
 		Store: l.Store, Shape: l.Shape, Grid: l.Grid, Key: l.Keys.Key, Chain: l.Chain,
 		KeepFill: l.NullFill, Unsafe: n.env.Options.Unsafe, Budget: n.env.Tree.Budget, Cache: n.env.Options.Cache,
 	}}
 	if s.entry.Path != "" {
-		a.Engine.Path = s.entry.Path + "/"
+		a.engine.Path = s.entry.Path + "/"
+	}
+	if l.Type.Size() == 0 {
+		a.engine.StringBytes = new(atomic.Int64)
 	}
 	if !s.staged && n.env.Options.Mode != hierarchy.Require {
-		a.Engine.Stale = s.watch()
+		a.engine.Stale = s.watch()
 	}
 	return a, nil
 }
 
+// with returns a copy of the array whose engine has been changed.
+func (a *Array) with(change func(*engine.Array)) *Array {
+	changed, e := *a, *a.engine
+	change(&e)
+	changed.engine = &e
+	return &changed
+}
+
+// Key returns the key, from the store's root, of a name in the array's folder.
+func (a *Array) Key(name string) string { return meta.Join(a.state.entry.Path, name) }
+
 // Writable returns the array for writing, or what blocks that. One that was opened
-// from a consolidated copy takes its real document first.
+// from a consolidated copy takes its own document first.
 func (n *Node) Writable(ctx context.Context) (*Array, error) {
 	return n.writable(ctx, n.Entry().Copied)
 }
+
+// WritableAsStored is Writable, with the shape that the array has now.
+func (n *Node) WritableAsStored(ctx context.Context) (*Array, error) { return n.writable(ctx, true) }
 
 func (n *Node) writable(ctx context.Context, reload bool) (*Array, error) {
 	s, err := n.state.Load(), n.env.Tree.CheckWritable()
@@ -80,14 +98,4 @@ func (a *Array) Select(terms []index.Term) (index.Picks, int, error) {
 		return nil, 0, fmt.Errorf("a selection of shape %v cannot fit in memory: take it in parts", picks.Shape())
 	}
 	return picks, int(n), nil
-}
-
-// Read sets dst, which has room for exactly the picked elements.
-func (a *Array) Read(ctx context.Context, picks index.Picks, dst dtype.Values) error {
-	return a.Engine.Read(ctx, picks.Selection(), dst)
-}
-
-// CheckAbsent fails unless what was not found of the picked elements can be taken for fill.
-func (a *Array) CheckAbsent(ctx context.Context, picks index.Picks) error {
-	return a.Engine.CheckStale(ctx, picks.Selection(), true)
 }

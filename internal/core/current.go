@@ -93,7 +93,7 @@ func (env *Env) takeOwnDocuments(ctx context.Context, root *hierarchy.Entry, nod
 // It leaves a node from consolidated metadata to Snapshot.
 func (n *Node) AsStored(ctx context.Context) (*Node, error) {
 	old := n.state.Load()
-	if old.entry.Copied || old.entry.Doc == nil || n.IsNPY() {
+	if old.entry.Copied || old.entry.Doc == nil {
 		return n, nil
 	}
 	now := n.env.handle(old)

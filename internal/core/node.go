@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/zarr/zarr/internal/foreign"
 	"github.com/zarr/zarr/internal/format/layout"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
@@ -75,6 +76,9 @@ func (env *Env) Open(ctx context.Context, path string) (*Node, error) {
 
 // Env returns the node's environment.
 func (n *Node) Env() *Env { return n.env }
+
+// Foreign returns the format of the file that the node's store presents, if it is not Zarr.
+func (n *Node) Foreign() foreign.Kind { return foreign.KindOf(n.env.Tree.Store) }
 
 // Entry returns the node's path and documents.
 func (n *Node) Entry() *hierarchy.Entry { return n.state.Load().entry }
@@ -188,4 +192,12 @@ func (n *Node) reopen(ctx context.Context) (*hierarchy.Entry, error) {
 	}
 	docs, err := n.stored(ctx)
 	return old.With(docs), err
+}
+
+// Apply returns options as the root package's Options change them.
+func Apply[Option ~func(*Options)](o Options, opts []Option) Options {
+	for _, opt := range opts {
+		opt(&o)
+	}
+	return o
 }

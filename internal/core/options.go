@@ -5,11 +5,13 @@ package core
 
 import (
 	"cmp"
+	"math"
 	"sync"
 
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/internal/base/budget"
 	"github.com/zarr/zarr/internal/engine"
+	"github.com/zarr/zarr/internal/foreign"
 	"github.com/zarr/zarr/internal/format/layout"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
@@ -89,8 +91,12 @@ func (env *Env) Bind(path string, n *meta.Node) *layout.Layout {
 	if resolver == nil {
 		resolver = reference.Below(env.Tree.Store)
 	}
+	maxChunk := o.Limits.ChunkBytes
+	if foreign.KindOf(env.Tree.Store).ValuesOnly {
+		maxChunk = math.MaxInt64 / 4 // its one chunk is never held whole
+	}
 	return layout.Bind(layout.Env{
 		Store: env.Tree.Store, Codecs: o.Codecs, Transformers: o.Transformers, Resolver: resolver,
-		MaxRank: o.Limits.Rank, MaxShardDepth: o.Limits.ShardDepth, MaxChunk: o.Limits.ChunkBytes, MaxDocument: o.Limits.DocumentBytes,
+		MaxRank: o.Limits.Rank, MaxShardDepth: o.Limits.ShardDepth, MaxChunk: maxChunk, MaxDocument: o.Limits.DocumentBytes,
 	}, path, n)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/internal/nd"
+	"github.com/zarr/zarr/internal/nd/index"
 	"github.com/zarr/zarr/store"
 )
 
@@ -102,7 +103,7 @@ func (r *reshaping) staged(shape []int64) (*Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.Engine.Lease = r.losableLease()
+	a.engine.Lease = r.losableLease()
 	return a, a.state.blame(a.WriteError())
 }
 
@@ -163,7 +164,7 @@ func (n *Node) ResizeBy(ctx context.Context, choose func(stored *Array) ([]int64
 		switch caps := r.Store.Capabilities(); {
 		case !caps.List:
 			return fault.Refusal("the store cannot list, so what lies outside the array cannot be cleared")
-		case !caps.ConditionalPut && !r.Engine.Unsafe:
+		case !caps.ConditionalPut && !r.engine.Unsafe:
 			return fault.ErrUnsafe
 		}
 		changed := changedAxes(r.Shape, shape)
@@ -192,22 +193,22 @@ func changedAxes(from, to []int64) (axes []int) {
 // trim removes the objects outside the array, and clears those that reach past
 // its end on the given axes. shape is what the array is about to have.
 func (r *reshaping) trim(ctx context.Context, axes []int, shape []int64) error {
-	defer r.Engine.Cache.Clear()
+	defer r.engine.Cache.Clear()
 	var objects []Object
-	for o, err := range r.Objects(ctx) {
+	for o, err := range r.Objects(ctx, index.Box(nil, r.Shape)) {
 		if err != nil {
 			return err
 		}
-		if o.IsChunk && (!o.Inside || len(r.overhangs(o.Coords, axes)) > 0) {
+		if o.IsChunk && (!o.Picked || len(r.overhangs(o.Coords, axes)) > 0) {
 			objects = append(objects, o)
 		}
 	}
-	whole := *r.Engine
+	whole := *r.engine
 	whole.Shape, whole.Bounds = slices.Repeat([]int64{layout.MaxLength}, len(r.Shape)), shape
 	whole.Stale, whole.Lease = nil, r.losableLease()
-	return r.Engine.Budget.Each(ctx, len(objects), func(i int) error {
+	return r.engine.Budget.Each(ctx, len(objects), func(i int) error {
 		o := objects[i]
-		if !o.Inside {
+		if !o.Picked {
 			return r.remove(ctx, o)
 		}
 		for _, sel := range r.overhangs(o.Coords, axes) {

@@ -1,5 +1,7 @@
 package core
 
+import "github.com/zarr/zarr/internal/engine"
+
 // Typed returns two arrays as a copy or a comparison reads them: the values of json2 that
 // are no strings stay apart from their text. Other arrays are returned as they are.
 //
@@ -14,8 +16,8 @@ func (a *Array) typed(withFill bool) *Array {
 	if !a.HoldsJSON() {
 		return a
 	}
-	typed, e := *a, *a.Engine
-	typed.Layout, typed.Engine = a.Typed(withFill), &e
-	e.Chain, e.Cache = typed.Chain, nil // other reads must not meet the marks
-	return &typed
+	l := a.Typed(withFill)
+	typed := a.with(func(e *engine.Array) { e.Chain, e.Cache = l.Chain, nil }) // other reads must not meet the marks
+	typed.Layout = l
+	return typed
 }

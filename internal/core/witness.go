@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/engine"
 	"github.com/zarr/zarr/internal/nd"
 	"github.com/zarr/zarr/internal/nd/index"
 	"github.com/zarr/zarr/internal/stores/storekit"
@@ -58,16 +59,15 @@ func (w *witnesses) Get(ctx context.Context, key string, opts store.GetOptions) 
 // fails with ErrStale if the array has been replaced between them. That takes requests only
 // if the reads have found the document changed, or if there was nothing to read.
 func (a *Array) Witnessed() (_ *Array, confirm func(context.Context) error) {
-	if a.Engine.Stale == nil {
+	if a.engine.Stale == nil {
 		return a, func(context.Context) error { return nil }
 	}
-	w := &witnesses{Store: a.Engine.Store, found: map[string]witness{}}
-	witnessed, e, changes := *a, *a.Engine, a.Engine.Stale.Changes()
-	e.Store, witnessed.Engine = w, &e
-	return &witnessed, func(ctx context.Context) error {
+	w := &witnesses{Store: a.engine.Store, found: map[string]witness{}}
+	changes := a.engine.Stale.Changes()
+	return a.with(func(e *engine.Array) { e.Store = w }), func(ctx context.Context) error {
 		if slices.Contains(a.Shape, 0) {
-			return e.CheckStale(ctx, nd.Selection{}, false)
-		} else if e.Stale.Changes() == changes {
+			return a.Confirm(ctx, nd.Selection{})
+		} else if a.engine.Stale.Changes() == changes {
 			return nil
 		}
 		w.mu.Lock()
@@ -80,14 +80,14 @@ func (a *Array) Witnessed() (_ *Array, confirm func(context.Context) error) {
 func (a *Array) askAgain(ctx context.Context, found map[string]witness) error {
 	keys := slices.DeleteFunc(slices.Sorted(maps.Keys(found)), a.atAnEndThatMoved)
 	// A web server may be one of several mirrors, each with versions of its own.
-	versioned := a.Engine.Store.Capabilities().List
-	return a.Engine.Budget.Each(ctx, len(keys), func(i int) error {
-		now, err := storekit.Stat(ctx, a.Engine.Store, keys[i])
+	versioned := a.engine.Store.Capabilities().List
+	return a.engine.Budget.Each(ctx, len(keys), func(i int) error {
+		now, err := storekit.Stat(ctx, a.engine.Store, keys[i])
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 		if was := found[keys[i]]; was.stored != (err == nil) || was.size != now.Size || versioned && was.version != now.Version {
-			return fmt.Errorf("%w, both in %s and in %s%s: read it again", errReplaced, a.state.entry.Key(), a.Engine.Path, keys[i])
+			return fmt.Errorf("%w, both in %s and in %s%s: read it again", errReplaced, a.state.entry.Key(), a.engine.Path, keys[i])
 		}
 		return nil
 	})
@@ -102,16 +102,17 @@ func (a *Array) atAnEndThatMoved(key string) bool {
 	})
 }
 
-// ReadOneArray is Read, but starts over, once, if the array is replaced meanwhile by one with the
-// same chunks. It must not fail then, since writes beside appends can look the same.
-func (a *Array) ReadOneArray(ctx context.Context, picks index.Picks, dst dtype.Values) error {
+// Read sets dst, which has room for exactly the picked elements. It starts over, once, if the
+// array is replaced meanwhile by one with the same chunks. It must not fail then, since writes
+// beside appends can look the same.
+func (a *Array) Read(ctx context.Context, picks index.Picks, dst dtype.Values) error {
 	witnessed, confirm := a.Witnessed()
-	if err := witnessed.Read(ctx, picks, dst); err != nil {
+	if err := witnessed.engine.Read(ctx, picks.Selection(), dst); err != nil {
 		return err
 	}
 	if err := confirm(ctx); !errors.Is(err, errReplaced) {
 		return err
 	}
-	a.Engine.Cache.Clear()
-	return a.Read(ctx, picks, dst)
+	a.engine.Cache.Clear()
+	return a.engine.Read(ctx, picks.Selection(), dst)
 }

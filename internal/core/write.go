@@ -18,9 +18,13 @@ func (a *Array) Write(ctx context.Context, picks index.Picks, src dtype.Values) 
 	if n, _ := picks.Len(); n != int64(element.Len(a.Type, src)) {
 		return fmt.Errorf("there are %d values for a selection of shape %v, which has %d", element.Len(a.Type, src), picks.Shape(), n)
 	}
-	sel := picks.Selection()
+	return a.WriteFrom(ctx, picks.Selection(), src)
+}
+
+// WriteFrom stores the selected elements, from their places in src.
+func (a *Array) WriteFrom(ctx context.Context, sel nd.Selection, src dtype.Values) error {
 	if a.state.staged {
-		return a.Engine.Write(ctx, sel, src)
+		return a.engine.Write(ctx, sel, src)
 	}
 	w := a.state.watch()
 	if err := w.checkVersions(ctx); err != nil {
@@ -32,7 +36,7 @@ func (a *Array) Write(ctx context.Context, picks index.Picks, src dtype.Values) 
 	}
 	defer leave()
 
-	e := *a.Engine
+	e := *a.engine
 	e.Stale, e.KeepPadding = w, true
 	if err := e.CheckStale(ctx, sel, true); err != nil {
 		return err

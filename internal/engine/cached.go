@@ -129,9 +129,5 @@ func (a *Array) readCached(ctx context.Context, sel nd.Selection, dst dtype.Valu
 func (a *Array) readChunk(ctx context.Context, t dtype.Type, box nd.Selection, born *time.Time) (dtype.Values, int64, error) {
 	values := element.Make(t, int(box.Len()))
 	err := (&reader{walk: walk{Array: a, ctx: ctx, born: born}}).run(box, values)
-	size := len(values.Bytes)
-	for _, s := range values.Strings {
-		size += 16 + len(s)
-	}
-	return values, int64(size), err
+	return values, element.Memory(values), err
 }

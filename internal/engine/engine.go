@@ -8,6 +8,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"github.com/zarr/zarr/dtype"
@@ -39,6 +40,9 @@ type Array struct {
 
 	Budget *budget.Budget
 	Cache  *Cache // or nil
+
+	// StringBytes is the memory that an element took in the chunk that ReadWithin decoded last.
+	StringBytes *atomic.Int64
 
 	Stale StaleCheck // or nil, where the document is trusted or not stored
 

@@ -34,6 +34,9 @@ type reader struct {
 	// survey says that visit needs no bytes, only where they lie.
 	survey bool
 
+	room int64 // bounds the memory of the strings that are kept, unless it is 0
+	kept atomic.Int64
+
 	sawFill atomic.Bool // a chunk was absent
 	mu      sync.Mutex
 	missing []int // the numbers of the objects that were
@@ -123,7 +126,7 @@ func (r *reader) unit(c *chain.Chain, sel nd.Selection, dst dtype.Values, src so
 	case visited:
 		return r.visit(sel.First(), &src)
 	case c.Cells == nil && !c.Partial():
-		return r.Budget.Compute(r.ctx, c.Bytes(), func() error { return r.step(c, 0, sel, dst, src) })
+		return r.Budget.Compute(r.ctx, r.scratchFor(c), func() error { return r.step(c, 0, sel, dst, src) })
 	}
 	return r.step(c, 0, sel, dst, src)
 }
@@ -137,7 +140,10 @@ func (r *reader) step(c *chain.Chain, i int, sel nd.Selection, dst dtype.Values,
 	case i == c.Core && c.Partial() && src.mem == nil:
 		return r.uncompressed(s, sel, dst, src)
 	case i == c.Core:
-		return r.corrupt(src.key, decode(c, sel, dst, src.mem))
+		if err := decode(c, sel, dst, src.mem); err != nil {
+			return r.corrupt(src.key, err)
+		}
+		return r.count(s, sel, dst)
 	case s.Order != nil:
 		return r.step(c, i+1, sel.Permuted(s.Order), dst, src)
 	case r.visit != nil:
@@ -226,7 +232,7 @@ func (r *reader) container(c *chain.Chain, sel nd.Selection, dst dtype.Values, s
 		if inner.Cells != nil || r.visit != nil {
 			return cells(batch, data, unit)
 		}
-		return r.Budget.Compute(r.ctx, inner.Bytes(), func() error { return cells(batch, data, leaf) })
+		return r.Budget.Compute(r.ctx, r.scratchFor(inner), func() error { return cells(batch, data, leaf) })
 	})
 	if err != nil {
 		return err

@@ -1,9 +1,11 @@
 package nd
 
 import (
+	"fmt"
 	"iter"
 	"math/big"
 	"slices"
+	"strings"
 )
 
 // A Box is a rectangular part of an array. Its methods change neither of its slices.
@@ -24,6 +26,16 @@ func (b Box) Len() int {
 // Empty reports whether the box has no elements.
 func (b Box) Empty() bool { return slices.Contains(b.Shape, 0) }
 
+// Holds reports whether a position lies in b.
+func (b Box) Holds(at []int64) bool {
+	for i, coord := range at {
+		if coord < b.Origin[i] || coord-b.Origin[i] >= b.Shape[i] {
+			return false
+		}
+	}
+	return true
+}
+
 // Intersect returns the part of b that lies in other.
 func (b Box) Intersect(other Box) Box {
 	out := Box{make([]int64, len(b.Shape)), make([]int64, len(b.Shape))}
@@ -34,8 +46,11 @@ func (b Box) Intersect(other Box) Box {
 	return out
 }
 
-// Join returns the least box that holds b and other.
+// Join returns the least box that holds other and b, which may be the zero value.
 func (b Box) Join(other Box) Box {
+	if b.Shape == nil {
+		return other
+	}
 	out := Box{Least(b.Origin, other.Origin), make([]int64, len(b.Shape))}
 	for i := range out.Shape {
 		out.Shape[i] = max(b.Origin[i]+b.Shape[i], other.Origin[i]+other.Shape[i]) - out.Origin[i]
@@ -121,6 +136,15 @@ func Least(a, b []int64) []int64 {
 	return out
 }
 
+// Greatest returns the greater of two lengths on each axis.
+func Greatest(a, b []int64) []int64 {
+	out := slices.Clone(a)
+	for i := range out {
+		out[i] = max(a[i], b[i])
+	}
+	return out
+}
+
 // Volume returns about how many elements a shape has, for estimates that must not overflow.
 func Volume(shape []int64) float64 {
 	n := 1.0
@@ -138,3 +162,6 @@ func Count(shape []int64) *big.Int {
 	}
 	return n
 }
+
+// Format writes a position or a shape, such as "[3,0,17]".
+func Format(at []int64) string { return strings.ReplaceAll(fmt.Sprint(at), " ", ",") }

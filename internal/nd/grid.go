@@ -174,3 +174,17 @@ func CellCounts(shape, cell []int64) ([]int64, error) {
 	}
 	return counts, nil
 }
+
+// Fits reports whether a shape has at most limit elements.
+func Fits(shape []int64, limit int64) bool {
+	_, ok := Product(limit, shape...)
+	return ok
+}
+
+// CeilDiv divides a length that is not negative, and rounds up.
+func CeilDiv(a, b int64) int64 {
+	if a == 0 {
+		return 0
+	}
+	return (a-1)/b + 1
+}

@@ -11,7 +11,6 @@ import (
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/internal/base/address"
-	"github.com/zarr/zarr/internal/nd/index"
 	"github.com/zarr/zarr/location"
 	"github.com/zarr/zarr/transfer"
 )
@@ -20,7 +19,7 @@ import (
 type copyFlags struct {
 	layout      layoutFlags
 	options     transfer.Options
-	selection   []string
+	selection   selection
 	temp        string
 	dryRun      bool
 	part, parts int
@@ -50,11 +49,7 @@ command with --resume. To use many machines, run it with --part 1/N to N/N, and 
 	}
 	c.layout.addTo(cmd)
 	f := cmd.Flags()
-	f.VarP(parsed("SEL", func(text string) error {
-		c.selection = append(c.selection, strings.TrimRight(text, ", "))
-		_, err := index.Parse(text)
-		return err
-	}), "select", "s", "part of the array, as in NumPy (0,100:200,::2) or by name (time=0:24,lat=5)")
+	selectFlag(cmd, &c.selection)
 	sizeFlag(cmd, &c.options.Memory, "memory", "memory to stay within")
 	f.BoolVar(&c.options.Resume, "resume", false, "carry on an unfinished copy, or compare a finished one with the source")
 	f.BoolVar(&c.options.Overwrite, "overwrite", false, "replace the array, group or unfinished copy at DST, once the new one is complete")
@@ -63,7 +58,6 @@ command with --resume. To use many machines, run it with --part 1/N to N/N, and 
 	f.StringVar(&c.temp, "temp", "", "`LOC` for values between two passes (default: the system's temporary folder)")
 	cmd.MarkFlagsMutuallyExclusive("overwrite", "part")
 	cmd.MarkFlagsMutuallyExclusive("overwrite", "resume")
-	complete(cmd, "select")
 	complete(cmd, "part")
 	return cmd
 }
@@ -87,7 +81,8 @@ func (c *copyFlags) transferOptions() transfer.Options {
 	o, l := c.options, c.layout
 	o.Chunks, o.Shards, o.Format = shape(l.chunks), shape(l.shards), l.format
 	o.Compressors, o.NoChecksum, o.Codecs = l.compressors, l.noChecksum, []byte(l.codecs)
-	o.Select, o.Resume = strings.Join(c.selection, ","), o.Resume || c.parts > 0
+	o.Select = c.selection.String()
+	o.Resume = o.Resume || c.parts > 0
 	return o
 }
 

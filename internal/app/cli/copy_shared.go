@@ -11,7 +11,7 @@ import (
 func AddCopyFlags(cmd *cobra.Command) (options func() transfer.Options) {
 	c := &copyFlags{options: transfer.Options{Memory: transfer.DefaultMemory}}
 	c.layout.addTo(cmd)
-	cmd.Flags().StringArrayVarP(&c.selection, "select", "s", nil, "`SEL`, the part of the array, as in NumPy or by name")
+	selectFlag(cmd, &c.selection)
 	sizeFlag(cmd, &c.options.Memory, "memory", "memory for each part")
 	return c.transferOptions
 }

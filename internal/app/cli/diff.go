@@ -5,18 +5,19 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/inspect"
 	"github.com/zarr/zarr/internal/base/escape"
-	"github.com/zarr/zarr/internal/jobs/inspect"
+	"github.com/zarr/zarr/internal/nd"
 )
 
 func (a *app) diffCommand() *cobra.Command {
-	var tol inspect.Tolerance
+	var opts inspect.DiffOptions
 	cmd := &cobra.Command{
 		Use:   "diff A B",
 		Short: "Compare the values and attributes of two arrays or hierarchies",
@@ -31,21 +32,32 @@ Numbers count as equal where |a - b| <= atol + rtol * |b|.`,
   gozarr diff run.zarr/temperature expected.npy --rtol 1e-6`,
 		Args: arguments("A", "B"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			var sides [2]inspect.Side
+			ctx := cmd.Context()
+			var sides [2]*zarr.Node
 			for i, loc := range args {
-				side, closeSide, err := a.withoutRoot().openSide(cmd.Context(), loc)
+				side, err := a.withoutRoot().openSource(ctx, loc)
 				if err != nil {
 					return err
 				}
-				defer closeSide()
-				sides[i] = side
+				defer side.Close()
+				sides[i], opts.Names[i] = (*zarr.Node)(side.node), side.name
 			}
 			r := a.inspection("Comparing")
-			return r.end(inspect.Diff(cmd.Context(), sides[0], sides[1], tol, r.options, r.printDifference))
+			opts.Options = r.options
+			for d, err := range inspect.Diff(ctx, sides[0], sides[1], opts) {
+				if ctx.Err() != nil {
+					return r.end(context.Cause(ctx))
+				}
+				r.fails(err)
+				if err := r.printDifference(d); err != nil {
+					return r.end(err)
+				}
+			}
+			return r.end(nil)
 		},
 	}
-	toleranceFlag(cmd, &tol.Absolute, "atol", "absolute tolerance for numbers")
-	toleranceFlag(cmd, &tol.Relative, "rtol", "tolerance for numbers, relative to B's")
+	toleranceFlag(cmd, &opts.Absolute, "atol", "absolute tolerance for numbers")
+	toleranceFlag(cmd, &opts.Relative, "rtol", "tolerance for numbers, relative to B's")
 	return cmd
 }
 
@@ -59,32 +71,14 @@ func toleranceFlag(cmd *cobra.Command, value *float64, name, usage string) {
 	complete(cmd, name)
 }
 
-// openSide opens a node or a .npy file, and returns the function that closes it.
-func (a *app) openSide(ctx context.Context, loc string) (inspect.Side, func(), error) {
-	name := urlSecret.ReplaceAllString(loc, "$1$2")
-	if info, err := os.Stat(loc); strings.HasSuffix(strings.ToLower(name), ".npy") && (err != nil || !info.IsDir()) {
-		n, err := a.openNPY(ctx, loc)
-		return inspect.Side{Name: name, Root: n, Bare: true}, func() {}, err
-	}
-	t, err := a.openToRead(ctx, loc)
-	if err != nil {
-		return inspect.Side{}, nil, err
-	}
-	return inspect.Side{Name: t.String(), Root: t.node}, func() { t.Close() }, nil
-}
-
-func (r *inspection) printDifference(d *inspect.Difference) error {
-	if d.Note != "" {
-		r.app.notef("gozarr: %s", about(d.Path, d.Note))
-	}
-	r.fails(d.Err)
+func (r *inspection) printDifference(d inspect.Difference) error {
 	var text strings.Builder
 	for _, line := range d.Lines {
 		r.failed = true
 		fmt.Fprintln(&text, about(d.Path, line))
 	}
 	for _, e := range d.Examples {
-		fmt.Fprintln(&text, escape.Text(fmt.Sprintf("  %s: %.100s != %.100s", inspect.FormatPosition(e.Position), e.A, e.B)))
+		fmt.Fprintln(&text, escape.Text(fmt.Sprintf("  %s: %.100s != %.100s", nd.Format(e.Position), e.A, e.B)))
 	}
 	return r.print(text.String())
 }

@@ -131,14 +131,25 @@ func sizeFlag(cmd *cobra.Command, value *int64, name, usage string) {
 }
 
 // selectFlag adds -s. Without it terms stays nil, which selects everything.
-func selectFlag(cmd *cobra.Command, terms *[]index.Term) {
+func selectFlag(cmd *cobra.Command, s *selection) {
 	cmd.Flags().VarP(parsed("SEL", func(text string) error {
 		more, err := index.Parse(text)
-		*terms = append(*terms, more...)
+		s.terms = append(s.terms, more...)
+		if more != nil {
+			s.parts = append(s.parts, strings.TrimRight(text, ", "))
+		}
 		return err
 	}), "select", "s", "part of the array, as in NumPy (0,100:200,::2) or by name (time=0:24,lat=5)")
 	complete(cmd, "select")
 }
+
+// A selection is what the -s flags of a command say together.
+type selection struct {
+	terms []index.Term
+	parts []string
+}
+
+func (s selection) String() string { return strings.Join(s.parts, ",") }
 
 // complete has the shell offer the given values for a flag, and no file names.
 func complete(cmd *cobra.Command, flag string, values ...string) {

@@ -14,6 +14,7 @@ import (
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/nd/index"
+	"github.com/zarr/zarr/internal/scan"
 )
 
 // inputMemory is what a write holds of the values at a time.
@@ -88,65 +89,37 @@ func (in input) checkValues(ctx context.Context, t dtype.Type) error {
 	if t == in.Type || element.Lossless(t, in.Type) && !element.IsText(t) && t.Kind() != dtype.KindStruct {
 		return nil
 	}
-	picks := index.Box(nil, in.Shape)
-	count, _ := picks.Len()
-	bar := in.app.elementProgress("checking", in.Type, count)
+	converted, err := scan.Convert(scan.Whole(in.Array), t)
+	if err != nil {
+		return err
+	}
+	bar := in.app.progress("checking", "", 0)
 	defer bar.done()
-	var converted core.Buffer
-	return in.Scan(ctx, picks, in.memoryFor(t), func(b index.Block, values dtype.Values) error {
-		if err := element.Convert(t, converted.Take(t, b.Len()), in.Type, values); err != nil {
-			return fmt.Errorf("nothing was written: %w", err)
-		}
-		bar.add(int64(b.Len()))
-		return nil
-	})
-}
-
-// memoryFor returns the memory of so many values that they also fit in inputMemory as type t.
-func (in input) memoryFor(t dtype.Type) int64 {
-	return min(core.Fitting(t, inputMemory), core.Fitting(in.Type, inputMemory)) * int64(in.Type.Size())
+	if err := scan.NewJob(inputMemory, bar.set).Reader(converted).Blocks(ctx, func(scan.Tile) error { return nil }); err != nil {
+		return fmt.Errorf("nothing was written: %w", err)
+	}
+	return nil
 }
 
 // writeTo stores the values, in C order, in the picked elements. The selection has the
 // file's shape. A value that a codec refuses changes nothing.
 func (in input) writeTo(ctx context.Context, dst *core.Array, picks index.Picks) error {
-	if dst.NeedsCheck(picks) {
-		if err := in.feed(ctx, "checking", dst.Type, picks, dst.CheckFrom); err != nil {
+	values, err := scan.Convert(scan.Whole(in.Array), dst.Type)
+	if err != nil {
+		return err
+	}
+	feed := func(doing string, write scan.WriteFunc) error {
+		bar := in.app.progress(doing, "", 0)
+		defer bar.done()
+		return scan.NewJob(inputMemory, bar.set).Reader(values).Feed(ctx, dst, picks, write)
+	}
+	if dst.NeedsDryRun(picks) {
+		if err := feed("checking", dst.DryRun); err != nil {
 			return fmt.Errorf("nothing was written: %w", err)
 		}
 	}
-	return in.feed(ctx, "writing", dst.Type, picks, dst.WriteFrom)
-}
-
-// A sink asks fill for the picked values, a box at a time.
-type sink func(ctx context.Context, picks index.Picks, memory int64, fill func(index.Block, dtype.Values) error) error
-
-// feed gives dst the values as type t.
-func (in input) feed(ctx context.Context, doing string, t dtype.Type, picks index.Picks, dst sink) error {
-	count, _ := picks.Len()
-	bar := in.app.elementProgress(doing, t, count)
-	defer bar.done()
-	var stored int
-	var unconverted core.Buffer
-	return dst(ctx, picks, inputMemory, func(b index.Block, values dtype.Values) error {
-		bar.add(int64(stored))
-		stored = b.Len()
-		box := index.Box(b.Origin, b.Shape)
-		if t == in.Type {
-			return in.Read(ctx, box, values)
-		}
-		// The file's elements may be much larger than the array's.
-		at := 0
-		for slab := range box.Slabs(in.Grid, core.Fitting(in.Type, inputMemory)) {
-			part := unconverted.Take(in.Type, slab.Len())
-			if err := in.Read(ctx, slab.Picks, part); err != nil {
-				return err
-			}
-			if err := element.Convert(t, element.Slice(t, values, at, at+slab.Len()), in.Type, part); err != nil {
-				return err
-			}
-			at += slab.Len()
-		}
-		return nil
-	})
+	if err := dst.CheckSafe(picks); err != nil {
+		return err
+	}
+	return feed("writing", dst.Write)
 }

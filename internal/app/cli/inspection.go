@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"io"
+	"iter"
 
+	"github.com/zarr/zarr/inspect"
 	"github.com/zarr/zarr/internal/base/escape"
-	"github.com/zarr/zarr/internal/jobs/inspect"
 )
 
 // An inspection is a run of verify, diff, digest or stats. They print as they go, and go on past failures.
@@ -20,6 +22,21 @@ type inspection struct {
 func (a *app) inspection(label string) *inspection {
 	p := a.progress(label, "", 0)
 	return &inspection{app: a, progress: p, options: inspect.Options{Progress: p.set}}
+}
+
+// each shows the results of an inspection, and reports its failures as blame words them.
+func each[R any](ctx context.Context, r *inspection, results iter.Seq2[R, error], blame func(error) error, show func(R) error) error {
+	for result, err := range results {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		} else if r.fails(blame(err)) {
+			continue
+		}
+		if err := show(result); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // print writes to stdout, where the progress bar may be too.
@@ -40,7 +57,8 @@ func (r *inspection) fails(err error) bool {
 
 // end returns the result of the command.
 func (r *inspection) end(err error) error {
-	if r.progress.done(); err == nil && r.failed {
+	r.progress.done()
+	if err == nil && r.failed {
 		return errReported
 	}
 	return err

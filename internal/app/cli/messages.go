@@ -63,6 +63,10 @@ func (a *app) notef(format string, args ...any) {
 
 // warn reports what was worked around, once, unless --quiet is set.
 func (a *app) warn(err error) {
+	if note := fault.Note(""); errors.As(err, &note) {
+		a.notef("gozarr: %s", note)
+		return
+	}
 	text := explain(err)
 	if _, repeated := a.stderr.warnings.LoadOrStore(text, true); !repeated {
 		a.notef("gozarr: warning: %s", text)

@@ -9,7 +9,9 @@ import (
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/internal/core"
+	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/location"
+	"github.com/zarr/zarr/transfer"
 )
 
 // A target is an opened location. Its String has no secrets.
@@ -30,7 +32,7 @@ func (t *target) blame(err error) error {
 
 // relative returns a path from the store's root as one from the target, which is "" itself.
 func (t *target) relative(path string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(path, t.Path), "/")
+	return meta.Relative(t.Path, path)
 }
 
 // withoutRoot returns the app for a location that --root does not concern, such as the source of a copy.
@@ -71,13 +73,6 @@ func (a *app) nodeOptions() []zarr.Option {
 	return opts
 }
 
-func coreOptions(opts []zarr.Option) (o core.Options) {
-	for _, opt := range opts {
-		opt(&o)
-	}
-	return o
-}
-
 // place opens a location, which need not hold a node. For a change, pass location.FindRoot.
 // The caller closes the target.
 func (a *app) place(ctx context.Context, loc string, more ...location.Option) (*target, error) {
@@ -91,7 +86,7 @@ func (a *app) place(ctx context.Context, loc string, more ...location.Option) (*
 	}
 	t := &target{Location: l}
 	t.options = append(a.nodeOptions(), zarr.WithResolver(l.Resolver), zarr.WithWarnings(func(err error) { a.warn(t.blame(err)) }))
-	t.env = core.NewEnv(l.Store, coreOptions(t.options))
+	t.env = core.NewEnv(l.Store, core.Apply(core.Options{}, t.options))
 	return t, nil
 }
 
@@ -153,7 +148,8 @@ func (a *app) openNPY(ctx context.Context, loc string) (*core.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	return core.OpenNPY(ctx, s, key, coreOptions(a.nodeOptions()))
+	n, err := transfer.OpenNPY(ctx, s, key, a.nodeOptions()...)
+	return (*core.Node)(n), err
 }
 
 // checkArray fails for a group, and then names some of its arrays.

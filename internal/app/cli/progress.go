@@ -6,15 +6,12 @@ import (
 	"time"
 
 	"github.com/schollz/progressbar/v3"
-
-	"github.com/zarr/zarr/dtype"
 )
 
 // A progress counts work, and shows a bar on a terminal once that has taken a second.
 // It is safe for concurrent use.
 type progress struct {
 	count, total atomic.Int64
-	scale        int64 // what one of add counts for
 	ended        chan struct{}
 	endOnce      sync.Once
 	drawing      sync.WaitGroup
@@ -23,7 +20,7 @@ type progress struct {
 // progress starts counting toward a total, which is 0 while it is unknown. The unit is
 // what is counted, such as "chunks", or "" for bytes. The caller has to call done.
 func (a *app) progress(label, unit string, total int64) *progress {
-	p := &progress{scale: 1, ended: make(chan struct{})}
+	p := &progress{ended: make(chan struct{})}
 	p.total.Store(total)
 	if a.stderr.terminal && !a.quiet && !a.trace {
 		p.drawing.Go(func() { p.draw(a.stderr, label, unit) })
@@ -34,17 +31,7 @@ func (a *app) progress(label, unit string, total int64) *progress {
 // noCount is the unit of work that cannot be counted, and only shows its time.
 const noCount = "-"
 
-// elementProgress counts elements of t, and shows their bytes if they have a fixed size.
-func (a *app) elementProgress(label string, t dtype.Type, total int64) *progress {
-	if t.Size() == 0 {
-		return a.progress(label, "values", total)
-	}
-	p := a.progress(label, "", total*int64(t.Size()))
-	p.scale = int64(t.Size())
-	return p
-}
-
-func (p *progress) add(n int64) { p.count.Add(n * p.scale) }
+func (p *progress) add(n int64) { p.count.Add(n) }
 
 func (p *progress) set(count, total int64) {
 	p.total.Store(total)

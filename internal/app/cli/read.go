@@ -12,25 +12,24 @@ import (
 
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/app/display"
-	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/foreign/npy"
 	"github.com/zarr/zarr/internal/nd/index"
+	"github.com/zarr/zarr/internal/scan"
 )
 
 // A readJob is a selection of an array on its way to a writer.
 type readJob struct {
 	*app
-	array *core.Array
-	picks index.Picks
-	w     io.Writer
+	view *scan.Array
+	w    io.Writer
 
 	// memory is what the stream may hold in values. The engine gets as much again for chunks.
 	memory int64
 }
 
 func (a *app) readCommand() *cobra.Command {
-	var terms []index.Term
+	var where selection
 	var format, output string
 	memory := int64(128 << 20)
 	cmd := &cobra.Command{
@@ -58,36 +57,35 @@ the output file, and is otherwise text. A file appears only once it is complete.
 				return usagef("%s is not for a terminal: give -o FILE, or redirect the output", format)
 			}
 			ctx := cmd.Context()
-			return a.reading(ctx, args[0], func(t *target) (err error) {
+			return a.reading(ctx, args[0], func(t *target) error {
 				job := readJob{app: a, memory: max(memory/2, 1<<20)}
 				options := t.env.Options
 				options.Memory = job.memory
 				t.node = t.node.With(options)
-				if job.array, err = t.readable(ctx); err != nil {
+				array, err := t.readable(ctx)
+				if err != nil {
 					return err
 				}
-				if job.picks, err = index.Resolve(terms, job.array.Shape, job.array.DimensionNames); err != nil {
+				picks, err := index.Resolve(where.terms, array.Shape, array.DimensionNames)
+				if err != nil {
 					return err
 				}
-				if err := core.CheckCount(job.picks); err != nil {
+				if err := picks.CheckCount(); err != nil {
 					return err
 				}
+				job.view = scan.Select(array, picks)
 				if err := checkOutput(ctx, output, t.node); err != nil {
 					return err
 				}
 				job.limitHeap()
 				return a.writeOutput(ctx, output, func(w io.Writer) error {
-					witnessed, confirm := job.array.Witnessed()
-					job.array, job.w = witnessed, w
-					if err := job.run(ctx, format); err != nil {
-						return err
-					}
-					return confirm(ctx)
+					job.w = w
+					return job.run(ctx, format)
 				})
 			})
 		},
 	}
-	selectFlag(cmd, &terms)
+	selectFlag(cmd, &where)
 	choiceFlag(cmd, &format, "format", "form of the values", "text", "json", "csv", "npy", "raw", "png")
 	sizeFlag(cmd, &memory, "memory", "memory for values and chunks; more saves passes through a temporary file")
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE` instead of stdout")
@@ -108,14 +106,14 @@ func formatOf(file string) string {
 func (j readJob) limitHeap() {
 	const overhead = 48 << 20
 	// A chunk that is large, or whose size is not known, is let through whatever the memory.
-	size := j.array.FirstChain(false).Leaf().Bytes()
-	if limit := 2*min(j.memory, 1<<61) + overhead; j.array.Type.Size() > 0 && size <= j.memory/2 {
+	size := j.view.Core.FirstChain(false).Leaf().Bytes()
+	if limit := 2*min(j.memory, 1<<61) + overhead; j.view.Type().Size() > 0 && size <= j.memory/2 {
 		debug.SetMemoryLimit(min(limit, debug.SetMemoryLimit(-1)))
 	}
 }
 
 func (j readJob) run(ctx context.Context, format string) error {
-	s := display.Selection{Type: j.array.Type, Picks: j.picks, Dimensions: j.array.DimensionNames}
+	s := display.Selection{Type: j.view.Type(), Picks: j.view.Picks, Dimensions: j.view.Core.DimensionNames}
 	switch format {
 	case "json":
 		return j.print(ctx, display.JSON(j.w, s), s.Type)
@@ -133,22 +131,22 @@ func (j readJob) run(ctx context.Context, format string) error {
 
 // print streams the values to a printer, as type t.
 func (j readJob) print(ctx context.Context, printer display.Printer, t dtype.Type) error {
-	count, _ := j.picks.Len()
-	bar := j.elementProgress("reading", j.array.Type, count)
+	bar := j.progress("reading", "", 0)
 	defer bar.done()
 	if isTerminal(j.w) {
 		bar.done() // the values show the progress
 	}
-	// Small steps keep the bar moving, and a conversion in bounds.
-	step := int(core.Fitting(t, 4<<20))
-	var converted core.Buffer
-	err := j.array.Stream(ctx, j.picks, j.memory, func(values dtype.Values) error {
-		for at, n := 0, element.Len(j.array.Type, values); at < n; at += step {
+	// Small steps keep a conversion in bounds, which a view could not: it may make a chunk far larger.
+	from, step := j.view.Type(), int(element.Fitting(t, 4<<20))
+	var converted element.Buffer
+	r := scan.NewJob(j.memory, bar.set).Reader(j.view)
+	err := r.Stream(ctx, j.memory, func(values dtype.Values) error {
+		for at, n := 0, element.Len(from, values); at < n; at += step {
 			size := min(step, n-at)
-			part := element.Slice(j.array.Type, values, at, at+size)
-			if t != j.array.Type {
+			part := element.Slice(from, values, at, at+size)
+			if t != from {
 				out := converted.Take(t, size)
-				if err := element.Convert(t, out, j.array.Type, part); err != nil {
+				if err := element.Convert(t, out, from, part); err != nil {
 					return err
 				}
 				part = out
@@ -156,7 +154,6 @@ func (j readJob) print(ctx context.Context, printer display.Printer, t dtype.Typ
 			if err := printer.Print(ctx, part); err != nil {
 				return err
 			}
-			bar.add(int64(size))
 		}
 		return ctx.Err()
 	})
@@ -171,12 +168,12 @@ func (j readJob) printNPY(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	header, err := npy.AppendHeader(nil, t, j.picks.Shape())
+	header, err := npy.AppendHeader(nil, t, j.view.Picks.Shape())
 	if err != nil {
 		return err
 	}
-	if t != j.array.Type {
-		j.notef("gozarr: NumPy has no %s, so the values are saved as %s", j.array.Type, t)
+	if t != j.view.Type() {
+		j.notef("gozarr: NumPy has no %s, so the values are saved as %s", j.view.Type(), t)
 	}
 	printer := display.Raw(j.w)
 	if err := printer.Print(ctx, dtype.Values{Bytes: header}); err != nil {
@@ -187,7 +184,7 @@ func (j readJob) printNPY(ctx context.Context) error {
 
 // numPyType returns a type of NumPy's that holds the values, if there is one, and else their own.
 func (j readJob) numPyType(ctx context.Context) (dtype.Type, error) {
-	t := j.array.Type
+	t := j.view.Type()
 	switch t.Kind() {
 	case dtype.KindString:
 		length, err := j.longest(ctx, utf8.RuneCountInString)
@@ -214,15 +211,13 @@ func (j readJob) numPyType(ctx context.Context) (dtype.Type, error) {
 
 // longest measures the selected strings, and returns at least 1.
 func (j readJob) longest(ctx context.Context, length func(string) int) (int, error) {
-	count, _ := j.picks.Len()
-	bar := j.elementProgress("measuring", j.array.Type, count)
+	bar := j.progress("measuring", "", 0)
 	defer bar.done()
 	most := 1
-	err := j.array.Scan(ctx, j.picks, j.memory, func(_ index.Block, values dtype.Values) error {
-		for _, s := range values.Strings {
+	err := scan.NewJob(j.memory, bar.set).Reader(j.view).Blocks(ctx, func(t scan.Tile) error {
+		for _, s := range t.Values.Strings {
 			most = max(most, length(s))
 		}
-		bar.add(int64(len(values.Strings)))
 		return nil
 	})
 	return most, err

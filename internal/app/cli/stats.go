@@ -6,23 +6,24 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/inspect"
 	"github.com/zarr/zarr/internal/base/escape"
 	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/element"
-	"github.com/zarr/zarr/internal/jobs/inspect"
-	"github.com/zarr/zarr/internal/nd/index"
+	"github.com/zarr/zarr/internal/nd"
 )
 
 // groupStats is the statistics of the arrays below a group.
 type groupStats struct {
-	Arrays        []*inspect.Stats `json:"arrays"`
-	StoredBytes   int64            `json:"stored_bytes"`
-	StoredChunks  int64            `json:"stored_chunks"`
-	StoredObjects int64            `json:"stored_objects"`
+	Arrays        []inspect.Stats `json:"arrays"`
+	StoredBytes   int64           `json:"stored_bytes"`
+	StoredChunks  int64           `json:"stored_chunks"`
+	StoredObjects int64           `json:"stored_objects"`
 }
 
 func (a *app) statsCommand() *cobra.Command {
-	var selection []index.Term
+	var where selection
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "stats LOC",
@@ -37,17 +38,16 @@ With a selection, the stored size is that of the objects whose chunks it touches
 		Args: arguments("LOC"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return a.reading(cmd.Context(), args[0], func(t *target) error {
-				if selection != nil {
+				if where.terms != nil {
 					if err := t.checkArray(cmd.Context()); err != nil {
 						return err
 					}
 				}
-				r, all := a.inspection("Reading"), groupStats{Arrays: []*inspect.Stats{}}
-				err := inspect.Summarize(cmd.Context(), t.node, selection, r.options, func(s *inspect.Stats) error {
-					if r.fails(t.blame(s.Err)) {
-						return nil
-					}
-					if all.add(s); asJSON {
+				r, all := a.inspection("Reading"), groupStats{Arrays: []inspect.Stats{}}
+				results := inspect.Summarize(cmd.Context(), (*zarr.Node)(t.node), where.String(), r.options)
+				err := each(cmd.Context(), r, results, t.blame, func(s inspect.Stats) error {
+					all.add(s)
+					if asJSON {
 						return nil
 					}
 					return r.print(statsText(s))
@@ -66,27 +66,27 @@ With a selection, the stored size is that of the objects whose chunks it touches
 			})
 		},
 	}
-	selectFlag(cmd, &selection)
+	selectFlag(cmd, &where)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
 }
 
-func (g *groupStats) add(s *inspect.Stats) {
+func (g *groupStats) add(s inspect.Stats) {
 	g.Arrays = append(g.Arrays, s)
 	g.StoredBytes += s.StoredBytes
 	g.StoredChunks += s.StoredChunks
 	g.StoredObjects += s.StoredObjects
 }
 
-func statsText(s *inspect.Stats) string {
+func statsText(s inspect.Stats) string {
 	var text strings.Builder
 	line := func(indent, label, value string) {
 		fmt.Fprintln(&text, escape.Text(fmt.Sprintf("%s%-8s %s", indent, label, value)))
 	}
 	var summary func(indent string, s inspect.Summary)
 	summary = func(indent string, s inspect.Summary) {
-		for i, v := range []jsondoc.Value{s.Min, s.Max, s.Mean} {
-			value, quoted := v.Text()
+		for i, v := range []inspect.Value{s.Min, s.Max, s.Mean} {
+			value, quoted := jsondoc.Value(v).Text()
 			if !quoted || element.IsText(s.Type) {
 				value = string(v)
 			}
@@ -107,7 +107,7 @@ func statsText(s *inspect.Stats) string {
 		indent = "  "
 		fmt.Fprintln(&text, escape.Text(s.Path))
 	}
-	line(indent, "values", fmt.Sprintf("%d of %s, in the shape %s", s.Count, s.Type, inspect.FormatPosition(s.Shape)))
+	line(indent, "values", fmt.Sprintf("%d of %s, in the shape %s", s.Count, s.Type, nd.Format(s.Shape)))
 	summary(indent, s.Summary)
 	line(indent, "stored", storedText(s.StoredBytes, s.StoredChunks, s.StoredObjects))
 	return text.String()

@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/zarr/zarr/inspect"
 	"github.com/zarr/zarr/internal/base/escape"
 	"github.com/zarr/zarr/internal/base/jsondoc"
-	"github.com/zarr/zarr/internal/jobs/inspect"
 	"github.com/zarr/zarr/location"
 )
 
@@ -48,7 +48,8 @@ can be damaged and still decode.`,
 					totals, err = found, nil
 				}
 			}
-			if v.progress.done(); err == nil {
+			v.progress.done()
+			if err == nil {
 				v.failed = totals.Errors > 0 || strict && totals.Warnings > 0
 				err = v.conclude(totals)
 			}
@@ -74,24 +75,25 @@ func (v *verification) run(ctx context.Context, loc string, more ...location.Opt
 		return inspect.Totals{}, err
 	}
 	defer t.Close()
-	totals, err := inspect.Verify(ctx, t.env, t.Path, v.options, func(f inspect.Finding) {
+	totals, err := inspect.Verify(ctx, t.Store, t.Path, inspect.VerifyOptions{Options: v.options, Report: func(f inspect.Finding) {
 		// Keys start at the location, so that of a copy above it starts with "..".
 		if key, err := filepath.Rel(t.Path, f.Key); err == nil {
 			f.Key = filepath.ToSlash(key)
 		}
 		v.err = cmp.Or(v.err, v.print(v.format(f)))
-	})
+	}}, t.options...)
 	return totals, t.blame(err)
 }
 
 const findingsStart = "{\n  \"findings\": ["
 
 func (v *verification) format(f inspect.Finding) string {
-	severity, message := "warning", explain(errors.New(f.Message))
+	severity, message := "warning", explain(f.Err)
 	if f.Kind.IsError() {
 		severity = "error"
 	}
-	if v.printed++; !v.asJSON {
+	v.printed++
+	if !v.asJSON {
 		return escape.Text(fmt.Sprintf("%s: %s: %s: %s", severity, f.Key, f.Kind, message)) + "\n"
 	}
 	before := ","

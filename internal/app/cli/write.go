@@ -10,7 +10,7 @@ import (
 )
 
 func (a *app) writeCommand() *cobra.Command {
-	var terms []index.Term
+	var where selection
 	cmd := &cobra.Command{
 		Use:   "write LOC FILE.npy",
 		Short: "Write values from a NumPy file into an array",
@@ -28,7 +28,7 @@ Its type is converted only if no value changes; otherwise nothing is written.`,
 				if err != nil {
 					return err
 				}
-				picks, err := index.Resolve(terms, dst.Shape, dst.DimensionNames)
+				picks, err := index.Resolve(where.terms, dst.Shape, dst.DimensionNames)
 				if err != nil {
 					return err
 				}
@@ -44,7 +44,7 @@ Its type is converted only if no value changes; otherwise nothing is written.`,
 			})
 		},
 	}
-	selectFlag(cmd, &terms)
+	selectFlag(cmd, &where)
 	return cmd
 }
 

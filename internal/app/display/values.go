@@ -5,10 +5,7 @@ package display
 import (
 	"bufio"
 	"context"
-	"encoding/binary"
-	"fmt"
 	"io"
-	"math"
 
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/element"
@@ -88,20 +85,11 @@ func (s Selection) dimension(axis int) string {
 
 type rawPrinter struct{ w *bufio.Writer }
 
-// Raw prints elements of a fixed size as they are in memory, and others as a
-// little-endian uint32 count and that many bytes.
+// Raw prints as [element.WriteRaw] does.
 func Raw(w io.Writer) Printer { return rawPrinter{bufio.NewWriterSize(w, bufferSize)} }
 
 func (p rawPrinter) Print(_ context.Context, values dtype.Values) error {
-	for _, s := range values.Strings {
-		if uint64(len(s)) > math.MaxUint32 {
-			return fmt.Errorf("an element of %d bytes is too long for the raw format", len(s))
-		}
-		_, _ = p.w.Write(binary.LittleEndian.AppendUint32(p.w.AvailableBuffer(), uint32(len(s))))
-		_, _ = p.w.WriteString(s)
-	}
-	_, err := p.w.Write(values.Bytes) // a bufio.Writer repeats its first error
-	return err
+	return element.WriteRaw(p.w, values)
 }
 
 func (p rawPrinter) End(context.Context) error { return p.w.Flush() }

@@ -15,6 +15,7 @@ import (
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/nd/index"
+	"github.com/zarr/zarr/internal/scan"
 	"github.com/zarr/zarr/store/memstore"
 )
 
@@ -50,7 +51,7 @@ func pick(t *testing.T, a *core.Array, selection string) index.Picks {
 func shades(t *testing.T, a *core.Array, selection string, maxKept int) (rows [][]int) {
 	t.Helper()
 	var file bytes.Buffer
-	_, _, err := writePNG(t.Context(), &file, a, pick(t, a, selection), maxKept)
+	_, _, err := writePNG(t.Context(), &file, scan.Select(a, pick(t, a, selection)), maxKept)
 	check(t, err)
 	img, err := png.Decode(&file)
 	check(t, err)
@@ -117,7 +118,7 @@ func TestPictureOfSeveralBlocks(t *testing.T) {
 	a := array(t, zarr.ArraySpec{Shape: []int64{side, side}, ChunkShape: []int64{side, 500}, DataType: dtype.Uint8}, values...)
 	img := image.NewPaletted(image.Rect(0, 0, side, side), nil)
 	blocks := 0
-	check(t, scan(t.Context(), a, pick(t, a, "..."), func(p patch) {
+	check(t, eachPatch(t.Context(), scan.Select(a, pick(t, a, "...")), func(p patch) {
 		blocks++
 		p.paint(img, Range{0, Shades - 1})
 	}))

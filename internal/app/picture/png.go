@@ -9,9 +9,7 @@ import (
 	"io"
 	"math"
 
-	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/core"
-	"github.com/zarr/zarr/internal/nd/index"
+	"github.com/zarr/zarr/internal/scan"
 )
 
 const (
@@ -26,8 +24,8 @@ const (
 // WritePNG draws the picked elements, a pixel each and the first row on top, and returns
 // the range of the colours. finite is false if no value had a part in that range. Elements
 // that make no picture get an error with advice.
-func WritePNG(ctx context.Context, w io.Writer, a *core.Array, picks index.Picks) (r Range, finite bool, err error) {
-	return writePNG(ctx, w, a, picks, maxKept)
+func WritePNG(ctx context.Context, w io.Writer, v *scan.Array) (r Range, finite bool, err error) {
+	return writePNG(ctx, w, v, maxKept)
 }
 
 // A patch is the numbers of a box of the picture.
@@ -36,7 +34,8 @@ type patch struct {
 	numbers []float64
 }
 
-func writePNG(ctx context.Context, w io.Writer, a *core.Array, picks index.Picks, maxKept int) (r Range, finite bool, err error) {
+func writePNG(ctx context.Context, w io.Writer, v *scan.Array, maxKept int) (r Range, finite bool, err error) {
+	a, picks := v.Core, v.Picks
 	if !Drawable(a.Type) {
 		return r, false, fmt.Errorf("a picture needs numbers, and the array holds %s: try --format text", a.Type)
 	}
@@ -53,8 +52,9 @@ func writePNG(ctx context.Context, w io.Writer, a *core.Array, picks index.Picks
 
 	var survey Survey
 	var kept []patch
-	err = scan(ctx, a, picks, func(p patch) {
-		if survey.Add(p.numbers); keep {
+	err = eachPatch(ctx, v, func(p patch) {
+		survey.Add(p.numbers)
+		if keep {
 			kept = append(kept, p)
 		}
 	})
@@ -63,7 +63,7 @@ func writePNG(ctx context.Context, w io.Writer, a *core.Array, picks index.Picks
 		p.paint(img, r)
 	}
 	if err == nil && !keep {
-		err = scan(ctx, a, picks, func(p patch) { p.paint(img, r) })
+		err = eachPatch(ctx, v, func(p patch) { p.paint(img, r) })
 	}
 	if err != nil {
 		return r, false, err
@@ -71,14 +71,14 @@ func writePNG(ctx context.Context, w io.Writer, a *core.Array, picks index.Picks
 	return r, finite, png.Encode(w, img)
 }
 
-func scan(ctx context.Context, a *core.Array, picks index.Picks, use func(patch)) error {
-	markers := Markers(a.Layout)
-	memory := int64(scanMemory / 8 * min(a.Type.Size(), 8)) // each element becomes eight bytes
-	return a.Scan(ctx, picks, memory, func(b index.Block, values dtype.Values) error {
-		numbers, err := Numbers(a.Type, values, markers)
+func eachPatch(ctx context.Context, v *scan.Array, use func(patch)) error {
+	markers := Markers(v.Core.Layout)
+	memory := int64(scanMemory / 8 * min(v.Type().Size(), 8)) // each element becomes eight bytes
+	return scan.NewJob(memory, nil).Reader(v).Blocks(ctx, func(t scan.Tile) error {
+		numbers, err := Numbers(v.Type(), t.Values, markers)
 		if err == nil {
-			corner := image.Pt(int(b.Origin[1]), int(b.Origin[0]))
-			use(patch{image.Rect(0, 0, int(b.Shape[1]), int(b.Shape[0])).Add(corner), numbers})
+			corner := image.Pt(int(t.Origin[1]), int(t.Origin[0]))
+			use(patch{image.Rect(0, 0, int(t.Shape[1]), int(t.Shape[0])).Add(corner), numbers})
 		}
 		return err
 	})
@@ -89,7 +89,8 @@ func (p patch) paint(img *image.Paletted, r Range) {
 	for y := range p.box.Dy() {
 		row := img.Pix[img.PixOffset(p.box.Min.X, p.box.Min.Y+y):]
 		for x, number := range p.numbers[y*width:][:width] {
-			if row[x] = transparent; !math.IsNaN(number) {
+			row[x] = transparent
+			if !math.IsNaN(number) {
 				row[x] = r.Shade(number)
 			}
 		}

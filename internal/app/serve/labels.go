@@ -13,6 +13,7 @@ import (
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/nd/index"
+	"github.com/zarr/zarr/internal/scan"
 )
 
 // labels returns some elements of a one-dimensional array, with CF's times as dates.
@@ -39,7 +40,7 @@ func (s *Server) labels(ctx context.Context, q url.Values) (any, error) {
 		return nil, refuse("the chunks of the coordinate are too large")
 	}
 	var labels []string
-	err = s.read(ctx, a, picks, c, func(values dtype.Values) error {
+	err = s.reading.ReadWhole(ctx, scan.Select(a, picks), int64(c.Bytes), func(values dtype.Values) error {
 		labels = texts(a.Type, values)
 		calendar, _ := a.Node.Attributes().Get("calendar").Text()
 		counts := make([]float64, len(labels))

@@ -19,10 +19,11 @@ import (
 	"time"
 
 	"golang.org/x/net/netutil"
-	"golang.org/x/sync/semaphore"
 
 	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/internal/base/budget"
 	"github.com/zarr/zarr/internal/core"
+	"github.com/zarr/zarr/internal/scan"
 	"github.com/zarr/zarr/store"
 )
 
@@ -58,8 +59,8 @@ type Server struct {
 	store store.Store
 	env   *core.Env
 
-	requests *semaphore.Weighted
-	decoding *semaphore.Weighted // bytes
+	requests budget.Limit
+	reading  *scan.Job
 
 	documents memo[[]byte]
 	root      memo[*core.Node]
@@ -77,7 +78,7 @@ func New(ctx context.Context, st store.Store, c Config) (*Server, error) {
 	}
 	return &Server{
 		Config: c, store: st, env: (*core.Node)(root).Env(),
-		requests: semaphore.NewWeighted(maxRequests), decoding: semaphore.NewWeighted(2 * maxDecoded),
+		requests: budget.NewLimit(maxRequests), reading: scan.NewJob(2*maxDecoded, nil),
 	}, nil
 }
 
@@ -135,10 +136,10 @@ func (s *Server) route(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "the store is served read-only", http.StatusMethodNotAllowed)
 		return
 	}
-	if s.requests.Acquire(r.Context(), 1) != nil {
+	if s.requests.Take(r.Context(), 1) != nil {
 		panic(http.ErrAbortHandler)
 	}
-	defer s.requests.Release(1)
+	defer s.requests.Give(1)
 	if name, isAPI := strings.CutPrefix(r.URL.Path, "/api/"); isAPI {
 		s.serveAPI(w, r, name)
 	} else if isData {

@@ -11,7 +11,7 @@ import (
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/nd"
-	"github.com/zarr/zarr/internal/nd/index"
+	"github.com/zarr/zarr/internal/scan"
 )
 
 // The elements in one answer.
@@ -112,20 +112,5 @@ func (s *Server) frame(ctx context.Context, q url.Values, limit int64, fill func
 	if f.window, err = m.shrink(w, 1); err != nil {
 		return nil, err
 	}
-	return f, s.read(ctx, a, f.picks(), m.price(f.window), func(values dtype.Values) error { return fill(f, a, values) })
-}
-
-// read gives use the picked values, once there is room for what they cost.
-func (s *Server) read(ctx context.Context, a *core.Array, picks index.Picks, c cost, use func(dtype.Values) error) error {
-	n, _ := picks.Len()
-	room := min(int64(c.Bytes)+n*int64(16+a.Type.Size()), 2*maxDecoded)
-	if err := s.decoding.Acquire(ctx, room); err != nil {
-		return err
-	}
-	defer s.decoding.Release(room)
-	values := element.Make(a.Type, int(n))
-	if err := a.Read(ctx, picks, values); err != nil {
-		return err
-	}
-	return use(values)
+	return f, s.reading.ReadWhole(ctx, scan.Select(a, f.picks()), int64(m.price(f.window).Bytes), func(values dtype.Values) error { return fill(f, a, values) })
 }

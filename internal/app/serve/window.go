@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/zarr/zarr/internal/core"
+	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/nd"
 	"github.com/zarr/zarr/internal/nd/index"
 )
@@ -75,10 +76,7 @@ type meter struct {
 }
 
 func newMeter(a *core.Array) meter {
-	m := meter{grid: a.ChunkGrid(), itemSize: float64(a.Type.Size())}
-	if m.itemSize == 0 {
-		m.itemSize = 64 // a guess at a string
-	}
+	m := meter{grid: a.ChunkGrid(), itemSize: float64(element.Expected(a.Type))}
 	c := a.FirstChain(false)
 	if c.Wrapped() {
 		m.grid = a.Grid // a shard that is compressed as a whole

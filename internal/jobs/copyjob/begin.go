@@ -88,7 +88,7 @@ func (j *Job) beginReplacing(ctx context.Context, old *journal, unreadable bool)
 	} else if err != nil || old == nil {
 		return err
 	}
-	if err := j.env.Tree.Clear(ctx, j.stagingOf(old.ID), nil); err != nil {
+	if err := j.clear(ctx, j.stagingOf(old.ID)); err != nil {
 		return err
 	}
 	return j.clearTemp(ctx, old.ID, "")

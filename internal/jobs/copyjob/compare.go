@@ -7,6 +7,7 @@ import (
 
 	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/jobs/rechunk"
 )
@@ -61,6 +62,7 @@ func (j *Job) comparison(ctx context.Context, n *node, path string) (_ step, err
 	if job.To, err = j.env.Stage(path, n.plan.To.Node).Readable(); err != nil {
 		return step{}, err
 	}
+	_, job.To = core.Typed(n.from, job.To)
 	plan, err := rechunk.NewPlan(ctx, job)
 	if err != nil {
 		return step{}, err

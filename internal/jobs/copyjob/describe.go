@@ -35,8 +35,8 @@ func (j *Job) String() string {
 	for _, n := range j.arrays() {
 		s := n.plan.Summary()
 		fmt.Fprintf(&text, "%s  %s %s\n", escape.Text(cmp.Or(n.name, "array")), n.from.Type, lengths(n.plan.To.Shape))
-		if n.source.IsNPY() {
-			line("  from", "a .npy file")
+		if kind := n.source.Foreign(); kind.ValuesOnly {
+			line("  from", "%s", kind.Name)
 		} else {
 			line("  from", "%s", describe(n.from.Layout))
 		}
@@ -53,7 +53,7 @@ func (j *Job) String() string {
 		line("  passes", "%d, %s", s.Passes, way)
 		total.Read, total.Objects = total.Read+s.Read, total.Objects+s.Objects
 		total.Memory, total.Temporary = total.Memory+s.Memory, max(total.Temporary, s.Temporary)
-		if n.plan.Mode != rechunk.Values && n.plan.From.Listed {
+		if n.plan.Mode != rechunk.Values && n.plan.Survey.Listed {
 			s.Values = s.Read / s.Rereads
 		}
 		written += s.Values

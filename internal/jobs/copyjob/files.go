@@ -17,6 +17,7 @@ import (
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/internal/jobs/rechunk"
+	"github.com/zarr/zarr/internal/scan"
 	"github.com/zarr/zarr/store"
 )
 
@@ -93,10 +94,10 @@ func (j *Job) findFiles(ctx context.Context) error {
 		s := &sorting{node: j.nodes[i], source: area, resolved: resolved}
 		if s.from == nil {
 			err = s.listGroup(ctx, tree, byName)
-		} else if !s.plan.From.Listed && s.from.Store.Capabilities().List {
+		} else if !s.plan.Survey.Listed && s.from.Store.Capabilities().List {
 			s.notef("has none of the other files that its folder may hold, since that was not listed")
 		} else if !s.from.Transformed() { // behind which the other files hold the chunks
-			for _, e := range s.plan.From.Others {
+			for _, e := range s.plan.Survey.Others {
 				s.add(e)
 			}
 		}
@@ -171,7 +172,7 @@ func (j *Job) eachFile(ctx context.Context, do func(key string, got *store.Objec
 			key := meta.Join(n.name, n.files[i].Key)
 			got, err := from.Get(ctx, key, store.GetOptions{Version: n.files[i].Version})
 			if errors.Is(err, store.ErrChanged) || errors.Is(err, fs.ErrNotExist) {
-				return fmt.Errorf("%w: %s is not as it was listed", rechunk.ErrChanged, key)
+				return fmt.Errorf("%w: %s is not as it was listed", scan.ErrChanged, key)
 			} else if err != nil {
 				return err
 			}
@@ -199,7 +200,7 @@ func (j *Job) copyFiles(ctx context.Context, book *journal) error {
 func (j *Job) put(ctx context.Context, key string, got *store.Object) error {
 	tree := j.env.Tree
 	if got.Length > j.Memory/(4*tree.Budget.Requests.Size()) {
-		value, done, err := rechunk.OnDisk(got, j.TempDir)
+		value, done, err := scan.OnDisk(got, j.TempDir)
 		if err != nil {
 			return err
 		}

@@ -18,6 +18,7 @@ import (
 	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/internal/jobs/rechunk"
 	"github.com/zarr/zarr/internal/nd/index"
+	"github.com/zarr/zarr/internal/scan"
 	"github.com/zarr/zarr/store"
 )
 
@@ -59,6 +60,7 @@ type node struct {
 	// Of an array.
 	from  *core.Array
 	picks index.Picks
+	view  *scan.Array
 	plan  *rechunk.Plan
 	first int64 // the number of its first task
 }
@@ -75,9 +77,6 @@ func (n *node) blame(err error) error {
 func New(ctx context.Context, src *core.Node, dst store.Store, path string, opts Options) (_ *Job, err error) {
 	options := src.Env().Options
 	options.Mode, options.Cache, options.Resolver = hierarchy.Ignore, nil, nil
-	if src.IsNPY() {
-		options.Limits.ChunkBytes = 0 // which was lifted for the file
-	}
 	j := &Job{Options: opts, env: core.NewEnv(dst, options)}
 	if j.path, err = meta.CleanPath(path); err != nil {
 		return nil, err
@@ -137,7 +136,7 @@ func (j *Job) chooseFormat(ctx context.Context, src *core.Node) (err error) {
 		}
 	}
 	own := src.Entry().Format
-	if src.IsNPY() {
+	if src.Foreign().ValuesOnly {
 		own = cmp.Or(site.Format, 3)
 	}
 	j.Change.Format = cmp.Or(j.Change.Format, own)

@@ -73,8 +73,8 @@ func (j *Job) newJournal() *journal {
 		if n.plan == nil {
 			continue
 		}
-		fmt.Fprintln(state, n.plan.From.Fingerprint)
-		fmt.Fprintln(versions, n.plan.From.Versions)
+		fmt.Fprintln(state, n.plan.Survey.Fingerprint)
+		fmt.Fprintln(versions, n.plan.Survey.Versions)
 		fmt.Fprintf(plan, "%v %d %s\n", n.picks, n.plan.Mode, n.plan.To.Node.Doc.Value().Compact())
 		if n.plan.Mode == rechunk.Values && bytes.Contains(n.plan.To.FirstChain(true).Describe(), []byte("zstd")) {
 			book.Encoder = zstdframe.Encoder

@@ -9,9 +9,11 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/format/blueprint"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/jobs/rechunk"
+	"github.com/zarr/zarr/internal/scan"
 )
 
 // planNodes plans all nodes, and numbers their tasks. If the memory is too little, the
@@ -76,20 +78,15 @@ func (j *Job) planGroup(ctx context.Context, n *node) (err error) {
 }
 
 func (j *Job) planArray(ctx context.Context, n *node, sampling *sync.Mutex) error {
-	source, err := rechunk.Survey(ctx, n.from, n.picks, rechunk.ListingMemory(j.Memory)/int64(min(len(j.nodes), arraysAtOnce)))
+	survey, err := scan.TakeSurvey(ctx, scan.Select(n.from, n.picks), rechunk.ListingMemory(j.Memory)/int64(min(len(j.nodes), arraysAtOnce)))
 	if err != nil {
 		return err
 	}
-	if source.Listed && !source.Full() {
-		if err := n.from.CheckAbsent(ctx, n.picks); err != nil {
-			return err
-		}
-	}
 	original := blueprint.Original{
 		Layout: n.from.Layout, Picks: n.picks, Separator: n.from.Keys.Separator,
-		Complete: source.Full() && !n.from.Sharded(), Plain: n.source.IsNPY(),
+		Complete: survey.Full() && !n.from.Sharded(), Plain: n.source.Foreign().ValuesOnly,
 	}
-	if source.Listed {
+	if survey.Listed {
 		if original.Separator, err = n.from.Separator(ctx); err != nil {
 			return err
 		}
@@ -102,14 +99,15 @@ func (j *Job) planArray(ctx context.Context, n *node, sampling *sync.Mutex) erro
 	if err != nil {
 		return err
 	}
+	from, to := core.Typed(n.from, to)
+	n.view = scan.Pin(from, n.picks, survey)
 	modes := map[blueprint.Reuse]rechunk.Mode{blueprint.ReuseChunks: rechunk.Chunks, blueprint.ReuseObjects: rechunk.Objects}
 
 	// Planning may read a chunk, and there is no room for one of each array.
 	sampling.Lock()
 	defer sampling.Unlock()
 	n.plan, err = rechunk.NewPlan(ctx, rechunk.Job{
-		From: source, To: to, Mode: modes[copied.Reuse], Everything: copied.StoreAbsent,
-		Memory: j.Memory, Requests: j.env.Options.Requests,
+		From: n.view, Survey: survey, To: to, Mode: modes[copied.Reuse], Everything: copied.StoreAbsent, Memory: j.Memory,
 	})
 	return err
 }

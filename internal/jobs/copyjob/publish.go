@@ -70,7 +70,7 @@ func (j *Job) complete(ctx context.Context, book *journal) error {
 	}
 	for _, n := range j.arrays() {
 		// Nothing else shows which state of the source an earlier run has read.
-		if from := n.plan.From; resumed && (book.Version == 1 || !from.Versioned) || !from.Tracked() {
+		if resumed && (book.Version == 1 || !n.plan.Survey.Versioned) || !n.view.Tracked() {
 			if err := j.confirm(ctx, book, n); err != nil {
 				return err
 			}
@@ -135,7 +135,7 @@ func (j *Job) finish(ctx context.Context, format int) error {
 
 func (j *Job) removeRecords(ctx context.Context) error {
 	for _, folder := range []string{marks, hierarchy.Staging, discarded} {
-		if err := j.env.Tree.Clear(ctx, meta.Join(j.path, folder), nil); err != nil {
+		if err := j.clear(ctx, meta.Join(j.path, folder)); err != nil {
 			return err
 		}
 		if j.folder().Capabilities().Local { // where empty folders can be left

@@ -13,7 +13,7 @@ import (
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
-	"github.com/zarr/zarr/internal/jobs/rechunk"
+	"github.com/zarr/zarr/internal/scan"
 	"github.com/zarr/zarr/internal/stores/storekit"
 	"github.com/zarr/zarr/store"
 )
@@ -153,26 +153,22 @@ func (j *Job) replace(ctx context.Context, id string) (err error) {
 
 // removeOld leaves only the copy's records in the destination.
 func (j *Job) removeOld(ctx context.Context, book *journal, locked bool) error {
-	tree := *j.env.Tree
+	r := hierarchy.Replacement{SetAside: func(ctx context.Context) error {
+		// To move folders aside is quicker than to empty them, and readers are waiting.
+		return j.renameEntries(ctx, j.path, meta.Join(j.path, discarded+"/"+rand.Text()))
+	}}
 	if !locked {
 		// Another process may be ahead, and have moved new objects in. A lease would keep
 		// it out, but would also hold up resuming after a kill, while the node does not open.
 		var asking lock.Joint
-		tree.MayDelete = func(ctx context.Context) error {
+		r.Confirm = func(ctx context.Context) error {
 			return asking.Do(ctx, func() error {
 				_, err := j.standing(ctx, book)
 				return err
 			})
 		}
 	}
-	if err := tree.Withdraw(ctx, j.path); err != nil {
-		return err
-	}
-	// To move folders aside is quicker than to empty them, and readers are waiting.
-	if err := j.renameEntries(ctx, j.path, meta.Join(j.path, discarded+"/"+rand.Text())); err != nil {
-		return err
-	}
-	return tree.Clear(ctx, j.path, hierarchy.IsCopyRecord)
+	return j.env.Tree.Vacate(ctx, j.path, r)
 }
 
 // abandon removes what a failed replacement has left in a node that is still in use, unless
@@ -183,9 +179,9 @@ func (j *Job) abandon(ctx context.Context, book *journal, failure error) error {
 		if found, err := j.readJournal(ctx); err != nil || found != nil && found.ID == book.ID {
 			return failure // whose objects it needs
 		}
-		return errors.Join(failure, tree.Clear(ctx, j.stagingOf(book.ID), nil))
+		return errors.Join(failure, j.clear(ctx, j.stagingOf(book.ID)))
 	}
-	hopeless := errors.As(failure, new(*fault.Corrupt)) || errors.Is(failure, rechunk.ErrChanged) ||
+	hopeless := errors.As(failure, new(*fault.Corrupt)) || errors.Is(failure, scan.ErrChanged) ||
 		errors.Is(failure, core.ErrStale) || errors.Is(failure, syscall.ENOSPC)
 	if empty, _ := isEmpty(ctx, store.Sub(tree.Store, j.stagingOf(book.ID))); !empty && !hopeless {
 		return fmt.Errorf("nothing has been replaced, and the copy can be resumed: %w", failure)
@@ -196,7 +192,12 @@ func (j *Job) abandon(ctx context.Context, book *journal, failure error) error {
 	}
 	// Without a node, only the journal shows that the folder may be overwritten.
 	if old, _ := tree.Real(ctx, j.path, 0); old == nil {
-		return errors.Join(failure, tree.Clear(ctx, j.stagingOf(book.ID), nil))
+		return errors.Join(failure, j.clear(ctx, j.stagingOf(book.ID)))
 	}
 	return errors.Join(failure, j.removeRecords(ctx))
+}
+
+// clear empties a folder of the copy's records.
+func (j *Job) clear(ctx context.Context, folder string) error {
+	return hierarchy.Clear(ctx, j.env.Tree.Budget, j.env.Tree.Store, folder)
 }

@@ -1,22 +1,20 @@
 package copyjob
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"math"
 	"math/big"
 	"runtime"
-	"sync"
+	"slices"
+	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-	"golang.org/x/sync/semaphore"
-
+	"github.com/zarr/zarr/internal/base/budget"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/jobs/rechunk"
+	"github.com/zarr/zarr/internal/scan"
 )
 
 // Tasks returns the number of tasks.
@@ -154,44 +152,37 @@ type step struct {
 const arraysAtOnce = 16
 
 // runSteps runs as many steps at once as the memory holds.
-func (j *Job) runSteps(ctx context.Context, book *journal, steps []step) (omitted bool, err error) {
-	m := &meter{report: j.Progress}
-	for _, s := range steps {
-		m.total += taskBytes(s.plan) * float64(s.work.Tasks.To-s.work.Tasks.From)
+func (j *Job) runSteps(ctx context.Context, book *journal, steps []step) (bool, error) {
+	job := scan.NewJob(j.Memory, j.Progress)
+	for i, s := range steps {
+		bytes := taskBytes(s.plan)
+		share := job.Expect(bytes * float64(s.work.Tasks.To-s.work.Tasks.From))
+		steps[i].work.Progress = func(done, skipped float64) { share.Add(done*bytes, skipped*bytes) }
+		steps[i].work.MayStore = func(ctx context.Context) error { return j.mayStore(ctx, book) }
 	}
-	m.add(0, 0)
-	memory := semaphore.NewWeighted(j.Memory)
-	group, inner := errgroup.WithContext(ctx)
-	var once sync.Once
-	for _, s := range steps {
-		need := min(max(int64(s.plan.Summary().Memory), j.Memory/arraysAtOnce), j.Memory)
-		if memory.Acquire(inner, need) != nil {
-			break
-		}
-		group.Go(func() error {
-			defer memory.Release(need)
-			bytes := taskBytes(s.plan)
-			s.work.Progress = func(done, skipped float64) { m.add(done*bytes, skipped*bytes) }
-			s.work.MayStore = func(ctx context.Context) error { return j.mayStore(ctx, book) }
-			some, err := j.runStep(inner, book.ID, s)
+	var omitted atomic.Bool
+	err := budget.Range(ctx, budget.NewPool(arraysAtOnce), slices.Values(steps), func(ctx context.Context, s step) error {
+		memory := int64(s.plan.Summary().Memory)
+		return job.Memory.With(ctx, max(memory, j.Memory/arraysAtOnce), func() error {
+			some, err := j.runStep(ctx, book.ID, s)
 			if some {
-				once.Do(func() { omitted = true })
+				omitted.Store(true)
 			}
-			if len(steps) > 1 && s.plan.Summary().Memory > 32<<20 {
+			if len(steps) > 1 && memory > 32<<20 {
 				runtime.GC() // or the next array's buffers would stand beside these
 			}
 			return s.node.blame(err)
 		})
-	}
-	err = cmp.Or(group.Wait(), context.Cause(ctx))
-	return omitted, err
+	})
+	return omitted.Load(), err
 }
 
 // cleanupTime bounds the removal of intermediate objects after an interruption.
 const cleanupTime = 5 * time.Second
 
 func (j *Job) runStep(ctx context.Context, id string, s step) (omitted bool, err error) {
-	if s.work.TempDir = j.TempDir; s.plan.Summary().Passes > 1 {
+	s.work.TempDir = j.TempDir
+	if s.plan.Summary().Passes > 1 {
 		run := rand.Text()
 		if s.work.Temp, err = j.openTemp(id, run); err != nil {
 			return false, fmt.Errorf("the intermediate store (--temp): %w", err)
@@ -203,22 +194,4 @@ func (j *Job) runStep(ctx context.Context, id string, s step) (omitted bool, err
 		}()
 	}
 	return s.plan.Run(ctx, s.work)
-}
-
-// A meter adds up progress. What needed no work leaves the total, so that the rate is true.
-type meter struct {
-	sync.Mutex
-	done, total float64
-	report      func(done, total int64)
-}
-
-func (m *meter) add(done, skipped float64) {
-	if m.report == nil {
-		return
-	}
-	m.Lock()
-	defer m.Unlock()
-	m.done, m.total = m.done+done, m.total-skipped
-	whole := func(x float64) int64 { return int64(math.Round(min(max(x, 0), 1<<62))) }
-	m.report(whole(min(m.done, m.total)), whole(m.total))
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/format/meta"
-	"github.com/zarr/zarr/internal/jobs/rechunk"
+	"github.com/zarr/zarr/internal/scan"
 )
 
 // checkApart fails if the copy would write into its source, or replace any of it.
@@ -67,8 +67,8 @@ func (j *Job) checkUnchanged(ctx context.Context, book *journal) error {
 		n := j.nodes[i]
 		e := n.source.Entry()
 		if n.plan != nil {
-			err := n.plan.From.CheckUnchanged(ctx)
-			if errors.Is(err, rechunk.ErrOtherVersions) {
+			err := n.view.Confirm(ctx)
+			if errors.Is(err, scan.ErrOtherVersions) {
 				comparing.Lock()
 				defer comparing.Unlock()
 				if differs := j.compareUnfinished(ctx, book, n); differs == nil {
@@ -81,12 +81,12 @@ func (j *Job) checkUnchanged(ctx context.Context, book *journal) error {
 				return n.blame(err)
 			}
 		}
-		if e.Copied || e.Doc == nil || n.source.IsNPY() {
+		if e.Copied || e.Doc == nil {
 			return nil
 		}
 		now, err := env.Tree.Real(ctx, e.Path, e.Format)
 		if err == nil && (now == nil || !jsondoc.Equal(now.Attributes().Value(), e.Attributes().Value())) {
-			err = fmt.Errorf("%w: its attributes are not those that were read", rechunk.ErrChanged)
+			err = fmt.Errorf("%w: its attributes are not those that were read", scan.ErrChanged)
 		}
 		return n.blame(err)
 	})

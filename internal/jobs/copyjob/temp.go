@@ -10,7 +10,7 @@ import (
 
 	"github.com/zarr/zarr/internal/base/address"
 	"github.com/zarr/zarr/internal/format/meta"
-	"github.com/zarr/zarr/internal/jobs/rechunk"
+	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/filestore"
 )
@@ -43,7 +43,7 @@ func (j *Job) openTemp(id, run string) (store.Store, error) {
 // clearTemp removes the folder of a run, or with run "" that of the job.
 func (j *Job) clearTemp(ctx context.Context, id, run string) error {
 	if j.TempStore != nil {
-		return rechunk.Clear(ctx, store.Sub(j.TempStore, meta.Join(tempFolder(id), run)), j.env.Tree.Budget)
+		return hierarchy.Clear(ctx, j.env.Tree.Budget, j.TempStore, meta.Join(tempFolder(id), run))
 	}
 	err := os.RemoveAll(filepath.Join(j.tempDir(id), run))
 	_ = os.Remove(j.tempDir(id)) // unless another run has a folder in it

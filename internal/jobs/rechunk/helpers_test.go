@@ -13,6 +13,7 @@ import (
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/nd/index"
+	"github.com/zarr/zarr/internal/scan"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/memstore"
 )
@@ -78,8 +79,9 @@ func parseJob(t *testing.T, text string) Job {
 	picks := must(index.Resolve(must(index.Parse(fields["select"])), from.Shape(), nil))
 	to := must(zarr.CreateArray(ctx, memstore.New(), "", parseSpec(fields["to"], picks.Shape())))
 	memory := int64(must(humanize.ParseBytes(fields["memory"])))
+	view := scan.Select(readable(from), picks)
 	return Job{
-		From: must(Survey(ctx, readable(from), picks, ListingMemory(memory))), To: readable(to), Memory: memory,
+		From: view, Survey: must(scan.TakeSurvey(ctx, view, ListingMemory(memory))), To: readable(to), Memory: memory,
 		Mode: map[string]Mode{"chunks": Chunks, "objects": Objects, "compare": Compare}[fields["mode"]],
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/format/chain"
 	"github.com/zarr/zarr/internal/nd"
+	"github.com/zarr/zarr/internal/scan"
 )
 
 const (
@@ -33,15 +34,15 @@ type side struct {
 
 func (s side) least() float64 { return s.held + s.scratch }
 
-// budget returns a budget that adds up to twice extra to the least.
+// budget lets the side have more than the least: extra bytes for further workers, and as
+// many again for stored bytes that are on their way.
 func (s side) budget(requests int, extra float64) *budget.Budget {
 	workers := int(min(1+extra/max(s.scratch, 1), float64(runtime.GOMAXPROCS(0))))
 	return budget.New(requests, workers, int64(2*(s.held+extra))+2)
 }
 
 // divisible reports whether part of a chunk costs only its bytes.
-func divisible(a *core.Array) bool {
-	c := a.FirstChain(false)
+func divisible(c *chain.Chain) bool {
 	for ; c.Divided(); c = c.Cells.Chain {
 		if !c.Partial() {
 			return false
@@ -51,18 +52,18 @@ func divisible(a *core.Array) bool {
 }
 
 // readingUnit returns the shape of what is fetched and decoded as one.
-func readingUnit(a *core.Array, size float64) []int64 {
-	c := a.FirstChain(false)
+func readingUnit(t scan.Tiling, size float64) []int64 {
+	c := t.Chain
 	switch {
 	case !c.Partial():
-		return largest(a.Grid)
-	case !divisible(a) && c.Divided() && c.Cells.Divided() && !c.Cells.Partial():
-		return largest(a.Grid) // of shards within shards, which are rare, more is assumed
-	case !divisible(a):
-		return largest(a.ChunkGrid())
+		return t.Objects.Largest()
+	case !divisible(c) && c.Divided() && c.Cells.Divided() && !c.Cells.Partial():
+		return t.Objects.Largest() // of shards within shards, which are rare, more is assumed
+	case !divisible(c):
+		return t.Chunks.Largest()
 	}
 	// A run goes along the axes in the order in which they are stored.
-	order := make([]int, len(a.Shape))
+	order := make([]int, len(t.Extent))
 	for i := range order {
 		order[i] = i
 	}
@@ -73,7 +74,7 @@ func readingUnit(a *core.Array, size float64) []int64 {
 			}
 		}
 	}
-	unit, room := largest(a.ChunkGrid()), int64(runBytes/size)
+	unit, room := t.Chunks.Largest(), int64(runBytes/size)
 	for _, axis := range slices.Backward(order) {
 		unit[axis] = max(min(unit[axis], room), 1)
 		room /= unit[axis]
@@ -103,29 +104,29 @@ func copies(c *chain.Chain, size float64) (n float64) {
 	return max(n, 1) * 9 / 8 // as buffers are rounded up
 }
 
-func chunksPerObject(a *core.Array) float64 {
-	return volume(largest(a.Grid)) / volume(largest(a.ChunkGrid()))
+func chunksPerObject(t scan.Tiling) float64 {
+	return nd.Volume(t.Objects.Largest()) / nd.Volume(t.Chunks.Largest())
 }
 
-func reading(a *core.Array, size float64) side {
-	unit := volume(readingUnit(a, size)) * size
-	return side{held: unit, scratch: unit*copies(a.FirstChain(false), size) + chunksPerObject(a)*cellBytes/2}
+func reading(t scan.Tiling, size float64) side {
+	unit := nd.Volume(readingUnit(t, size)) * size
+	return side{held: unit, scratch: unit*copies(t.Chain, size) + chunksPerObject(t)*cellBytes/2}
 }
 
 // writing is for an array whose chunks are encoded here, or else arrive encoded.
 func writing(a *core.Array, size float64, encode bool) side {
-	lists := chunksPerObject(a) * cellBytes
+	lists := chunksPerObject(scan.Whole(a).Tiling()) * cellBytes
 	if !encode {
 		return side{scratch: lists}
 	}
 	// Chunks that lie past the end of the array are not stored.
-	object, chunk := largest(a.Grid), largest(a.ChunkGrid())
+	object, chunk := a.Grid.Largest(), a.ChunkGrid().Largest()
 	c := a.FirstChain(true)
 	for i := range object {
 		object[i] = min(object[i], roundUp(a.Shape[i], chunk[i]))
 	}
-	bytes := volume(chunk) * size
-	s := side{held: volume(object)*size*9/8 + lists, scratch: bytes*copies(c, size) + workspace(c, bytes)}
+	bytes := nd.Volume(chunk) * size
+	s := side{held: nd.Volume(object)*size*9/8 + lists, scratch: bytes*copies(c, size) + workspace(c, bytes)}
 	if c.Cells != nil && !c.Partial() {
 		s.held *= 3
 	}

@@ -1,13 +1,14 @@
-// Package rechunk moves the values of one array into another in bounded memory.
+// Package rechunk stores the values of a view in an array, in bounded memory.
 //
 // A task is one object of the copy. Tasks are done in tiles: boxes that fit in memory, and
 // are large enough not to read the source's chunks many times. Where no tile can be, they
-// are grouped in regions, which go through an intermediate store: the first pass reads
+// are grouped in regions, which go through a temporary store: the first pass reads
 // blocks that suit the source and stores the piece that each has of each tile, and the last
 // puts the tiles together. Nothing in a plan depends on the machine that makes it.
 package rechunk
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,13 +17,15 @@ import (
 	"slices"
 
 	"github.com/zarr/zarr/internal/core"
+	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/nd"
+	"github.com/zarr/zarr/internal/scan"
 )
 
 // A Mode says what is moved.
 type Mode int
 
-// The modes.
+// The modes. Journals hold their numbers.
 const (
 	Values  Mode = iota
 	Chunks       // encoded chunks, between arrays that have the same
@@ -32,21 +35,22 @@ const (
 
 // A Job is the copy of one array.
 type Job struct {
-	From *Source
-	To   *core.Array
+	From   scan.View
+	Survey *scan.Survey // of From
+	To     *core.Array
+	// Mode can be Chunks or Objects only if From is a *scan.Array.
 	Mode Mode
 
 	// Everything has the parts copied in which the source stores nothing.
 	Everything bool
-
-	Memory   int64
-	Requests int // at once to each store; 0 suits the store
+	Memory     int64
 }
 
 // A Plan is how a Job is done.
 type Plan struct {
 	Job
-	copied *Source // what a comparison has found in To
+	tiling scan.Tiling  // of From
+	copied *scan.Survey // what a comparison has found in To
 
 	size        float64 // of an element in memory
 	read, write side
@@ -62,7 +66,7 @@ type Plan struct {
 	passes    []nd.Grid // the boxes of the passes before the last
 	boxBytes  float64   // the most that a box of any pass needs
 
-	occupied *set // the regions that have work, or nil for all
+	occupied *nd.Set // the regions that have work, or nil for all
 	count    int64
 }
 
@@ -78,13 +82,13 @@ func (e *MemoryError) Error() string {
 }
 
 const (
-	// A pass through the intermediate store costs about as much as decoding three times.
+	// A pass through the temporary store costs about as much as decoding three times.
 	maxRereads = 3
 
 	// A tile grows to this size to share the index and the requests of a source's shard.
 	sharedBytes = 32 << 20
 
-	// A piece of this size is worth an object in the intermediate store.
+	// A piece of this size is worth an object in the temporary store.
 	pieceBytes = 128 << 10
 	// Small chunks that are only checked are decoded this many bytes at a time.
 	checkedBytes = 1 << 20
@@ -92,23 +96,22 @@ const (
 
 // NewPlan plans a job.
 func NewPlan(ctx context.Context, job Job) (_ *Plan, err error) {
-	job.From.Array, job.To = core.Typed(job.From.Array, job.To)
-	p := &Plan{Job: job, grid: job.To.Grid, size: float64(max(job.To.Type.Size(), 16))}
+	p := &Plan{Job: job, tiling: job.From.Tiling(), grid: job.To.Grid, size: float64(cmp.Or(job.To.Type.Size(), element.StringHeader))}
 	if slices.Contains(p.To.Shape, 0) {
 		return p, nil
 	}
-	if p.Mode != Objects || p.To.Type.Size() > 0 {
-		if p.size, err = p.From.elementBytes(ctx); err != nil {
+	if p.Mode != Objects && p.To.Type.Size() == 0 {
+		if p.size, err = p.Survey.StringBytes(ctx); err != nil {
 			return nil, err
 		}
 	}
 	if p.Mode == Compare {
 		p.grid = p.To.ChunkGrid()
-		if p.copied, err = Survey(ctx, p.To, wholePicks(p.To), ListingMemory(p.Memory)); err != nil {
+		if p.copied, err = scan.TakeSurvey(ctx, scan.Whole(p.To), ListingMemory(p.Memory)); err != nil {
 			return nil, err
 		}
 	}
-	p.source = p.From.lattice(readingUnit(p.From.Array, p.size))
+	p.source = newLattice(p.tiling.Picks, readingUnit(p.tiling, p.size))
 	if err := p.allot(); err != nil {
 		return nil, err
 	}
@@ -127,7 +130,7 @@ func (p *Plan) Into(to *core.Array) *Plan {
 func (p *Plan) need(shape []int64) float64 {
 	var checking float64
 	if p.checked != nil {
-		checking = volume(p.checked) * p.size
+		checking = nd.Volume(p.checked) * p.size
 	}
 	if p.Mode == Objects {
 		return checking
@@ -144,7 +147,7 @@ func (p *Plan) need(shape []int64) float64 {
 	}
 	switch p.Mode {
 	case Chunks:
-		elements = elements*9/8 + elements/volume(p.source.cell)*cellBytes/p.size
+		elements = elements*9/8 + elements/nd.Volume(p.source.cell)*cellBytes/p.size
 	case Compare:
 		elements *= 2
 	}
@@ -153,23 +156,23 @@ func (p *Plan) need(shape []int64) float64 {
 
 // allot shares the memory out.
 func (p *Plan) allot() error {
-	if p.From.Linked && (p.Mode == Objects || p.Mode == Chunks) {
-		p.checked = widen(p.source.cell, clip(largest(p.grid), p.To.Shape), func(shape []int64) bool { return volume(shape)*p.size <= checkedBytes })
+	if p.Survey.Linked && (p.Mode == Objects || p.Mode == Chunks) {
+		p.checked = widen(p.source.cell, nd.Least(p.grid.Largest(), p.To.Shape), func(shape []int64) bool { return nd.Volume(shape)*p.size <= checkedBytes })
 	}
 	switch p.Mode {
 	case Values:
-		p.read, p.write = reading(p.From.Array, p.size), writing(p.To, p.size, true)
+		p.read, p.write = reading(p.tiling, p.size), writing(p.To, p.size, true)
 	case Chunks:
-		p.source = p.From.lattice(largest(p.From.ChunkGrid()))
-		p.read = side{held: volume(p.source.cell) * p.size, scratch: chunksPerObject(p.From.Array) * cellBytes / 2}
+		p.source = newLattice(p.tiling.Picks, p.tiling.Chunks.Largest())
+		p.read = side{held: nd.Volume(p.source.cell) * p.size, scratch: chunksPerObject(p.tiling) * cellBytes / 2}
 		p.write = writing(p.To, p.size, false)
 	case Compare:
-		p.read, p.write = reading(p.From.Array, p.size), reading(p.To, p.size)
+		p.read, p.write = reading(p.tiling, p.size), reading(scan.Whole(p.To).Tiling(), p.size)
 	}
 	if p.checked != nil {
-		p.read = reading(p.From.Array, p.size)
+		p.read = reading(p.tiling, p.size)
 	}
-	boxes := max(p.need(largest(p.grid)), p.need(p.source.cell))
+	boxes := max(p.need(p.grid.Largest()), p.need(p.source.cell))
 	least := boxes + p.read.least() + p.write.least()
 	step := float64(1 << 10)
 	if least/usable > 1<<20 {
@@ -190,7 +193,7 @@ func (p *Plan) within(bytes float64) func([]int64) bool {
 
 // divide chooses the tiles, the regions and the passes.
 func (p *Plan) divide() {
-	task := largest(p.grid)
+	task := p.grid.Largest()
 	p.tile, p.tiles, p.regions, p.perRegion = task, p.grid, p.grid, slices.Repeat([]int64{1}, len(task))
 	p.boxBytes = p.need(task)
 	if p.Mode == Objects || slices.ContainsFunc(p.grid, func(a nd.Axis) bool { return !a.IsRegular() }) {
@@ -204,9 +207,9 @@ func (p *Plan) divide() {
 	switch rereads := p.source.rereads(large); {
 	case rereads > maxRereads:
 		// A box and its pieces are in memory together.
-		block := widen(p.source.cell, clip(small, p.To.Shape), p.within(p.room/4))
+		block := widen(p.source.cell, nd.Least(small, p.To.Shape), p.within(p.room/4))
 		p.passes, p.boxBytes = []nd.Grid{p.source.grid(block)}, p.need(block)
-		for _, shape := range between(clip(block, p.To.Shape), clip(small, p.To.Shape), max(32, p.room/4/pieceBytes)) {
+		for _, shape := range between(nd.Least(block, p.To.Shape), nd.Least(small, p.To.Shape), max(32, p.room/4/pieceBytes)) {
 			p.passes, p.boxBytes = append(p.passes, nd.Regular(shape)), max(p.boxBytes, p.need(shape))
 		}
 	case p.source.rereads(small) > 1.25*rereads:
@@ -214,11 +217,11 @@ func (p *Plan) divide() {
 	}
 	if p.passes == nil {
 		shared := p.within(min(p.room/4, sharedBytes))
-		if p.From.Sharded() {
-			p.tile = widen(p.tile, clip(p.From.lattice(largest(p.From.Grid)).cell, p.To.Shape), shared)
+		if p.tiling.Chain.Divided() {
+			p.tile = widen(p.tile, nd.Least(newLattice(p.tiling.Picks, p.tiling.Objects.Largest()).cell, p.To.Shape), shared)
 		}
 		if p.Mode == Compare {
-			p.tile = widen(p.tile, clip(largest(p.To.Grid), p.To.Shape), shared)
+			p.tile = widen(p.tile, nd.Least(p.To.Grid.Largest(), p.To.Shape), shared)
 		}
 		region = p.tile
 	}
@@ -228,21 +231,13 @@ func (p *Plan) divide() {
 	}
 }
 
-func clip(shape, bounds []int64) []int64 {
-	out := slices.Clone(shape)
-	for i := range out {
-		out[i] = min(out[i], bounds[i])
-	}
-	return out
-}
-
-// sources returns the listings outside which there is nothing to do, or nil.
-func (p *Plan) sources() []*Source {
-	all := []*Source{p.From}
+// surveys returns those outside whose objects there is nothing to do, or nil.
+func (p *Plan) surveys() []*scan.Survey {
+	all := []*scan.Survey{p.Survey}
 	if p.copied != nil {
 		all = append(all, p.copied)
 	}
-	if p.Everything || slices.ContainsFunc(all, func(s *Source) bool { return !s.sparse() }) {
+	if p.Everything || slices.ContainsFunc(all, func(s *scan.Survey) bool { return !s.Sparse() }) {
 		return nil
 	}
 	return all
@@ -250,14 +245,15 @@ func (p *Plan) sources() []*Source {
 
 // number finds the regions that have work.
 func (p *Plan) number() error {
-	counts := cellCounts(p.regions, p.To.Shape)
-	if _, ok := nd.Product(1<<62, slices.Concat(counts, p.perRegion)...); !ok {
+	counts := nd.Whole(p.To.Shape).Cells(p.regions).Shape
+	if !nd.Fits(slices.Concat(counts, p.perRegion), 1<<62) {
 		return errors.New("the copy would have more than 2^62 chunks or shards: take larger ones, or a selection")
 	}
 	p.count, _ = nd.Product(1<<62, counts...)
-	if p.occupied = p.occupy(counts); p.occupied != nil {
-		p.count = p.occupied.size
-	} else if s := p.From; s.Listed && !p.Everything && p.Mode != Compare && p.count > 1e8 && p.count/1e4 > s.Objects {
+	p.occupied = p.occupy(counts)
+	if p.occupied != nil {
+		p.count = p.occupied.Len()
+	} else if s := p.Survey; s.Listed && !p.Everything && p.Mode != Compare && p.count > 1e8 && p.count/1e4 > s.Objects {
 		// Without the listing, the whole grid would have to be walked.
 		return fmt.Errorf("the places of its %d scattered objects do not fit in the memory: give more --memory", s.Objects)
 	}
@@ -265,15 +261,15 @@ func (p *Plan) number() error {
 }
 
 // occupy returns the regions that hold stored objects, or nil if that is not known or not all the work.
-func (p *Plan) occupy(counts []int64) *set {
-	if p.sources() == nil {
+func (p *Plan) occupy(counts []int64) *nd.Set {
+	if p.surveys() == nil {
 		return nil
 	}
-	occupied := newSet(counts, ListingMemory(p.Memory))
-	for _, s := range p.sources() {
-		for b := range s.images() {
-			for coords := range b.cells(p.regions) {
-				if !occupied.add(coords) {
+	occupied := nd.NewSet(counts, ListingMemory(p.Memory))
+	for _, s := range p.surveys() {
+		for b := range s.Boxes() {
+			for coords := range b.Cells(p.regions).Positions() {
+				if !occupied.Add(coords) {
 					return nil
 				}
 			}
@@ -282,32 +278,32 @@ func (p *Plan) occupy(counts []int64) *set {
 	return occupied
 }
 
-func (p *Plan) regionTasks() int64 { return int64(whole(p.perRegion).len()) }
+func (p *Plan) regionTasks() int64 { return int64(nd.Whole(p.perRegion).Len()) }
 
 // Tasks returns the number of tasks. Those past the edge of the array are empty.
 func (p *Plan) Tasks() int64 { return p.count * p.regionTasks() }
 
 // A region is a box whose tasks are numbered in C order, from first on.
 type region struct {
-	box
+	nd.Box
 	first int64
 }
 
 // regionsOf yields the regions that have some of the given tasks.
 func (p *Plan) regionsOf(tasks Span) iter.Seq[region] {
 	return func(yield func(region) bool) {
-		per, all := p.regionTasks(), whole(p.To.Shape)
+		per, all := p.regionTasks(), nd.Whole(p.To.Shape)
 		n := tasks.From / per
 		next := func(coords []int64) bool {
 			n++
-			return (n-1)*per < tasks.To && yield(region{all.cut(p.regions, coords), (n - 1) * per})
+			return (n-1)*per < tasks.To && yield(region{all.Intersect(p.regions.Cell(coords)), (n - 1) * per})
 		}
 		if p.occupied != nil {
-			p.occupied.from(n)(next)
+			p.occupied.From(n)(next)
 			return
 		}
-		for counts := cellCounts(p.regions, p.To.Shape); n < p.count; {
-			if !next(coordsOf(n, counts)) {
+		for cells := all.Cells(p.regions); n < p.count; {
+			if !next(cells.Position(n)) {
 				return
 			}
 		}

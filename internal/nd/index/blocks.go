@@ -7,28 +7,16 @@ import (
 	"github.com/zarr/zarr/internal/nd"
 )
 
-// A Block is a box of a selection's result.
-type Block struct {
-	Origin, Shape []int64
-	Picks         Picks // its elements in the array
+// Blocks divides a box of the result into boxes of at most limit elements, or else of one
+// cell of grid. No two share a cell, except along a list of points.
+func (picks Picks) Blocks(b nd.Box, grid nd.Grid, limit int64) iter.Seq[nd.Box] {
+	return picks.divide(b, grid, picks.Part(b).BlockShape(grid, limit))
 }
 
-// Len returns the number of elements.
-func (b Block) Len() int {
-	n, _ := product(b.Shape)
-	return int(n)
-}
-
-// Blocks divides the result into boxes of at most limit elements, or else of one cell
-// of grid. No two boxes share a cell, except along a list of points.
-func (picks Picks) Blocks(grid nd.Grid, limit int64) iter.Seq[Block] {
-	return picks.divide(grid, picks.BlockShape(grid, limit))
-}
-
-// Slabs divides the result into boxes of at most limit elements that follow each
+// Slabs divides a box of the result into boxes of at most limit elements that follow each
 // other in C order. They end where cells of grid do, if there is the room.
-func (picks Picks) Slabs(grid nd.Grid, limit int64) iter.Seq[Block] {
-	return picks.divide(grid, picks.SlabShape(limit))
+func (picks Picks) Slabs(b nd.Box, grid nd.Grid, limit int64) iter.Seq[nd.Box] {
+	return picks.divide(b, grid, SlabShape(b.Shape, limit))
 }
 
 // BlockShape returns the shape that no box of Blocks exceeds.
@@ -45,8 +33,7 @@ func (picks Picks) BlockShape(grid nd.Grid, limit int64) []int64 {
 }
 
 // SlabShape returns the shape that no box of Slabs exceeds.
-func (picks Picks) SlabShape(limit int64) []int64 {
-	whole := picks.Shape()
+func SlabShape(whole []int64, limit int64) []int64 {
 	return grow(slices.Repeat([]int64{1}, len(whole)), whole, limit)
 }
 
@@ -55,7 +42,8 @@ func grow(shape, whole []int64, limit int64) []int64 {
 	for axis, unit := range slices.Backward(shape) {
 		shape[axis] = 1
 		others, ok := product(shape)
-		if shape[axis] = unit; ok {
+		shape[axis] = unit
+		if ok {
 			shape[axis] = max(unit, min(whole[axis], limit/others))
 		}
 		if shape[axis] < whole[axis] {
@@ -69,24 +57,25 @@ func (picks Picks) kept() Picks {
 	return slices.DeleteFunc(slices.Clone(picks), func(p Pick) bool { return p.Dropped })
 }
 
-func (picks Picks) divide(grid nd.Grid, most []int64) iter.Seq[Block] {
-	kept := picks.kept()
-	return func(yield func(Block) bool) {
+func (picks Picks) divide(b nd.Box, grid nd.Grid, most []int64) iter.Seq[nd.Box] {
+	kept := picks.Part(b).kept()
+	return func(yield func(nd.Box) bool) {
 		origin, shape := make([]int64, len(kept)), make([]int64, len(kept))
 		var from func(axis int) bool
 		from = func(axis int) bool {
 			if axis == len(kept) {
-				return yield(Block{slices.Clone(origin), slices.Clone(shape), picks.Part(origin, shape)})
+				return yield(nd.Box{Origin: slices.Clone(origin), Shape: slices.Clone(shape)})
 			}
 			for at := int64(0); at < kept[axis].Count; at += shape[axis] {
-				origin[axis], shape[axis] = at, kept[axis].stretch(grid, at, most[axis])
+				origin[axis] = b.Origin[axis] + at
+				shape[axis] = kept[axis].stretch(grid, at, most[axis])
 				if !from(axis + 1) {
 					return false
 				}
 			}
 			return true
 		}
-		if !slices.Contains(picks.Shape(), 0) {
+		if !b.Empty() {
 			from(0)
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/zarr/zarr/internal/nd"
 )
 
 // A Kind is a way to select.
@@ -219,17 +221,12 @@ func (t *Term) mask(lengths []int64) (Pick, error) {
 	if size, ok := product(lengths); !ok || !slices.Equal(t.MaskShape, lengths) || size != int64(len(t.Mask)) {
 		return p, fmt.Errorf("a mask of %d elements and shape %v does not fit axes of shape %v", len(t.Mask), t.MaskShape, lengths)
 	}
-	coords := make([]int64, len(lengths))
+	whole, coords := nd.Whole(lengths), make([]int64, len(lengths))
 	for _, selected := range t.Mask {
 		if selected {
 			p.Coords, p.Count = append(p.Coords, coords...), p.Count+1
 		}
-		for axis := len(coords) - 1; axis >= 0; axis-- {
-			if coords[axis]++; coords[axis] < lengths[axis] {
-				break
-			}
-			coords[axis] = 0
-		}
+		whole.Advance(coords)
 	}
 	return p, nil
 }

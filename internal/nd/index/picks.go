@@ -1,6 +1,7 @@
 package index
 
 import (
+	"errors"
 	"math"
 	"slices"
 
@@ -47,10 +48,19 @@ func (picks Picks) Shape() []int64 {
 // Len returns the number of elements. It reports false if that overflows.
 func (picks Picks) Len() (int64, bool) { return product(picks.Shape()) }
 
+// CheckCount fails if the bytes of the picked elements cannot be counted.
+func (picks Picks) CheckCount() error {
+	if !nd.Fits(picks.Shape(), math.MaxInt64/1024) {
+		return errors.New("the selection has more than 2^53 elements: take it in parts")
+	}
+	return nil
+}
+
 func product(lengths []int64) (int64, bool) { return nd.Product(math.MaxInt64, lengths...) }
 
 // Part narrows the selection to a box of its result.
-func (picks Picks) Part(origin, shape []int64) Picks {
+func (picks Picks) Part(b nd.Box) Picks {
+	origin, shape := b.Origin, b.Shape
 	picks = slices.Clone(picks)
 	for i := range picks {
 		p := &picks[i]

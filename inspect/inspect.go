@@ -1,0 +1,118 @@
+// Package inspect looks at stored arrays and changes nothing: it verifies, compares,
+// hashes and summarizes them, in parallel and in bounded memory.
+//
+// Except for a digest, which has to take in every value, the work follows what is
+// stored and not the shape, wherever the store can list.
+//
+// [Diff], [Digests] and [Summarize] yield a result for each node, each group before its
+// members. For a node that fails they yield its path with an error, and go on.
+//
+// This package imports no cloud SDK.
+package inspect
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"iter"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/internal/base/budget"
+	"github.com/zarr/zarr/internal/core"
+	"github.com/zarr/zarr/internal/scan"
+)
+
+// Options is what all inspections share. Zero is the default.
+type Options struct {
+	// Memory bounds the values that are held at once, unless one chunk is larger. The reads
+	// of each store get as much again for stored bytes and scratch space. The default is 64 MiB.
+	Memory int64
+	// Progress is told how many bytes of values are dealt with, and out of how many, one call at a time.
+	Progress func(done, total int64)
+}
+
+func (o Options) job() *scan.Job { return scan.NewJob(cmp.Or(max(o.Memory, 0), 64<<20), o.Progress) }
+
+// A Value is one element, or a mean, as JSON: a number with all its digits, or a string
+// such as "NaN", a time or a text. It is nil if there is none.
+type Value []byte
+
+// String returns the JSON.
+func (v Value) String() string { return string(v) }
+
+// MarshalJSON returns the JSON, or null.
+func (v Value) MarshalJSON() ([]byte, error) { return json.RawMessage(v).MarshalJSON() }
+
+// Float64 returns the nearest float64 to a number, and NaN for anything else.
+func (v Value) Float64() float64 {
+	text := string(v)
+	if text == `"Infinity"` || text == `"-Infinity"` {
+		text = strings.Trim(text, `"`)
+	}
+	x, err := strconv.ParseFloat(text, 64)
+	if err != nil {
+		return math.NaN()
+	}
+	return x
+}
+
+// nodes returns root and all below it, with reads that keep to the job's memory.
+func nodes(ctx context.Context, job *scan.Job, root *zarr.Node) []core.Found {
+	n := (*core.Node)(root)
+	o := n.Env().Options
+	o.Memory = job.Memory.Size()
+	return n.With(o).Snapshot(ctx)
+}
+
+// A task is the work on one node. All are made first, so that the progress has its total.
+type task[R any] func(context.Context) (R, error)
+
+func failed[R any](result R, err error) task[R] {
+	return func(context.Context) (R, error) { return result, err }
+}
+
+// eachArray yields the results of the tasks that plan makes for the arrays at and below root.
+func eachArray[R any](ctx context.Context, root *zarr.Node, o Options, at func(path string) R, plan func(*scan.Job, R, *core.Array) task[R]) iter.Seq2[R, error] {
+	return func(yield func(R, error) bool) {
+		job := o.job()
+		var tasks []task[R]
+		for _, f := range nodes(ctx, job, root) {
+			if f.Err != nil {
+				tasks = append(tasks, failed(at(f.Name), f.Err))
+			} else if !f.Node.Entry().Array {
+				continue
+			} else if a, err := f.Node.Readable(); err != nil {
+				tasks = append(tasks, failed(at(f.Name), err))
+			} else {
+				tasks = append(tasks, plan(job, at(f.Name), a))
+			}
+		}
+		run(ctx, tasks, yield)
+	}
+}
+
+var errStopped = errors.New("the caller wants no more")
+
+// run does several tasks at once, and yields their results in order. An interruption ends it with that error.
+func run[R any](ctx context.Context, tasks []task[R], yield func(R, error) bool) {
+	type result struct {
+		value R
+		err   error
+	}
+	err := budget.InOrder(ctx, scan.ViewsAtOnce, len(tasks), func(ctx context.Context, i int) result {
+		value, err := tasks[i](ctx)
+		return result{value, err}
+	}, func(r result) error {
+		if !yield(r.value, r.err) {
+			return errStopped
+		}
+		return nil
+	})
+	if err != nil && !errors.Is(err, errStopped) {
+		yield(*new(R), err)
+	}
+}

@@ -1,0 +1,222 @@
+// Package verify decodes all that a hierarchy stores, and finds what is damaged, stale, stray
+// or outside the specification.
+package verify
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/zarr/zarr/internal/base/fault"
+	"github.com/zarr/zarr/internal/core"
+	"github.com/zarr/zarr/internal/format/meta"
+	"github.com/zarr/zarr/internal/hierarchy"
+	"github.com/zarr/zarr/internal/scan"
+	"github.com/zarr/zarr/store"
+)
+
+type verifier struct {
+	env    *core.Env
+	report func(Finding)
+
+	mu      sync.Mutex
+	totals  Totals
+	pending []Finding
+	found   []*core.Array
+}
+
+// Run is explained by inspect.Verify.
+func Run(ctx context.Context, job *scan.Job, s store.Store, path string, o core.Options, report func(Finding)) (Totals, error) {
+	o.Memory, o.Mode = job.Memory.Size(), hierarchy.Ignore
+	o.Warn = nil // all that is wrong is a finding
+	v := &verifier{env: core.NewEnv(s, o), report: report, totals: Totals{Listed: true}}
+	defer v.flush()
+	root := place{path: path, copies: v.copiesAbove(ctx, path)}
+	visit := func(p place) ([]place, error) { return v.visit(ctx, p, p.path == path) }
+	for p, err := range hierarchy.Walk(ctx, v.env.Tree.Budget, root, visit) {
+		if errors.Is(err, fault.ErrLimit) {
+			v.failed(ctx, p.path, err)
+			break
+		} else if err != nil {
+			return v.totals, err
+		}
+	}
+	err := v.checkArrays(ctx, job)
+	return v.totals, err
+}
+
+// A place is a folder that may hold a node.
+type place struct {
+	path   string
+	copies []consolidated // of the groups above it
+	listed bool           // the folder exists
+}
+
+// visit checks the metadata at a place, and returns the places below it.
+func (v *verifier) visit(ctx context.Context, p place, top bool) ([]place, error) {
+	var docs *meta.Node
+	e, err := v.env.Tree.Open(ctx, p.path)
+	absent := errors.Is(err, fs.ErrNotExist)
+	if err == nil {
+		docs = e.Node
+	} else if !absent {
+		v.failed(ctx, p.path, err)
+		docs, _ = v.env.Tree.Real(ctx, p.path, 0) // there is one if only v2's attributes are damaged
+	}
+	if docs == nil || !docs.Array {
+		p.copies = slices.Concat(p.copies, v.copiesAt(ctx, p.path, docs, err == nil || absent))
+	}
+	if docs != nil {
+		v.checkDocuments(ctx, p.path, docs)
+		v.checkVersions(ctx, p.path, docs)
+	}
+	if err == nil || absent {
+		v.checkCopies(ctx, p, docs)
+	}
+	if docs == nil {
+		// The chunks can still be checked where a server publishes only the copy, or the document is damaged.
+		docs = p.copied()
+	}
+	switch {
+	case docs != nil && docs.Array:
+		v.addArray(ctx, p.path, docs, err == nil)
+		return nil, nil
+	case docs != nil:
+		v.count(func(t *Totals) { t.Groups++ })
+		return v.members(ctx, p, docs), nil
+	case !absent && v.holdsNodes(ctx, p.path):
+		return v.members(ctx, p, nil), nil
+	case absent && top && !v.holdsJournal(ctx, p.path):
+		return nil, err
+	case absent && p.listed:
+		v.stray(p.path, "a folder that holds no array or group")
+	}
+	return nil, nil
+}
+
+// checkVersions compares a node's v3 document with the v2 ones beside it.
+func (v *verifier) checkVersions(ctx context.Context, path string, docs *meta.Node) {
+	key := meta.Join(path, meta.V3)
+	if _, err := v.env.V2Beside(ctx, path, docs); errors.Is(err, core.ErrVersions) {
+		v.addf(Stale, key, "%s", strings.TrimPrefix(err.Error(), key+": "))
+	} else {
+		v.failed(ctx, path, err)
+	}
+}
+
+// holdsNodes tells a group whose document is damaged from such an array.
+func (v *verifier) holdsNodes(ctx context.Context, path string) bool {
+	for e, err := range v.env.Tree.Store.List(ctx, path, store.ListOptions{}) {
+		if _, name := meta.Split(e.Key); err != nil || name == meta.V2Array {
+			return false
+		} else if e.Folder {
+			if n, _ := v.env.Tree.Real(ctx, e.Key, 0); n != nil {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// holdsJournal reports the journal in a folder that has no node, since a copy publishes that last.
+func (v *verifier) holdsJournal(ctx context.Context, path string) (found bool) {
+	for e, err := range v.env.Tree.Store.List(ctx, path, store.ListOptions{}) {
+		if _, name := meta.Split(e.Key); err == nil && strings.HasPrefix(name, hierarchy.Journal) {
+			v.stray(e.Key, "")
+			found = true
+		}
+	}
+	return found
+}
+
+// members returns the folders of a group and whatever its copies name, and checks its files.
+// docs is nil if they are damaged.
+func (v *verifier) members(ctx context.Context, p place, docs *meta.Node) []place {
+	listed := map[string]bool{}
+	for _, c := range p.copies {
+		for _, name := range c.Children(meta.Relative(c.root, p.path)) {
+			listed[name] = false
+		}
+	}
+	for e, err := range v.env.Tree.Store.List(ctx, p.path, store.ListOptions{}) {
+		switch _, name := meta.Split(e.Key); {
+		case scan.Unlisted(err) && len(p.copies) > 0:
+			v.count(func(t *Totals) { t.Listed = false })
+		case scan.Unlisted(err):
+			v.count(func(t *Totals) { t.Listed = false })
+			v.addf(Unreadable, p.path, "the store cannot list this group's members, and it has no consolidated metadata: "+
+				"name an array, or have the publisher run gozarr consolidate")
+		case err != nil:
+			v.failed(ctx, p.path, err)
+		case e.Err != nil && !hierarchy.IsHidden(name):
+			v.failed(ctx, e.Key, e.Err)
+		case e.Folder && !hierarchy.IsCopyRecord(name):
+			listed[name] = true
+		case docs != nil:
+			v.checkFile(ctx, p.path, name, docs)
+		}
+	}
+	var members []place
+	for _, name := range slices.Sorted(maps.Keys(listed)) {
+		members = append(members, place{meta.Join(p.path, name), p.copies, listed[name]})
+	}
+	return members
+}
+
+// checkFile checks a key in a node's folder that is not that of a chunk.
+func (v *verifier) checkFile(ctx context.Context, path, name string, docs *meta.Node) {
+	switch key := meta.Join(path, name); {
+	case hierarchy.IsCopyRecord(name) && name != hierarchy.Journal: // that speaks for all
+	case name == hierarchy.Journal && v.awaitsReplacement(ctx, path):
+		v.addf(Stray, key, "the journal of an unfinished --overwrite, which has not touched the %s; gozarr copy --resume finishes it", docs.Noun())
+	case strings.Contains(name, "/") || !meta.IsDocument(name):
+		v.stray(key, "it is neither a chunk nor a document of the "+docs.Noun())
+	case name != docs.Name() && (name == meta.V2Array || name == meta.V2Group):
+		v.addf(Nonstandard, key, "it stands beside %s, which is read in its place", docs.Name())
+	}
+}
+
+// awaitsReplacement reports whether the journal in a folder is that of a copy which is made beside the node.
+func (v *verifier) awaitsReplacement(ctx context.Context, path string) bool {
+	journal, _ := v.env.Tree.Document(ctx, meta.Join(path, hierarchy.Journal))
+	step, _ := journal.Object().Get("replacing").Text()
+	return step == "copying"
+}
+
+// stray reports a key that belongs to no node, or what it is if it is our own.
+func (v *verifier) stray(key, why string) {
+	switch _, name := meta.Split(key); {
+	case name == hierarchy.LeaseName:
+		v.addf(Stray, key, "the lease of an appender, which is at work or was killed; the next append takes it over")
+	case strings.Contains("/"+key, "/"+hierarchy.Journal):
+		v.addf(Unfinished, key, "the journal of an unfinished copy; gozarr copy --resume finishes it")
+	default:
+		v.addf(Stray, key, "%s", why)
+	}
+}
+
+func (v *verifier) addArray(ctx context.Context, path string, docs *meta.Node, own bool) {
+	n := v.env.Node(&hierarchy.Entry{Path: path, Node: docs})
+	if !own {
+		n = v.env.Stage(path, docs) // there is no document to watch
+	}
+	for _, err := range n.Layout().Unreadable {
+		v.failed(ctx, n.Entry().Key(), err)
+	}
+	a, err := n.Readable()
+	if err == nil {
+		for _, text := range arrayDepartures(a.Layout) {
+			v.addf(Nonstandard, n.Entry().Key(), "%s", text)
+		}
+	}
+	v.count(func(t *Totals) {
+		t.Arrays++
+		if err == nil {
+			v.found = append(v.found, a)
+		}
+	})
+}

@@ -1,0 +1,89 @@
+package scan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"iter"
+	"slices"
+
+	"github.com/zarr/zarr/internal/base/budget"
+	"github.com/zarr/zarr/internal/base/fault"
+	"github.com/zarr/zarr/internal/core"
+	"github.com/zarr/zarr/internal/nd"
+)
+
+const (
+	// Asking for this many objects is cheaper than listing an array that has many more.
+	fewObjects = 256
+	// maxProbes bounds the objects that are asked for one by one.
+	maxProbes = 1 << 26
+)
+
+// An Object is something that is stored in the folder that a view reads from.
+type Object = core.Object
+
+// Unlisted reports whether a listing has failed, or was not worth making, in a way that
+// still lets objects be read.
+func Unlisted(err error) bool {
+	return errors.Is(err, errors.ErrUnsupported) || errors.Is(err, fs.ErrPermission)
+}
+
+// Objects implements [View].
+func (a *Array) Objects(ctx context.Context) iter.Seq2[Object, error] {
+	grid := a.Core.Grid
+	if a.Picks.Overlay(grid).Count() <= fewObjects && nd.Volume(nd.Whole(a.Core.Shape).Cells(grid).Shape) > 16*fewObjects {
+		return func(yield func(Object, error) bool) { yield(Object{}, errors.ErrUnsupported) }
+	}
+	return a.Core.Objects(ctx, a.Picks)
+}
+
+// eachObject visits a view's listing, several objects at once. Without one, it asks for each object.
+func eachObject(ctx context.Context, v View, visit func(context.Context, Object) error) (listed bool, err error) {
+	t := v.Tiling()
+	pool := t.pool()
+	err = budget.Range2(ctx, pool, func(yield func(Object, error) bool) {
+		for o, err := range v.Objects(ctx) {
+			listed = listed || !Unlisted(err)
+			if !listed || !yield(o, err) {
+				return
+			}
+		}
+		listed = true
+	}, visit)
+	switch {
+	case listed || err != nil:
+		return true, err
+	case t.Picks.Overlay(t.Objects).Count() > maxProbes:
+		return false, fmt.Errorf("the store cannot list, and %w", fault.Limit("the number of chunks to ask for", maxProbes))
+	}
+	return false, t.source.Probe(ctx, pool, t.Picks, visit)
+}
+
+// pieces returns boxes of the view that hold all that is stored and picked of an object, and
+// the number of its chunks. Each has at most limit elements, or one chunk. It reads only indexes.
+func (t Tiling) pieces(ctx context.Context, o Object, limit int64) (pieces []nd.Box, chunks int64, err error) {
+	a := t.source
+	if !a.Sharded() {
+		return slices.Collect(t.Blocks(o.Box, limit)), 1, nil
+	}
+	shard := a.Grid.Cell(o.Coords)
+	ix, err := a.ShardIndex(ctx, shard.Intersect(nd.Whole(t.Picks.Part(o.Box).End())))
+	if err != nil {
+		return nil, 0, err
+	}
+	cells := shard.Cells(t.Chunks)
+	stored := func(cell []int64) bool { return cells.Holds(cell) && ix.Has(cell) }
+	for cell := range t.Picks.Part(o.Box).Cells(t.Chunks) {
+		if stored(cell) {
+			chunks++
+		}
+	}
+	for piece := range t.Blocks(o.Box, limit) {
+		if t.Picks.Part(piece).Touches(t.Chunks, stored) {
+			pieces = append(pieces, piece)
+		}
+	}
+	return pieces, chunks, nil
+}

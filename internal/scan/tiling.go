@@ -1,0 +1,84 @@
+package scan
+
+import (
+	"iter"
+	"math"
+	"runtime"
+
+	"github.com/zarr/zarr/internal/base/budget"
+	"github.com/zarr/zarr/internal/core"
+	"github.com/zarr/zarr/internal/format/chain"
+	"github.com/zarr/zarr/internal/nd"
+	"github.com/zarr/zarr/internal/nd/index"
+)
+
+// A Tiling says how a view lies over what is stored, and so which boxes are cheap to read.
+type Tiling struct {
+	Extent          []int64     // the shape of what is stored,
+	Objects, Chunks nd.Grid     // its units of storing and of decoding,
+	Picks           index.Picks // and the view's elements in it
+	Chain           *chain.Chain
+
+	ElementBytes int64 // the memory of an element; for strings, a first guess
+	Requests     int   // that are worth making at once
+
+	source *core.Array
+}
+
+// Box returns the box of the whole view.
+func (t Tiling) Box() nd.Box { return nd.Whole(t.Picks.Shape()) }
+
+// Bytes returns about how much memory all values would take.
+func (t Tiling) Bytes() float64 { return nd.Volume(t.Picks.Shape()) * float64(t.ElementBytes) }
+
+// pool returns goroutines for working on the view's objects.
+func (t Tiling) pool() budget.Pool { return budget.NewPool(max(t.Requests, runtime.GOMAXPROCS(0))) }
+
+// grid returns the grid to divide a read by: that of the objects if one has at most limit
+// elements, and otherwise that of the chunks. Uncompressed chunks that are larger still can
+// be divided anywhere.
+func (t Tiling) grid(limit int64) nd.Grid {
+	first := make([]int64, len(t.Extent))
+	switch {
+	case nd.Fits(t.Objects.Cell(first).Shape, limit):
+		return t.Objects
+	case !nd.Fits(t.Chunks.Cell(first).Shape, limit) && t.Chain.Leaf().Partial():
+		return nd.Regular(first)
+	}
+	return t.Chunks
+}
+
+// Cell returns the shape that the largest cell of a grid has in the view.
+func (t Tiling) Cell(grid nd.Grid) []int64 { return t.Picks.BlockShape(grid, 1) }
+
+// Blocks divides b into boxes that decode no chunk twice. Each has at most limit elements, or one chunk.
+func (t Tiling) Blocks(b nd.Box, limit int64) iter.Seq[nd.Box] {
+	return t.Picks.Blocks(b, t.grid(limit), limit)
+}
+
+// Slabs divides b into boxes of at most limit elements that follow each other in C order.
+func (t Tiling) Slabs(b nd.Box, limit int64) iter.Seq[nd.Box] {
+	return t.Picks.Slabs(b, t.Chunks, limit)
+}
+
+// row returns the elements of the least slab of b that holds its chunks whole.
+func (t Tiling) row(b nd.Box) float64 {
+	for axis, length := range t.Picks.Part(b).BlockShape(t.Chunks, 1) {
+		if length > 1 {
+			return float64(length) * nd.Volume(b.Shape[axis+1:])
+		}
+	}
+	return 1
+}
+
+// rereads returns how often the slabs of b decode each chunk.
+func (t Tiling) rereads(b nd.Box, limit int64) float64 {
+	if leaf := t.Chain.Leaf(); leaf.Partial() && leaf.Core == 0 {
+		return 1 // a slab reads only its own bytes
+	}
+	times, chunk := 1.0, t.Picks.Part(b).BlockShape(t.Chunks, 1)
+	for axis, length := range index.SlabShape(b.Shape, limit) {
+		times *= math.Ceil(float64(chunk[axis]) / float64(length))
+	}
+	return times
+}

@@ -1,0 +1,92 @@
+// Package scan is the one way through many chunks. It finds what is stored, cuts tiles,
+// reads them in parallel within a job's memory, spills to a temporary file where no order
+// of reading suits, and reports progress.
+//
+// It reads from a [View]. Whatever changes values on their way, as a selection or a
+// conversion does, is a view around another, and every job can then read it.
+package scan
+
+import (
+	"context"
+	"iter"
+
+	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/base/budget"
+	"github.com/zarr/zarr/internal/core"
+	"github.com/zarr/zarr/internal/element"
+	"github.com/zarr/zarr/internal/nd"
+	"github.com/zarr/zarr/internal/nd/index"
+)
+
+// A View is values that one job reads a box at a time. It is safe for concurrent use.
+type View interface {
+	Type() dtype.Type
+	// Fill returns the value of the elements that lie in no stored object.
+	Fill() dtype.Values
+	// Tiling returns the shape, and the boxes that are cheap to read.
+	Tiling() Tiling
+	// Read sets the values of a tile.
+	Read(ctx context.Context, t Tile) error
+	// Objects lists what the view reads from. See [Unlisted] for when it cannot.
+	Objects(ctx context.Context) iter.Seq2[Object, error]
+	// Confirm fails unless all reads so far have been of one and the same source.
+	Confirm(ctx context.Context) error
+	// Within returns the view with its reads under another budget.
+	Within(b *budget.Budget) View
+}
+
+// A Tile is a box of a view and its values, in C order.
+type Tile struct {
+	nd.Box
+	Values dtype.Values
+	// Room, unless it is 0, bounds the memory of strings. Past it a read fails with [core.TooLarge].
+	Room int64
+}
+
+// An Array is the view of selected elements of an array. Since it changes no value, a copy
+// may take its chunks without decoding them.
+type Array struct {
+	Core  *core.Array
+	Picks index.Picks
+
+	confirm func(context.Context) error
+	pin     *pin // or nil
+}
+
+// Whole returns the view of an array.
+func Whole(a *core.Array) *Array { return Select(a, index.Box(nil, a.Shape)) }
+
+// Select returns the view of the picked elements.
+func Select(a *core.Array, picks index.Picks) *Array {
+	witnessed, confirm := a.Witnessed()
+	return &Array{Core: witnessed, Picks: picks, confirm: confirm}
+}
+
+// Type implements [View].
+func (a *Array) Type() dtype.Type { return a.Core.Type }
+
+// Fill implements [View].
+func (a *Array) Fill() dtype.Values { return a.Core.Fill }
+
+// Tiling implements [View].
+func (a *Array) Tiling() Tiling {
+	return Tiling{
+		Picks: a.Picks, Extent: a.Core.Shape, Objects: a.Core.Grid, Chunks: a.Core.ChunkGrid(), Chain: a.Core.FirstChain(false),
+		ElementBytes: element.Expected(a.Core.Type), Requests: int(a.Core.Budget().Requests.Size()), source: a.Core,
+	}
+}
+
+// Read implements [View].
+func (a *Array) Read(ctx context.Context, t Tile) error {
+	return a.Core.ReadInto(ctx, a.Picks.Part(t.Box).Selection(), t.Values, t.Room)
+}
+
+// Confirm implements [View].
+func (a *Array) Confirm(ctx context.Context) error { return a.confirm(ctx) }
+
+// Within implements [View].
+func (a *Array) Within(b *budget.Budget) View {
+	within := *a
+	within.Core = a.Core.Within(b)
+	return &within
+}
