@@ -26,11 +26,12 @@ func (tol Tolerance) equality(a, b dtype.Type) equality {
 	case numbers && partA.Type == a && partB.Type == b:
 		return func(p, q []byte) bool {
 			x, y := partA.Load(p, 0), partB.Load(q, 0)
-			if x == y {
+			size := math.Abs(y.Float())
+			if x.Float() == y.Float() && size < 1<<53 { // the usual case, where a float64 is exact
 				return true
 			}
 			d := x.Distance(y)
-			return d == 0 || tol.allows(d, math.Abs(y.Float()))
+			return d == 0 || tol.allows(d, size)
 		}
 	case numbers:
 		return func(p, q []byte) bool {
