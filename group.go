@@ -51,6 +51,25 @@ func (g *Group) Members(ctx context.Context) iter.Seq2[*Node, error] {
 	}
 }
 
+// Walk yields all nodes below the group, depth first: each group before its members, and those
+// sorted by name. For a node whose metadata cannot be parsed, or a group whose members cannot be
+// listed, it yields an error that names it, and goes on. It ends with an error if ctx does.
+//
+// With consolidated metadata it takes no request. Otherwise it lists several groups at once, ahead
+// of the loop, so it may not show what the loop itself changes.
+func (g *Group) Walk(ctx context.Context) iter.Seq2[*Node, error] {
+	return func(yield func(*Node, error) bool) {
+		for m := range g.core().Walk(ctx) {
+			if m.Err == nil && m.Path == g.Path() {
+				continue
+			}
+			if !yield((*Node)(m.Node), m.Err) {
+				return
+			}
+		}
+	}
+}
+
 // Consolidate copies the metadata of all nodes below the group into one document, so
 // that readers need one request and no listing. Later changes through this library
 // keep it current.
