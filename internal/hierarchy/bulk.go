@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"slices"
 	"strings"
 
 	"github.com/zarr/zarr/internal/base/jsondoc"
@@ -38,22 +37,16 @@ type Draft struct {
 // PutAll stores nodes level by level from the deepest up, so that a group appears after
 // all below it. It does not refresh the copies above them.
 func (t *Tree) PutAll(ctx context.Context, drafts []Draft) error {
-	var levels [][]Draft
-	for _, d := range drafts {
-		depth := meta.Depth(d.Path)
-		for len(levels) <= depth {
-			levels = append(levels, nil)
-		}
-		if !d.Stored {
-			levels[depth] = append(levels[depth], d)
-		}
+	paths := make([]string, len(drafts))
+	for i, d := range drafts {
+		paths[i] = d.Path
 	}
-	for _, level := range slices.Backward(levels) {
-		if err := t.Budget.Each(ctx, len(level), func(i int) error { return t.putDraft(ctx, level[i], drafts) }); err != nil {
-			return err
+	return t.deepestFirst(ctx, paths, func(i int) error {
+		if drafts[i].Stored {
+			return nil
 		}
-	}
-	return nil
+		return t.putDraft(ctx, drafts[i], drafts)
+	})
 }
 
 func (t *Tree) putDraft(ctx context.Context, d Draft, all []Draft) error {

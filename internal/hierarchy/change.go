@@ -29,7 +29,7 @@ func (t *Tree) Survey(ctx context.Context, path string) (Site, error) {
 		return site, err
 	}
 	for _, folder := range ancestors(path) {
-		switch n, err := t.Real(ctx, folder, 0); {
+		switch n, err := t.groupAbove(ctx, folder); {
 		case err != nil:
 			return site, err
 		case n == nil:
@@ -84,6 +84,7 @@ func (t *Tree) Create(ctx context.Context, site Site, path string, n *meta.Node)
 	if err := site.Admits(n.Format); err != nil {
 		return err
 	}
+	t.pending(ctx).postpone(t, path, n.Format) // already, since a failure may leave some documents stored
 	if err := t.CreateParents(ctx, site, n.Format); err != nil {
 		return err
 	}
@@ -179,6 +180,7 @@ func (t *Tree) Edit(ctx context.Context, e *Entry, edit func(*meta.Node) (*meta.
 	if err := t.CheckRewritable(); err != nil {
 		return nil, err
 	}
+	batch := t.pending(ctx)
 	err = t.rewrite(ctx, e.Key(), func(v jsondoc.Value, err error) (jsondoc.Value, error) {
 		switch {
 		case err != nil:
@@ -193,9 +195,12 @@ func (t *Tree) Edit(ctx context.Context, e *Entry, edit func(*meta.Node) (*meta.
 			}
 		}
 		n.Attrs = e.Attrs
-		if n, err = edit(n); err != nil {
+		before := n
+		if n, err = edit(before); err != nil {
 			return nil, err
 		}
+		batch.noteShapes(e.Path, before, n)
+		batch.postpone(t, e.Path, e.Format) // already, since a put that fails may have arrived
 		return n.Doc.Value(), nil
 	})
 	return n, err
@@ -234,6 +239,7 @@ func (t *Tree) EditAttributes(ctx context.Context, e *Entry, edit func(jsondoc.O
 		if n, err = apply(&base); err != nil {
 			return nil, err
 		}
+		t.pending(ctx).postpone(t, e.Path, 2)
 		return n.Attrs, nil
 	})
 	return n, err

@@ -23,18 +23,30 @@ func (t *Tree) Members(ctx context.Context, group *Entry) ([]Member, error) {
 	if group.Array {
 		return nil, nil
 	}
-	ix := t.current(group.index)
+	ix := t.current(ctx, group.index)
 	if ix == nil {
 		return t.list(ctx, group.Path, func(path string) (*Entry, error) { return t.own(ctx, path) })
 	}
 	names := ix.Children(meta.Relative(ix.root, group.Path))
-	members := make([]Member, len(names))
-	for i, name := range names {
-		m := &members[i]
-		m.Path = meta.Join(group.Path, name)
-		m.Entry, m.Err = ix.entry(m.Path)
+	if changed, _ := t.pending(ctx).changes(group.Path, ix.Format); changed != nil {
+		names = slices.Compact(slices.Sorted(slices.Values(slices.Concat(names, changed))))
 	}
-	return members, nil
+	paths := make([]string, len(names))
+	for i, name := range names {
+		paths[i] = meta.Join(group.Path, name)
+	}
+	return t.openAll(ctx, paths, func(path string) (*Entry, error) { return t.entry(ctx, ix, path) })
+}
+
+// openAll returns the members at the paths, without those that open finds absent.
+func (t *Tree) openAll(ctx context.Context, paths []string, open func(path string) (*Entry, error)) ([]Member, error) {
+	members := make([]Member, len(paths))
+	err := t.Budget.Each(ctx, len(paths), func(i int) error {
+		e, err := open(paths[i])
+		members[i] = Member{paths[i], e, err}
+		return nil
+	})
+	return slices.DeleteFunc(members, func(m Member) bool { return m.Entry == nil && m.Err == nil }), err
 }
 
 // list finds members by opening each folder.
@@ -58,20 +70,15 @@ func (t *Tree) list(ctx context.Context, folder string, open func(path string) (
 		}
 	}
 	slices.Sort(paths)
-	members := make([]Member, len(paths))
-	err := t.Budget.Each(ctx, len(paths), func(i int) error {
-		var e *Entry
-		err := unreachable[paths[i]]
-		if err == nil {
-			e, err = open(paths[i])
+	return t.openAll(ctx, paths, func(path string) (*Entry, error) {
+		if err := unreachable[path]; err != nil {
+			return nil, err
 		}
-		if e == nil && err == nil {
-			e, err = t.implicit(ctx, paths[i])
+		if e, err := open(path); e != nil || err != nil {
+			return e, err
 		}
-		members[i] = Member{paths[i], e, err}
-		return nil
+		return t.implicit(ctx, path)
 	})
-	return slices.DeleteFunc(members, func(m Member) bool { return m.Entry == nil && m.Err == nil }), err
 }
 
 // maxSearch bounds the folders that are searched for a node below a folder

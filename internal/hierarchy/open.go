@@ -113,6 +113,7 @@ func (t *Tree) Again(ctx context.Context, path string, n *meta.Node) (*meta.Node
 
 // own returns the node at path by what its folder holds, or nil.
 func (t *Tree) own(ctx context.Context, path string) (*Entry, error) {
+	t.pending(ctx).follow(t, path)
 	p := &probe{Tree: t, ctx: ctx, path: path}
 	n, err := p.node(meta.V3)
 	if err != nil {
@@ -122,7 +123,7 @@ func (t *Tree) own(ctx context.Context, path string) (*Entry, error) {
 	if t.Mode != Ignore && n == nil {
 		v, readErr := p.get(meta.V2Copy)
 		if ix, err = t.usable(path, 2, v, readErr); ix != nil {
-			e, damage := ix.entry(path)
+			e, damage := t.entry(ctx, ix, path)
 			if e != nil {
 				return e, nil
 			}
@@ -170,7 +171,18 @@ func consolidatedKey(root string, format int) string {
 	return meta.Join(root, meta.V3)
 }
 
-func (ix *index) entry(path string) (*Entry, error) {
+// entry returns a node from consolidated metadata, or nil. In a batch, that is the node as it will be listed.
+func (t *Tree) entry(ctx context.Context, ix *index, path string) (*Entry, error) {
+	if _, changed := t.pending(ctx).changes(path, ix.Format); changed {
+		if n, err := t.Real(ctx, path, ix.Format); err != nil {
+			return nil, err
+		} else if n != nil {
+			if n.InlineCopy() != nil {
+				n = n.WithInlineCopy(nil)
+			}
+			return &Entry{Path: path, Node: n, Copied: true, index: ix}, nil
+		}
+	}
 	n, name, err := ix.Node(meta.Relative(ix.root, path))
 	if err != nil {
 		return nil, &fault.Corrupt{Key: meta.Join(path, name), Err: err}
@@ -182,10 +194,11 @@ func (ix *index) entry(path string) (*Entry, error) {
 }
 
 // current returns ix as this tree last wrote it.
-func (t *Tree) current(ix *index) *index {
+func (t *Tree) current(ctx context.Context, ix *index) *index {
 	if ix == nil {
 		return nil
 	}
+	t.pending(ctx).follow(t, ix.root)
 	if fresh, ok := t.Fresh.Load(indexKey{ix.root, ix.Format}); ok {
 		return fresh.(func() *index)()
 	}
@@ -204,7 +217,7 @@ func (t *Tree) Open(ctx context.Context, path string) (*Entry, error) {
 	if t.Mode == Auto {
 		// A server may publish only the copy and the chunks.
 		if ix, _ := t.above(ctx, path); ix != nil {
-			if e, err := ix.entry(path); e != nil || err != nil {
+			if e, err := t.entry(ctx, ix, path); e != nil || err != nil {
 				return e, err
 			}
 		}
@@ -242,7 +255,7 @@ func (t *Tree) required(ctx context.Context, path string) (*Entry, error) {
 	}
 	var e *Entry
 	if ix != nil {
-		e, err = ix.entry(path)
+		e, err = t.entry(ctx, ix, path)
 	} else {
 		e, err = t.own(ctx, path)
 	}
@@ -263,8 +276,8 @@ func (t *Tree) Child(ctx context.Context, group *Entry, name string) (*Entry, er
 	if name == "" {
 		return group, nil
 	}
-	if ix := t.current(group.index); ix != nil {
-		if e, err := ix.entry(path); e != nil || err != nil {
+	if ix := t.current(ctx, group.index); ix != nil {
+		if e, err := t.entry(ctx, ix, path); e != nil || err != nil {
 			return e, err
 		}
 		if t.Mode == Require {

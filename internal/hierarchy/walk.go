@@ -3,6 +3,8 @@ package hierarchy
 import (
 	"context"
 	"iter"
+	"maps"
+	"slices"
 
 	"github.com/zarr/zarr/internal/base/budget"
 	"github.com/zarr/zarr/internal/base/fault"
@@ -95,6 +97,22 @@ func (s *step[N]) expand(members func(N) ([]N, error), depth, maxDepth int) {
 func Drain[N any](walk iter.Seq2[N, error]) error {
 	for _, err := range walk {
 		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// deepestFirst calls do with the index of each path, level by level from the deepest up.
+func (t *Tree) deepestFirst(ctx context.Context, paths []string, do func(i int) error) error {
+	levels := map[int][]int{}
+	for i, path := range paths {
+		depth := meta.Depth(path)
+		levels[depth] = append(levels[depth], i)
+	}
+	for _, depth := range slices.Backward(slices.Sorted(maps.Keys(levels))) {
+		level := levels[depth]
+		if err := t.Budget.Each(ctx, len(level), func(i int) error { return do(level[i]) }); err != nil {
 			return err
 		}
 	}

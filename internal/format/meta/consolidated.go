@@ -123,6 +123,15 @@ func (c *Consolidated) document(path string) (string, jsondoc.Value) {
 	return V2Group, c.docs[Join(path, V2Group)]
 }
 
+// Text returns all that is said of the node at path, for comparing.
+func (c *Consolidated) Text(path string) string {
+	_, doc := c.document(path)
+	if c.Format == 3 {
+		return string(doc)
+	}
+	return string(doc) + "\x00" + string(c.docs[Join(path, V2Attributes)])
+}
+
 // Node returns the node at path, or nil. A failure comes with the name of the document.
 func (c *Consolidated) Node(path string) (n *Node, name string, err error) {
 	name, doc := c.document(path)
