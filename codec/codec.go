@@ -4,7 +4,8 @@
 // A [Factory] binds a codec once to the type, shape and fill value of what it
 // will receive. The bound codec does no I/O, starts no goroutines, writes into the
 // buffers that it is given and is safe for concurrent use. It gives the same bytes
-// for the same values every time.
+// for the same values every time. [Describe] adds to a factory what is needed to copy
+// and convert arrays that have the codec.
 //
 // This package imports dtype and no codec implementation.
 package codec
@@ -77,9 +78,25 @@ type Traits struct {
 	// padding of a chunk, it is offered other padding.
 	MayRefuse bool
 
+	// EncodesEach says that encoding takes any number of elements, each on its own, where
+	// the rest of Elementwise cannot be promised. That check then needs no whole chunks.
+	EncodesEach bool
+
 	// Order says that the codec only permutes axes: output axis i is input axis
 	// Order[i]. The engine does that itself, so the codec needs no other method.
 	Order []int
+
+	// Workspace returns about how much memory, beside its input and output, the codec
+	// needs to encode a chunk of size bytes. A copy counts that against its limit.
+	Workspace func(size int64) int64
+
+	// Encoder names the implementation, if another build of the program may give other
+	// bytes. A copy is resumed only with the encoder that began it.
+	Encoder string
+
+	// Config, if set, is shown and compared in place of the configuration. It spells out
+	// what the input has decided, or leaves out what the input makes meaningless.
+	Config []byte
 }
 
 // An ArrayCodec turns values into other values. Both are in C order, and dst
@@ -112,6 +129,18 @@ type BytesCodec interface {
 	// Decode appends the decoding of src to dst, or returns part of src. It fails
 	// as soon as the result would pass the MaxSize of the codec's input.
 	Decode(dst, src []byte) ([]byte, error)
+}
+
+// A PartialDecoder is a BytesCodec that decodes part of its bytes more cheaply than all.
+// It is asked to where it directly follows an Identity serializer, and a read wants at
+// most half of a chunk.
+type PartialDecoder interface {
+	BytesCodec
+
+	// DecodeSpans sets at least the bytes of dst that spans cover, and may leave anything
+	// in the others. dst has the whole decoded length. There is at least one span, and
+	// they are sorted and disjoint.
+	DecodeSpans(dst, src []byte, spans []Extent) error
 }
 
 // A Container is an array-to-bytes codec that divides its values into a regular
