@@ -63,13 +63,14 @@ type ArraySpec struct {
 // CreateArray creates an array at path, and the groups that are missing above it.
 // If a node is there already, the error matches [io/fs.ErrExist].
 func CreateArray(ctx context.Context, s store.Store, path string, spec ArraySpec, opts ...Option) (*Array, error) {
-	n, err := newEnv(s, opts).Create(ctx, path, spec.documents)
+	env := newEnv(s, opts)
+	n, err := env.Create(ctx, path, func(format int) (*meta.Node, error) { return spec.documents(env.Options.Codecs, format) })
 	return asArray((*Node)(n), err)
 }
 
-func (spec ArraySpec) documents(format int) (_ *meta.Node, err error) {
-	b := blueprint.Array{
-		Format: cmp.Or(spec.Format, format), Shape: spec.Shape, Type: spec.DataType,
+func (spec ArraySpec) documents(r chain.Registry, format int) (_ *meta.Node, err error) {
+	b := blueprint.Spec{
+		Format: cmp.Or(spec.Format, format), Shape: spec.Shape, Type: spec.DataType, Registry: r,
 		Chunks: spec.ChunkShape, Shards: spec.ShardShape, Lengths: spec.Lengths, Dimensions: spec.DimensionNames,
 	}
 	if spec.Fill != nil && spec.DataType.Kind() != dtype.KindInvalid {
@@ -87,26 +88,18 @@ func (spec ArraySpec) documents(format int) (_ *meta.Node, err error) {
 	} else if spec.FillIsMissing && b.Format == 3 {
 		b.MarkMissing(*b.Fill)
 	}
-	if b.Codecs, err = spec.codecs(b.Format); err != nil {
+	if b.Codecs, err = blueprint.Entries(append(slices.Clone(spec.Filters), spec.Serializer)...); err != nil {
 		return nil, err
 	}
-	return b.Node()
-}
-
-func (spec ArraySpec) codecs(format int) ([]chain.Entry, error) {
-	entries, err := blueprint.Entries(slices.Concat(spec.Filters, []codec.Config{spec.Serializer}, spec.Compressors)...)
+	if spec.Serializer.Name == "" {
+		b.Codecs[len(spec.Filters)] = blueprint.Serializer(spec.DataType)
+	}
+	compressors, err := blueprint.Entries(spec.Compressors...)
 	if err != nil {
 		return nil, err
 	}
-	at := len(spec.Filters)
-	if spec.Serializer.Name == "" {
-		entries[at] = blueprint.Serializer(spec.DataType)
-	}
-	var compressors []chain.Entry
-	if spec.Compressors != nil {
-		compressors = entries[at+1:]
-	}
-	return append(entries[:at+1], blueprint.Compressors(compressors, format, spec.NoChecksum)...), nil
+	b.Compress(compressors, spec.NoChecksum)
+	return b.Node()
 }
 
 // A GroupSpec describes a new group.
@@ -152,7 +145,7 @@ func CreateNode(ctx context.Context, s store.Store, path string, document []byte
 		if err != nil {
 			return nil, fmt.Errorf("the document: %w", err)
 		}
-		docs = blueprint.Conservative(docs)
+		docs = blueprint.Conservative(env.Options.Codecs, docs)
 		if docs.Array {
 			err = checkNewFill(env.Stage("", docs).Layout())
 		}

@@ -1,6 +1,7 @@
 // Package codecs holds the built-in codecs, a family in each folder, and below them in
 // algorithm/ the compression and shuffling that knows nothing of Zarr.
 //
-// A new codec goes here, with its descriptor, and gets a line in the root package's
-// registry.go. No other package knows a codec by name. A codec does no I/O.
+// A new codec goes here, and is listed with its descriptor in its family's Codecs. The
+// root package's registry.go gathers those. Other packages ask a codec's descriptor what
+// it is, and keep no table of names. A codec does no I/O.
 package codecs

@@ -12,7 +12,7 @@ func (n *Node) CheckSettings() error {
 	if !n.Entry().Array || n.Layout().FirstChain(true) == nil {
 		return nil
 	}
-	return blueprint.CheckSettings(n.Layout().FirstChain(true).Describe(), n.Entry().Format)
+	return blueprint.CheckSettings(n.Layout().Registry(), n.Layout().FirstChain(true).Entries(), n.Entry().Format)
 }
 
 // CheckNew fails if the node's documents hold anything that we would not write.

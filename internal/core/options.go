@@ -66,7 +66,8 @@ func newBudget(s store.Store, o Options) *budget.Budget {
 }
 
 func newEnv(s store.Store, o Options, b *budget.Budget, fresh *sync.Map) *Env {
-	if o.Limits = o.Limits.orDefault(); o.Warn == nil {
+	o.Limits = o.Limits.orDefault()
+	if o.Warn == nil {
 		o.Warn = func(error) {}
 	}
 	return &Env{o, &hierarchy.Tree{

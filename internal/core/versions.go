@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/zarr/zarr/internal/base/jsondoc"
@@ -87,8 +86,9 @@ func migratedAttributes(v2, v3 *layout.Layout) jsondoc.Object {
 		}
 	}
 	for _, name := range spelledApart {
-		if attrs = attrs.Without(name); v3.Node.Attributes().Get(name) != nil {
-			attrs = attrs.With(name, v3.Node.Attributes().Get(name))
+		attrs = attrs.Without(name)
+		if v := v3.Node.Attributes().Get(name); v != nil {
+			attrs = attrs.With(name, v)
 		}
 	}
 	return attrs
@@ -106,7 +106,8 @@ func sameChunks(a, b *layout.Layout, bind func(string, *meta.Node) *layout.Layou
 	if err != nil || a.Type != b.Type {
 		return false
 	}
-	if translated.Convert(3); a.NullFill {
+	translated.Convert(3)
+	if a.NullFill {
 		translated.Fill = &b.Fill // v3 has no null, and any value may stand for it
 	}
 	if a.Node.Doc.Get("dimension_separator") == nil {
@@ -116,16 +117,8 @@ func sameChunks(a, b *layout.Layout, bind func(string, *meta.Node) *layout.Layou
 	if err != nil {
 		return false
 	}
-	// A codec of numcodecs may go by either name.
-	plain := func(n *meta.Node) *layout.Layout {
-		codecs := string(n.Doc.Get("codecs"))
-		for _, name := range []string{"blosc", "gzip", "zstd", "zlib", "crc32c"} {
-			codecs = strings.ReplaceAll(codecs, `"numcodecs.`+name+`"`, `"`+name+`"`)
-		}
-		return bind("", n.With("codecs", jsondoc.Value(codecs)))
-	}
-	a, b = plain(docs), plain(b.Node)
-	return a.ReadError() == nil && b.ReadError() == nil && layout.SameChunks(a, b)
+	a = bind("", docs)
+	return a.ReadError() == nil && layout.SameChunks(a, b)
 }
 
 // v2AsStored is V2Beside for a node's documents as they are now.

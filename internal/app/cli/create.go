@@ -26,7 +26,7 @@ import (
 
 type createFlags struct {
 	layoutFlags
-	array    blueprint.Array
+	array    blueprint.Spec
 	fill     *string
 	group    bool
 	metadata string
@@ -96,7 +96,8 @@ func (c *createFlags) setShape(text string) error {
 	if err == nil && slices.ContainsFunc(s.lengths, func(n int64) bool { return n < 0 }) {
 		err = errors.New("a length cannot be negative")
 	}
-	if c.array.Shape = s.lengths; s.names != nil {
+	c.array.Shape = s.lengths
+	if s.names != nil {
 		c.array.Dimensions = s.names
 	}
 	return err
@@ -189,19 +190,16 @@ func (c *createFlags) chooseUnits() (err error) {
 	return nil
 }
 
-// codecsFor returns the chain of one chunk.
-func (c *createFlags) codecsFor(format int) ([]chain.Entry, error) {
+// chooseCodecs sets the chain of one chunk.
+func (c *createFlags) chooseCodecs() (err error) {
 	if c.codecs != nil {
-		return chain.ParseList(c.codecs, "/codecs")
+		c.array.Codecs, err = chain.ParseList(c.codecs, "/codecs")
+		return err
 	}
-	var compressors []chain.Entry
-	if c.compressors != nil {
-		var err error
-		if compressors, err = blueprint.Entries(c.compressors...); err != nil {
-			return nil, err
-		}
-	}
-	return append([]chain.Entry{blueprint.Serializer(c.array.Type)}, blueprint.Compressors(compressors, format, c.noChecksum)...), nil
+	compressors, err := blueprint.Entries(c.compressors...)
+	c.array.Codecs = []chain.Entry{blueprint.Serializer(c.array.Type)}
+	c.array.Compress(compressors, c.noChecksum)
+	return err
 }
 
 func (a *app) create(ctx context.Context, t *target, c *createFlags) error {
@@ -212,15 +210,17 @@ func (a *app) create(ctx context.Context, t *target, c *createFlags) error {
 		}
 		return err
 	}
-	_, err := t.env.Create(ctx, t.Path, func(format int) (_ *meta.Node, err error) {
-		if format = cmp.Or(c.format, format); c.group {
+	_, err := t.env.Create(ctx, t.Path, func(format int) (*meta.Node, error) {
+		format = cmp.Or(c.format, format)
+		if c.group {
 			return meta.Group(format), nil
 		}
 		if format == 3 && c.fill != nil && c.array.Fill == nil {
 			return nil, usagef("--fill null is only for Zarr v2")
 		}
 		c.array.Format = format
-		if c.array.Codecs, err = c.codecsFor(format); err != nil {
+		c.array.Registry = t.env.Options.Codecs
+		if err := c.chooseCodecs(); err != nil {
 			return nil, err
 		}
 		return c.array.Node()

@@ -14,39 +14,46 @@ import (
 )
 
 // Bytes binds the codec "bytes". Without "endian" it is little-endian.
-func Bytes(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
+func Bytes(config []byte, in codec.Spec, _ codec.Env) (codec.Codec, error) {
 	r := settings.Read(config)
 	var order element.Order
+	var shown []byte
 	if r.Text("endian", "little", "little", "big") == "big" {
 		order = element.BigEndian(in.Type)
+		if order.IsLittle() {
+			shown = r.With("endian", nil) // the type has no byte order
+		}
 	}
 	if err := r.Err(); err != nil {
 		return nil, err
 	}
-	return InOrder(order)(config, in, env)
+	return bindBytes(in, order, shown)
 }
 
 // InOrder is Bytes for a byte order that may differ between the fields of a struct.
 func InOrder(order element.Order) codec.Factory {
-	return func(_ []byte, in codec.Spec, _ codec.Env) (codec.Codec, error) {
-		switch {
-		case in.Serialized:
-			return nil, errors.New("there is an array-to-bytes codec before it")
-		case in.Type.Size() == 0:
-			return nil, fmt.Errorf("it cannot store %s, whose length varies", in.Type)
-		}
-		return &packed{in.Bytes(in.Len()*int64(in.Type.Size()), true), order, element.Normalizer(in.Type)}, nil
+	return func(_ []byte, in codec.Spec, _ codec.Env) (codec.Codec, error) { return bindBytes(in, order, nil) }
+}
+
+func bindBytes(in codec.Spec, order element.Order, config []byte) (codec.Codec, error) {
+	switch {
+	case in.Serialized:
+		return nil, errors.New("there is an array-to-bytes codec before it")
+	case in.Type.Size() == 0:
+		return nil, fmt.Errorf("it cannot store %s, whose length varies", in.Type)
 	}
+	return &packed{in.Bytes(in.Len()*int64(in.Type.Size()), true), config, order, element.Normalizer(in.Type)}, nil
 }
 
 type packed struct {
 	out       codec.Spec
+	config    []byte
 	order     element.Order
 	normalize func([]byte)
 }
 
 func (p *packed) Traits() codec.Traits {
-	return codec.Traits{Output: p.out, Elementwise: true, Identity: p.order.IsLittle() && p.normalize == nil}
+	return codec.Traits{Output: p.out, Config: p.config, Elementwise: true, Identity: p.order.IsLittle() && p.normalize == nil}
 }
 
 func (p *packed) Serialize(dst []byte, src dtype.Values) ([]byte, error) {

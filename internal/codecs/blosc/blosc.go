@@ -10,6 +10,7 @@ import (
 	"math"
 
 	"github.com/zarr/zarr/codec"
+	"github.com/zarr/zarr/internal/codecs/algorithm/zstdframe"
 	"github.com/zarr/zarr/internal/codecs/bounds"
 	"github.com/zarr/zarr/internal/codecs/settings"
 )
@@ -85,4 +86,10 @@ func readShuffle(s *settings.Reader, typeSize int) byte {
 }
 
 // Traits implements codec.Codec.
-func (c *Codec) Traits() codec.Traits { return codec.Traits{Output: c.output} }
+func (c *Codec) Traits() codec.Traits {
+	traits := codec.Traits{Output: c.output, Workspace: bounds.Workspace(16, 8<<20)}
+	if c.method == methodZstd {
+		traits.Encoder = zstdframe.Encoder
+	}
+	return traits
+}

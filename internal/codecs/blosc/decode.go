@@ -39,8 +39,7 @@ func (c *Codec) Decode(dst, src []byte) ([]byte, error) {
 	return dst, nil
 }
 
-// DecodeSpans sets at least the bytes of dst that spans cover, and may leave anything
-// in the others. dst has the whole decoded length; spans are sorted and disjoint.
+// DecodeSpans implements codec.PartialDecoder.
 // Damage to a block that holds none of them goes unnoticed.
 func (c *Codec) DecodeSpans(dst, src []byte, spans []codec.Extent) error {
 	var d decoder

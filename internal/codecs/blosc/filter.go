@@ -11,7 +11,7 @@ import (
 
 type filter struct {
 	size        bounds.Size
-	output      codec.Spec
+	traits      codec.Traits
 	elementSize int
 }
 
@@ -29,14 +29,17 @@ func Shuffle(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
 	if s.Raw(name) == nil {
 		name = "element_size"
 	}
-	f := &filter{size, in, elementSize(s, name, in)}
+	f := &filter{size, codec.Traits{Output: in}, elementSize(s, name, in)}
 	if err := s.Err(); err != nil {
 		return nil, err
+	}
+	if s.Raw(name) == nil {
+		f.traits.Config = s.With("elementsize", f.elementSize) // since the default differs between the versions
 	}
 	return f, nil
 }
 
-func (f *filter) Traits() codec.Traits { return codec.Traits{Output: f.output} }
+func (f *filter) Traits() codec.Traits { return f.traits }
 
 func (f *filter) Encode(dst, src []byte) ([]byte, error) {
 	dst = slices.Grow(dst, len(src))[:len(src)]

@@ -128,3 +128,8 @@ func Compressed(in codec.Spec) codec.Spec {
 
 // Add returns the sum of two sizes, or the largest int64 if that overflows.
 func Add(a, b int64) int64 { return a + min(b, math.MaxInt64-a) }
+
+// Workspace is the trait of a codec that needs factor times the size of a chunk, up to most.
+func Workspace(factor, most int64) func(size int64) int64 {
+	return func(size int64) int64 { return min(factor*min(size, most), most) }
+}

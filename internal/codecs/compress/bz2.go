@@ -7,6 +7,7 @@ import (
 	bzip2writer "github.com/dsnet/compress/bzip2"
 
 	"github.com/zarr/zarr/codec"
+	"github.com/zarr/zarr/internal/codecs/bounds"
 	"github.com/zarr/zarr/internal/codecs/settings"
 )
 
@@ -24,6 +25,10 @@ func BZ2(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
 		return nil, err
 	}
 	return &bz2Codec{c, level}, nil
+}
+
+func (c *bz2Codec) Traits() codec.Traits {
+	return codec.Traits{Output: c.output, Workspace: bounds.Workspace(16, 8<<20)}
 }
 
 func (c *bz2Codec) Encode(dst, src []byte) ([]byte, error) {

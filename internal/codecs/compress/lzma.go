@@ -108,6 +108,10 @@ func presetDictionary(s *settings.Reader) int64 {
 	return 1 << logs[preset]
 }
 
+func (c *lzmaCodec) Traits() codec.Traits {
+	return codec.Traits{Output: c.output, Workspace: bounds.Workspace(12, 700<<20)}
+}
+
 func (c *lzmaCodec) Encode(dst, src []byte) ([]byte, error) {
 	switch c.format {
 	case formatAlone:

@@ -1,8 +1,11 @@
 package compress
 
 import (
+	"math"
+
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/internal/codecs/algorithm/zstdframe"
+	"github.com/zarr/zarr/internal/codecs/bounds"
 	"github.com/zarr/zarr/internal/codecs/settings"
 )
 
@@ -28,6 +31,12 @@ func Zstd(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
 	return &zstdCodec{c, level, checksum}, nil
 }
 
+func (c *zstdCodec) Traits() codec.Traits {
+	// Its tables double about every third level, and then with each.
+	tables := math.Exp2(21 + float64(max(c.level-3, 0))/2.8 + float64(max(c.level-19, 0))*0.6)
+	return codec.Traits{Output: c.output, Encoder: ZstdEncoder, Workspace: bounds.Workspace(16, int64(tables))}
+}
+
 func (c *zstdCodec) Encode(dst, src []byte) ([]byte, error) {
 	return zstdframe.Encode(dst, src, c.level, c.checksum)
 }
@@ -36,8 +45,7 @@ func (c *zstdCodec) Decode(dst, src []byte) ([]byte, error) {
 	return zstdframe.Decode(dst, src, c.size)
 }
 
-// DecodeSpans sets at least the bytes of dst that the sorted spans cover. Where there is
-// no checksum to meet, it stops after the last of them.
+// DecodeSpans stops after the last of the spans, where there is no checksum to meet.
 func (c *zstdCodec) DecodeSpans(dst, src []byte, spans []codec.Extent) error {
 	// Stopping early costs a copy, and saves only whole blocks.
 	const worthwhile = 48 << 10

@@ -4,6 +4,7 @@
 package conditional
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -85,8 +86,15 @@ func bind(pointer string, entry []byte, in codec.Spec, env codec.Env) (step, cod
 }
 
 func (c *conditional) Traits() codec.Traits {
-	refuses := func(s step) bool { return s.codec != nil && s.codec.Traits().MayRefuse }
-	return codec.Traits{Output: c.out, MayRefuse: slices.ContainsFunc(c.steps, refuses)}
+	traits := codec.Traits{Output: c.out}
+	for _, s := range c.steps {
+		if s.codec != nil {
+			inner := s.codec.Traits()
+			traits.MayRefuse = traits.MayRefuse || inner.MayRefuse
+			traits.Encoder = cmp.Or(traits.Encoder, inner.Encoder)
+		}
+	}
+	return traits
 }
 
 func (c *conditional) Encode(dst, src []byte) ([]byte, error) {
@@ -151,4 +159,12 @@ func (c *conditional) Decode(dst, src []byte) ([]byte, error) {
 		data, held = decoded, scratch
 	}
 	return data, c.size.Check(uint64(len(data)))
+}
+
+// Codecs holds the codec by its name.
+var Codecs = map[string]codec.Factory{
+	"conditional": settings.Described(New, codec.Descriptor{
+		Settings: []codec.Setting{{Name: "codecs", Kind: codec.Codecs}, {Name: "header_bits"}},
+		Foreign:  true,
+	}),
 }

@@ -40,11 +40,8 @@ type bitRound struct {
 }
 
 func (c *bitRound) Traits() codec.Traits {
-	return codec.Traits{Output: c.in, EncodeOnly: true, MayRefuse: c.values.Traits().MayRefuse}
+	return codec.Traits{Output: c.in, EncodeOnly: true, EncodesEach: true, MayRefuse: c.values.Traits().MayRefuse}
 }
-
-// EncodesEach says that it takes any number of elements, each on its own.
-func (*bitRound) EncodesEach() bool { return true }
 
 func (c *bitRound) Encode(dst, src []byte) ([]byte, error) {
 	v := view{Type: c.in.Type}

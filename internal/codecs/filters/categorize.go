@@ -137,11 +137,8 @@ func (c *categories) bindObjects(in codec.Spec) codec.Serializer {
 }
 
 func (c *objectCategories) Traits() codec.Traits {
-	return codec.Traits{Output: c.output, MayRefuse: true}
+	return codec.Traits{Output: c.output, MayRefuse: true, EncodesEach: true}
 }
-
-// EncodesEach says that it takes any number of elements, each on its own.
-func (*objectCategories) EncodesEach() bool { return true }
 
 func (c *objectCategories) Serialize(dst []byte, src dtype.Values) ([]byte, error) {
 	size := c.code.Size()

@@ -143,7 +143,7 @@ func (d *sides) tryFill(m mapping) []byte {
 type guarded struct {
 	mapping
 	lostFill element.LostMark
-	each     bool
+	each     bool // it takes any number of the chain's elements, each on its own
 }
 
 func (g guarded) encode(dst, src []byte) error {
@@ -152,9 +152,6 @@ func (g guarded) encode(dst, src []byte) error {
 	}
 	return g.mapping.encode(dst, src)
 }
-
-// EncodesEach reports whether it takes any number of the chain's elements, each on its own.
-func (g guarded) EncodesEach() bool { return g.each }
 
 // bind returns m, which holds d, as the kind of codec that its place demands.
 func (d *sides) bind(m mapping, in codec.Spec, env codec.Env) (codec.Codec, error) {
@@ -177,6 +174,7 @@ func (d *sides) bind(m mapping, in codec.Spec, env codec.Env) (codec.Codec, erro
 		Elementwise: d.elementwise && returns,
 		EncodeOnly:  d.encodeOnly && d.from.Type == d.to.Type,
 		MayRefuse:   !d.exact,
+		EncodesEach: g.each,
 	}}, nil
 }
 
@@ -225,7 +223,7 @@ func (d *sides) bindBytes(g guarded, in, out codec.Spec, env codec.Env) (codec.C
 		out.Type, _ = dtype.Raw(d.to.Size())
 	}
 	same := d.from.Type == d.to.Type && d.from.order.IsLittle() == d.to.order.IsLittle()
-	traits := codec.Traits{Output: out, EncodeOnly: d.encodeOnly && same, MayRefuse: !d.exact}
+	traits := codec.Traits{Output: out, EncodeOnly: d.encodeOnly && same, MayRefuse: !d.exact, EncodesEach: g.each}
 	return &onBytes{g, traits, d.from, d.to, size, !d.exact && !d.from.suits(in.Type)}, nil
 }
 

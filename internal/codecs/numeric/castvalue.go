@@ -51,7 +51,7 @@ func CastValue(config []byte, in codec.Spec, _ codec.Env) (codec.Codec, error) {
 	if !element.Same(in.Type, back, in.Fill.Bytes) {
 		return nil, fmt.Errorf("the fill value %s would come back as %s", from.Text(in.Fill.Bytes, 0), from.Text(back, 0))
 	}
-	c.traits = codec.Traits{Output: out, Elementwise: bytes.Equal(back, in.Fill.Bytes), MayRefuse: true}
+	c.traits = codec.Traits{Output: out, Elementwise: bytes.Equal(back, in.Fill.Bytes), MayRefuse: true, EncodesEach: true}
 	return c, nil
 }
 
@@ -127,9 +127,6 @@ func key(f *number.Format, src []byte, i int) uint64 {
 		return math.Float64bits(x)
 	}
 }
-
-// EncodesEach says that it takes any number of elements, each on its own.
-func (*castValue) EncodesEach() bool { return true }
 
 func (c *castValue) EncodeValues(dst, src dtype.Values) error {
 	if err := c.encode.run(dst.Bytes, src.Bytes); err != nil {

@@ -49,7 +49,7 @@ func PackBits(config []byte, in codec.Spec, _ codec.Env) (codec.Codec, error) {
 		size++
 	}
 	p := &packBits{
-		bound:   bound{codec.Traits{Output: in.Bytes(size, true), MayRefuse: first > 0 || last < top}},
+		bound:   bound{codec.Traits{Output: in.Bytes(size, true), MayRefuse: first > 0 || last < top, EncodesEach: true}},
 		size:    part.Size(),
 		first:   uint(first),
 		width:   uint(last - first + 1),
@@ -68,9 +68,6 @@ func PackBits(config []byte, in codec.Spec, _ codec.Env) (codec.Codec, error) {
 	p.lostFill = element.MarkLost(in.Type, in.Fill.Bytes, back)
 	return p, nil
 }
-
-// EncodesEach says that it takes any number of elements, each on its own.
-func (*packBits) EncodesEach() bool { return true }
 
 // Serialize drops the bits below the first, as a loss of precision that was asked
 // for. A number that needs bits above the last would become another, and is refused.

@@ -63,13 +63,10 @@ func ScaleOffset(config []byte, in codec.Spec, env codec.Env) (codec.Codec, erro
 	}
 	back := element.Make(in.Type, 1)
 	err := c.DecodeValues(back, out.Fill)
-	c.traits = codec.Traits{Output: out, Elementwise: err == nil && bytes.Equal(back.Bytes, in.Fill.Bytes), MayRefuse: true}
+	c.traits = codec.Traits{Output: out, Elementwise: err == nil && bytes.Equal(back.Bytes, in.Fill.Bytes), MayRefuse: true, EncodesEach: true}
 	c.lostFill = element.MarkLost(in.Type, in.Fill.Bytes, back.Bytes)
 	return c, nil
 }
-
-// EncodesEach says that it takes any number of elements, each on its own.
-func (*scaleOffset) EncodesEach() bool { return true }
 
 func (c *scaleOffset) EncodeValues(dst, src dtype.Values) error {
 	if err := c.lostFill.Check(src.Bytes); err != nil {

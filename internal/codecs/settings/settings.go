@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zarr/zarr/codec"
+	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/jsondoc"
 )
 
@@ -42,6 +44,14 @@ func (r *Reader) Raw(name string) jsondoc.Value {
 		return v
 	}
 	return nil
+}
+
+// With returns the configuration with another value for a setting, or without it for nil.
+func (r *Reader) With(name string, value any) []byte {
+	if value == nil {
+		return r.members.Without(name).Value()
+	}
+	return r.members.With(name, jsondoc.Of(value)).Value()
 }
 
 // Require fails unless every one of the settings is present.
@@ -113,4 +123,22 @@ func (r *Reader) Text(name, fallback string, choices ...string) string {
 		return text
 	}
 	return fallback
+}
+
+// Described returns a factory with a descriptor that depends on nothing.
+func Described(f codec.Factory, d codec.Descriptor) codec.Factory {
+	return codec.Describe(f, func([]byte, dtype.Type, int) codec.Descriptor { return d })
+}
+
+// Numcodecs returns the factory for numcodecs' name of a codec that has a name in v3 too.
+// A v3 array keeps the name that it has until its chunks are encoded anew.
+func Numcodecs(f codec.Factory, describe codec.Describer) codec.Factory {
+	return codec.Describe(f, func(config []byte, t dtype.Type, format int) codec.Descriptor {
+		d := describe(config, t, format)
+		d.Portable.Name = d.V3.Name
+		if format == 3 {
+			d.V3 = codec.Config{}
+		}
+		return d
+	})
 }

@@ -16,7 +16,7 @@ import (
 )
 
 type shard struct {
-	out    codec.Spec
+	traits codec.Traits
 	layout codec.Layout
 	index  codec.Chain
 }
@@ -63,14 +63,18 @@ func New(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
 		size = math.MaxInt64 / 2
 	}
 	indexSize := index.Output().MaxSize
+	traits := codec.Traits{Output: in.Bytes(size+indexSize+1<<16, false)}
+	if !r.Raw("chunk_shape").IsList() {
+		traits.Config = r.With("chunk_shape", shape)
+	}
 	return &shard{
-		out:    in.Bytes(size+indexSize+1<<16, false),
+		traits: traits,
 		layout: codec.Layout{Cells: cells, IndexSize: indexSize, IndexAtStart: atStart},
 		index:  index,
 	}, nil
 }
 
-func (s *shard) Traits() codec.Traits { return codec.Traits{Output: s.out} }
+func (s *shard) Traits() codec.Traits { return s.traits }
 func (s *shard) Layout() codec.Layout { return s.layout }
 
 // An Extent lies in memory as the index's pair of uint64 does, and 2^64-1 is -1.
@@ -81,4 +85,17 @@ func (s *shard) DecodeIndex(cells []codec.Extent, src []byte) error {
 
 func (s *shard) EncodeIndex(dst []byte, cells []codec.Extent) ([]byte, error) {
 	return s.index.Encode(dst, dtype.Values{Bytes: buffer.Bytes(cells)})
+}
+
+// Name is the codec's name.
+const Name = "sharding_indexed"
+
+// Codecs holds the codec by its name.
+var Codecs = map[string]codec.Factory{
+	Name: settings.Described(New, codec.Descriptor{Effect: codec.Lossless, Settings: []codec.Setting{
+		{Name: "chunk_shape", Kind: codec.CellShape},
+		{Name: "codecs", Kind: codec.Codecs},
+		{Name: "index_codecs", Kind: codec.IndexCodecs},
+		{Name: "index_location", Default: "end"},
+	}}),
 }

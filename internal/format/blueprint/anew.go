@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/codec"
+	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/codecs/basic"
 	"github.com/zarr/zarr/internal/format/chain"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/nd"
@@ -13,80 +15,102 @@ import (
 
 // encodeAnew keeps those of the original's codecs that cannot change a value, in a form that
 // zarr-python decodes, and with a checksum.
-func (k *sketch) encodeAnew() (err error) {
-	a := k.array
+func (p *planner) encodeAnew() (err error) {
+	a, c := p.spec, p.spec.catalog()
 	build := func(s stages) (*meta.Node, error) {
 		a.Codecs = s.list()
-		return k.build(a)
+		return p.build(a)
 	}
-	s := k.keptFilters()
-	if k.change.Compressors == nil {
-		s.compressors = k.keptCompressors(s)
+	s := p.keptFilters(c)
+	if p.change.Compressors == nil {
+		s.compressors = p.keptCompressors(c, s)
 	}
-	k.Reuse = ReuseNothing
-	if k.Node, err = build(s); err != nil {
+	p.Reuse = ReuseNothing
+	if p.Node, err = build(s); err != nil {
 		return err
 	}
-	if err := k.check(k.Node); err != nil {
-		s = stages{serializer: Serializer(a.Type), compressors: Compressors(k.change.Compressors, a.Format, k.change.NoChecksum)}
-		if k.Node, _ = build(s); k.Node == nil || k.check(k.Node) != nil {
+	if err := p.check(p.Node); err != nil {
+		s = stages{serializer: Serializer(a.Type), compressors: c.compressors(p.change.Compressors, p.change.NoChecksum)}
+		if p.Node, _ = build(s); p.Node == nil || p.check(p.Node) != nil {
 			return err
 		}
-		k.note("gets the default codecs, since its own cannot be written: %v", err)
+		p.note("gets the default codecs, since its own cannot be written: %v", err)
 	}
-	s.filters = slices.DeleteFunc(slices.Clone(s.filters), rounds)
-	k.Writer, err = build(s)
+	s.filters = slices.DeleteFunc(slices.Clone(s.filters), c.rounds)
+	p.Writer, err = build(s)
 	return err
 }
 
-// keptFilters returns the stages with the filters and the serializer that the copy keeps.
-func (k *sketch) keptFilters() stages {
-	a, s := &k.array, k.stages
-	if len(a.Shape) != len(k.from.Shape) {
-		s.filters = slices.DeleteFunc(slices.Clone(s.filters), is("transpose"))
-	}
-	withinV2 := a.Format == 2 && k.from.Node.Format == 2
-	if s.misfit != nil && !withinV2 {
-		k.note("its chunks are encoded anew, since %v", s.misfit)
-	}
-	s, lossy := s.lossless(a.Type)
-	if withinV2 {
-		lossy = append(lossy, s.omitted...)
-	}
+// noteDropped says which codecs the copy leaves out.
+func (p *planner) noteDropped(lossy, foreign []string) {
 	if lossy != nil {
-		k.note("leaves out %s, since encoding again could change values; --codecs can ask for it", strings.Join(lossy, " and "))
+		p.note("leaves out %s, since encoding again could change values; --codecs can ask for it", strings.Join(lossy, " and "))
 	}
-	s, foreign := s.portableFilters(a.Type, a.Format)
 	if foreign != nil {
-		k.note("leaves out %s, which zarr-python lacks for these values", strings.Join(foreign, " and "))
+		p.note("leaves out %s, which zarr-python lacks for these values", strings.Join(foreign, " and "))
 	}
+}
+
+// keptFilters returns the stages with the filters and the serializer that the copy keeps.
+func (p *planner) keptFilters(c catalog) stages {
+	s := p.stages
+	if len(p.spec.Shape) != len(p.from.Shape) {
+		s.filters = slices.DeleteFunc(slices.Clone(s.filters), c.transposes)
+	}
+	s, lossy := c.lossless(s)
+	if c.format == 2 && p.from.Node.Format == 2 {
+		lossy = append(lossy, s.omitted...)
+	} else if s.misfit != nil {
+		p.note("its chunks are encoded anew, since %v", s.misfit)
+	}
+	s, foreign := c.portableFilters(s)
+	p.noteDropped(lossy, foreign)
 	return s
 }
 
 // keptCompressors returns what becomes of the original's bytes codecs, after the filters of s.
-func (k *sketch) keptCompressors(s stages) []chain.Entry {
-	a, noChecksum := &k.array, k.change.NoChecksum
-	compressors := slices.DeleteFunc(unconditional(s.compressors), func(e chain.Entry) bool {
-		// With v3's crc32c, a v2 array would be closed to tensorstore and netCDF.
-		return isChecksum(e) && (noChecksum || a.Format == 2 && e.Name == "crc32c")
-	})
-	compressors = portableCompressors(compressors, a.Type, k.serializedUnit(s))
-	if i := slices.IndexFunc(compressors, is("zstd")); i >= 0 && !slices.ContainsFunc(compressors, isChecksum) {
-		compressors[i].Config = compressors[i].Config.Object().With("checksum", jsondoc.Of(true)).Value()
+func (p *planner) keptCompressors(c catalog, s stages) []chain.Entry {
+	var kept []chain.Entry
+	var lossy []string
+	noChecksum := p.change.NoChecksum
+	for _, e := range c.unwrapped(s.compressors) {
+		switch facts := c.facts(e); {
+		case facts.ChecksumSize > 0 && noChecksum:
+		case e.Name == defaultChecksum && c.format == 2: // it would close the array to tensorstore and netCDF
+		case facts.ChangesValues() && !facts.Filter:
+			lossy = append(lossy, e.Name)
+		default:
+			kept = append(kept, e)
+		}
 	}
-	if a.Format == 2 && !noChecksum && len(s.compressors) > 0 && !slices.ContainsFunc(compressors, detectsDamage) {
-		k.note("has no checksum, since tensorstore and netCDF share none for these codecs in v2; zstd has its own")
+	kept, foreign := c.portableCompressors(kept, p.serializedUnit(c, s))
+	p.noteDropped(lossy, foreign)
+	if len(lossy)+len(foreign) > 0 && !slices.ContainsFunc(kept, func(e chain.Entry) bool { return !c.isChecksum(e) }) {
+		return c.compressors(nil, noChecksum) // so that the copy is still compressed
 	}
-	return Compressors(compressors, a.Format, noChecksum)
+	for i, e := range kept {
+		if setting, ok := c.facts(e).Find(codec.ChecksumSwitch); ok && !slices.ContainsFunc(kept, c.isChecksum) {
+			kept[i] = e.With(setting.Name, true)
+			break
+		}
+	}
+	if c.format == 2 && !noChecksum && len(s.compressors) > 0 && !slices.ContainsFunc(kept, c.checks) {
+		p.note("has no checksum, since tensorstore and netCDF share none for these codecs in v2; zstd has its own")
+	}
+	return c.compressors(kept, noChecksum)
 }
 
 // serializedUnit returns a number that divides the size of each chunk that s serializes.
-func (k *sketch) serializedUnit(s stages) int64 {
-	size := int64(k.array.Type.Size())
-	if size == 0 || s.serializer.Name != "bytes" || slices.ContainsFunc(s.filters, is("packbits")) {
+func (p *planner) serializedUnit(c catalog, s stages) int64 {
+	changesType := func(e chain.Entry) bool {
+		output := c.facts(e).Output
+		return output != dtype.Type{} && output != c.t
+	}
+	size := int64(c.t.Size())
+	if size == 0 || s.serializer.Name != basic.BytesName || slices.ContainsFunc(s.filters, changesType) {
 		return 1
 	}
-	if n, ok := nd.Product(math.MaxInt64/size, k.array.Chunks...); ok && !k.keepGrid {
+	if n, ok := nd.Product(math.MaxInt64/size, p.spec.Chunks...); ok && !p.keepGrid {
 		return n * size
 	}
 	return size

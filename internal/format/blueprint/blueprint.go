@@ -3,20 +3,22 @@
 package blueprint
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/codecs/sharding"
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/format/chain"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/nd"
 )
 
-// An Array describes a new array.
-type Array struct {
+// A Spec describes a new array.
+type Spec struct {
 	Format int
 	Shape  []int64
 	Type   dtype.Type
@@ -32,6 +34,9 @@ type Array struct {
 	// Codecs is the whole chain of one chunk, under v3 names.
 	Codecs []chain.Entry
 
+	// Registry has the descriptors of the codecs.
+	Registry chain.Registry
+
 	// KeyEncoding and Separator are "" for the defaults of the version.
 	KeyEncoding, Separator string
 
@@ -40,7 +45,7 @@ type Array struct {
 }
 
 // Node returns the array's documents. It leaves it to binding to check the codecs.
-func (a Array) Node() (*meta.Node, error) {
+func (a Spec) Node() (*meta.Node, error) {
 	if err := a.check(); err != nil {
 		return nil, err
 	}
@@ -49,10 +54,8 @@ func (a Array) Node() (*meta.Node, error) {
 	} else if a.Chunks == nil && a.Lengths == nil {
 		a.Chunks = AutoChunks(a.Shape, a.Type)
 	}
-	a.Codecs = typed(a.Codecs, a.Type)
-	for i, e := range a.Codecs {
-		a.Codecs[i] = complete(e, a.Type)
-	}
+	c := a.catalog()
+	a.Codecs = c.completeAll(c.typed(a.Codecs))
 	switch a.Format {
 	case 2:
 		return a.v2()
@@ -62,7 +65,9 @@ func (a Array) Node() (*meta.Node, error) {
 	return nil, fmt.Errorf("the Zarr format has to be 2 or 3, not %d", a.Format)
 }
 
-func (a *Array) check() error {
+func (a *Spec) catalog() catalog { return catalog{a.Registry, a.Type, a.Format} }
+
+func (a *Spec) check() error {
 	rank := len(a.Shape)
 	switch {
 	case a.Type.Kind() == dtype.KindInvalid:
@@ -99,18 +104,10 @@ func entry(name string, pairs ...any) chain.Entry {
 	return chain.Entry{Name: name, Config: object(pairs...).Value()}
 }
 
-func list(entries ...chain.Entry) jsondoc.Value {
-	items := make([]jsondoc.Value, len(entries))
-	for i, e := range entries {
-		items[i] = e.JSON()
-	}
-	return jsondoc.ListOf(items...)
-}
-
 // ints makes nil an empty list.
 func ints(lengths []int64) []int64 { return append([]int64{}, lengths...) }
 
-func (a *Array) v3() (*meta.Node, error) {
+func (a *Spec) v3() (*meta.Node, error) {
 	dataType, err := element.V3(a.Type)
 	if err != nil {
 		return nil, err
@@ -123,19 +120,20 @@ func (a *Array) v3() (*meta.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	grid, codecs := entry("regular", "chunk_shape", ints(a.Chunks)), list(a.Codecs...)
+	grid := entry("regular", "chunk_shape", ints(a.Chunks))
 	if a.Shards != nil {
 		grid = entry("regular", "chunk_shape", ints(a.Shards))
 	} else if a.Lengths != nil {
 		grid = entry("rectilinear", "kind", "inline", "chunk_shapes", runs(a.Lengths))
 	}
+	codecs := chain.List(a.Codecs...)
 	if a.Shards != nil || a.Lengths != nil && a.Chunks != nil {
-		codecs = list(entry("sharding_indexed", "chunk_shape", ints(a.Chunks), "codecs", codecs,
-			"index_codecs", list(entry("bytes", "endian", "little"), entry("crc32c")), "index_location", "end"))
+		codecs = chain.List(entry(sharding.Name, "chunk_shape", ints(a.Chunks), "codecs", codecs,
+			"index_codecs", chain.List(Serializer(dtype.Uint64), entry(defaultChecksum)), "index_location", "end"))
 	}
-	keys := entry("default", "separator", a.separator("/"))
+	keys := entry("default", "separator", cmp.Or(a.Separator, "/"))
 	if a.KeyEncoding == "v2" {
-		keys = entry("v2", "separator", a.separator("."))
+		keys = entry("v2", "separator", cmp.Or(a.Separator, "."))
 	}
 	doc := object("zarr_format", 3, "node_type", "array", "shape", ints(a.Shape), "data_type", dataType,
 		"chunk_grid", grid.JSON(), "chunk_key_encoding", keys.JSON(), "fill_value", fillValue, "codecs", codecs)
@@ -149,13 +147,6 @@ func (a *Array) v3() (*meta.Node, error) {
 		doc = doc.With("dimension_names", jsondoc.Of(names))
 	}
 	return (&meta.Node{Format: 3, Array: true, Doc: doc}).WithAttributes(a.Attributes), nil
-}
-
-func (a *Array) separator(fallback string) string {
-	if a.Separator == "" {
-		return fallback
-	}
-	return a.Separator
 }
 
 // runs writes repeated lengths as [length, count].
@@ -172,7 +163,8 @@ func runs(axes [][]int64) [][]any {
 			if n > 1 {
 				item = []int64{lengths[0], int64(n)}
 			}
-			out[axis], lengths = append(out[axis], item), lengths[n:]
+			out[axis] = append(out[axis], item)
+			lengths = lengths[n:]
 		}
 	}
 	return out

@@ -58,7 +58,7 @@ func TestDocuments(t *testing.T) {
 		case "migrate":
 			out, err = r.migrate()
 		case "given":
-			out, err = r.checked(blueprint.Conservative(r.source.Node), false)
+			out, err = r.checked(blueprint.Conservative(r.source.Registry(), r.source.Node), false)
 		default:
 			t.Fatalf("unknown command %q", command)
 		}
@@ -112,9 +112,9 @@ func (r *runner) create(input string) (string, error) {
 	r.decode(input, &in)
 	t, err := dtype.Parse(in.Type)
 	r.must(err)
-	a := blueprint.Array{
+	a := blueprint.Spec{
 		Format: in.Format, Type: t, Shape: in.Shape, Chunks: in.Chunks, Shards: in.Shards, Lengths: in.Lengths,
-		Dimensions: in.Dimensions, Codecs: r.entries(in.Codecs),
+		Dimensions: in.Dimensions, Codecs: r.entries(in.Codecs), Registry: r.env.Options.Codecs,
 	}
 	if in.Fill != nil {
 		fill, err := element.ParseFill(t, jsondoc.Value(in.Fill), 3, element.Order{})
@@ -125,7 +125,8 @@ func (r *runner) create(input string) (string, error) {
 		a.MarkMissing(*a.Fill)
 	}
 	if a.Codecs == nil {
-		a.Codecs = append([]chain.Entry{blueprint.Serializer(t)}, blueprint.Compressors(r.entries(in.Compressors), a.Format, in.NoChecksum)...)
+		a.Codecs = []chain.Entry{blueprint.Serializer(t)}
+		a.Compress(r.entries(in.Compressors), in.NoChecksum)
 	}
 	docs, err := a.Node()
 	if err != nil {

@@ -7,8 +7,10 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/codecs/vlen"
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/format/chain"
 	"github.com/zarr/zarr/internal/format/layout"
@@ -45,8 +47,8 @@ const (
 	ReuseObjects
 )
 
-// A Copy describes the copy of an array.
-type Copy struct {
+// A Result describes the copy of an array.
+type Result struct {
 	Node  *meta.Node
 	Reuse Reuse
 
@@ -60,88 +62,91 @@ type Copy struct {
 	Notes []string // what was changed without being asked for
 }
 
-// A sketch is a Copy while it is worked out.
-type sketch struct {
-	Copy
+// A planner is a Result while it is worked out.
+type planner struct {
+	Result
 	change   Change
 	from     Original
 	check    func(*meta.Node) error
-	array    Array
+	spec     Spec
 	stages   stages
 	keepGrid bool // which is rectilinear
 }
 
-func (k *sketch) note(format string, args ...any) {
-	k.Notes = append(k.Notes, fmt.Sprintf(format, args...))
+func (p *planner) note(format string, args ...any) {
+	p.Notes = append(p.Notes, fmt.Sprintf(format, args...))
 }
 
 // Apply describes the copy of an array. check fails for documents that cannot be written.
-func (c Change) Apply(o Original, check func(*meta.Node) error) (*Copy, error) {
+func (c Change) Apply(o Original, check func(*meta.Node) error) (*Result, error) {
 	c.Format = cmp.Or(c.Format, o.Node.Format)
-	k := &sketch{change: c, from: o, check: check, stages: stagesOf(o.Layout)}
-	if err := k.layOut(); err != nil {
+	p := &planner{change: c, from: o, check: check, stages: stagesOf(o.Layout)}
+	if err := p.layOut(); err != nil {
 		return nil, err
 	}
-	storedSuffice, err := k.compareFills()
+	storedSuffice, err := p.compareFills()
 	if err != nil {
 		return nil, err
 	}
-	sameCodecs := k.chooseCodecs()
-	switch reusable := storedSuffice && sameCodecs && k.sameChunks(); {
-	case reusable && k.sameObjects():
-		k.Reuse = ReuseObjects
-		k.Node, err = k.verbatim()
-	case reusable && k.stages.misfit == nil:
-		k.Reuse = ReuseChunks
-		if k.Node, err = k.build(k.array); err != nil && c.Codecs == nil {
-			return &k.Copy, k.encodeAnew() // v2 cannot describe its chunks
+	sameCodecs := p.chooseCodecs()
+	reusable := storedSuffice && sameCodecs && p.sameChunks()
+	switch {
+	case reusable && p.sameObjects():
+		p.Reuse = ReuseObjects
+		p.Node, err = p.verbatim()
+	case reusable && p.stages.misfit == nil && !p.meetsOtherCodec():
+		p.Reuse = ReuseChunks
+		if p.Node, err = p.build(p.spec); err != nil && c.Codecs == nil {
+			return &p.Result, p.encodeAnew() // v2 cannot describe its chunks
 		}
 	case c.Codecs != nil:
-		k.Node, err = k.build(k.array)
+		p.Node, err = p.build(p.spec)
 	default:
-		return &k.Copy, k.encodeAnew()
+		return &p.Result, p.encodeAnew()
 	}
-	if k.Writer = k.Node; err != nil {
+	if err != nil {
 		return nil, err
 	}
-	if err := check(k.Node); err == nil || c.Codecs != nil {
-		return &k.Copy, err
+	p.Writer = p.Node
+	if err := check(p.Node); err == nil || c.Codecs != nil {
+		return &p.Result, err
 	}
-	return &k.Copy, k.encodeAnew() // its codecs can be read, but not written
+	return &p.Result, p.encodeAnew() // its codecs can be read, but not written
 }
 
 // layOut sets all of the array but its codecs.
-func (k *sketch) layOut() error {
-	a, c, o := &k.array, &k.change, k.from
+func (p *planner) layOut() error {
+	a, c, o := &p.spec, &p.change, p.from
 	*a, _ = Of(o.Layout)
-	if a.Separator = o.Separator; c.Format != a.Format {
+	a.Separator = o.Separator
+	if c.Format != a.Format {
 		a.KeyEncoding, a.Separator = "", ""
 	}
 	a.Convert(c.Format)
 	a.narrow(o.Picks)
 	if o.Plain {
-		*a = Array{Format: c.Format, Shape: a.Shape, Type: a.Type, Chunks: AutoChunks(a.Shape, a.Type)}
-		k.stages = stages{serializer: Serializer(a.Type), compressors: Compressors(nil, c.Format, c.NoChecksum)}
+		*a = Spec{Format: c.Format, Shape: a.Shape, Type: a.Type, Chunks: AutoChunks(a.Shape, a.Type), Registry: a.Registry}
+		p.stages = stages{serializer: Serializer(a.Type), compressors: a.catalog().compressors(nil, c.NoChecksum)}
 	}
-	if a.Shards != nil && slices.ContainsFunc(c.Codecs, func(e chain.Entry) bool { return e.Name == "sharding_indexed" }) {
+	if a.Shards != nil && slices.ContainsFunc(c.Codecs, func(e chain.Entry) bool { return a.catalog().facts(e).Has(codec.CellShape) }) {
 		a.Chunks, a.Shards = a.Shards, nil
 	}
-	redivided := c.divide(a, o.Plain, k.note) || c.Shards.None && o.Sharded()
-	k.keepGrid = o.Rectilinear() && !redivided && wholeCells(o.Layout, o.Picks, o.Grid) && slices.Equal(a.Shape, o.Shape)
+	redivided := c.divide(a, o.Plain, p.note) || c.Shards.None && o.Sharded()
+	p.keepGrid = o.Rectilinear() && !redivided && wholeCells(o.Layout, o.Picks, o.Grid) && slices.Equal(a.Shape, o.Shape)
 	switch {
 	case c.Format == 2 && a.Shards != nil:
 		return fmt.Errorf("%w: give --shards none, or --zarr-format 3", lacking("shards"))
-	case c.Format == 2 && k.keepGrid:
+	case c.Format == 2 && p.keepGrid:
 		return fmt.Errorf("%w: give --chunks", lacking("a rectilinear grid"))
-	case o.Rectilinear() && !k.keepGrid && !redivided:
-		k.note("the rectilinear grid becomes a regular one")
+	case o.Rectilinear() && !p.keepGrid && !redivided:
+		p.note("the rectilinear grid becomes a regular one")
 	}
 	return nil
 }
 
 // compareFills sets StoreAbsent, and reports whether the stored chunks are all that the copy needs.
-func (k *sketch) compareFills() (bool, error) {
-	a, o := &k.array, k.from
+func (p *planner) compareFills() (bool, error) {
+	a, o := &p.spec, p.from
 	fill := element.DefaultFill(a.Type)
 	if a.Fill != nil {
 		// The document may hold less than the value, such as the payload of a NaN.
@@ -154,58 +159,69 @@ func (k *sketch) compareFills() (bool, error) {
 		}
 	}
 	same := reflect.DeepEqual(fill, o.Fill)
-	k.StoreAbsent = o.Plain || !same || a.Fill == nil && !o.NullFill
-	if k.StoreAbsent && !o.Plain && !o.Complete {
-		k.note("absent chunks are stored, since the fill value changes, which xarray takes for the missing value in v2")
+	p.StoreAbsent = o.Plain || !same || a.Fill == nil && !o.NullFill
+	if p.StoreAbsent && !o.Plain && !o.Complete {
+		p.note("absent chunks are stored, since the fill value changes, which xarray takes for the missing value in v2")
 	}
-	return !k.StoreAbsent || same && o.Complete, nil
+	return !p.StoreAbsent || same && o.Complete, nil
 }
 
 // chooseCodecs sets the array's codecs, and reports whether they are the original's.
-func (k *sketch) chooseCodecs() bool {
-	c, s, before := &k.change, &k.stages, k.stages.list()
+func (p *planner) chooseCodecs() bool {
+	c, s, before := &p.change, &p.stages, p.stages.list()
 	if c.Compressors != nil {
-		s.compressors = Compressors(c.Compressors, c.Format, c.NoChecksum)
+		s.compressors = p.spec.catalog().compressors(c.Compressors, c.NoChecksum)
 	}
-	if k.array.Codecs = s.list(); c.Codecs != nil {
-		k.array.Codecs = c.Codecs
+	p.spec.Codecs = s.list()
+	if c.Codecs != nil {
+		p.spec.Codecs = c.Codecs
 	}
-	return c.Codecs == nil && c.Compressors == nil || s.misfit == nil && slices.EqualFunc(k.array.Codecs, before, func(x, y chain.Entry) bool {
-		return jsondoc.Equal(complete(x, k.array.Type).JSON(), y.JSON())
+	return c.Codecs == nil && c.Compressors == nil || s.misfit == nil && slices.EqualFunc(p.spec.Codecs, before, func(x, y chain.Entry) bool {
+		return jsondoc.Equal(p.spec.catalog().complete(x).JSON(), y.JSON())
+	})
+}
+
+// meetsOtherCodec reports whether v2 would know a codec by an id that may be another's:
+// one of the two factories is described, and the other has replaced one that was.
+func (p *planner) meetsOtherCodec() bool {
+	c := p.spec.catalog()
+	return c.format == 2 && slices.ContainsFunc(p.spec.Codecs, func(e chain.Entry) bool {
+		facts := c.facts(e)
+		return facts.V2.Name != "" && facts.Described != c.Described(c.NameOf(facts.V2.Name))
 	})
 }
 
 // sameChunks reports whether each chunk of the copy holds what one of the original does.
-func (k *sketch) sameChunks() bool {
-	o := k.from
-	return !o.Plain && slices.Equal(k.array.Chunks, o.ChunkShape()) && wholeCells(o.Layout, o.Picks, o.ChunkGrid()) &&
-		(k.keepGrid || o.Sharded() || !o.Rectilinear())
+func (p *planner) sameChunks() bool {
+	o := p.from
+	return !o.Plain && slices.Equal(p.spec.Chunks, o.ChunkShape()) && wholeCells(o.Layout, o.Picks, o.ChunkGrid()) &&
+		(p.keepGrid || o.Sharded() || !o.Rectilinear())
 }
 
 // sameObjects reports whether those chunks also fall into the same objects, in the same version.
-func (k *sketch) sameObjects() bool {
-	a, o := &k.array, k.from
+func (p *planner) sameObjects() bool {
+	a, o := &p.spec, p.from
 	sameShards := a.Shards == nil && !o.Sharded() || a.Shards != nil && o.Sharded() && slices.Equal(a.Shards, o.ShardShape())
-	return sameShards && k.keepGrid == o.Rectilinear() && a.Format == o.Node.Format && wholeCells(o.Layout, o.Picks, o.Grid)
+	return sameShards && p.keepGrid == o.Rectilinear() && a.Format == o.Node.Format && wholeCells(o.Layout, o.Picks, o.Grid)
 }
 
-func (k *sketch) build(a Array) (*meta.Node, error) {
+func (p *planner) build(a Spec) (*meta.Node, error) {
 	n, err := a.Node()
 	if err != nil {
 		return nil, err
 	}
-	if k.keepGrid {
-		n = n.With("chunk_grid", k.from.Node.Doc.Get("chunk_grid"))
+	if p.keepGrid {
+		n = n.With("chunk_grid", p.from.Node.Doc.Get("chunk_grid"))
 	}
-	o := k.from.Node
+	o := p.from.Node
 	if n.Format != 2 || o.Format != 2 {
 		return n, nil
 	}
-	if len(k.from.Shape) == 0 {
+	if len(p.from.Shape) == 0 {
 		n.Attrs = o.Attrs // which need not be xarray's
 	}
 	switch {
-	case a.Type.Kind() == dtype.KindStruct && k.change.Codecs == nil:
+	case a.Type.Kind() == dtype.KindStruct && p.change.Codecs == nil:
 		// Only the dtype holds the byte order of each field, which the fill value has too.
 		n = n.With("dtype", o.Doc.Get("dtype"))
 		if _, order, _ := element.ParseV2(o.Doc.Get("dtype")); a.Fill != nil {
@@ -214,29 +230,30 @@ func (k *sketch) build(a Array) (*meta.Node, error) {
 			fill, err := element.FormatFill(a.Type, stored, 2)
 			return n.With("fill_value", fill), err
 		}
-	case slices.ContainsFunc(a.Codecs, is("json2")):
-		n = k.withJSONFill(n)
+	case slices.ContainsFunc(a.Codecs, func(e chain.Entry) bool { return e.ID() == vlen.JSONID }):
+		n = p.withJSONFill(n)
 	}
 	return n, nil
 }
 
 // withJSONFill gives a v2 copy the very fill value of a json2 original, where 0 is not "".
-func (k *sketch) withJSONFill(n *meta.Node) *meta.Node {
-	if fill := k.from.Node.Doc.Get("fill_value"); fill != nil && k.from.HoldsJSON() {
+func (p *planner) withJSONFill(n *meta.Node) *meta.Node {
+	if fill := p.from.Node.Doc.Get("fill_value"); fill != nil && p.from.HoldsJSON() {
 		return n.With("fill_value", fill)
 	}
 	return n
 }
 
 // verbatim returns documents with the original's whole chain, whatever stands around its shards.
-func (k *sketch) verbatim() (*meta.Node, error) {
-	a, o := k.array, k.from
+func (p *planner) verbatim() (*meta.Node, error) {
+	a, o := p.spec, p.from
 	if a.Format == 2 {
-		n := k.withJSONFill(Conservative(o.Node)).With("zarr_format", jsondoc.Of(2)).With("shape", jsondoc.Of(ints(a.Shape)))
+		n := p.withJSONFill(Conservative(o.Registry(), o.Node)).With("zarr_format", jsondoc.Of(2)).With("shape", jsondoc.Of(ints(a.Shape)))
 		return n.With("dimension_separator", jsondoc.Of(o.Separator)), nil
 	}
-	a.Chunks, a.Shards, a.Codecs = o.ShardShape(), nil, entriesOf(fullChain(o.Layout))
-	return k.build(a)
+	a.Chunks, a.Shards = o.ShardShape(), nil
+	a.Codecs = entriesOf(o.Registry(), fullChain(o.Layout))
+	return p.build(a)
 }
 
 // Check fails for a change that suits no array.

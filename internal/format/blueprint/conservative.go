@@ -4,14 +4,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zarr/zarr/codec"
+	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/element"
+	"github.com/zarr/zarr/internal/format/chain"
 	"github.com/zarr/zarr/internal/format/meta"
 )
 
 // Conservative respells a document that a user has given in the forms that every reader
 // takes. It changes no meaning, and keeps all that it does not know.
-func Conservative(n *meta.Node) *meta.Node {
+func Conservative(r chain.Registry, n *meta.Node) *meta.Node {
 	doc := n.Doc
 	if fill := doc.Get("fill_value"); fill != nil {
 		doc = doc.With("fill_value", fill.Strict())
@@ -44,7 +47,7 @@ func Conservative(n *meta.Node) *meta.Node {
 	}
 	for _, name := range []string{"chunk_grid", "chunk_key_encoding", "codecs", "storage_transformers"} {
 		if v := doc.Get(name); v != nil {
-			doc = doc.With(name, longhand(v))
+			doc = doc.With(name, longhand(r, v))
 		}
 	}
 	return &meta.Node{Format: 3, Array: n.Array, Doc: doc}
@@ -61,10 +64,10 @@ func withLists(o jsondoc.Object, names ...string) jsondoc.Object {
 }
 
 // longhand writes an extension, or each of a list, as an object without must_understand.
-func longhand(v jsondoc.Value) jsondoc.Value {
+func longhand(r chain.Registry, v jsondoc.Value) jsondoc.Value {
 	if items := v.List(); items != nil {
 		for i := range items {
-			items[i] = longhand(items[i])
+			items[i] = longhand(r, items[i])
 		}
 		return jsondoc.ListOf(items...)
 	}
@@ -74,24 +77,23 @@ func longhand(v jsondoc.Value) jsondoc.Value {
 	} else if members == nil {
 		return v
 	}
+	e, err := chain.ParseEntry(members.Value(), "")
+	if err != nil {
+		return v // binding refuses it
+	}
 	config := members.Get("configuration").Object()
-	switch name, _ := members.Get("name").Text(); name {
-	case "regular":
+	if e.Name == "regular" {
 		config = withLists(config, "chunk_shape")
-	case "sharding_indexed", "conditional":
-		config = withLists(config, "chunk_shape")
-		for _, nested := range []string{"codecs", "index_codecs"} {
-			if list := config.Get(nested); list.IsList() {
-				config = config.With(nested, longhand(list))
-			}
-		}
-	case "bytes":
-		if config.Get("endian") == nil && (config != nil || members.Get("configuration").IsNull()) {
-			config = config.With("endian", jsondoc.Of("little"))
-		}
-	default:
-		if strings.HasPrefix(name, "numcodecs.") && members.Get("configuration").IsNull() {
-			members = members.With("configuration", jsondoc.Value("{}")) // zarr-python insists on it
+	} else if config == nil && strings.HasPrefix(e.Name, chain.Numcodecs) {
+		config = jsondoc.Object{} // zarr-python insists on one
+	}
+	for _, s := range r.Facts(e, dtype.Type{}, 3).Settings {
+		if _, isList := e.Inner(s); isList {
+			config = config.With(s.Name, longhand(r, e.Get(s.Name)))
+		} else if s.Kind == codec.CellShape {
+			config = withLists(config, s.Name)
+		} else if e.Get(s.Name) == nil && s.Initial != nil && s.Default != nil {
+			config = config.With(s.Name, jsondoc.Of(s.Default)) // other readers insist on it
 		}
 	}
 	if config != nil {

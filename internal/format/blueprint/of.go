@@ -6,9 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/codecs/basic"
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/format/chain"
 	"github.com/zarr/zarr/internal/format/layout"
@@ -34,11 +36,11 @@ func (s stages) list() []chain.Entry {
 // Of describes a readable array, with a regular grid and no storage transformers. If v3
 // codecs that other readers have cannot decode its chunks, the error says why, and the
 // description is still that of its values.
-func Of(l *layout.Layout) (Array, error) {
+func Of(l *layout.Layout) (Spec, error) {
 	s := stagesOf(l)
-	a := Array{
+	a := Spec{
 		Format: l.Node.Format, Shape: l.Shape, Type: l.Type, Chunks: l.ChunkShape(), Codecs: s.list(),
-		Separator: l.Keys.Separator, Dimensions: l.DimensionNames, Attributes: l.Node.Attributes(),
+		Separator: l.Keys.Separator, Dimensions: l.DimensionNames, Attributes: l.Node.Attributes(), Registry: l.Registry(),
 	}
 	if !l.NullFill {
 		a.Fill = &l.Fill
@@ -46,7 +48,7 @@ func Of(l *layout.Layout) (Array, error) {
 	if l.Sharded() {
 		a.Shards = l.ShardShape()
 	}
-	if !strings.HasPrefix(l.Keys.Key(nil), "c") {
+	if l.Keys.AsInV2() {
 		a.KeyEncoding = "v2"
 	}
 	return a, s.misfit
@@ -65,9 +67,10 @@ func stagesOf(l *layout.Layout) (s stages) {
 		return v2Stages(l)
 	}
 	for c := fullChain(l); ; c = c.Cells.Chain {
-		entries := entriesOf(c)
+		entries := entriesOf(l.Registry(), c)
 		s.filters = append(s.filters, entries[:c.Core]...)
-		s.serializer, s.compressors = entries[c.Core], slices.Concat(entries[c.Core+1:], s.compressors)
+		s.serializer = entries[c.Core]
+		s.compressors = slices.Concat(entries[c.Core+1:], s.compressors)
 		if c.Cells == nil {
 			return s
 		} else if !c.Divided() || c.Wrapped() {
@@ -77,184 +80,103 @@ func stagesOf(l *layout.Layout) (s stages) {
 }
 
 // entriesOf returns a bound chain in the spellings that every reader takes.
-func entriesOf(c *chain.Chain) []chain.Entry {
-	entries := make([]chain.Entry, len(c.Steps))
-	for i, step := range c.Steps {
-		e, _ := chain.ParseEntry(step.Description, "")
-		switch config := e.Config.Object(); e.Name {
-		case "endian":
-			e.Name = "bytes"
-		case "transpose":
-			e = entry(e.Name, "order", append([]int{}, step.Order...))
-		case "sharding_indexed":
-			config = config.With("codecs", list(entriesOf(c.Cells.Chain)...))
-			e.Config = config.With("index_codecs", longhand(config.Get("index_codecs"))).Value()
+func entriesOf(r chain.Registry, bound *chain.Chain) []chain.Entry {
+	entries := make([]chain.Entry, len(bound.Steps))
+	for i, step := range bound.Steps {
+		c, e := catalog{r, step.In.Type, 3}, step.Entry
+		for _, s := range c.facts(e).Settings {
+			switch {
+			case s.Kind == codec.Axes:
+				e = e.With(s.Name, append([]int{}, step.Order...))
+			case s.Kind == codec.Codecs && i == bound.Core && bound.Cells != nil:
+				e = e.With(s.Name, chain.List(entriesOf(r, bound.Cells.Chain)...))
+			case s.Kind == codec.IndexCodecs:
+				e = e.With(s.Name, longhand(r, e.Get(s.Name)))
+			}
 		}
-		entries[i] = tidy(e, step.In.Type)
+		entries[i] = c.standard(e)
 	}
 	return entries
 }
 
-// tidy gives a codec that receives elements of t the settings that other readers expect.
-func tidy(e chain.Entry, t dtype.Type) chain.Entry {
-	known := map[string][]string{
-		"zstd": {"level", "checksum"}, "gzip": {"level"}, "blosc": {"cname", "clevel", "shuffle", "typesize", "blocksize"},
-		"numcodecs.zlib": {"level"}, "numcodecs.bz2": {"level"}, "numcodecs.lz4": {"acceleration"}, "numcodecs.shuffle": {"elementsize"},
-	}[e.Name]
-	if known == nil {
-		return complete(e, t)
-	}
-	var config jsondoc.Object
-	for _, m := range e.Config.Object() {
-		n, isNumber := m.Value.Int()
-		if m.Name == "element_size" {
-			m.Name = "elementsize"
-		}
-		switch {
-		case m.Name == "shuffle" && isNumber && n >= -1 && n <= 2:
-			if n == -1 && t.Size() <= 1 {
-				n = 2
-			}
-			m.Value = jsondoc.Of([]string{"shuffle", "noshuffle", "shuffle", "bitshuffle"}[n+1])
-		case isNumber:
-			m.Value = jsondoc.Of(n)
-		}
-		unset := m.Value.IsNull() || isNumber && (n == 0 && m.Name == "typesize" || n < 0 && e.Name == "gzip")
-		if slices.Contains(known, m.Name) && !unset {
-			config = config.With(m.Name, m.Value)
-		}
-	}
-	if e.Name == "zstd" && config.Get("checksum") == nil {
-		config = config.With("checksum", jsondoc.Of(false)) // nothing says that the frames have one
-	}
-	e.Config = config.Value()
-	return complete(e, t)
-}
-
-// filterTypes returns the settings in which a filter of numcodecs names the types of its
-// input and output. It reports false for a codec that is no filter on values.
-func filterTypes(id string) (in, out string, ok bool) {
-	switch id {
-	case "delta", "fixedscaleoffset", "quantize", "categorize":
-		return "dtype", "astype", true
-	case "astype":
-		return "decode_dtype", "encode_dtype", true
-	}
-	return "", "", id == "bitround" || id == "packbits"
-}
-
 // v2Stages moves the filters, which v2 applies to bytes, before the serializer.
 func v2Stages(l *layout.Layout) (s stages) {
-	rest := l.V2Codecs
-	if rest[0].Name == "transpose" {
-		s.filters, rest = []chain.Entry{{Name: "transpose", Config: rest[0].Config}}, rest[1:]
-	}
+	c := catalog{l.Registry(), l.Type, 2} // its type follows the filters
 	misfit := func(e chain.Entry) {
 		s.misfit = fault.Refusal(fmt.Sprintf("Zarr v3 has no equivalent of %q at %s", e.Name, e.Pointer))
 	}
+	inV3 := func(e chain.Entry) chain.Entry {
+		return c.standard(chain.Entry{Name: c.NameOf(e.Name), Config: e.Config})
+	}
+	rest := l.V2Codecs
+	if rest[0].Name == basic.TransposeName {
+		s.filters = []chain.Entry{{Name: basic.TransposeName, Config: rest[0].Config}}
+		rest = rest[1:]
+	}
 	first, rest := rest[0], rest[1:]
-	t, big := l.Type, false
-	if first.Name == "bytes" {
+	switch facts := c.Facts(first, c.t, 3); {
+	case first.Name == basic.BytesName:
 		_, order, _ := element.ParseV2(l.Node.Doc.Get("dtype"))
-		var uniform bool
-		if big, uniform = order.Uniform(t); !uniform {
+		big, uniform := order.Uniform(c.t)
+		if !uniform {
 			s.misfit = fault.Refusal("Zarr v3 cannot express a struct whose fields differ in byte order")
 		}
 		for ; len(rest) > 0; rest = rest[1:] {
-			filter, ok := v2Filter(rest[0], &t, &big)
+			output := c.facts(rest[0]).Output
+			filter, ok := c.v2Filter(rest[0], &big)
 			if !ok {
 				break
 			}
 			s.filters = append(s.filters, filter)
+			c.t = output
 		}
-	}
-	switch s.serializer = complete(Serializer(t), t); {
-	case big && t.Size() > 1:
-		s.serializer = entry("bytes", "endian", "big")
-	case t.Kind() == dtype.KindList:
-		s.serializer.Config = first.Config
-	case first.Name == "json2":
-		s.serializer = chain.Entry{Name: "numcodecs.json2", Config: first.Config}
-		misfit(first)
-	case first.Name != s.serializer.Name:
+		s.serializer = Serializer(c.t)
+		if big && c.t.Size() > 1 {
+			s.serializer = s.serializer.With("endian", "big")
+		}
+	case facts.Filter:
+		s.serializer = Serializer(c.t)
 		s.omitted = append(s.omitted, first.Name)
 		misfit(first)
+	default:
+		s.serializer = inV3(first)
+		if facts.Foreign {
+			misfit(first)
+		}
 	}
 	for _, e := range rest {
-		if _, _, onValues := filterTypes(e.Name); onValues || serializes(e) {
+		if facts := c.facts(e); facts.Filter || facts.Objects != (dtype.Type{}) {
 			s.omitted = append(s.omitted, e.Name)
 			misfit(e)
-			continue
+		} else {
+			s.compressors = append(s.compressors, inV3(e))
 		}
-		name := e.Name
-		if e.Factory != nil && !slices.Contains([]string{"zstd", "gzip", "blosc"}, name) {
-			name = "numcodecs." + name
-		}
-		s.compressors = append(s.compressors, tidy(chain.Entry{Name: name, Config: e.Config}, t))
 	}
 	return s
 }
 
-// v2Filter translates a filter that takes elements of type t in the given byte order,
-// and sets both to those of its output. Values have no byte order in v3.
-func v2Filter(e chain.Entry, t *dtype.Type, big *bool) (chain.Entry, bool) {
-	in, out, ok := filterTypes(e.Name)
-	config := e.Config.Object()
-	switch {
-	case !ok || e.Name == "categorize" || e.Name == "packbits" && *t != dtype.Bool:
-		return e, false
-	case e.Name == "packbits":
-		*t = dtype.Uint8
-	case in != "":
-		from, _ := config.Get(in).Text()
-		to, named := config.Get(out).Text()
+// v2Filter translates a filter, if it takes the values as they are: big-endian or not. It
+// sets big for the filter's output. Values have no byte order in v3.
+func (c catalog) v2Filter(e chain.Entry, big *bool) (chain.Entry, bool) {
+	facts := c.facts(e)
+	filter := chain.Entry{Name: c.NameOf(e.Name), Config: e.Config}
+	if !facts.Filter || facts.Output == (dtype.Type{}) {
+		return filter, false
+	}
+	for _, kind := range []codec.Kind{codec.InputType, codec.OutputType} {
+		s, ok := facts.Find(kind)
+		if !ok {
+			continue
+		}
+		name, named := e.Get(s.Name).Text()
 		if !named {
-			to = from
+			name, _ = jsondoc.Of(s.Default).Text()
 		}
-		input, _ := dtype.Parse(from)
-		output, err := dtype.Parse(to)
-		if err != nil || input != *t || t.Size() > 1 && strings.HasPrefix(from, ">") != *big {
-			return e, false
+		if kind == codec.InputType && c.t.Size() > 1 && strings.HasPrefix(name, ">") != *big {
+			return filter, false
 		}
-		*t, *big = output, strings.HasPrefix(to, ">")
-		config = config.With(in, jsondoc.Of(strings.Replace(from, ">", "<", 1))).With(out, jsondoc.Of(strings.Replace(to, ">", "<", 1)))
+		*big = strings.HasPrefix(name, ">")
+		filter = filter.With(s.Name, strings.Replace(name, ">", "<", 1))
 	}
-	return chain.Entry{Name: "numcodecs." + e.Name, Config: config.Value()}, true
-}
-
-// rounds reports whether a filter only rounds, so that a reader does nothing to undo it.
-func rounds(e chain.Entry) bool {
-	return e.Name == "bitround" || e.Name == "numcodecs.bitround" || e.Name == "numcodecs.quantize" && keepsType(e)
-}
-
-func keepsType(e chain.Entry) bool {
-	config := e.Config.Object()
-	return config.Get("astype").IsNull() || jsondoc.Equal(config.Get("astype"), config.Get("dtype"))
-}
-
-// lossless returns stages that give back any values of t in chunks of any shape, and the
-// names of the codecs that it left out for that. It keeps the filters that round.
-func (s stages) lossless(t dtype.Type) (_ stages, dropped []string) {
-	at := slices.IndexFunc(s.filters, func(e chain.Entry) bool {
-		integers := t.Kind() == dtype.KindInt || t.Kind() == dtype.KindUint
-		exact := e.Name == "transpose" || e.Name == "numcodecs.packbits" || e.Name == "numcodecs.delta" && integers && keepsType(e)
-		return !exact && !rounds(e)
-	})
-	if config := s.serializer.Config.Object(); !config.Get("first_bit").IsNull() || !config.Get("last_bit").IsNull() {
-		dropped = append(dropped, s.serializer.Name)
-		s.serializer = Serializer(t)
-	}
-	if at < 0 {
-		return s, dropped
-	}
-	// What follows was set up for another type.
-	for _, e := range s.filters[at:] {
-		dropped = append(dropped, e.Name)
-	}
-	s.filters, s.serializer, s.compressors = s.filters[:at:at], Serializer(t), slices.Clone(s.compressors)
-	for i, e := range s.compressors {
-		e.Config = e.Config.Object().Without("typesize").Without("elementsize").Value()
-		s.compressors[i] = complete(e, t)
-	}
-	return s, dropped
+	return filter, true
 }

@@ -2,108 +2,123 @@ package blueprint
 
 import (
 	"slices"
-	"strings"
 
+	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/codecs/basic"
 	"github.com/zarr/zarr/internal/format/chain"
+	"github.com/zarr/zarr/internal/format/layout"
 	"github.com/zarr/zarr/internal/nd"
 )
 
-// This file turns an inherited chain into one that zarr-python decodes. It applies only where
-// chunks are encoded anew, since it changes their bytes.
+// This file turns an inherited chain into one that gives back every value, and that
+// zarr-python decodes. It applies only where chunks are encoded anew, since it changes their bytes.
 
-// portableFilters returns lossless stages whose filters and serializer zarr-python has for
-// an array of t, and the names of the filters that it left out for that.
-func (s stages) portableFilters(t dtype.Type, format int) (_ stages, dropped []string) {
-	var transposes, others []chain.Entry
-	for _, e := range s.filters {
-		switch id(e) {
-		case "transpose":
-			transposes = append(transposes, e) // numcodecs' filters return flat chunks, so these go first
-		case "bitround":
-			if !roundsInNumcodecs(e, t) {
-				dropped = append(dropped, e.Name)
-				continue
-			}
-			e.Name = "numcodecs.bitround"
-			fallthrough
-		default:
-			others = append(others, withKnownSettings(e))
+// lossless returns stages whose filters and serializer give back any values in chunks of any
+// shape, and the names of the codecs that it left out for that. It keeps the filters that round.
+func (c catalog) lossless(s stages) (_ stages, dropped []string) {
+	if c.facts(s.serializer).ChangesValues() {
+		dropped = append(dropped, s.serializer.Name)
+		s.serializer = Serializer(c.t)
+	}
+	at := slices.IndexFunc(s.filters, func(e chain.Entry) bool { return c.facts(e).Effect != codec.Lossless && !c.rounds(e) })
+	if at < 0 {
+		return s, dropped
+	}
+	// What follows was set up for another type.
+	for _, e := range s.filters[at:] {
+		dropped = append(dropped, e.Name)
+	}
+	s.filters = s.filters[:at:at]
+	s.serializer = Serializer(c.t)
+	s.compressors = slices.Clone(s.compressors)
+	for i, e := range s.compressors {
+		if size, ok := c.facts(e).Find(codec.ElementSize); ok {
+			s.compressors[i] = c.complete(e.With(size.Name, nil))
 		}
 	}
-	switch name := id(s.serializer); {
-	case name == "packbits" && t == dtype.Bool:
-		others, s.serializer = append(others, entry("numcodecs.packbits")), Serializer(t)
-	case name == "packbits" && t.Bits() < 8 && format == 3: // zarr-python lacks the type anyway
-	case name == "packbits", name == "vlen-utf8", name == "vlen-bytes", name == "json2" && format == 3:
-		s.serializer = Serializer(t)
-	case name == "bytes" && format == 2 && (!inNumPy(t) || slices.ContainsFunc(others, is("bitround"))):
-		s.serializer = Serializer(t) // a struct's order is in its dtype, and numcodecs rounds only little-endian floats
+	return s, dropped
+}
+
+// portable returns a codec as other readers have it, and reports whether they do.
+func (c catalog) portable(e chain.Entry) (chain.Entry, bool) {
+	e = c.respell(e, c.facts(e).Portable)
+	facts := c.facts(e)
+	expressible := c.format == 3 || facts.V2.Name != "" || e.Name == basic.BytesName
+	return e, expressible && !facts.Foreign
+}
+
+// portableFilters returns stages whose filters and serializer zarr-python has, and the names
+// of the filters that it left out for that.
+func (c catalog) portableFilters(s stages) (_ stages, dropped []string) {
+	var transposes, others []chain.Entry
+	for _, e := range s.filters {
+		if c.transposes(e) {
+			transposes = append(transposes, e) // numcodecs' filters return flat chunks, so these go first
+		} else if filter, ok := c.portable(e); ok {
+			others = append(others, c.withKnownSettings(filter))
+		} else {
+			dropped = append(dropped, e.Name)
+		}
+	}
+	serializer, ok := c.portable(s.serializer)
+	serializer = c.withKnownSettings(serializer)
+	needsLittleEndian := func(e chain.Entry) bool { return layout.NeedsLittleEndian(c.facts(e)) }
+	switch {
+	case !ok:
+		s.serializer = Serializer(c.t)
+	case c.facts(serializer).Output != dtype.Type{}: // its portable form is a filter
+		others = append(others, serializer)
+		s.serializer = Serializer(c.t)
+	case serializer.Name == basic.BytesName && c.format == 2 && (!inNumPy(c.t) || slices.ContainsFunc(others, needsLittleEndian)):
+		s.serializer = Serializer(c.t) // a struct's order is in its dtype
+	default:
+		s.serializer = serializer
 	}
 	s.filters = append(transposes, others...)
 	return s, dropped
 }
 
-func roundsInNumcodecs(e chain.Entry, t dtype.Type) bool {
-	mantissa := map[dtype.Type]int64{dtype.Float16: 10, dtype.Float32: 23, dtype.Float64: 52}[t]
-	keep, _ := e.Config.Object().Get("keepbits").Int()
-	return mantissa > 0 && keep <= mantissa
-}
-
-// portableCompressors returns bytes codecs that zarr-python decodes. They receive elements of
-// t, and a number of bytes that is a multiple of unit.
-func portableCompressors(compressors []chain.Entry, t dtype.Type, unit int64) []chain.Entry {
-	out := []chain.Entry{}
-	misplacedShuffle := false
-	for _, e := range unconditional(compressors) {
-		if name := id(e); name == "zstd" || name == "gzip" || name == "blosc" {
-			e.Name = name
-		}
-		e = withKnownSettings(tidy(complete(e, t), t))
-		config := e.Config.Object()
-		size, _ := config.Get("elementsize").Int()
-		switch cname, _ := config.Get("cname").Text(); {
-		case e.Name == "numcodecs.shuffle" && size > 1 && unit%size != 0:
-			misplacedShuffle = true // numcodecs refuses a tail
+// portableCompressors returns bytes codecs that zarr-python decodes, and the names of those
+// that it left out. They receive a number of bytes that is a multiple of unit.
+func (c catalog) portableCompressors(compressors []chain.Entry, unit int64) (out []chain.Entry, dropped []string) {
+	out = []chain.Entry{}
+	var moved *chain.Entry // a shuffle, since numcodecs refuses one that would leave a tail
+	for _, given := range compressors {
+		e, ok := c.portable(given)
+		if !ok {
+			dropped = append(dropped, given.Name)
 			continue
-		case e.Name == "numcodecs.shuffle":
-		case isChecksum(e):
-			if unit = nd.GCD(unit, checksumSize); e.Name == "crc32c" {
-				config = config.Without("location") // zarr-python ignores it
-			}
-		case e.Name == "blosc" && cname == "snappy":
-			config, unit = config.With("cname", jsondoc.Of("lz4")), 1
-		default:
-			unit = 1
 		}
-		e.Config = config.Value()
+		e = c.withKnownSettings(catalog{c.Registry, c.t, 3}.standard(c.complete(e)))
+		facts := c.facts(e)
+		setting, sized := facts.Find(codec.ElementSize)
+		size, _ := e.Get(setting.Name).Int()
+		switch shuffles := sized && !setting.EncodeOnly; {
+		case shuffles && size > 1 && unit%size != 0:
+			moved = new(e.With(setting.Name, c.t.Size()))
+			continue
+		case !shuffles:
+			unit = nd.GCD(unit, int64(max(facts.ChecksumSize, 1)))
+		}
 		out = append(out, e)
 	}
-	if misplacedShuffle && t.Size() > 1 && !slices.ContainsFunc(out, is("shuffle")) {
-		out = slices.Insert(out, 0, entry("numcodecs.shuffle", "elementsize", t.Size()))
+	if moved != nil && c.t.Size() > 1 && !slices.ContainsFunc(out, func(e chain.Entry) bool { return e.Name == moved.Name }) {
+		out = slices.Insert(out, 0, *moved)
 	}
-	return out
+	return out, dropped
 }
 
-// unconditional puts the codecs of each conditional codec in its place.
-func unconditional(compressors []chain.Entry) (out []chain.Entry) {
+// unwrapped puts the codecs that a foreign one lists in its place.
+func (c catalog) unwrapped(compressors []chain.Entry) (out []chain.Entry) {
 	for _, e := range compressors {
-		if inner, err := chain.ParseList(e.Config.Object().Get("codecs"), ""); e.Name == "conditional" && err == nil {
-			out = append(out, unconditional(inner)...)
+		facts := c.facts(e)
+		list, _ := facts.Find(codec.Codecs)
+		if inner, ok := e.Inner(list); ok && facts.Foreign {
+			out = append(out, c.unwrapped(inner)...)
 		} else {
 			out = append(out, e)
 		}
 	}
 	return out
-}
-
-// withKnownSettings leaves out the settings that we ignore, since numcodecs refuses them.
-func withKnownSettings(e chain.Entry) chain.Entry {
-	if known, builtIn := settingsOf(id(e)); builtIn {
-		e.Config = slices.DeleteFunc(e.Config.Object(), func(m jsondoc.Member) bool {
-			return !slices.Contains(strings.Fields(known), m.Name)
-		}).Value()
-	}
-	return e
 }

@@ -32,7 +32,7 @@ func (s Shape) Check() error {
 
 // over returns base with the lengths that concern the array, and reports whether there
 // are any. A whole axis is rounded up to a multiple of unit.
-func (s Shape) over(a *Array, base, unit []int64) (shape []int64, applies bool) {
+func (s Shape) over(a *Spec, base, unit []int64) (shape []int64, applies bool) {
 	shape = ints(base)
 	for axis := range shape {
 		at := -1
@@ -44,7 +44,9 @@ func (s Shape) over(a *Array, base, unit []int64) (shape []int64, applies bool) 
 		if at < 0 {
 			continue
 		}
-		if shape[axis], applies = s.Lengths[at], true; shape[axis] == -1 {
+		applies = true
+		shape[axis] = s.Lengths[at]
+		if shape[axis] == -1 {
 			shape[axis] = ((max(a.Shape[axis], 1)-1)/unit[axis] + 1) * unit[axis]
 		}
 	}
@@ -52,7 +54,7 @@ func (s Shape) over(a *Array, base, unit []int64) (shape []int64, applies bool) 
 }
 
 // narrow makes a the array of the picked elements.
-func (a *Array) narrow(picks index.Picks) {
+func (a *Spec) narrow(picks index.Picks) {
 	a.Shape = picks.Shape()
 	a.Chunks, a.Shards, a.Dimensions = kept(a.Chunks, picks), kept(a.Shards, picks), kept(a.Dimensions, picks)
 	if len(a.Shape) == 0 && len(picks) > 0 {
@@ -76,7 +78,7 @@ func kept[T any](items []T, picks index.Picks) []T {
 
 // divide sets the chunks and shards of a, and reports whether either was asked for.
 // If loose is set, the chunks that a has are only a suggestion.
-func (c *Change) divide(a *Array, loose bool, note func(string, ...any)) (asked bool) {
+func (c *Change) divide(a *Spec, loose bool, note func(string, ...any)) (asked bool) {
 	if len(a.Shape) == 0 {
 		if c.Shards.None || c.Format == 2 {
 			a.Shards = nil
@@ -85,10 +87,11 @@ func (c *Change) divide(a *Array, loose bool, note func(string, ...any)) (asked 
 	}
 	ones := slices.Repeat([]int64{1}, len(a.Shape))
 	if c.Chunks.Auto {
-		a.Chunks, loose = AutoChunks(a.Shape, a.Type), true
+		a.Chunks = AutoChunks(a.Shape, a.Type)
 	}
 	chunks, chunksGiven := c.Chunks.over(a, a.Chunks, ones)
-	a.Chunks, loose = chunks, loose && !chunksGiven
+	a.Chunks = chunks
+	loose = (loose || c.Chunks.Auto) && !chunksGiven
 
 	// An axis that is not named keeps the length of its shards if that still suits.
 	base, suits := ints(a.Chunks), true

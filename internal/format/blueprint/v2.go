@@ -6,9 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/codecs/basic"
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/format/chain"
 	"github.com/zarr/zarr/internal/format/layout"
@@ -17,7 +19,7 @@ import (
 
 func lacking(what string) error { return fault.Refusal("Zarr v2 cannot express " + what) }
 
-func (a *Array) v2() (*meta.Node, error) {
+func (a *Spec) v2() (*meta.Node, error) {
 	switch {
 	case a.Shards != nil:
 		return nil, lacking("shards")
@@ -38,40 +40,25 @@ func (a *Array) v2() (*meta.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	var filters []jsondoc.Value
-	var compressor jsondoc.Value
 	big := slices.ContainsFunc(codecs, func(e chain.Entry) bool {
-		endian, _ := e.Config.Object().Get("endian").Text()
-		return e.Name == "bytes" && endian == "big"
+		endian, _ := e.Get("endian").Text()
+		return e.Name == basic.BytesName && endian == "big"
 	})
 	if big && !inNumPy(a.Type) && !element.BigEndian(a.Type).IsLittle() {
 		return nil, lacking(fmt.Sprintf("big-endian bytes of %s", a.Type))
 	} else if big {
 		dataType = bigEndian(dataType)
 	}
-	for i, e := range codecs {
-		if e.Name == "bytes" {
-			continue
-		}
-		if big {
-			e = bigEndianFilter(e)
-		}
-		filter, err := v2Codec(e)
-		if err != nil {
-			return nil, err
-		}
-		if filters = append(filters, filter); i == len(codecs)-1 && !serializes(e) {
-			filters, compressor = filters[:len(filters)-1], filter
-		}
-	}
-	if len(filters) == 0 {
-		filters = nil // netCDF cannot read an empty list
+	filters, compressor, err := a.catalog().v2Codecs(codecs, big)
+	if err != nil {
+		return nil, err
 	}
 	doc := object("zarr_format", 2, "shape", ints(a.Shape), "chunks", ints(a.Chunks), "dtype", dataType, "fill_value", fill,
-		"order", order, "filters", filters, "compressor", jsondoc.Value(cmp.Or(string(compressor), "null")), "dimension_separator", a.separator("."))
+		"order", order, "filters", filters, "compressor", compressor, "dimension_separator", cmp.Or(a.Separator, "."))
 
 	attrs := a.Attributes
-	if named := slices.ContainsFunc(a.Dimensions, func(name string) bool { return name != "" }); named && slices.Contains(a.Dimensions, "") {
+	named := slices.ContainsFunc(a.Dimensions, func(name string) bool { return name != "" })
+	if named && slices.Contains(a.Dimensions, "") {
 		return nil, lacking("names for only some of the dimensions")
 	} else if named || len(a.Shape) == 0 {
 		// xarray needs the attribute even where there is no dimension to name.
@@ -94,32 +81,18 @@ func inNumPy(t dtype.Type) bool {
 	return ok
 }
 
-// bigEndianFilter makes a filter take and give big-endian values, since in v2 it works on the bytes.
-func bigEndianFilter(e chain.Entry) chain.Entry {
-	in, out, _ := filterTypes(id(e))
-	config := e.Config.Object()
-	for _, m := range config {
-		if in != "" && (m.Name == in || m.Name == out) {
-			config = config.With(m.Name, bigEndian(m.Value))
-		}
-	}
-	e.Config = config.Value()
-	return e
-}
-
-func serializes(e chain.Entry) bool { return strings.HasPrefix(id(e), "vlen-") || id(e) == "json2" }
-
 // v2Order turns the transposes at the start of the chain into an order, and returns the rest.
-func (a *Array) v2Order() (order string, rest []chain.Entry, err error) {
+func (a *Spec) v2Order() (order string, rest []chain.Entry, err error) {
 	fortran := false
-	for rest = a.Codecs; len(rest) > 0 && rest[0].Name == "transpose"; rest = rest[1:] {
-		v := rest[0].Config.Object().Get("order")
+	for rest = a.Codecs; len(rest) > 0 && rest[0].Name == basic.TransposeName; rest = rest[1:] {
+		v := rest[0].Get("order")
 		axes, _ := v.Ints()
 		text, _ := v.Text()
 		if text == "C" || text == "" && slices.IsSorted(axes) {
 			continue
 		}
-		if slices.Reverse(axes); !slices.IsSorted(axes) {
+		slices.Reverse(axes)
+		if !slices.IsSorted(axes) {
 			return "", nil, lacking(fmt.Sprintf("the transpose %s", v.Compact()))
 		}
 		fortran = !fortran
@@ -130,20 +103,29 @@ func (a *Array) v2Order() (order string, rest []chain.Entry, err error) {
 	return "C", rest, nil
 }
 
-// v2Codec returns a codec as numcodecs configures it.
-func v2Codec(e chain.Entry) (jsondoc.Value, error) {
-	config := e.Config.Object()
-	switch e.Name {
-	case "transpose", "sharding_indexed", "packbits", "reshape", "scale_offset", "cast_value", "conditional":
-		return nil, lacking(fmt.Sprintf("the codec %q", e.Name))
-	case "zstd", "numcodecs.zstd":
-		config = config.Without("checksum") // tensorstore refuses the key; the frames have one anyway
-	case "blosc":
-		name, _ := config.Get("shuffle").Text()
-		if number := slices.Index([]string{"noshuffle", "shuffle", "bitshuffle"}, name); number >= 0 {
-			config = config.With("shuffle", jsondoc.Of(number))
+// v2Codecs returns codecs as numcodecs configures them. No filters are nil, since netCDF
+// cannot read an empty list.
+func (c catalog) v2Codecs(codecs []chain.Entry, big bool) (filters []jsondoc.Value, compressor jsondoc.Value, err error) {
+	for i, e := range codecs {
+		facts := c.facts(e)
+		if e.Name == basic.BytesName {
+			continue
+		} else if facts.V2.Name == "" {
+			return nil, nil, lacking(fmt.Sprintf("the codec %q", e.Name))
 		}
-		config = config.Without("typesize")
+		// A filter works on the bytes, so it has to take and give big-endian values.
+		for _, s := range facts.Settings {
+			if v := e.Get(s.Name); big && v != nil && (s.Kind == codec.InputType || s.Kind == codec.OutputType) {
+				e = e.With(s.Name, bigEndian(v))
+			}
+		}
+		e = e.As(facts.V2)
+		v := append(object("id", e.Name), e.Config.Object().Without("id")...).Value()
+		if serializes := !facts.Filter && facts.Objects != (dtype.Type{}); i < len(codecs)-1 || serializes {
+			filters = append(filters, v)
+		} else {
+			compressor = v
+		}
 	}
-	return append(object("id", id(e)), config.Without("id")...).Value(), nil
+	return filters, compressor, nil
 }

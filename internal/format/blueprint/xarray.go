@@ -19,9 +19,10 @@ const MissingValue = "_FillValue"
 // Convert changes the version of an array from [Of], so that xarray sees the same
 // dimensions and missing values. That can change the fill value, but only towards v2.
 // An array without dimension names is none of xarray's, and keeps its attributes.
-func (a *Array) Convert(format int) {
+func (a *Spec) Convert(format int) {
 	from := a.Format
-	switch a.Format = format; {
+	a.Format = format
+	switch {
 	case from == 2 && format == 3:
 		a.toV3()
 	case from == 3 && format == 2:
@@ -29,7 +30,7 @@ func (a *Array) Convert(format int) {
 	}
 }
 
-func (a *Array) toV3() {
+func (a *Spec) toV3() {
 	missing := a.Fill
 	if names := a.Attributes.Get(layout.V2Dimensions); a.Dimensions == nil && (len(a.Shape) > 0 || !names.IsList()) {
 		return
@@ -44,18 +45,19 @@ func (a *Array) toV3() {
 }
 
 // MarkMissing tells xarray which value of a v3 array means "missing".
-func (a *Array) MarkMissing(value dtype.Values) {
+func (a *Spec) MarkMissing(value dtype.Values) {
 	if v := formatMissing(a.Type, value); v != nil {
 		a.Attributes = a.Attributes.With(MissingValue, v)
 	}
 }
 
-func (a *Array) toV2() {
+func (a *Spec) toV2() {
 	if len(a.Shape) > 0 && !slices.ContainsFunc(a.Dimensions, func(name string) bool { return name != "" }) {
 		return
 	}
 	if missing := ParseMissing(a.Type, a.Attributes.Get(MissingValue)); missing != nil {
-		a.Fill, a.Attributes = missing, a.Attributes.Without(MissingValue)
+		a.Fill = missing
+		a.Attributes = a.Attributes.Without(MissingValue)
 		return
 	}
 	// NaN is missing anyway. Any other fill value would hide real values.

@@ -1,12 +1,15 @@
-package chain
+package chain_test
 
 import (
 	"testing"
 
+	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/format/chain"
 )
 
 func TestDecodeAlike(t *testing.T) {
+	r := chain.Registry(zarr.DefaultRegistry().Codecs)
 	for _, c := range []struct {
 		name, a, b string
 		want       bool
@@ -28,9 +31,9 @@ func TestDecodeAlike(t *testing.T) {
 		{"sharding_indexed", `{"codecs":["bytes"]}`, `{"codecs":["endian"],"index_location":"end"}`, true},
 		{"sharding_indexed", `{"codecs":["bytes"]}`, `{"codecs":["bytes","gzip"]}`, false},
 	} {
-		a := jsondoc.ListOf(Entry{Name: c.name, Config: jsondoc.Value(c.a)}.JSON())
-		b := jsondoc.ListOf(Entry{Name: c.name, Config: jsondoc.Value(c.b)}.JSON())
-		if DecodeAlike(a, b) != c.want || DecodeAlike(b, a) != c.want {
+		a := []chain.Entry{{Name: c.name, Config: jsondoc.Value(c.a)}}
+		b := []chain.Entry{{Name: c.name, Config: jsondoc.Value(c.b)}}
+		if r.DecodeAlike(a, b, 2) != c.want || r.DecodeAlike(b, a, 2) != c.want {
 			t.Errorf("%s with %s and %s: want %v", c.name, c.a, c.b, c.want)
 		}
 	}

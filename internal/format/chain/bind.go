@@ -14,7 +14,7 @@ import (
 
 // A Binder binds the read chain or the write chain of one array.
 type Binder struct {
-	Codecs   map[string]codec.Factory
+	Codecs   Registry
 	Write    bool
 	MaxChunk int64
 	MaxDepth int
@@ -91,10 +91,7 @@ func (b *Binder) sizeLimit(in codec.Spec) int64 {
 
 // step binds one codec. It returns nil for one that a reader may skip.
 func (b *Binder) step(e Entry, in codec.Spec) (*Step, error) {
-	factory := e.Factory
-	if factory == nil {
-		factory = b.Codecs[e.Name]
-	}
+	factory := b.Codecs.factory(e)
 	if factory == nil {
 		unknown := Unknown("codec", e)
 		if e.Optional && !b.Write {
@@ -103,7 +100,7 @@ func (b *Binder) step(e Entry, in codec.Spec) (*Step, error) {
 		}
 		return nil, placed{unknown}
 	}
-	inner := &env{b, e}
+	inner := &env{binder: b, entry: e}
 	bound, err := factory(e.Config, in, inner)
 	if err == nil && bound == nil {
 		err = errors.New("its factory returned nothing")
@@ -111,8 +108,15 @@ func (b *Binder) step(e Entry, in codec.Spec) (*Step, error) {
 	if err != nil {
 		return nil, e.blame(err)
 	}
+	traits := bound.Traits()
+	if traits.Config != nil {
+		e.Config = traits.Config
+	}
+	for _, m := range inner.bound {
+		e.Config = e.Config.Object().With(m.Name, m.Value).Value()
+	}
 	return &Step{
-		Name: e.Name, Codec: bound, Traits: bound.Traits(), Description: describe(inner.entry, in.Type),
+		Entry: e, Codec: bound, Traits: traits,
 		In: in, Size: in.Type.Size(), Len: in.Len(), Strides: nd.Strides(in.Shape),
 	}, nil
 }
@@ -123,7 +127,7 @@ func Unknown(kind string, e Entry) *fault.Unsupported {
 	switch {
 	case e.Optional:
 		unknown.Reason = "a reader may skip it, but a writer may not"
-	case strings.TrimPrefix(e.Name, "numcodecs.") == "pickle":
+	case e.ID() == "pickle":
 		unknown.Reason = "decoding it would run Python code from the data"
 	}
 	return unknown
@@ -153,7 +157,8 @@ func (c *Chain) add(s *Step, e Entry) error {
 		c.Cells, err = cellsOf(container, s.In)
 	case isSerializer:
 		c.Core = len(c.Steps)
-		if s.Elementwise = s.Elementwise && s.Size > 0; s.Elementwise {
+		s.Elementwise = s.Elementwise && s.Size > 0
+		if s.Elementwise {
 			s.Output = s.Output.Bytes(s.Bytes(), true)
 		}
 		s.Identity = s.Identity && s.Elementwise
@@ -201,11 +206,11 @@ func cellsOf(container codec.Container, in codec.Spec) (*Cells, error) {
 	}, nil
 }
 
-// env is the codec.Env of one entry. It puts the chains that were really bound
-// into its copy of the entry, for Describe.
+// env is the codec.Env of one entry.
 type env struct {
 	binder *Binder
 	entry  Entry
+	bound  jsondoc.Object // the chains that were really bound, by the settings that list them
 }
 
 func (e *env) Writing() bool   { return e.binder.Write }
@@ -213,7 +218,8 @@ func (e *env) MaxChunk() int64 { return e.binder.MaxChunk }
 
 func (e *env) descend() error {
 	// The chain of the innermost shard's cells is as deep as there are shards.
-	if e.binder.depth++; e.binder.depth > e.binder.MaxDepth {
+	e.binder.depth++
+	if e.binder.depth > e.binder.MaxDepth {
 		return placed{fault.Limit("the shard depth", int64(e.binder.MaxDepth))}
 	}
 	return nil
@@ -228,8 +234,8 @@ func (e *env) Chain(pointer string, list []byte, in codec.Spec) (codec.Chain, er
 	if err != nil {
 		return nil, err
 	}
-	if config, name := e.entry.Config.Object(), strings.TrimPrefix(pointer, "/"); config.Get(name) != nil {
-		e.entry.Config = config.With(name, c.Describe()).Value()
+	if name := strings.TrimPrefix(pointer, "/"); e.entry.Get(name) != nil {
+		e.bound = e.bound.With(name, c.Describe())
 	}
 	return c, nil
 }

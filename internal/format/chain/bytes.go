@@ -49,11 +49,6 @@ func (c *Chain) Wrap(data Data) (Data, error) {
 	return data, nil
 }
 
-// A spanDecoder can decode some runs of bytes more cheaply than all of them.
-type spanDecoder interface {
-	DecodeSpans(dst, src []byte, spans []codec.Extent) error
-}
-
 // Unwrap undoes the bytes codecs. The result may be part of src.
 //
 // If into is not nil, the last codec is given it as its destination. If spans is
@@ -80,7 +75,7 @@ func (c *Chain) Unwrap(src, into []byte, spans func() []codec.Extent) (Data, err
 			dst = next.Scratch[:0]
 		}
 		var err error
-		if partly, ok := s.Codec.(spanDecoder); ok && spans != nil && i == c.Core+1 && s.In.Exact {
+		if partly, ok := s.Codec.(codec.PartialDecoder); ok && spans != nil && i == c.Core+1 && s.In.Exact {
 			next.Bytes = dst[:s.In.MaxSize]
 			err = partly.DecodeSpans(next.Bytes, data.Bytes, spans())
 		} else {
@@ -90,7 +85,8 @@ func (c *Chain) Unwrap(src, into []byte, spans func() []codec.Extent) (Data, err
 			next.Scratch, data.Scratch = data.Scratch, next.Scratch
 		}
 		data.Release()
-		if data = next; err != nil {
+		data = next
+		if err != nil {
 			data.Release()
 			return Data{}, s.named(err)
 		}

@@ -29,9 +29,8 @@ type Chain struct {
 
 // A Step is one bound codec.
 type Step struct {
-	Name        string
-	Description jsondoc.Value
-	Codec       codec.Codec
+	Entry Entry // with the settings and the inner chains as they were bound
+	Codec codec.Codec
 	codec.Traits
 
 	In      codec.Spec
@@ -66,13 +65,36 @@ func (c *Chain) Output() codec.Spec { return c.Steps[len(c.Steps)-1].Output }
 // Bytes returns the memory that the chain's input takes.
 func (c *Chain) Bytes() int64 { return c.Steps[0].Bytes() }
 
-// Describe returns the codecs as a JSON list, without those that were left out.
-func (c *Chain) Describe() jsondoc.Value {
-	list := make([]jsondoc.Value, len(c.Steps))
+// Entries returns the codecs as they were bound, without those that were left out.
+func (c *Chain) Entries() []Entry {
+	entries := make([]Entry, len(c.Steps))
 	for i := range c.Steps {
-		list[i] = c.Steps[i].Description
+		entries[i] = c.Steps[i].Entry
 	}
-	return jsondoc.ListOf(list...)
+	return entries
+}
+
+// Describe returns the Entries as a JSON list.
+func (c *Chain) Describe() jsondoc.Value { return List(c.Entries()...) }
+
+// Workspace returns about what the codecs need to encode a chunk of the given size.
+func (c *Chain) Workspace(size int64) (bytes int64) {
+	for _, s := range c.flattened() {
+		if s.Workspace != nil {
+			bytes += s.Workspace(size)
+		}
+	}
+	return bytes
+}
+
+// Encoders returns the names of the encoders whose bytes depend on the build.
+func (c *Chain) Encoders() (names []string) {
+	for _, s := range c.flattened() {
+		if s.Encoder != "" {
+			names = append(names, s.Encoder)
+		}
+	}
+	return names
 }
 
 // Wrapped reports whether there are bytes codecs.
@@ -191,7 +213,7 @@ func (s *Step) Deserialize(dst dtype.Values, src []byte) error {
 
 func (s *Step) named(err error) error {
 	if err != nil {
-		return fmt.Errorf("%s: %w", s.Name, err)
+		return fmt.Errorf("%s: %w", s.Entry.Name, err)
 	}
 	return nil
 }

@@ -18,10 +18,6 @@ func (c *Chain) MayRefuse() bool {
 	return c.Cells != nil && c.Cells.MayRefuse()
 }
 
-// An eachEncoder can say that it encodes any number of elements, each on its own, where
-// it cannot promise the rest of what Elementwise means.
-type eachEncoder interface{ EncodesEach() bool }
-
 // A Checker finds the values that a chain refuses, without a chunk around them. It is
 // the chain's steps up to the last that may refuse one.
 type Checker []*Step
@@ -32,10 +28,7 @@ func (c *Chain) Checker() (Checker, bool) {
 	for len(steps) > 0 && !steps[len(steps)-1].MayRefuse {
 		steps = steps[:len(steps)-1]
 	}
-	return steps, !slices.ContainsFunc(steps, func(s *Step) bool {
-		each, ok := s.Codec.(eachEncoder)
-		return !s.Elementwise && (!ok || !each.EncodesEach())
-	})
+	return steps, !slices.ContainsFunc(steps, func(s *Step) bool { return !s.Elementwise && !s.EncodesEach })
 }
 
 // flattened returns the steps with those of the cells before their container, which is

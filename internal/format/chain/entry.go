@@ -1,7 +1,10 @@
 package chain
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/zarr/zarr/codec"
@@ -45,10 +48,40 @@ func (e Entry) JSON() jsondoc.Value {
 	members := jsondoc.Object{}.With("name", jsondoc.Of(e.Name))
 	if len(e.Config.Object()) > 0 {
 		members = members.With("configuration", e.Config)
-	} else if strings.HasPrefix(e.Name, "numcodecs.") {
+	} else if strings.HasPrefix(e.Name, Numcodecs) {
 		members = members.With("configuration", jsondoc.Value("{}")) // zarr-python insists on it
 	}
 	return members.Value()
+}
+
+// List returns entries as we write them.
+func List(entries ...Entry) jsondoc.Value {
+	items := make([]jsondoc.Value, len(entries))
+	for i, e := range entries {
+		items[i] = e.JSON()
+	}
+	return jsondoc.ListOf(items...)
+}
+
+// Get returns the value of a setting, or nil.
+func (e Entry) Get(name string) jsondoc.Value { return e.Config.Object().Get(name) }
+
+// With returns the entry with another value for a setting, or without it for nil.
+func (e Entry) With(name string, value any) Entry {
+	if value == nil {
+		e.Config = e.Config.Object().Without(name).Value()
+	} else {
+		e.Config = e.Config.Object().With(name, jsondoc.Of(value)).Value()
+	}
+	return e
+}
+
+// As returns the entry in one of the spellings that its descriptor has.
+func (e Entry) As(spelling codec.Config) Entry {
+	for _, name := range slices.Sorted(maps.Keys(spelling.Configuration)) {
+		e = e.With(name, spelling.Configuration[name])
+	}
+	return Entry{Name: cmp.Or(spelling.Name, e.Name), Config: e.Config}
 }
 
 // ParseList reads a list of extensions.
@@ -87,7 +120,8 @@ func parseSide(both jsondoc.Value, side, pointer string) ([]Entry, error) {
 		if err != nil {
 			return nil, err
 		}
-		entries, members = append(entries, more...), members.Without(stage)
+		entries = append(entries, more...)
+		members = members.Without(stage)
 	}
 	if len(members) > 0 {
 		return nil, fmt.Errorf("%s has the unknown stage %q", pointer, members[0].Name)

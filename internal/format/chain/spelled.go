@@ -25,7 +25,8 @@ func (b *Binder) bindSpelled(both jsondoc.Value, pointer string, in codec.Spec) 
 		return nil, err
 	}
 	reader := *b
-	reader.Write, reader.Skipped = false, nil
+	reader.Write = false
+	reader.Skipped = nil
 	read, err := side(&reader, "read")
 	if err != nil {
 		return nil, err
@@ -37,7 +38,7 @@ func (b *Binder) bindSpelled(both jsondoc.Value, pointer string, in codec.Spec) 
 	if err != nil {
 		return nil, err
 	}
-	if !DecodeAlike(read.Describe(), needed.Describe()) {
+	if !b.Codecs.DecodeAlike(read.Entries(), needed.Entries(), 3) {
 		return nil, placed{fmt.Errorf("%s/read does not undo %[1]s/write", pointer)}
 	}
 	return write, nil

@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"maps"
 
+	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/codecs/vlen"
+	"github.com/zarr/zarr/internal/format/chain"
 )
 
 // HoldsJSON reports whether the array is serialized by json2, so that its elements may be
@@ -24,7 +26,7 @@ func (l *Layout) HoldsJSON() bool {
 // WriteFill returns the fill value as a write chain takes it. That of a v2 json2 array
 // keeps its JSON type, as its other elements do.
 func (l *Layout) WriteFill() dtype.Values {
-	if l.Type != dtype.String || len(l.V2Codecs) == 0 || l.V2Codecs[0].Name != "json2" {
+	if l.Type != dtype.String || len(l.V2Codecs) == 0 || l.V2Codecs[0].Name != vlen.JSONID {
 		return l.Fill
 	}
 	fill := l.Node.Doc.Get("fill_value")
@@ -40,10 +42,12 @@ func (l *Layout) WriteFill() dtype.Values {
 // strings, as [vlen.MarkJSON] does. withFill has the fill value marked too.
 func (l *Layout) Typed(withFill bool) *Layout {
 	env := l.env
-	env.Codecs, env.typedFill = maps.Clone(env.Codecs), withFill
-	env.Codecs["numcodecs.json2"] = vlen.TypedJSON
+	env.typedFill = withFill
+	env.Codecs = maps.Clone(env.Codecs)
+	env.Codecs[chain.Numcodecs+vlen.JSONID] = codec.Describe(vlen.TypedJSON, vlen.DescribeJSON)
 	typed := Bind(env, l.path, l.Node)
-	if typed.Store = l.Store; withFill {
+	typed.Store = l.Store
+	if withFill {
 		typed.Fill = l.WriteFill()
 	}
 	return typed

@@ -155,7 +155,8 @@ func (s *eitherKeys) List(ctx context.Context, folder string, opts store.ListOpt
 				if found != e.Key {
 					form = nested
 				}
-				if s.form.CompareAndSwap(unseen, form); s.form.Load() == form {
+				s.form.CompareAndSwap(unseen, form)
+				if s.form.Load() == form {
 					e.Key = found
 				}
 			}

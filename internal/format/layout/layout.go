@@ -28,7 +28,7 @@ import (
 // Env is what an array is bound in.
 type Env struct {
 	Store        store.Store
-	Codecs       map[string]codec.Factory
+	Codecs       chain.Registry
 	Transformers map[string]store.Transformer
 	Resolver     store.Resolver
 
@@ -115,6 +115,9 @@ func (l *Layout) Transformed() bool {
 	return l.Node.Format == 3 && len(l.Node.Doc.Get("storage_transformers").List()) > 0
 }
 
+// Registry returns the codecs that the array was bound with.
+func (l *Layout) Registry() chain.Registry { return l.env.Codecs }
+
 // ReadError returns what blocks reading, or nil.
 func (l *Layout) ReadError() error { return cmp.Or(l.Unreadable...) }
 
@@ -159,7 +162,7 @@ func (l *Layout) names(v jsondoc.Value) bool {
 // sampleShapes returns the shape of the first object, and then that of the largest
 // and enough others to show each length of each axis to the codecs.
 func (l *Layout) sampleShapes() [][]int64 {
-	first := l.Grid.Cell(make([]int64, len(l.Grid))).Shape
+	first := l.ShardShape()
 	shapes := [][]int64{first}
 	if l.Regular() {
 		return shapes
@@ -227,10 +230,7 @@ func (l *Layout) Spelled() bool {
 }
 
 // ShardShape returns the shape of the first object.
-func (l *Layout) ShardShape() []int64 {
-	shape := l.Grid.Cell(make([]int64, len(l.Grid))).Shape
-	return shape
-}
+func (l *Layout) ShardShape() []int64 { return l.Grid.Cell(make([]int64, len(l.Grid))).Shape }
 
 // ChunkShape returns the shape of the first unit that is decoded on its own.
 func (l *Layout) ChunkShape() []int64 {
@@ -267,5 +267,5 @@ func SameChunks(a, b *Layout) bool {
 	}
 	return a.Type == b.Type && sameFill(a, b) && a.Keys == b.Keys &&
 		slices.EqualFunc(a.Grid, b.Grid, nd.Axis.Agrees) && jsondoc.Equal(transformers(a), transformers(b)) &&
-		chain.DecodeAlike(a.first[0].Describe(), b.first[0].Describe())
+		a.env.Codecs.DecodeAlike(a.first[0].Entries(), b.first[0].Entries(), a.Node.Format)
 }

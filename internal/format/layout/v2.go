@@ -3,8 +3,9 @@ package layout
 import (
 	"errors"
 	"fmt"
-	"slices"
 
+	"github.com/zarr/zarr/codec"
+	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/codecs/basic"
@@ -38,46 +39,55 @@ func (l *Layout) parseV2() {
 	t, order, err := element.ParseV2(doc.Get("dtype"))
 	switch {
 	case errors.Is(err, element.ErrObject):
-		if l.ok(l.objectType(codecs)) {
-			t, err = l.Type, nil
-		} else {
+		if t, err = l.objectType(codecs); !l.ok(err) {
 			return
 		}
 	case err == nil:
+		l.checkByteOrder(codecs, t, order)
 		codecs = append([]chain.Entry{bytesEntry(order, t.Size() == 1)}, codecs...)
 	}
 	if !l.ok(at("/dtype", err)) {
 		return
 	}
 	// json2 stores nested lists, which are indexed like the chunk whatever the order.
-	if fortran && len(l.Shape) > 1 && codecs[0].Name != "json2" {
+	if fortran && len(l.Shape) > 1 && codecs[0].Name != vlen.JSONID {
 		reversed := make([]int, len(l.Shape))
 		for i := range reversed {
 			reversed[i] = len(reversed) - 1 - i
 		}
 		config := jsondoc.Object{}.With("order", jsondoc.Of(reversed)).Value()
-		codecs = append([]chain.Entry{{Name: "transpose", Config: config, Pointer: "/order", Factory: basic.Transpose}}, codecs...)
+		codecs = append([]chain.Entry{{Name: basic.TransposeName, Config: config, Pointer: "/order", Factory: basic.Transpose}}, codecs...)
 	}
-	l.Type, l.V2Codecs, l.NullFill = t, codecs, doc.Get("fill_value").IsNull()
+	l.Type = t
+	l.V2Codecs = codecs
+	l.NullFill = doc.Get("fill_value").IsNull()
 	if fill, err := element.ParseFill(t, doc.Get("fill_value"), 2, order); l.ok(err) {
 		l.Fill = fill
 	}
-	for _, e := range codecs {
-		// numcodecs rounds the bits of the stored bytes as if they were little-endian.
-		if e.Name == "bitround" && !order.IsLittle() {
-			l.Unwritable = append(l.Unwritable, &fault.Unsupported{Kind: "codec", Name: e.Name, Pointer: e.Pointer, Reason: "it cannot write big-endian values"})
-		}
-	}
-	if i := slices.IndexFunc(codecs, func(e chain.Entry) bool { return e.Name == "bytes" }) + 1; i > 0 && i < len(codecs) && roundsSwapped(codecs[i], order) {
-		l.Unwritable = append(l.Unwritable, &fault.Unsupported{Kind: "codec", Name: codecs[i].Name, Pointer: codecs[i].Pointer, Reason: "its type has another byte order than the array"})
-	}
 }
 
-// roundsSwapped reports whether a filter would round the values with their bytes reversed.
-func roundsSwapped(e chain.Entry, order element.Order) bool {
-	setting := map[string]string{"fixedscaleoffset": "dtype", "quantize": "dtype", "astype": "decode_dtype"}[e.Name]
-	_, own, err := element.ParseV2(e.Config.Object().Get(setting))
-	return setting != "" && err == nil && own.IsLittle() != order.IsLittle()
+// NeedsLittleEndian reports whether a filter changes values without being told their type,
+// so that in v2 it takes the stored bytes for little-endian ones.
+func NeedsLittleEndian(f chain.Facts) bool {
+	return f.Filter && f.ChangesValues() && !f.Has(codec.InputType)
+}
+
+// checkByteOrder blocks writes through a filter that would round values with their bytes reversed.
+func (l *Layout) checkByteOrder(codecs []chain.Entry, t dtype.Type, order element.Order) {
+	for i, e := range codecs {
+		facts := l.env.Codecs.Facts(e, t, 2)
+		var reason string
+		if NeedsLittleEndian(facts) && !order.IsLittle() {
+			reason = "it cannot write big-endian values"
+		} else if input, ok := facts.Find(codec.InputType); ok && i == 0 && facts.ChangesValues() {
+			if _, own, err := element.ParseV2(e.Get(input.Name)); err == nil && own.IsLittle() != order.IsLittle() {
+				reason = "its type has another byte order than the array"
+			}
+		}
+		if reason != "" {
+			l.Unwritable = append(l.Unwritable, &fault.Unsupported{Kind: "codec", Name: e.Name, Pointer: e.Pointer, Reason: reason})
+		}
+	}
 }
 
 func bytesEntry(order element.Order, oneByte bool) chain.Entry {
@@ -87,7 +97,7 @@ func bytesEntry(order element.Order, oneByte bool) chain.Entry {
 	} else if !order.IsLittle() {
 		config = `{"endian":"big"}`
 	}
-	return chain.Entry{Name: "bytes", Config: jsondoc.Value(config), Pointer: "/dtype", Factory: basic.InOrder(order)}
+	return chain.Entry{Name: basic.BytesName, Config: jsondoc.Value(config), Pointer: "/dtype", Factory: basic.InOrder(order)}
 }
 
 // v2Codecs returns the filters and the compressor, under their ids.
@@ -99,10 +109,13 @@ func (l *Layout) v2Codecs() ([]chain.Entry, error) {
 		if !ok {
 			return fmt.Errorf(`%s has to be an object with an "id"`, pointer)
 		}
-		if id == "shuffle" {
-			members = chain.WithShuffleSize(members, 4) // the default of numcodecs, whatever the type
+		e := chain.Entry{Name: id, Config: members.Without("id").Value(), Pointer: pointer, Factory: l.env.Codecs[l.env.Codecs.NameOf(id)]}
+		// A factory does not know the version, and would take the size of the data type.
+		size, _ := l.env.Codecs.Facts(e, dtype.Type{}, 2).Find(codec.ElementSize)
+		if size.Default != nil && e.Get(size.Name).IsNull() {
+			e = e.With(size.Name, size.Default)
 		}
-		entries = append(entries, chain.Entry{Name: id, Config: members.Without("id").Value(), Pointer: pointer, Factory: l.env.Codecs["numcodecs."+id]})
+		entries = append(entries, e)
 		return nil
 	}
 	filters := l.Node.Doc.Get("filters")
@@ -123,18 +136,20 @@ func (l *Layout) v2Codecs() ([]chain.Entry, error) {
 }
 
 // objectType finds the type of NumPy's objects from the codec that serializes them.
-func (l *Layout) objectType(codecs []chain.Entry) error {
+func (l *Layout) objectType(codecs []chain.Entry) (t dtype.Type, err error) {
 	if len(codecs) == 0 {
-		return errors.New(`dtype "|O" needs a filter that serializes its objects`)
+		return t, errors.New(`dtype "|O" needs a filter that serializes its objects`)
 	}
 	first := codecs[0]
-	t, ok := vlen.ObjectType(first.Name, first.Config)
-	switch {
-	case ok:
-		l.Type = t
-		return nil
-	case first.Factory == nil && l.env.Codecs[first.Name] == nil:
-		return chain.Unknown("codec", first)
+	if t := l.env.Codecs.Facts(first, t, 2).Objects; t != (dtype.Type{}) {
+		return t, nil
 	}
-	return &fault.Unsupported{Kind: "codec", Name: first.Name, Pointer: first.Pointer, Reason: `it is not known what objects it stores for dtype "|O"`}
+	// The ids of numcodecs stand for their types whichever factory has them.
+	if t, ok := vlen.ObjectType(first.Name, first.Config); ok {
+		return t, nil
+	}
+	if first.Factory == nil {
+		return t, chain.Unknown("codec", first)
+	}
+	return t, &fault.Unsupported{Kind: "codec", Name: first.Name, Pointer: first.Pointer, Reason: `it is not known what objects it stores for dtype "|O"`}
 }

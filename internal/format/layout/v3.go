@@ -86,7 +86,8 @@ func (l *Layout) transform(path string) error {
 			if !e.Optional {
 				return unknown
 			}
-			l.Skipped, l.Unwritable = append(l.Skipped, unknown), append(l.Unwritable, unknown)
+			l.Skipped = append(l.Skipped, unknown)
+			l.Unwritable = append(l.Unwritable, unknown)
 			continue
 		}
 		wrapped, err := transformer(e.Config, l.Store, array)

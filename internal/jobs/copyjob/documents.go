@@ -7,7 +7,7 @@ import (
 )
 
 // planDocuments works out the documents of an array's copy, and notes what they leave out.
-func (j *Job) planDocuments(n *node, original blueprint.Original) (*blueprint.Copy, error) {
+func (j *Job) planDocuments(n *node, original blueprint.Original) (*blueprint.Result, error) {
 	copied, err := j.changeOf(n).Apply(original, func(docs *meta.Node) error { return j.env.Stage("", docs).CheckNew() })
 	if err != nil {
 		return nil, err
@@ -18,7 +18,8 @@ func (j *Job) planDocuments(n *node, original blueprint.Original) (*blueprint.Co
 			return nil, err
 		}
 	}
-	n.Node, n.notes = copied.Node, append(n.notes, copied.Notes...)
+	n.Node = copied.Node
+	n.notes = append(n.notes, copied.Notes...)
 	for _, unknown := range n.from.Skipped {
 		n.notef("leaves out the %v", unknown)
 	}

@@ -12,9 +12,9 @@ import (
 	"io/fs"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/zarr/zarr/internal/base/lock"
-	"github.com/zarr/zarr/internal/codecs/algorithm/zstdframe"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/internal/jobs/rechunk"
@@ -39,7 +39,7 @@ type journal struct {
 	// Versions is a hash of the versions of the source's objects, and of its nodes' own
 	// documents. Version 1 has none.
 	Versions string `json:"source_versions,omitzero"`
-	// Encoder names the build's zstd encoder, if anything is encoded with it.
+	// Encoder names the encoders in use whose bytes depend on the build.
 	Encoder string `json:"encoder,omitzero"`
 
 	stands store.Condition // that the stored journal is still this one
@@ -63,6 +63,7 @@ func (j *Job) newJournal() *journal {
 		fmt.Fprintf(w, "%q %s %s\n", name, docs.Doc.Value().Compact(), docs.Attributes().Value().Compact())
 	}
 	book := &journal{Version: journalVersion, ID: rand.Text(), Source: j.Source}
+	var encoders []string
 	for _, n := range j.nodes {
 		describe(state, n.name, n.walked)
 		describe(versions, n.name, n.source.Entry().Node)
@@ -76,10 +77,12 @@ func (j *Job) newJournal() *journal {
 		fmt.Fprintln(state, n.plan.Survey.Fingerprint)
 		fmt.Fprintln(versions, n.plan.Survey.Versions)
 		fmt.Fprintf(plan, "%v %d %s\n", n.picks, n.plan.Mode, n.plan.To.Node.Doc.Value().Compact())
-		if n.plan.Mode == rechunk.Values && bytes.Contains(n.plan.To.FirstChain(true).Describe(), []byte("zstd")) {
-			book.Encoder = zstdframe.Encoder
+		if n.plan.Mode == rechunk.Values {
+			encoders = append(encoders, n.plan.To.FirstChain(true).Encoders()...)
 		}
 	}
+	slices.Sort(encoders)
+	book.Encoder = strings.Join(slices.Compact(encoders), " and ")
 	book.State, book.Versions, book.Plan = fmt.Sprintf("%x", state.Sum(nil)), fmt.Sprintf("%x", versions.Sum(nil)), fmt.Sprintf("%x", plan.Sum(nil))
 	return book
 }

@@ -10,8 +10,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/codecs/basic"
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/format/chain"
 	"github.com/zarr/zarr/internal/format/layout"
@@ -136,7 +138,7 @@ func arrayDepartures(l *layout.Layout) departures {
 		}
 	}
 	for _, e := range l.V2Codecs {
-		d.settings(e, 2)
+		d.settings(e, l.Registry().Facts(e, dtype.Type{}, 2))
 	}
 	return d
 }
@@ -158,11 +160,10 @@ func (d *departures) arrayV3(l *layout.Layout) {
 	if l.Spelled() {
 		d.addf("codecs spells out a read and a write chain, which is only a proposal")
 	}
-	d.codecs("/codecs", doc.Get("codecs"))
+	d.codecs(l.Registry(), "/codecs", doc.Get("codecs"))
 	if leaf := l.FirstChain(false).Leaf(); leaf.Cells == nil {
 		serializer := leaf.Steps[leaf.Core]
-		e, _ := chain.ParseEntry(serializer.Description, "")
-		if e.Name == "bytes" && e.Config.Object().Get("endian").IsNull() && !element.BigEndian(serializer.In.Type).IsLittle() {
+		if e := serializer.Entry; e.Name == basic.BytesName && e.Get("endian").IsNull() && !element.BigEndian(serializer.In.Type).IsLittle() {
 			d.addf(`the codec "bytes" has no "endian", which %s needs`, serializer.In.Type)
 		}
 	}
@@ -191,51 +192,42 @@ func (d *departures) shortHand(pointer string, v jsondoc.Value) {
 	}
 }
 
-func (d *departures) codecs(pointer string, list jsondoc.Value) {
+func (d *departures) codecs(r chain.Registry, pointer string, list jsondoc.Value) {
 	entries, _ := chain.ParseList(list, pointer) // there are none if the chains are spelled out
 	for i, e := range entries {
 		d.shortHand(e.Pointer, list.List()[i])
-		if e.Name == "endian" {
-			d.addf(`%s has the draft name "endian" instead of "bytes"`, e.Pointer)
-		} else if strings.HasPrefix(e.Name, "numcodecs.") {
+		facts := r.Facts(e, dtype.Type{}, 3)
+		if facts.Draft {
+			d.addf("%s has the draft name %q instead of %q", e.Pointer, e.Name, facts.V3.Name)
+		} else if strings.HasPrefix(e.Name, chain.Numcodecs) {
 			d.addf("%s is %q, which is a codec of v2", e.Pointer, e.Name)
 		}
-		d.settings(e, 3)
-		for _, nested := range []string{"codecs", "index_codecs"} {
-			d.codecs(e.Pointer+"/configuration/"+nested, e.Config.Object().Get(nested))
+		d.settings(e, facts)
+		for _, m := range e.Config.Object() {
+			if s, _ := facts.Setting(m.Name); s.Kind == codec.Codecs || s.Kind == codec.IndexCodecs {
+				d.codecs(r, e.Pointer+"/configuration/"+m.Name, m.Value)
+			}
 		}
 	}
 }
 
-// settingsOf returns the names of a common codec's settings, and whether it is one.
-func settingsOf(codec string, format int) ([]string, bool) {
-	known := map[string]string{
-		"bytes": "endian", "transpose": "order", "crc32c": "", "gzip": "level", "zlib": "level", "zstd": "level checksum",
-		"blosc": "cname clevel shuffle typesize blocksize", "sharding_indexed": "chunk_shape codecs index_codecs index_location",
-	}
-	if format == 2 {
-		known["crc32c"], known["bz2"], known["lz4"], known["shuffle"] = "location", "level", "acceleration", "elementsize"
-	}
-	names, ok := known[codec]
-	return strings.Fields(names), ok
-}
-
-func (d *departures) settings(e chain.Entry, format int) {
-	names, known := settingsOf(e.Name, format)
+func (d *departures) settings(e chain.Entry, facts chain.Facts) {
 	for _, m := range e.Config.Object() {
+		s, known := facts.Setting(m.Name)
+		portable, changed := facts.Portable.Configuration[m.Name]
 		text, quoted := m.Value.Text()
 		n, number := m.Value.Int()
 		var why string
 		switch {
-		case known && !slices.Contains(names, m.Name):
+		case !known || changed && portable == nil:
 			why = "which the codec does not have"
-		case known && quoted && number:
+		case quoted && number && (s.Kind != codec.Other || s.Choices != nil):
 			why = "a number as a string"
-		case e.Name == "transpose" && quoted:
+		case s.Kind == codec.Axes && quoted:
 			why = "instead of a list of axes"
-		case e.Name == "blosc" && m.Name == "shuffle" && format == 3 && !strings.HasSuffix(text, "shuffle"):
+		case s.Choices != nil && !slices.Contains(s.Choices, text):
 			why = "instead of a name"
-		case m.Name == "elementsize" && number && n == 0:
+		case s.Kind == codec.ElementSize && !s.EncodeOnly && number && n == 0:
 			why = "which stands for the size of an element, and which zarr-python misreads"
 		default:
 			continue
