@@ -15,7 +15,8 @@ import (
 // that grow. Deleting a node or shrinking an array updates it at once, and at the usual cost, so that
 // none of its readers takes missing chunks for fill values. Calls with the batch's context see all its
 // changes. Other readers of the consolidated metadata see them when Batch returns, and what other
-// writers change meanwhile is kept.
+// writers change meanwhile is kept. In v3 a group's attributes share a document with its consolidated
+// metadata, so each edit of those rewrites it.
 //
 // The update is also made if do fails or panics, or if ctx ends. If the process is killed, the
 // metadata is behind as after a change by a tool that does not maintain it: it lacks the new nodes,

@@ -7,9 +7,11 @@ import "context"
 // versions gets them in both.
 //
 // It changes nothing else, and loses no edit that another writer makes meanwhile. Other handles
-// stay valid, and show the names after [Node.Refresh]. It takes turns with a resize or an append as
-// those do with each other. It refuses an array that cannot be written, and one of netCDF's, which
-// keeps its own record of the dimensions.
+// stay valid, and show the names after [Node.Refresh]. Like [Array.Resize], it waits for an append
+// or a resize that is under way, or fails where the store has no locks.
+//
+// It refuses an array that cannot be written, and one of netCDF's, which keeps its own record
+// of the dimensions.
 func (a *Array) SetDimensionNames(ctx context.Context, names ...string) error {
 	return a.core().SetDimensionNames(ctx, names)
 }

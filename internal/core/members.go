@@ -53,7 +53,7 @@ func (n *Node) members(ctx context.Context) ([]Member, error) {
 // Walk yields the node and then all below it, each group before its members.
 func (n *Node) Walk(ctx context.Context) iter.Seq[Member] {
 	members := func(m Member) ([]Member, error) {
-		if m.Err != nil {
+		if m.Node == nil {
 			return nil, nil
 		}
 		return m.Node.members(ctx)

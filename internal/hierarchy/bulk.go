@@ -30,12 +30,12 @@ type Draft struct {
 	Path string
 	*meta.Node
 
-	Consolidated bool // it gets a copy of the drafts below it
-	Stored       bool // it is there already, and only goes into such copies
+	Consolidated bool // it gets consolidated metadata of the drafts below it
+	Stored       bool // it is there already, and only goes into such metadata
 }
 
 // PutAll stores nodes level by level from the deepest up, so that a group appears after
-// all below it. It does not refresh the copies above them.
+// all below it. It does not refresh the consolidated metadata above them.
 func (t *Tree) PutAll(ctx context.Context, drafts []Draft) error {
 	paths := make([]string, len(drafts))
 	for i, d := range drafts {

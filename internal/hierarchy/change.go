@@ -175,7 +175,7 @@ func (t *Tree) Update(ctx context.Context, e *Entry, edit func(*meta.Node) (*met
 	return n, t.Refresh(ctx, e.Path, e.Format, false)
 }
 
-// Edit changes a node's main document, starting from the real one.
+// Edit changes a node's main document, starting from the stored one.
 func (t *Tree) Edit(ctx context.Context, e *Entry, edit func(*meta.Node) (*meta.Node, error)) (n *meta.Node, err error) {
 	if err := t.CheckRewritable(); err != nil {
 		return nil, err
@@ -209,7 +209,7 @@ func (t *Tree) Edit(ctx context.Context, e *Entry, edit func(*meta.Node) (*meta.
 // unchanged is the edit that only gives a group its first document.
 func unchanged(n *meta.Node) (*meta.Node, error) { return n, nil }
 
-// EditAttributes changes a node's attributes, starting from the real ones. It leaves it
+// EditAttributes changes a node's attributes, starting from the stored ones. It leaves it
 // to the caller to call Refresh.
 func (t *Tree) EditAttributes(ctx context.Context, e *Entry, edit func(jsondoc.Object) jsondoc.Object) (n *meta.Node, err error) {
 	apply := func(n *meta.Node) (*meta.Node, error) {

@@ -8,8 +8,8 @@ import (
 	"github.com/zarr/zarr/store"
 )
 
-// Consolidate builds the copy of the group at path from the real documents. A group that
-// has a copy for readers of v2 too gets both anew.
+// Consolidate builds the consolidated metadata of the group at path from the nodes' own documents.
+// A group that has some for readers of v2 too gets both anew.
 func (t *Tree) Consolidate(ctx context.Context, path string) error {
 	e, err := t.group(ctx, path)
 	if err != nil {
@@ -36,7 +36,7 @@ func (t *Tree) rebuild(ctx context.Context, path string, format int) error {
 	return t.RefreshAbove(ctx, path, format)
 }
 
-// RemoveConsolidated drops the copy of the group at path.
+// RemoveConsolidated drops the consolidated metadata of the group at path.
 func (t *Tree) RemoveConsolidated(ctx context.Context, path string) error {
 	e, err := t.group(ctx, path)
 	if err != nil {

@@ -128,7 +128,7 @@ func (t *Tree) Descendants(ctx context.Context, group string, format int) ([]*En
 	}
 	members := func(m Member) ([]Member, error) {
 		if m.Path != group && (m.Err != nil || m.Entry.Array) {
-			return nil, nil
+			return nil, nil //nolint:nilerr // the loop below collects it
 		}
 		return t.list(ctx, m.Path, open)
 	}

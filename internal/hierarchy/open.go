@@ -142,7 +142,7 @@ func (t *Tree) own(ctx context.Context, path string) (*Entry, error) {
 	return &Entry{Path: path, Node: n, index: ix}, nil
 }
 
-// usable parses a copy. One that is unusable gets a warning, unless it is required.
+// usable parses consolidated metadata. If that is unusable it warns, or fails if it is required.
 func (t *Tree) usable(root string, format int, v jsondoc.Value, err error) (*index, error) {
 	if err != nil && !IsDamage(err) && !errors.Is(err, fault.ErrLimit) {
 		return nil, err
@@ -215,7 +215,7 @@ func (t *Tree) Open(ctx context.Context, path string) (*Entry, error) {
 		return e, failure
 	}
 	if t.Mode == Auto {
-		// A server may publish only the copy and the chunks.
+		// A server may publish only the consolidated metadata and the chunks.
 		if ix, _ := t.above(ctx, path); ix != nil {
 			if e, err := t.entry(ctx, ix, path); e != nil || err != nil {
 				return e, err
@@ -234,7 +234,7 @@ func (t *Tree) Open(ctx context.Context, path string) (*Entry, error) {
 	return nil, NotFound(path)
 }
 
-// above returns the highest copy in a folder above path, or nil.
+// above returns the highest consolidated metadata in a folder above path, or nil.
 func (t *Tree) above(ctx context.Context, path string) (*index, error) {
 	for _, folder := range ancestors(path) {
 		e, err := t.own(ctx, folder)

@@ -1,5 +1,6 @@
 // Package hierarchy is the one way to the metadata in a store, whichever its
-// version and whether it comes from the documents or from a consolidated copy.
+// version and whether it comes from the documents or from consolidated metadata.
+// It opens, walks, changes, consolidates and deletes nodes, and knows nothing of their chunks' meaning.
 package hierarchy
 
 import (
@@ -42,7 +43,7 @@ type Tree struct {
 	// MayDelete is Replacement.Confirm for the methods Withdraw and Clear.
 	MayDelete func(ctx context.Context) error
 
-	// Fresh holds the copies that have been rewritten through this tree, so that
+	// Fresh holds the consolidated metadata that has been rewritten through this tree, so that
 	// handles from before see the change. Its keys are indexKeys.
 	Fresh *sync.Map
 }
@@ -52,13 +53,13 @@ type Entry struct {
 	Path string
 	*meta.Node
 
-	// Copied says that Node comes from a consolidated copy.
+	// Copied says that Node comes from consolidated metadata.
 	Copied bool
 
 	index *index // that lists its members, or nil
 }
 
-// An index is a consolidated copy and the path of its group.
+// An index is consolidated metadata and the path of its group.
 type index struct {
 	root string
 	*meta.Consolidated

@@ -52,7 +52,8 @@ func TestAWalkThatIsStoppedHasLookedAtLittle(t *testing.T) {
 		visits.Add(1)
 		return slices.Repeat([]int{depth + 1}, 1000), nil
 	}
-	for depth := range Walk(t.Context(), budget.New(4, 0, 0), 0, members) {
+	for depth, err := range Walk(t.Context(), budget.New(4, 0, 0), 0, members) {
+		check(t, err)
 		if depth == 2 {
 			break
 		}
