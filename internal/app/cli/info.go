@@ -62,7 +62,8 @@ func (a *app) survey(ctx context.Context, t *target) (members []core.Member, fai
 	bar := a.progress("listing", "nodes", 0)
 	defer bar.done()
 	for m := range t.node.Walk(ctx) {
-		if bar.add(1); ctx.Err() != nil {
+		bar.add(1)
+		if ctx.Err() != nil {
 			break
 		}
 		if m.Err != nil {
@@ -109,8 +110,11 @@ func printNodes(w *bufio.Writer, t *target, members []core.Member) {
 		n := nodeInfo{Path: t.relative(m.Path), Attributes: jsondoc.Value("{}"), Problems: problemsOf(m)}
 		if m.Node != nil {
 			e := m.Node.Entry()
-			if n.NodeType, n.Format = "group", e.Format; e.Array {
-				n.NodeType, n.arrayInfo = "array", describeArray(m.Node.Layout())
+			n.NodeType = "group"
+			n.Format = e.Format
+			if e.Array {
+				n.NodeType = "array"
+				n.arrayInfo = describeArray(m.Node.Layout())
 			}
 			if attrs := e.Attributes(); attrs != nil {
 				n.Attributes = attrs.Value()
@@ -152,7 +156,8 @@ func describeArray(l *layout.Layout) *arrayInfo {
 		info.Chunks, info.Shards = gridLengths(chunkGrid(l)), gridLengths(l.Grid)
 	}
 	for axis, name := range l.DimensionNames {
-		if info.Dimensions = append(info.Dimensions, nil); name != "" {
+		info.Dimensions = append(info.Dimensions, nil)
+		if name != "" {
 			info.Dimensions[axis] = name
 		}
 	}

@@ -29,7 +29,8 @@ func printRows(w io.Writer, rows [][]string) {
 	for _, row := range rows {
 		for i := range row {
 			row[i] = escape.Text(row[i])
-			if widths = append(widths, make([]int, max(i+1-len(widths), 0))...); i < len(row)-1 {
+			widths = append(widths, make([]int, max(i+1-len(widths), 0))...)
+			if i < len(row)-1 {
 				if width := uniseg.StringWidth(row[i]); width <= widest {
 					widths[i] = max(widths[i], width)
 				}
@@ -220,7 +221,8 @@ func namedShape(l *layout.Layout) string {
 	}
 	axes := make([]string, len(l.Shape))
 	for axis, length := range l.Shape {
-		if axes[axis] = strconv.FormatInt(length, 10); l.DimensionNames != nil && l.DimensionNames[axis] != "" {
+		axes[axis] = strconv.FormatInt(length, 10)
+		if l.DimensionNames != nil && l.DimensionNames[axis] != "" {
 			axes[axis] = l.DimensionNames[axis] + "=" + axes[axis]
 		}
 	}

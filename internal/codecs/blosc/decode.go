@@ -108,7 +108,8 @@ func (d *decoder) locate(i int) error {
 	}
 	for j := range d.count {
 		start := at + 4
-		if at = start; start <= end {
+		at = start
+		if start <= end {
 			at += int64(binary.LittleEndian.Uint32(d.frame[start-4:]))
 		}
 		if at > end {

@@ -1,6 +1,7 @@
 package chain
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 
@@ -14,6 +15,9 @@ import (
 // rewrite a document spell out defaults, or drop them, so its text cannot tell.
 func (r Registry) DecodeAlike(a, b []Entry, format int) bool {
 	return slices.EqualFunc(a, b, func(a, b Entry) bool {
+		if a.Name == b.Name && bytes.Equal(a.Config, b.Config) {
+			return true
+		}
 		x, facts := r.decoding(a, format)
 		y, _ := r.decoding(b, format)
 		return x.Name == y.Name && !slices.ContainsFunc(slices.Concat(x.Config.Object(), y.Config.Object()), func(m jsondoc.Member) bool {

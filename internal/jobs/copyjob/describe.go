@@ -51,8 +51,10 @@ func (j *Job) String() string {
 			way += fmt.Sprintf(", reading the source %.1f times", s.Rereads)
 		}
 		line("  passes", "%d, %s", s.Passes, way)
-		total.Read, total.Objects = total.Read+s.Read, total.Objects+s.Objects
-		total.Memory, total.Temporary = total.Memory+s.Memory, max(total.Temporary, s.Temporary)
+		total.Read += s.Read
+		total.Objects += s.Objects
+		total.Memory += s.Memory
+		total.Temporary = max(total.Temporary, s.Temporary)
 		if n.plan.Mode != rechunk.Values && n.plan.Survey.Listed {
 			s.Values = s.Read / s.Rereads
 		}
@@ -63,7 +65,8 @@ func (j *Job) String() string {
 	var files, bytes int64
 	for _, n := range j.nodes {
 		for _, e := range n.files {
-			files, bytes = files+1, bytes+e.Size
+			files++
+			bytes += e.Size
 		}
 	}
 	if files > 0 {

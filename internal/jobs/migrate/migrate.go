@@ -30,10 +30,10 @@ func NewPlan(ctx context.Context, root *core.Node, removeV2 bool) (*Plan, error)
 	options.Mode = hierarchy.Ignore
 	p := &Plan{env: root.Env().With(options)}
 	tree, path := p.env.Tree, root.Entry().Path
-	site, err := tree.Survey(ctx, path)
+	place, err := tree.Survey(ctx, path)
 	if err != nil {
 		return nil, err
-	} else if err := site.Admits(3); err != nil {
+	} else if err := place.Admits(3); err != nil {
 		return nil, fmt.Errorf("%w: migrate the whole hierarchy, from its root", err)
 	}
 	top, err := tree.Open(ctx, path)

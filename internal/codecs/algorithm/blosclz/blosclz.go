@@ -32,7 +32,8 @@ func Decode(dst, src []byte) (int, error) {
 	in, out := 0, 0
 	for in < len(src) {
 		kind, low := int(src[in]>>5), int(src[in]&31)
-		if in++; kind == 0 || in == 1 {
+		in++
+		if kind == 0 || in == 1 {
 			n := low + 1
 			if n > len(src)-in || n > len(dst)-out {
 				return 0, errDamaged
@@ -51,7 +52,8 @@ func Decode(dst, src []byte) (int, error) {
 			return 0, errDamaged
 		}
 		distance := low<<8 + int(src[in]) + 1
-		if in++; distance == farDistance {
+		in++
+		if distance == farDistance {
 			if len(src)-in < 2 {
 				return 0, errDamaged
 			}
