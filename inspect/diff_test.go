@@ -3,21 +3,21 @@ package inspect
 import (
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"strings"
 	"testing"
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/internal/nd"
 	"github.com/zarr/zarr/internal/scan"
+	"github.com/zarr/zarr/internal/testkit/proptest"
 	"github.com/zarr/zarr/store/memstore"
 )
 
 func TestDiffAgreesWithARead(t *testing.T) {
-	eachSeed(t, 150, func(t *testing.T, r *rand.Rand) {
-		shape := randomShape(r)
-		a, storeA := randomArray(t, r, shape)
-		b, storeB := randomArray(t, r, shape)
+	proptest.Check(t, 150, func(t *proptest.T) {
+		shape := randomShape(t)
+		a, storeA := randomArray(t, shape)
+		b, storeB := randomArray(t, shape)
 		x, y := must(zarr.Read[int32](t.Context(), a)), must(zarr.Read[int32](t.Context(), b))
 		var want string
 		count := 0
@@ -32,7 +32,7 @@ func TestDiffAgreesWithARead(t *testing.T) {
 		if count > 0 {
 			want = fmt.Sprintf("values differ in %d of %d elements", count, len(x)) + want
 		}
-		if got := diffOf(t, open(t, storeA), open(t, storeB), DiffOptions{Options: randomOptions(r)}); got != want {
+		if got := diffOf(t, open(t, storeA), open(t, storeB), DiffOptions{Options: randomOptions(t)}); got != want {
 			t.Errorf("got  %s\nwant %s\n%s\n%s", got, want, a.Document(), b.Document())
 		}
 	})

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"iter"
-	"math/rand/v2"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -13,6 +12,7 @@ import (
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/fault"
+	"github.com/zarr/zarr/internal/testkit/proptest"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/memstore"
 )
@@ -29,11 +29,11 @@ func check(err error) {
 	}
 }
 
-func put(t *testing.T, s store.Store, key, content string) {
+func put(t testing.TB, s store.Store, key, content string) {
 	check(s.Put(t.Context(), key, strings.NewReader(content), store.Condition{}))
 }
 
-func open(t *testing.T, s store.Store) *zarr.Node {
+func open(t testing.TB, s store.Store) *zarr.Node {
 	return must(zarr.OpenNode(t.Context(), s, ""))
 }
 
@@ -73,59 +73,54 @@ func (w *watched) List(ctx context.Context, folder string, o store.ListOptions) 
 	return w.Store.List(ctx, folder, o)
 }
 
-func randomShape(r *rand.Rand) []int64 {
-	shape := make([]int64, r.IntN(4))
+func randomShape(t *proptest.T) []int64 {
+	shape := make([]int64, t.IntN(4))
 	for axis := range shape {
-		shape[axis] = r.Int64N(120/int64(len(shape)*len(shape))) + 1
+		shape[axis] = t.Int64N(120/int64(len(shape)*len(shape))) + 1
 	}
 	return shape
 }
 
 // randomArray returns an array of int32 in some layout, with a few boxes of it written.
-func randomArray(t *testing.T, r *rand.Rand, shape []int64) (*zarr.Array, *watched) {
-	spec := zarr.ArraySpec{Shape: shape, DataType: dtype.Int32, Fill: r.IntN(4) / 3, ChunkShape: []int64{}}
-	sharded := r.IntN(2) == 0 && len(shape) > 0
+func randomArray(t *proptest.T, shape []int64) (*zarr.Array, *watched) {
+	spec := zarr.ArraySpec{Shape: shape, DataType: dtype.Int32, Fill: t.IntN(4) / 3, ChunkShape: []int64{}}
+	sharded := t.IntN(2) == 0 && len(shape) > 0
 	for _, length := range shape {
-		chunk := []int64{1, 2, 3, 5, length + 1}[r.IntN(5)]
+		chunk := []int64{1, 2, 3, 5, length + 1}[t.IntN(5)]
 		if spec.ChunkShape = append(spec.ChunkShape, chunk); sharded {
-			spec.ShardShape = append(spec.ShardShape, chunk*(1+r.Int64N(6)))
+			spec.ShardShape = append(spec.ShardShape, chunk*(1+t.Int64N(6)))
 		}
 	}
 	if !sharded {
-		spec.Format = 2 + r.IntN(2)
+		spec.Format = 2 + t.IntN(2)
 	}
-	if r.IntN(3) == 0 {
+	if t.IntN(3) == 0 {
 		spec.Compressors = []codec.Config{}
 	}
 	s := &watched{Store: memstore.New()}
 	a := must(zarr.CreateArray(t.Context(), s, "", spec))
-	for range r.IntN(4) {
+	for range t.IntN(4) {
 		var where []zarr.Index
-		n, most := int64(1), []int64{2, 2, 100}[r.IntN(3)]
+		n, most := int64(1), []int64{2, 2, 100}[t.IntN(3)]
 		for _, length := range shape {
-			from := r.Int64N(length)
-			count := 1 + r.Int64N(min(length-from, most))
+			from := t.Int64N(length)
+			count := 1 + t.Int64N(min(length-from, most))
 			where, n = append(where, zarr.Span(from, from+count)), n*count
 		}
 		values := make([]int32, n)
+		dice := t.Bulk()
 		for i := range values {
-			values[i] = r.Int32N(7) - 3
+			values[i] = int32(dice.IntN(7)) - 3
 		}
 		check(zarr.Write(t.Context(), a, values, where...))
 	}
-	s.unlisted = r.IntN(5) == 0
+	s.unlisted = t.IntN(5) == 0
 	return a, s
 }
 
 // randomOptions has so little memory that small arrays take the ways of large ones.
-func randomOptions(r *rand.Rand) Options {
-	return Options{Memory: []int64{64, 256, 2048, 0}[r.IntN(4)]}
-}
-
-func eachSeed(t *testing.T, n uint64, test func(t *testing.T, r *rand.Rand)) {
-	for seed := range n {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) { test(t, rand.New(rand.NewPCG(seed, 0))) })
-	}
+func randomOptions(t *proptest.T) Options {
+	return Options{Memory: []int64{64, 256, 2048, 0}[t.IntN(4)]}
 }
 
 // huge returns an array of 10^24 elements, of which one is set.
@@ -150,7 +145,7 @@ func last[R any](results iter.Seq2[R, error]) (result R, err error) {
 	return result, err
 }
 
-func diffOf(t *testing.T, a, b *zarr.Node, o DiffOptions) string {
+func diffOf(t testing.TB, a, b *zarr.Node, o DiffOptions) string {
 	var lines []string
 	for d, err := range Diff(t.Context(), a, b, o) {
 		check(err)
@@ -162,6 +157,6 @@ func diffOf(t *testing.T, a, b *zarr.Node, o DiffOptions) string {
 	return strings.Join(lines, "; ")
 }
 
-func statsOf(t *testing.T, n *zarr.Node, o Options, selection ...string) Stats {
+func statsOf(t testing.TB, n *zarr.Node, o Options, selection ...string) Stats {
 	return must(last(Summarize(t.Context(), n, strings.Join(selection, ","), o)))
 }

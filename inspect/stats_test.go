@@ -3,7 +3,6 @@ package inspect
 import (
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/zarr/zarr/internal/base/buffer"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/nd/index"
+	"github.com/zarr/zarr/internal/testkit/proptest"
 )
 
 func (s Summary) String() string {
@@ -58,18 +58,18 @@ func TestStatsOfEachType(t *testing.T) {
 }
 
 func TestStatsAgreeWithARead(t *testing.T) {
-	eachSeed(t, 150, func(t *testing.T, r *rand.Rand) {
-		shape := randomShape(r)
-		stored, s := randomArray(t, r, shape)
+	proptest.Check(t, 150, func(t *proptest.T) {
+		shape := randomShape(t)
+		stored, s := randomArray(t, shape)
 		var terms []string
-		for _, length := range shape[:r.IntN(len(shape)+1)] {
-			at := r.Int64N(length)
+		for _, length := range shape[:t.IntN(len(shape)+1)] {
+			at := t.Int64N(length)
 			terms = append(terms, []string{
 				fmt.Sprint(at),
-				fmt.Sprintf("%d::%d", at, 1+r.Int64N(4)),
-				fmt.Sprintf("%d::%d", at, -1-r.Int64N(4)),
-				fmt.Sprintf("[%d,%d,%[1]d]", at, r.Int64N(length)),
-			}[r.IntN(4)])
+				fmt.Sprintf("%d::%d", at, 1+t.Int64N(4)),
+				fmt.Sprintf("%d::%d", at, -1-t.Int64N(4)),
+				fmt.Sprintf("[%d,%d,%[1]d]", at, t.Int64N(length)),
+			}[t.IntN(4)])
 		}
 		n := open(t, s)
 		a := must((*core.Node)(n).Readable())
@@ -81,7 +81,7 @@ func TestStatsAgreeWithARead(t *testing.T) {
 		for _, v := range values {
 			sum += float64(v)
 		}
-		got := statsOf(t, n, randomOptions(r), terms...)
+		got := statsOf(t, n, randomOptions(t), terms...)
 		if want := fmt.Sprint(slices.Min(values), slices.Max(values), count); fmt.Sprintf("%s %s %d", got.Min, got.Max, got.Count) != want ||
 			must(strconv.ParseFloat(string(got.Mean), 64)) != sum/float64(count) {
 			t.Errorf("got %v of %d, want %s and the sum %v", got.Summary, got.Count, want, sum)

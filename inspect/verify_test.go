@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"io"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -17,25 +16,26 @@ import (
 	"github.com/zarr/zarr/internal/base/buffer"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/format/meta"
+	"github.com/zarr/zarr/internal/testkit/proptest"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/memstore"
 )
 
-func verifyOf(t *testing.T, s store.Store, o Options) (totals Totals, found []string) {
+func verifyOf(t testing.TB, s store.Store, o Options) (totals Totals, found []string) {
 	totals = must(Verify(t.Context(), s, "", VerifyOptions{o, func(f Finding) { found = append(found, string(f.Kind)+" "+f.Key) }}))
 	return totals, found
 }
 
-func content(t *testing.T, s store.Store, key string) []byte {
+func content(t testing.TB, s store.Store, key string) []byte {
 	body := must(s.Get(t.Context(), key, store.GetOptions{})).Body
 	defer body.Close()
 	return must(io.ReadAll(body))
 }
 
 func TestVerifyListsEveryDamagedKey(t *testing.T) {
-	eachSeed(t, 80, func(t *testing.T, r *rand.Rand) {
-		a, s := randomArray(t, r, randomShape(r))
-		totals, found := verifyOf(t, s, randomOptions(r))
+	proptest.Check(t, 80, func(t *proptest.T) {
+		a, s := randomArray(t, randomShape(t))
+		totals, found := verifyOf(t, s, randomOptions(t))
 		if stats := statsOf(t, open(t, s), Options{}); found != nil || totals.Chunks != stats.StoredChunks || totals.Bytes != stats.StoredBytes || totals.Listed == s.unlisted {
 			t.Fatalf("got %+v and %q for %s", totals, found, a.Document())
 		}
@@ -46,12 +46,12 @@ func TestVerifyListsEveryDamagedKey(t *testing.T) {
 		}
 		slices.SortFunc(keys, meta.ComparePaths)
 		for _, key := range keys {
-			if data := content(t, s, key); !meta.IsDocument(key) && r.IntN(2) == 0 {
+			if data := content(t, s, key); !meta.IsDocument(key) && t.IntN(2) == 0 {
 				put(t, s, key, string(data[:len(data)-1]))
 				want = append(want, "damaged "+key)
 			}
 		}
-		if _, found := verifyOf(t, s, randomOptions(r)); !slices.Equal(found, want) {
+		if _, found := verifyOf(t, s, randomOptions(t)); !slices.Equal(found, want) {
 			t.Errorf("got %q, want %q", found, want)
 		}
 	})
@@ -84,10 +84,10 @@ func TestVerifyOfASparseArray(t *testing.T) {
 }
 
 func TestDigestIsThatOfTheValues(t *testing.T) {
-	eachSeed(t, 40, func(t *testing.T, r *rand.Rand) {
-		a, s := randomArray(t, r, randomShape(r))
+	proptest.Check(t, 40, func(t *proptest.T) {
+		a, s := randomArray(t, randomShape(t))
 		want := sha256.Sum256(buffer.Bytes(must(zarr.Read[int32](t.Context(), a))))
-		o := randomOptions(r)
+		o := randomOptions(t)
 		var left int64 = -1
 		o.Progress = func(done, total int64) { left = total - done }
 		got := must(last(Digests(t.Context(), open(t, s), o)))

@@ -63,7 +63,7 @@ func TestPassesReadTheSourceOnce(t *testing.T) {
 	}
 	opts.Memory = tight.Least - 1
 	wantError(t, transfer.Copy(t.Context(), node(t, src, ""), memstore.New(), "", opts), "the least that works is --memory")
-	for memory, passes := range map[int64]string{tight.Least: "3, decoding", 256 << 10: "through the intermediate store", 4 << 20: "1, decoding"} {
+	for memory, passes := range map[int64]string{tight.Least: "3, decoding", 256 << 10: "through the temporary store", 4 << 20: "1, decoding"} {
 		opts.Memory = memory
 		from := watch(src, -1)
 		if plan := must(transfer.NewPlan(t.Context(), node(t, from, ""), memstore.New(), "", opts)); !strings.Contains(plan.String(), passes) {
@@ -85,7 +85,7 @@ func TestLostIntermediateValuesAreNotFill(t *testing.T) {
 	src, dst := memstore.New(), memstore.New()
 	counting(t, src, "", zarr.ArraySpec{Shape: []int64{128, 32, 32}, ChunkShape: []int64{1, 32, 32}})
 	opts := transfer.Options{Chunks: lengths(-1, 2, 2), Memory: 128 << 10, TempStore: forgetful{memstore.New()}}
-	wantError(t, transfer.Copy(t.Context(), node(t, src, ""), dst, "", opts), "intermediate store")
+	wantError(t, transfer.Copy(t.Context(), node(t, src, ""), dst, "", opts), "temporary store")
 	if got := keys(t, dst); got != ".gozarr-copy" {
 		t.Fatal(got)
 	}

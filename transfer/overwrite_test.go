@@ -205,7 +205,7 @@ func TestAHopelessOverwriteLeavesNoTrace(t *testing.T) {
 		opts transfer.Options
 	}{
 		"c/4 is damaged":     {damaged, transfer.Options{Chunks: lengths(1)}},
-		"intermediate store": {tall, transfer.Options{Chunks: lengths(200, 1), Memory: 64 << 10, TempDir: notAFolder}},
+		"temporary store": {tall, transfer.Options{Chunks: lengths(200, 1), Memory: 64 << 10, TempDir: notAFolder}},
 	} {
 		dst := dataset(t, 3)
 		c.opts.Overwrite = true

@@ -215,7 +215,7 @@ func TestRandomCopies(t *testing.T) {
 		check(t, transfer.Copy(ctx, node(t, src, ""), resumed, "", opts))
 		sameBytes(t, resumed, whole)
 		if left := keys(t, opts.TempStore); left != "" {
-			t.Fatalf("the intermediate store still has %s", left)
+			t.Fatalf("the temporary store still has %s", left)
 		}
 		text := must(transfer.NewPlan(ctx, node(t, src, ""), resumed, "", opts)).String()
 		for _, way := range []string{"1, decoding", "1, reusing", "1, copying", "2, decoding"} {

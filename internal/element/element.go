@@ -74,6 +74,3 @@ func store(b []byte, x uint64) { number.SetWord(b, len(b), 0, x) }
 
 // isNumber reports whether t is a type of real or complex numbers.
 func isNumber(t Type) bool { return number.IsReal(number.Part(t)) }
-
-// FloatOf returns the format of t, and whether that is a type of real floats.
-func FloatOf(t Type) (*number.Format, bool) { return number.Of(t), t.Kind() == dtype.KindFloat }

@@ -28,15 +28,29 @@ func (r *reader) count(s *chain.Step, sel nd.Selection, dst dtype.Values) error 
 	if r.room == 0 || s.Size > 0 {
 		return nil
 	}
-	taken := scratch(0, sel.Len())
-	nd.Copy(sel.Packed().InBuffer(taken), sel.InBuffer(dst), 0)
-	bytes := element.Memory(taken)
+	bytes := element.StringHeader*sel.Len() + textBytes(dst.Strings, sel.Base, sel.Dims)
 	each := nd.CeilDiv(bytes, sel.Len())
 	r.StringBytes.Store(each)
 	if r.kept.Add(bytes) > r.room {
 		return &TooLarge{each}
 	}
 	return nil
+}
+
+// textBytes adds up the lengths of the strings that dims place from base on.
+func textBytes(texts []string, base int64, dims []nd.Dim) (n int64) {
+	if len(dims) == 0 {
+		return int64(len(texts[base]))
+	}
+	d := &dims[0]
+	for i := range d.Count {
+		place := base + i*d.Stride
+		if d.Points != nil {
+			place = base + d.Points.Places[i]
+		}
+		n += textBytes(texts, place, dims[1:])
+	}
+	return n
 }
 
 // scratchFor returns the space that decoding a chunk takes.

@@ -132,7 +132,7 @@ func (r *Reader) read(ctx context.Context, b nd.Box, values dtype.Values, size i
 		return errTooLarge
 	}
 	if err == nil && expected > r.tiling.ElementBytes && element.Memory(values) < expected*int64(b.Len())/4 {
-		r.elementBytes.Store(max(expected/2, r.tiling.ElementBytes))
+		r.elementBytes.Store(max(expected-expected/8, r.tiling.ElementBytes))
 	}
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/inspect"
 	"github.com/zarr/zarr/internal/base/escape"
 	"github.com/zarr/zarr/internal/base/jsondoc"
@@ -94,7 +95,7 @@ func statsText(s inspect.Stats) string {
 				line(indent, []string{"min", "max", "mean"}[i], value)
 			}
 		}
-		if _, isFloat := element.FloatOf(s.Type); isFloat || s.NaNs != nil && s.NaNs.Sign() > 0 {
+		if s.Type.Kind() == dtype.KindFloat || s.NaNs != nil && s.NaNs.Sign() > 0 {
 			line(indent, "NaN", s.NaNs.String())
 		}
 		for _, part := range s.Parts {

@@ -45,7 +45,7 @@ func (j *Job) String() string {
 			rechunk.Values: "decoding and encoding", rechunk.Chunks: "reusing the encoded chunks", rechunk.Objects: "copying the objects as they are",
 		}[n.plan.Mode]
 		if s.Passes > 1 {
-			way += ", through the intermediate store"
+			way += ", through the temporary store"
 		}
 		if s.Rereads > 1.05 {
 			way += fmt.Sprintf(", reading the source %.1f times", s.Rereads)

@@ -118,7 +118,7 @@ func (j *Job) checkOptions() error {
 	if j.TempDir != "" {
 		var err error
 		if j.TempDir, err = address.Abs(j.TempDir); err != nil {
-			return fmt.Errorf("the intermediate store (--temp): %w", err)
+			return fmt.Errorf("the temporary store (--temp): %w", err)
 		}
 	}
 	if j.Resume && j.Overwrite {

@@ -25,7 +25,7 @@ import (
 // done is told by the objects themselves, since each appears whole or not at all.
 type journal struct {
 	Version int    `json:"version"`
-	ID      string `json:"id"` // names the intermediate space
+	ID      string `json:"id"` // names the temporary space
 
 	// Replacing is set where the copy takes the place of something, and says how far it has come.
 	Replacing stage `json:"replacing,omitzero"`

@@ -58,7 +58,7 @@ func (j *Job) complete(ctx context.Context, book *journal) error {
 	defer leave()
 	// What killed runs have left goes first, to make room.
 	if err := j.clearTemp(ctx, book.ID, ""); err != nil {
-		j.env.Options.Warn(fmt.Errorf("the folder %s may be left in the intermediate store: %w", tempFolder(book.ID), err))
+		j.env.Options.Warn(fmt.Errorf("the folder %s may be left in the temporary store: %w", tempFolder(book.ID), err))
 	}
 	root := j.rootOf(book)
 	resumed, err := j.hasProgress(ctx, book)

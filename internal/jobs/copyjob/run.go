@@ -177,7 +177,7 @@ func (j *Job) runSteps(ctx context.Context, book *journal, steps []step) (bool, 
 	return omitted.Load(), err
 }
 
-// cleanupTime bounds the removal of intermediate objects after an interruption.
+// cleanupTime bounds the removal of temporary objects after an interruption.
 const cleanupTime = 5 * time.Second
 
 func (j *Job) runStep(ctx context.Context, id string, s step) (omitted bool, err error) {
@@ -185,7 +185,7 @@ func (j *Job) runStep(ctx context.Context, id string, s step) (omitted bool, err
 	if s.plan.Summary().Passes > 1 {
 		run := rand.Text()
 		if s.work.Temp, err = j.openTemp(id, run); err != nil {
-			return false, fmt.Errorf("the intermediate store (--temp): %w", err)
+			return false, fmt.Errorf("the temporary store (--temp): %w", err)
 		}
 		defer func() {
 			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTime)

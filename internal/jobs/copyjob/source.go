@@ -26,7 +26,7 @@ func (j *Job) checkApart(ctx context.Context, src *core.Node) error {
 		return err
 	}
 	if temp := j.tempAddress(); address.Contains(src.Address(), temp) || address.Contains(output, temp) {
-		return errors.New("the intermediate store (--temp) lies in the source or the destination")
+		return errors.New("the temporary store (--temp) lies in the source or the destination")
 	}
 	if !j.Overwrite {
 		return nil

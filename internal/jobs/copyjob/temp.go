@@ -15,7 +15,7 @@ import (
 	"github.com/zarr/zarr/store/filestore"
 )
 
-// A job has a folder in the intermediate store, named after its journal, and each run has
+// A job has a folder in the temporary store, named after its journal, and each run has
 // one in that. So publishing removes what killed runs have left.
 
 func tempFolder(id string) string { return "gozarr-copy-" + id }
@@ -24,7 +24,7 @@ func (j *Job) tempDir(id string) string {
 	return filepath.Join(cmp.Or(j.TempDir, os.TempDir()), tempFolder(id))
 }
 
-// openTemp returns the intermediate store of a run.
+// openTemp returns the temporary store of a run.
 func (j *Job) openTemp(id, run string) (store.Store, error) {
 	if j.TempStore != nil {
 		return store.Sub(j.TempStore, meta.Join(tempFolder(id), run)), nil
@@ -50,7 +50,7 @@ func (j *Job) clearTemp(ctx context.Context, id, run string) error {
 	return err
 }
 
-// tempAddress says where the intermediate store is, if the caller has named one.
+// tempAddress says where the temporary store is, if the caller has named one.
 func (j *Job) tempAddress() string {
 	switch {
 	case j.TempStore != nil:
