@@ -96,7 +96,7 @@ type Kind int
 const (
 	Other          Kind = iota
 	Integer             // a whole number
-	ElementSize         // the bytes in an element, where 0 stands for those of the data type
+	ElementSize         // the bytes in an element, or 0 for the data type's; unless EncodeOnly, chunks hold whole ones
 	ChecksumSwitch      // true or false: whether the encoding has a checksum
 	Axes                // the Order in Traits
 	InputType           // NumPy's name for the elements that the codec receives

@@ -41,8 +41,8 @@ func AutoChunks(shape []int64, t dtype.Type) []int64 {
 	return chunks
 }
 
-// ChunksOfShard is AutoChunks for chunks that have to divide a shard.
-func ChunksOfShard(shard []int64, t dtype.Type) []int64 {
+// chunksOfShard is AutoChunks for chunks that have to divide a shard.
+func chunksOfShard(shard []int64, t dtype.Type) []int64 {
 	chunks := ints(shard)
 	for !fits(chunks, t, chunkBytes) {
 		longest := slices.Index(chunks, slices.Max(chunks))

@@ -50,7 +50,7 @@ func (a Spec) Node() (*meta.Node, error) {
 		return nil, err
 	}
 	if a.Chunks == nil && a.Lengths == nil && a.Shards != nil {
-		a.Chunks = ChunksOfShard(a.Shards, a.Type)
+		a.Chunks = chunksOfShard(a.Shards, a.Type)
 	} else if a.Chunks == nil && a.Lengths == nil {
 		a.Chunks = AutoChunks(a.Shape, a.Type)
 	}

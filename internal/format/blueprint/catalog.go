@@ -39,11 +39,12 @@ func (c catalog) complete(e chain.Entry) chain.Entry {
 	if !facts.Draft {
 		e = c.respell(e, codec.Config{Name: facts.V3.Name})
 	}
+	given := e.Config.Object()
 	for _, s := range facts.Settings {
-		if n, ok := e.Get(s.Name).Int(); ok && n == 0 && s.Kind == codec.ElementSize && !s.EncodeOnly {
-			e = e.With(s.Name, nil) // only netCDF takes 0 for the size of an element
-		}
-		if e.Get(s.Name) == nil {
+		v := given.Get(s.Name)
+		if n, ok := v.Int(); ok && n == 0 && s.Kind == codec.ElementSize && !s.EncodeOnly {
+			e = e.With(s.Name, s.Initial) // only netCDF takes 0 for the size of an element
+		} else if v == nil && s.Initial != nil {
 			e = e.With(s.Name, s.Initial)
 		}
 		// The chains of a container are completed too. A bad one is left for binding to refuse.

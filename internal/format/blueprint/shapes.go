@@ -116,7 +116,7 @@ func (c *Change) divide(a *Spec, loose bool, note func(string, ...any)) (asked b
 		note("the chunks %v do not divide the shards %v, so those become %v", a.Chunks, old, a.Shards)
 	}
 	if _, err := nd.CellCounts(a.Shards, a.Chunks); err != nil && a.Shards != nil && loose {
-		a.Chunks = ChunksOfShard(a.Shards, a.Type)
+		a.Chunks = chunksOfShard(a.Shards, a.Type)
 	}
 	return c.Chunks.Auto || c.Shards.Auto || chunksGiven || shardsGiven
 }

@@ -115,8 +115,8 @@ func (c catalog) v2Codecs(codecs []chain.Entry, big bool) (filters []jsondoc.Val
 		}
 		// A filter works on the bytes, so it has to take and give big-endian values.
 		for _, s := range facts.Settings {
-			if v := e.Get(s.Name); big && v != nil && (s.Kind == codec.InputType || s.Kind == codec.OutputType) {
-				e = e.With(s.Name, bigEndian(v))
+			if big && (s.Kind == codec.InputType || s.Kind == codec.OutputType) && e.Get(s.Name) != nil {
+				e = e.With(s.Name, bigEndian(e.Get(s.Name)))
 			}
 		}
 		e = e.As(facts.V2)

@@ -163,7 +163,7 @@ func (c *Chain) add(s *Step, e Entry) error {
 		}
 		s.Identity = s.Identity && s.Elementwise
 	case s.Order != nil:
-		if !IsPermutation(s.Order, len(s.In.Shape)) {
+		if !isPermutation(s.Order, len(s.In.Shape)) {
 			return e.blame(fmt.Errorf("%v is not an order of %d axes", s.Order, len(s.In.Shape)))
 		}
 		s.Output = s.In
@@ -179,8 +179,8 @@ func (c *Chain) add(s *Step, e Entry) error {
 	return nil
 }
 
-// IsPermutation reports whether order names each of rank axes once.
-func IsPermutation(order []int, rank int) bool {
+// isPermutation reports whether order names each of rank axes once.
+func isPermutation(order []int, rank int) bool {
 	for axis := range rank {
 		if !slices.Contains(order, axis) {
 			return false
