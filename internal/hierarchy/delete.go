@@ -53,16 +53,6 @@ func Clear(ctx context.Context, b *budget.Budget, s store.Store, folder string) 
 	return deletion{Tree: &Tree{Store: s, Budget: b}}.clear(ctx, folder)
 }
 
-// Withdraw is the first step of Vacate.
-func (t *Tree) Withdraw(ctx context.Context, path string) error {
-	return deletion{t, Replacement{Confirm: t.MayDelete}, nil}.withdraw(ctx, path)
-}
-
-// Clear is the last step of Vacate, and leaves the keys that keep is true of.
-func (t *Tree) Clear(ctx context.Context, folder string, keep func(key string) bool) error {
-	return deletion{t, Replacement{Confirm: t.MayDelete}, keep}.clear(ctx, folder)
-}
-
 // AwaitQuiet waits for the changes that have begun at and below path. It comes before a deletion,
 // so that a change that is stuck, or a folder that cannot be changed, finds the nodes still open.
 func (t *Tree) AwaitQuiet(ctx context.Context, path string) error {

@@ -40,9 +40,6 @@ type Tree struct {
 	MaxDocument int64
 	MaxDepth    int
 
-	// MayDelete is Replacement.Confirm for the methods Withdraw and Clear.
-	MayDelete func(ctx context.Context) error
-
 	// Fresh holds the consolidated metadata that has been rewritten through this tree, so that
 	// handles from before see the change. Its keys are indexKeys.
 	Fresh *sync.Map
