@@ -22,7 +22,8 @@ import (
 type Objects[V store.Value] struct {
 	mu     sync.RWMutex
 	byKey  map[string]object[V]
-	writes uint64 // numbers the versions, so that none comes back
+	below  map[string]int // the number of keys with each folder's prefix, so that an empty folder costs no search
+	writes uint64         // numbers the versions, so that none comes back
 	closed atomic.Bool
 }
 
@@ -75,9 +76,25 @@ func (o *Objects[V]) Set(key string, value V, cond store.Condition) error {
 func (o *Objects[V]) set(key string, value V) {
 	if o.byKey == nil {
 		o.byKey = map[string]object[V]{}
+		o.below = map[string]int{}
+	}
+	if _, exists := o.byKey[key]; !exists {
+		o.count(key, 1)
 	}
 	o.writes++
 	o.byKey[key] = object[V]{value, store.Version(strconv.FormatUint(o.writes, 10))}
+}
+
+// count adds to the number of keys in each folder above key. The caller holds mu.
+func (o *Objects[V]) count(key string, change int) {
+	for end := len(key); end > 0; {
+		end = strings.LastIndexByte(key[:end], '/')
+		prefix := key[:end+1]
+		o.below[prefix] += change
+		if o.below[prefix] == 0 {
+			delete(o.below, prefix)
+		}
+	}
 }
 
 // Delete implements store.Store.
@@ -91,7 +108,10 @@ func (o *Objects[V]) Delete(ctx context.Context, key string, cond store.Conditio
 	if err := Holds(cond, exists, old.version); err != nil {
 		return Error("delete", key, err)
 	}
-	delete(o.byKey, key)
+	if exists {
+		delete(o.byKey, key)
+		o.count(key, -1)
+	}
 	return nil
 }
 
@@ -104,14 +124,12 @@ func (o *Objects[V]) Move(ctx context.Context, from, to string) error {
 	defer o.mu.Unlock()
 	if found, exists := o.byKey[from]; exists {
 		delete(o.byKey, from)
+		o.count(from, -1)
 		o.set(to, found.value)
 		return nil
 	}
-	prefix := Prefix(from)
-	for key := range o.byKey {
-		if strings.HasPrefix(key, prefix) {
-			return fmt.Errorf("%w: it is a folder", errors.ErrUnsupported)
-		}
+	if o.below[Prefix(from)] > 0 {
+		return fmt.Errorf("%w: it is a folder", errors.ErrUnsupported)
 	}
 	return fs.ErrNotExist
 }
@@ -134,6 +152,9 @@ func (o *Objects[V]) List(ctx context.Context, folder string, opts store.ListOpt
 func (o *Objects[V]) entries(prefix string) (entries []store.Entry) {
 	o.mu.RLock()
 	defer o.mu.RUnlock()
+	if o.below[prefix] == 0 {
+		return nil
+	}
 	for key, found := range o.byKey {
 		if strings.HasPrefix(key, prefix) {
 			entries = append(entries, store.Entry{Key: key, Size: found.value.Size(), Version: found.version})
