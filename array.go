@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/store"
 )
 
@@ -29,7 +30,7 @@ func asArray(n *Node, err error) (*Array, error) {
 // With returns a handle on the same array with further options for its reads and
 // writes, such as [WithCache]. The two share their metadata, which stays as it was understood.
 func (a *Array) With(opts ...Option) *Array {
-	return &Array{Node(*a.core().With(apply(a.core().Env().Options, opts)))}
+	return &Array{*core.As[Node](a.core().With(core.Apply(a.core().Env().Options, opts...)))}
 }
 
 // Shape returns the length of each axis.

@@ -10,6 +10,7 @@ import (
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/format/blueprint"
 	"github.com/zarr/zarr/internal/format/chain"
@@ -65,7 +66,7 @@ type ArraySpec struct {
 func CreateArray(ctx context.Context, s store.Store, path string, spec ArraySpec, opts ...Option) (*Array, error) {
 	env := newEnv(s, opts)
 	n, err := env.Create(ctx, path, func(format int) (*meta.Node, error) { return spec.documents(env.Options.Codecs, format) })
-	return asArray((*Node)(n), err)
+	return asArray(core.As[Node](n), err)
 }
 
 func (spec ArraySpec) documents(r chain.Registry, format int) (_ *meta.Node, err error) {
@@ -120,7 +121,7 @@ func CreateGroup(ctx context.Context, s store.Store, path string, spec GroupSpec
 		attrs, err := marshalAttributes(spec.Attributes)
 		return meta.Group(format).WithAttributes(attrs), err
 	})
-	return asGroup((*Node)(n), err)
+	return asGroup(core.As[Node](n), err)
 }
 
 // CreateNode creates a node from a whole zarr.json, .zarray or .zgroup, for layouts that
@@ -151,7 +152,7 @@ func CreateNode(ctx context.Context, s store.Store, path string, document []byte
 		}
 		return docs, err
 	})
-	return (*Node)(n), err
+	return core.As[Node](n), err
 }
 
 // checkNewFill fails for a fill value that only a generous reader takes.

@@ -1,10 +1,6 @@
 package zarr
 
-import (
-	"github.com/zarr/zarr/internal/base/fault"
-	"github.com/zarr/zarr/internal/base/lock"
-	"github.com/zarr/zarr/internal/core"
-)
+import "github.com/zarr/zarr/zarrerr"
 
 // An UnsupportedError names an extension or field that is not understood. It matches
 // [errors.ErrUnsupported], and has these fields:
@@ -13,25 +9,25 @@ import (
 //	Name    string
 //	Pointer string // its place in the metadata document, as a JSON pointer
 //	Reason  string // why it is refused, if there is more to say than "unknown"
-type UnsupportedError = fault.Unsupported
+type UnsupportedError = zarrerr.Unsupported
 
 // A CorruptError reports an object whose bytes cannot be what they should. It has
 // these fields:
 //
 //	Key string // from the store's root
 //	Err error
-type CorruptError = fault.Corrupt
+type CorruptError = zarrerr.Corrupt
 
 var (
 	// ErrLimit is matched when metadata asks for more than the [Limits] allow.
-	ErrLimit = fault.ErrLimit
+	ErrLimit = zarrerr.ErrLimit
 
 	// ErrStale is matched when a handle finds that its array has been deleted, replaced
 	// or shrunk past the selection, or that the consolidated metadata which it was
 	// opened from is outdated. Refresh it, or open it again.
-	ErrStale = core.ErrStale
+	ErrStale = zarrerr.ErrStale
 
 	// ErrClash is matched when two writers change an array's shape at once, in a
 	// store that cannot make them take turns. The one that gets it may try again.
-	ErrClash = lock.ErrClash
+	ErrClash = zarrerr.ErrClash
 )

@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 
+	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/store"
 )
 
@@ -26,7 +27,7 @@ func asGroup(n *Node, err error) (*Group, error) {
 // takes no request.
 func (g *Group) OpenNode(ctx context.Context, path string) (*Node, error) {
 	n, err := g.core().Child(ctx, path)
-	return (*Node)(n), err
+	return core.As[Node](n), err
 }
 
 // OpenArray opens the array at a path below the group.
@@ -44,7 +45,7 @@ func (g *Group) OpenGroup(ctx context.Context, path string) (*Group, error) {
 func (g *Group) Members(ctx context.Context) iter.Seq2[*Node, error] {
 	return func(yield func(*Node, error) bool) {
 		for _, m := range g.core().Members(ctx) {
-			if !yield((*Node)(m.Node), m.Err) {
+			if !yield(core.As[Node](m.Node), m.Err) {
 				return
 			}
 		}
@@ -63,7 +64,7 @@ func (g *Group) Walk(ctx context.Context) iter.Seq2[*Node, error] {
 			if m.Err == nil && m.Path == g.Path() {
 				continue
 			}
-			if !yield((*Node)(m.Node), m.Err) {
+			if !yield(core.As[Node](m.Node), m.Err) {
 				return
 			}
 		}

@@ -18,14 +18,16 @@ import (
 // A handle shows the metadata as it was opened and as it has itself changed it.
 // [Node.Refresh] shows what others have changed. One whose array has been deleted or
 // replaced fails with [ErrStale].
-type Node core.Node
+type Node struct{ handle }
 
-func (n *Node) core() *core.Node { return (*core.Node)(n) }
+type handle = core.Handle
+
+func (n *Node) core() *core.Node { return core.Of(n) }
 
 // OpenNode opens whatever lies at path; "" is the root.
 func OpenNode(ctx context.Context, s store.Store, path string, opts ...Option) (*Node, error) {
 	n, err := newEnv(s, opts).Open(ctx, path)
-	return (*Node)(n), err
+	return core.As[Node](n), err
 }
 
 // Delete removes the node at path, with its chunks or members and all else in its folder.

@@ -5,25 +5,19 @@ import (
 	"time"
 
 	"github.com/zarr/zarr/internal/core"
-	"github.com/zarr/zarr/internal/engine"
 	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/store"
 )
 
 // An Option changes how nodes are opened, read or written. A group passes its options
 // on to its members.
-type Option func(*core.Options)
+type Option func(*options)
 
-func apply(o core.Options, opts []Option) core.Options {
-	for _, opt := range opts {
-		opt(&o)
-	}
-	return o
-}
+type options = core.Options
 
 func newEnv(s store.Store, opts []Option) *core.Env {
 	r := DefaultRegistry()
-	return core.NewEnv(s, apply(core.Options{Codecs: r.Codecs, Transformers: r.Transformers}, opts))
+	return core.NewEnv(s, core.Apply(options{Codecs: r.Codecs, Transformers: r.Transformers}, opts...))
 }
 
 // A ConsolidatedMode says when consolidated metadata is used.
@@ -32,30 +26,30 @@ type ConsolidatedMode int
 const (
 	// ConsolidatedAuto uses it where there is some, and otherwise the documents
 	// themselves. It is the default.
-	ConsolidatedAuto = ConsolidatedMode(hierarchy.Auto)
+	ConsolidatedAuto ConsolidatedMode = iota
 
 	// ConsolidatedRequire fails without it, and trusts it in every read.
-	ConsolidatedRequire = ConsolidatedMode(hierarchy.Require)
+	ConsolidatedRequire
 
 	// ConsolidatedIgnore never reads from it. Changes still keep it current.
-	ConsolidatedIgnore = ConsolidatedMode(hierarchy.Ignore)
+	ConsolidatedIgnore
 )
 
 // WithConsolidated sets when consolidated metadata is used.
 func WithConsolidated(mode ConsolidatedMode) Option {
-	return func(o *core.Options) { o.Mode = hierarchy.Mode(mode) }
+	return func(o *options) { o.Mode = hierarchy.Mode(mode) }
 }
 
 // WithRegistry sets the codecs and storage transformers that are understood.
 func WithRegistry(r Registry) Option {
 	codecs, transformers := maps.Clone(r.Codecs), maps.Clone(r.Transformers)
-	return func(o *core.Options) { o.Codecs, o.Transformers = codecs, transformers }
+	return func(o *options) { o.Codecs, o.Transformers = codecs, transformers }
 }
 
 // WithResolver sets what the references in a chunk manifest may reach. By default that
 // is only what lies below the array's folder. The package location makes resolvers.
 func WithResolver(r store.Resolver) Option {
-	return func(o *core.Options) { o.Resolver = r }
+	return func(o *options) { o.Resolver = r }
 }
 
 // Limits bounds what metadata from a stranger can ask for. Zero keeps a default.
@@ -69,26 +63,26 @@ type Limits struct {
 
 // WithLimits raises or lowers the limits.
 func WithLimits(l Limits) Option {
-	return func(o *core.Options) { o.Limits = core.Limits(l) }
+	return func(o *options) { o.Limits = core.Limits(l) }
 }
 
 // WithWarnings has warn called with what was worked around, such as consolidated
 // metadata that is unusable. It may be called from several goroutines at once.
 func WithWarnings(warn func(error)) Option {
-	return func(o *core.Options) { o.Warn = warn }
+	return func(o *options) { o.Warn = warn }
 }
 
 // WithConcurrency bounds the store requests that are in flight at once. The default
 // suits the store. Decoding and encoding use up to GOMAXPROCS workers.
 func WithConcurrency(requests int) Option {
-	return func(o *core.Options) { o.Requests = requests }
+	return func(o *options) { o.Requests = requests }
 }
 
 // WithMemory bounds the bytes that reads and writes hold at once beside the caller's
 // values. One chunk, or one shard that is being written, is let through even if it is
 // larger. The default is 96 MiB for each worker, and at least 192 MiB.
 func WithMemory(bytes int64) Option {
-	return func(o *core.Options) { o.Memory = bytes }
+	return func(o *options) { o.Memory = bytes }
 }
 
 // WithCache keeps up to maxBytes of shard indexes and decoded chunks; 0 keeps none.
@@ -97,9 +91,10 @@ func WithMemory(bytes int64) Option {
 // Writes through the handle, and those that inherit its cache, show at once. Other
 // writes show after at most maxAge, or after [Node.Refresh].
 func WithCache(maxBytes int64, maxAge time.Duration) Option {
-	return func(o *core.Options) {
-		if o.Cache = nil; maxBytes > 0 {
-			o.Cache = engine.NewCache(maxBytes, maxAge)
+	return func(o *options) {
+		o.Cache = nil
+		if maxBytes > 0 {
+			o.Cache = core.NewCache(maxBytes, maxAge)
 		}
 	}
 }
@@ -107,5 +102,5 @@ func WithCache(maxBytes int64, maxAge time.Duration) Option {
 // WithUnsafeWrites allows changing part of an object in a store that cannot commit
 // conditionally. An update is lost if two writers then change one object at once.
 func WithUnsafeWrites() Option {
-	return func(o *core.Options) { o.Unsafe = true }
+	return func(o *options) { o.Unsafe = true }
 }

@@ -62,7 +62,7 @@ func (v Value) Float64() float64 {
 
 // nodes returns root and all below it, with reads that keep to the job's memory.
 func nodes(ctx context.Context, job *scan.Job, root *zarr.Node) []core.Found {
-	n := (*core.Node)(root)
+	n := core.Of(root)
 	o := n.Env().Options
 	o.Memory = job.Memory.Size()
 	return n.With(o).Snapshot(ctx)

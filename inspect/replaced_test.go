@@ -103,7 +103,7 @@ func TestWhatBetweenTwoReadsCountsAsAReplacement(t *testing.T) {
 			if c.web {
 				seen = hookstore.Mirrors(s)
 			}
-			whole, unreadable := (*core.Node)(open(t, seen)).Readable()
+			whole, unreadable := core.Of(open(t, seen)).Readable()
 			view := scan.Whole(whole)
 			part := func(start, length int64) error {
 				return view.Read(ctx, scan.Tile{Box: nd.Box{Origin: []int64{start}, Shape: []int64{length}}, Values: dtype.Values{Bytes: make([]byte, length)}})

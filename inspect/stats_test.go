@@ -52,7 +52,7 @@ func TestStatsOfEachType(t *testing.T) {
 		"[items 1 6 3 0]":                          vector(t, "[]int32", []int32{1, 2}, nil, []int32{6}),
 	} {
 		if got := statsOf(t, n, Options{}).String(); got != want {
-			t.Errorf("%s: got %s, want %s", (*core.Node)(n).Layout().Type, got, want)
+			t.Errorf("%s: got %s, want %s", core.Of(n).Layout().Type, got, want)
 		}
 	}
 }
@@ -72,7 +72,7 @@ func TestStatsAgreeWithARead(t *testing.T) {
 			}[t.IntN(4)])
 		}
 		n := open(t, s)
-		a := must((*core.Node)(n).Readable())
+		a := must(core.Of(n).Readable())
 		picks, count, err := a.Select(must(index.Parse(strings.Join(terms, ","))))
 		check(err)
 		values := make([]int32, count)

@@ -66,7 +66,7 @@ func Verify(ctx context.Context, s store.Store, path string, o VerifyOptions, op
 	if err != nil {
 		return Totals{}, err
 	}
-	options := core.Apply(core.Options{}, append([]zarr.Option{zarr.WithRegistry(zarr.DefaultRegistry())}, opts...))
+	options := core.Apply(core.Apply(core.Options{}, zarr.WithRegistry(zarr.DefaultRegistry())), opts...)
 	totals, err := verify.Run(ctx, o.job(), s, path, options, func(f verify.Finding) {
 		if o.Report != nil {
 			o.Report(Finding{Kind(f.Kind), f.Key, f.Err})

@@ -101,7 +101,7 @@ func TestInterruptionIsNoResult(t *testing.T) {
 	n := vector(t, "string", strings.Fields("a b c d e f g h")...)
 	for name, run := range map[string]func(context.Context, Options) error{
 		"verify": func(ctx context.Context, o Options) error {
-			_, err := Verify(ctx, (*core.Node)(n).Env().Tree.Store, "", VerifyOptions{o, func(f Finding) { t.Error(f) }})
+			_, err := Verify(ctx, core.Of(n).Env().Tree.Store, "", VerifyOptions{o, func(f Finding) { t.Error(f) }})
 			return err
 		},
 		"diff": func(ctx context.Context, o Options) error {

@@ -21,7 +21,7 @@ type Migration struct{ Written, Removed []string }
 // node before it changes any, and can be run again after an interruption. A zarr.json
 // that is there already stays, if it agrees with the v2 documents.
 func Migrate(ctx context.Context, root *zarr.Node, opts MigrateOptions) (Migration, error) {
-	p, err := migrate.NewPlan(ctx, (*core.Node)(root), opts.RemoveV2)
+	p, err := migrate.NewPlan(ctx, core.Of(root), opts.RemoveV2)
 	if err == nil && !opts.DryRun {
 		err = p.Run(ctx)
 	}

@@ -4,115 +4,223 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/internal/base/address"
+	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/core"
-	"github.com/zarr/zarr/internal/foreign/npy"
 	"github.com/zarr/zarr/internal/format/blueprint"
-	"github.com/zarr/zarr/internal/jobs/copyjob"
+	"github.com/zarr/zarr/internal/format/chain"
+	"github.com/zarr/zarr/internal/format/meta"
+	"github.com/zarr/zarr/internal/hierarchy"
+	"github.com/zarr/zarr/internal/jobs/rechunk"
+	"github.com/zarr/zarr/internal/nd/index"
+	"github.com/zarr/zarr/internal/scan"
 	"github.com/zarr/zarr/store"
 )
 
-// Copy copies src, with all below it, to path in dst, and creates the groups above that.
-// The options that src was opened with apply to dst too. If something is there
-// already, the error matches [io/fs.ErrExist]. It fails if the destination overlaps the
-// source, or if the source changes meanwhile. Each of the [Plan.Notes] is a warning, as
-// for [zarr.WithWarnings].
-func Copy(ctx context.Context, src *zarr.Node, dst store.Store, path string, opts Options) error {
-	p, err := NewPlan(ctx, src, dst, path, opts)
-	if err != nil {
-		return err
-	}
-	for _, note := range p.Notes() {
-		(*core.Node)(src).Env().Options.Warn(errors.New(note))
-	}
-	if err := p.Begin(ctx); err != nil {
-		return err
-	}
-	return p.Publish(ctx)
-}
-
-// FinishOverwrite puts in place the complete copy that an interrupted overwrite has left at
-// path, and reports whether there was one. Options.Resume does that too, but needs the source.
-func FinishOverwrite(ctx context.Context, dst store.Store, path string, opts ...zarr.Option) (bool, error) {
-	return copyjob.FinishReplacing(ctx, core.NewEnv(dst, coreOptions(opts)), path, DefaultMemory)
-}
-
-// OpenNPY opens the .npy file at key as the source of a copy, which then has the layout
-// of a new array unless it is told otherwise.
-func OpenNPY(ctx context.Context, s store.Store, key string, opts ...zarr.Option) (*zarr.Node, error) {
-	file, err := npy.Open(ctx, s, key)
-	if err != nil {
-		return nil, err
-	}
-	n, err := core.NewEnv(file, coreOptions(opts)).Open(ctx, "")
-	if err != nil {
-		return nil, err
-	}
-	return (*zarr.Node)(n), n.Check()
-}
-
-func coreOptions(opts []zarr.Option) (o core.Options) {
-	zarr.WithRegistry(zarr.DefaultRegistry())(&o)
-	for _, opt := range opts {
-		opt(&o)
-	}
-	return o
-}
-
 // A Plan is a copy as a list of tasks. They never share an output object, run in any
 // order, and are safe to run again, even twice at once. It is safe for concurrent use.
-type Plan struct{ job *copyjob.Job }
+type Plan struct {
+	opts   Options
+	change blueprint.Change // what opts says of the layout, parsed
+	env    *core.Env        // of the destination
+	path   string
+	nodes  []*node // each group before its members
+	tasks  int64
+}
+
+// A node is the copy of an array or a group.
+type node struct {
+	hierarchy.Draft
+	name   string     // its path from the root of the copy
+	source *core.Node // with its own documents, where those can be had
+	walked *meta.Node // the documents that the walk gave, which may be consolidated ones
+	notes  []string
+
+	documented    bool          // it, or a group above it in the copy, has a document
+	files         []store.Entry // other than Zarr's, by their paths from its folder
+	linkedMembers []string      // the names of its members that are links out of the source
+
+	// Of an array.
+	from  *core.Array
+	picks index.Picks
+	view  *scan.Array
+	plan  *rechunk.Plan
+	first int64 // the number of its first task
+}
+
+// blame names the node in an error.
+func (n *node) blame(err error) error {
+	if err == nil || n.name == "" {
+		return err
+	}
+	return fmt.Errorf("%s: %w", n.name, err)
+}
 
 // NewPlan plans what [Copy] does. It reads metadata and lists the source, writes nothing,
 // and refuses what the version cannot express or the memory cannot hold.
-func NewPlan(ctx context.Context, src *zarr.Node, dst store.Store, path string, opts Options) (*Plan, error) {
-	compressors, err := blueprint.Entries(opts.Compressors...)
-	if err != nil {
+func NewPlan(ctx context.Context, source *zarr.Node, dst store.Store, path string, opts Options) (_ *Plan, err error) {
+	src := core.Of(source)
+	options := src.Env().Options
+	options.Mode, options.Cache, options.Resolver = hierarchy.Ignore, nil, nil
+	p := &Plan{opts: opts, env: core.NewEnv(dst, options)}
+	if p.path, err = meta.CleanPath(path); err != nil {
 		return nil, err
 	}
-	if opts.Compressors == nil {
-		compressors = nil
-	}
-	job, err := copyjob.New(ctx, (*core.Node)(src), dst, path, copyjob.Options{
-		Change: blueprint.Change{
-			Chunks: blueprint.Shape(opts.Chunks), Shards: blueprint.Shape(opts.Shards),
-			Compressors: compressors, NoChecksum: opts.NoChecksum, Format: opts.Format,
-		},
-		Codecs: opts.Codecs, Select: opts.Select, Source: opts.Source, Memory: cmp.Or(opts.Memory, DefaultMemory),
-		TempDir: opts.TempDir, TempStore: opts.TempStore, Resume: opts.Resume, Overwrite: opts.Overwrite, Progress: opts.Progress,
-	})
-	if err != nil {
+	if err := p.parseOptions(); err != nil {
 		return nil, err
 	}
-	return &Plan{job}, nil
+	if src, err = src.AsStored(ctx); err != nil {
+		return nil, err
+	}
+	if err := p.checkApart(ctx, src); err != nil {
+		return nil, err
+	}
+	if err := p.chooseFormat(ctx, src); err != nil {
+		return nil, err
+	}
+	if err := p.findNodes(ctx, src); err != nil {
+		return nil, err
+	}
+	if err := p.selectParts(); err != nil {
+		return nil, err
+	}
+	if err := p.planNodes(ctx); err != nil {
+		return nil, err
+	}
+	if err := p.planNetCDF(ctx); err != nil {
+		return nil, err
+	}
+	return p, nil
 }
 
-// String describes the plan to a person: layouts, passes, bytes, memory and temporary space.
-func (p *Plan) String() string { return p.job.String() }
-
-// Notes says what the copy leaves out or changes without having been told to.
-func (p *Plan) Notes() []string { return p.job.Notes() }
-
-// Tasks returns the number of tasks. Each stores one object at most.
-func (p *Plan) Tasks() int64 { return p.job.Tasks() }
-
-// Share returns the tasks of part k of n, for k from 0 to n-1: those from start up to
-// stop. The parts hold about the same number of bytes.
-func (p *Plan) Share(k, n int) (start, stop int64) { return p.job.Share(k, n) }
-
-// Begin checks the destination, and writes the journal. With Options.Resume, any number
-// of processes may call it at once.
-func (p *Plan) Begin(ctx context.Context) error { return p.job.Begin(ctx) }
-
-// Run does the tasks from start up to stop, except those that are done, of a copy that this
-// process or another has begun. Neighbours share what they read, and each call lists
-// what has been stored, so a few long runs cost much less than many short ones.
-func (p *Plan) Run(ctx context.Context, start, stop int64) error {
-	return p.job.Run(ctx, start, stop)
+func (p *Plan) parseOptions() (err error) {
+	p.opts.Memory = cmp.Or(p.opts.Memory, DefaultMemory)
+	p.change = blueprint.Change{
+		Chunks: blueprint.Shape(p.opts.Chunks), Shards: blueprint.Shape(p.opts.Shards), NoChecksum: p.opts.NoChecksum, Format: p.opts.Format,
+	}
+	if p.opts.Compressors != nil {
+		if p.change.Compressors, err = blueprint.Entries(p.opts.Compressors...); err != nil {
+			return err
+		}
+	}
+	if p.opts.Codecs != nil {
+		list, err := jsondoc.Parse(slices.Clone(p.opts.Codecs), p.env.Options.Limits.JSONDepth)
+		if err != nil {
+			return fmt.Errorf("codecs: %w", err)
+		}
+		if p.change.Codecs, err = chain.ParseList(list, "codecs"); err != nil {
+			return err
+		}
+	}
+	if p.opts.TempDir != "" {
+		if p.opts.TempDir, err = address.Abs(p.opts.TempDir); err != nil {
+			return fmt.Errorf("the temporary store (--temp): %w", err)
+		}
+	}
+	if p.opts.Resume && p.opts.Overwrite {
+		return errors.New("a copy cannot both resume and overwrite")
+	}
+	return p.change.Check()
 }
 
-// Publish does the tasks that are left, writes the metadata and removes the journal.
-// No other run may be under way. With Options.Resume, it fails on a copy that was
-// finished already only if that differs from the source.
-func (p *Plan) Publish(ctx context.Context) error { return p.job.Publish(ctx) }
+// chooseFormat gives all nodes one version, which the groups above have too.
+func (p *Plan) chooseFormat(ctx context.Context, src *core.Node) (err error) {
+	var placement hierarchy.Placement
+	if p.env.Tree.CheckWritable() == nil { // a finished copy is only read
+		if placement, err = p.env.Tree.CheckPlacement(ctx, p.path); err != nil {
+			return err
+		}
+	}
+	own := src.Entry().Format
+	if src.Foreign().ValuesOnly {
+		own = cmp.Or(placement.Format, 3)
+	}
+	p.change.Format = cmp.Or(p.change.Format, own)
+	if err := placement.Admits(p.change.Format); err != nil {
+		return fmt.Errorf("%w: give --zarr-format %d", err, placement.Format)
+	}
+	return nil
+}
+
+// selectParts applies the selection to each array, and fails for any part of the options
+// that concerns none.
+func (p *Plan) selectParts() error {
+	terms, err := index.Parse(p.opts.Select)
+	if err != nil {
+		return fmt.Errorf("selection: %w", err)
+	}
+	group := !p.nodes[0].source.Entry().Array
+	if group && slices.ContainsFunc(terms, func(t index.Term) bool { return !t.Named }) {
+		return errors.New("a selection of a group has to go by name, as in time=0:24")
+	}
+	var before, after []string // the names of all dimensions
+	var ranks []int
+	for _, n := range p.nodes {
+		if err := cmp.Or(n.source.Check(), n.source.Entry().CheckAttributes()); err != nil {
+			return err
+		}
+		if !n.source.Entry().Array {
+			continue
+		}
+		if n.from, err = n.source.Readable(); err != nil {
+			return err
+		}
+		names := n.from.DimensionNames
+		own := slices.DeleteFunc(slices.Clone(terms), func(t index.Term) bool { return group && !slices.Contains(names, t.Name) })
+		if n.picks, err = index.Resolve(own, n.from.Shape, names); err != nil {
+			return n.blame(err)
+		}
+		before, ranks = append(before, names...), append(ranks, len(n.picks.Shape()))
+		for _, pick := range n.picks {
+			if names != nil && !pick.Dropped {
+				after = append(after, names[pick.Axis])
+			}
+		}
+	}
+	for _, t := range terms {
+		if t.Named && !slices.Contains(before, t.Name) {
+			return fmt.Errorf("selection: %w", noDimension(t.Name, before))
+		}
+		if t.Named && p.hasLevelsAlong(t.Name) {
+			return fmt.Errorf("selection: the levels of an OME-Zarr image differ in scale along %q, so the same positions are different regions: copy one level", t.Name)
+		}
+	}
+	return cmp.Or(checkShape("chunks", p.change.Chunks, after, ranks), checkShape("shards", p.change.Shards, after, ranks))
+}
+
+// hasLevelsAlong reports whether the source holds an image whose arrays differ in the length of a dimension.
+func (p *Plan) hasLevelsAlong(dimension string) bool {
+	image, lengths := false, map[int64]bool{}
+	for _, n := range p.nodes {
+		if attrs := n.source.Entry().Attributes(); n.from == nil {
+			image = image || attrs.Get("multiscales") != nil || attrs.Get("ome").Object().Get("multiscales") != nil
+		} else if axis := slices.Index(n.from.DimensionNames, dimension); axis >= 0 {
+			lengths[n.from.Shape[axis]] = true
+		}
+	}
+	return image && len(lengths) > 1
+}
+
+func checkShape(what string, s blueprint.Shape, names []string, ranks []int) error {
+	if s.Names == nil && s.Lengths != nil && !slices.Contains(ranks, len(s.Lengths)) {
+		return fmt.Errorf("%s: %v is for %d axes, and no array of the copy has that many", what, s.Lengths, len(s.Lengths))
+	}
+	for _, name := range s.Names {
+		if name == "" || !slices.Contains(names, name) {
+			return fmt.Errorf("%s: %w", what, noDimension(name, names))
+		}
+	}
+	return nil
+}
+
+func noDimension(name string, names []string) error {
+	names = slices.Compact(slices.Sorted(slices.Values(names)))
+	if len(names) == 0 {
+		return fmt.Errorf("there is no dimension %q: the dimensions have no names", name)
+	}
+	return fmt.Errorf("there is no dimension %q among %q", name, names)
+}

@@ -64,7 +64,7 @@ func (a *Array) Key(name string) string { return meta.Join(a.state.entry.Path, n
 // Writable returns the array for writing, or what blocks that. One that was opened
 // from a consolidated copy takes its own document first.
 func (n *Node) Writable(ctx context.Context) (*Array, error) {
-	return n.writable(ctx, n.Entry().Copied)
+	return n.writable(ctx, n.Entry().FromConsolidated)
 }
 
 // WritableAsStored is Writable, with the shape that the array has now.

@@ -17,11 +17,11 @@ func (env *Env) Create(ctx context.Context, path string, build func(format int) 
 	if err != nil {
 		return nil, err
 	}
-	site, err := env.Tree.Survey(ctx, path)
+	placement, err := env.Tree.CheckPlacement(ctx, path)
 	if err != nil {
 		return nil, err
 	}
-	docs, err := build(cmp.Or(site.Format, 3))
+	docs, err := build(cmp.Or(placement.Format, 3))
 	if err != nil {
 		return nil, err
 	}
@@ -35,7 +35,7 @@ func (env *Env) Create(ctx context.Context, path string, build func(format int) 
 	if err := n.checkVacant(ctx); err != nil {
 		return nil, err
 	}
-	if err := env.Tree.Create(ctx, site, path, docs); err != nil {
+	if err := env.Tree.Create(ctx, placement, path, docs); err != nil {
 		return nil, err
 	}
 	env.WarnIfHiddenFromV2(ctx, path, docs.Format)
@@ -49,7 +49,7 @@ func (n *Node) checkVacant(ctx context.Context) error {
 	if !e.Array || !tree.Store.Capabilities().List {
 		return nil
 	}
-	if found, err := tree.Real(ctx, e.Path, 0); found != nil || err != nil {
+	if found, err := tree.OwnDocuments(ctx, e.Path, 0); found != nil || err != nil {
 		return err // Tree.Create names one that exists
 	}
 	for entry, err := range store.Sub(tree.Store, e.Path).List(ctx, "", store.ListOptions{Recursive: true}) {
@@ -71,7 +71,7 @@ func (env *Env) Delete(ctx context.Context, path string) error {
 		return err
 	}
 	// A folder without a document may be nothing to do with Zarr.
-	found, err := env.Tree.Real(ctx, path, 0)
+	found, err := env.Tree.OwnDocuments(ctx, path, 0)
 	if err != nil && !hierarchy.IsDamage(err) {
 		return err
 	} else if found == nil && err == nil {

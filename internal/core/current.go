@@ -10,6 +10,7 @@ import (
 
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
+	"github.com/zarr/zarr/zarrerr"
 )
 
 // A Found is a node that a bulk job works on.
@@ -28,7 +29,7 @@ type Found struct {
 func (n *Node) Snapshot(ctx context.Context) []Found {
 	root := n.Entry()
 	var nodes []Found
-	consolidated := root.InlineCopy() != nil
+	consolidated := root.InlineConsolidated() != nil
 	failed := false
 	for m := range n.Walk(ctx) {
 		f := Found{Member: m, Name: meta.Relative(root.Path, m.Path)}
@@ -36,7 +37,7 @@ func (n *Node) Snapshot(ctx context.Context) []Found {
 			failed = true
 		} else {
 			f.Listed = m.Node.Entry().Node
-			consolidated = consolidated || m.Node.Entry().Copied
+			consolidated = consolidated || m.Node.Entry().FromConsolidated
 		}
 		nodes = append(nodes, f)
 	}
@@ -57,12 +58,12 @@ func (env *Env) takeOwnDocuments(ctx context.Context, root *hierarchy.Entry, nod
 	}
 	err = env.Tree.Budget.Each(ctx, len(nodes), func(i int) (err error) {
 		s := nodes[i].Node.state.Load()
-		if !s.entry.Copied {
+		if !s.entry.FromConsolidated {
 			return nil
 		}
 		docs := listed[s.entry.Path]
 		if docs == nil {
-			docs, err = env.Tree.Real(ctx, s.entry.Path, s.entry.Format)
+			docs, err = env.Tree.OwnDocuments(ctx, s.entry.Path, s.entry.Format)
 			if docs == nil && err == nil || errors.Is(err, fs.ErrPermission) {
 				docs, err = env.Tree.OtherVersion(ctx, s.entry.Path, s.entry.Format)
 			}
@@ -82,9 +83,9 @@ func (env *Env) takeOwnDocuments(ctx context.Context, root *hierarchy.Entry, nod
 		return err
 	}
 	hidden := slices.Min(slices.Collect(maps.Keys(listed)))
-	missing := env.newState(&hierarchy.Entry{Path: hidden, Node: listed[hidden], Copied: true})
+	missing := env.newState(&hierarchy.Entry{Path: hidden, Node: listed[hidden], FromConsolidated: true})
 	if root.Format == 3 && missing.entry.Format == 2 {
-		return fmt.Errorf("%w: a program for v2 has added %s, which the group takes in if you migrate it again", ErrStale, missing.entry.Key())
+		return fmt.Errorf("%w: a program for v2 has added %s, which the group takes in if you migrate it again", zarrerr.ErrStale, missing.entry.Key())
 	}
 	return missing.stale("is not in it")
 }
@@ -93,7 +94,7 @@ func (env *Env) takeOwnDocuments(ctx context.Context, root *hierarchy.Entry, nod
 // It leaves a node from consolidated metadata to Snapshot.
 func (n *Node) AsStored(ctx context.Context) (*Node, error) {
 	old := n.state.Load()
-	if old.entry.Copied || old.entry.Doc == nil {
+	if old.entry.FromConsolidated || old.entry.Doc == nil {
 		return n, nil
 	}
 	now := n.env.handle(old)

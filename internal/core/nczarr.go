@@ -46,7 +46,7 @@ func (env *Env) netCDFAbove(ctx context.Context, path string) (_ *NetCDF, hidden
 		return nil, false, ctx.Err()
 	}
 	folder, name := meta.Split(path)
-	group, err := env.Tree.Real(ctx, folder, 2)
+	group, err := env.Tree.OwnDocuments(ctx, folder, 2)
 	switch {
 	case err != nil || !slices.Contains(nczarr.Members(group), name):
 		return nil, false, err
@@ -113,7 +113,7 @@ func (d *NetCDF) read(ctx context.Context) (nczarr.Dataset, error) {
 	var mu sync.Mutex
 	nodes := nczarr.Dataset{}
 	err := hierarchy.Drain(hierarchy.Walk(ctx, d.env.Tree.Budget, "", func(path string) (members []string, err error) {
-		n, err := d.env.Tree.Real(ctx, meta.Join(d.root, path), 2)
+		n, err := d.env.Tree.OwnDocuments(ctx, meta.Join(d.root, path), 2)
 		for _, name := range nczarr.Members(n) {
 			members = append(members, meta.Join(path, name))
 		}
@@ -144,7 +144,7 @@ func (env *Env) unlistFromNetCDF(ctx context.Context, path string) error {
 		return nil
 	}
 	folder, name := meta.Split(path)
-	group, err := env.Tree.Real(ctx, folder, 2)
+	group, err := env.Tree.OwnDocuments(ctx, folder, 2)
 	if err != nil && !errors.Is(err, fs.ErrPermission) && !hierarchy.IsDamage(err) {
 		return err
 	} else if err != nil || !slices.Contains(nczarr.Members(group), name) {

@@ -114,7 +114,7 @@ func (s *state) blame(err error) error {
 func (s *state) followedBy(docs *meta.Node) (*state, error) {
 	next := s.env.newState(s.entry.With(docs))
 	why := s.replacedBy(next)
-	if why != "" && s.entry.Copied && s.entry.Array && docs.Array && !s.watch().last.Load().own {
+	if why != "" && s.entry.FromConsolidated && s.entry.Array && docs.Array && !s.watch().last.Load().own {
 		if err := next.layout().ReadError(); err != nil {
 			return nil, next.blame(err)
 		} else if next.layout().Type == s.layout().Type {
@@ -150,7 +150,7 @@ func (n *Node) change(ctx context.Context, do func(context.Context) (*meta.Node,
 // stored reads the node's own documents.
 func (n *Node) stored(ctx context.Context) (*meta.Node, error) {
 	s := n.state.Load()
-	switch docs, err := n.env.Tree.Real(ctx, s.entry.Path, 0); {
+	switch docs, err := n.env.Tree.OwnDocuments(ctx, s.entry.Path, 0); {
 	case err != nil:
 		return nil, err
 	case docs == nil:
@@ -187,17 +187,9 @@ func (n *Node) Refresh(ctx context.Context) error {
 func (n *Node) reopen(ctx context.Context) (*hierarchy.Entry, error) {
 	old := n.Entry()
 	if !old.Array || n.env.Options.Mode == hierarchy.Require {
-		n.env.Tree.Fresh.Clear()
+		n.env.Tree.Rewritten.Clear()
 		return n.env.Tree.Open(ctx, old.Path)
 	}
 	docs, err := n.stored(ctx)
 	return old.With(docs), err
-}
-
-// Apply returns options as the root package's Options change them.
-func Apply[Option ~func(*Options)](o Options, opts []Option) Options {
-	for _, opt := range opts {
-		opt(&o)
-	}
-	return o
 }

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"math"
 	"sync"
+	"time"
 
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/internal/base/budget"
@@ -65,14 +66,14 @@ func newBudget(s store.Store, o Options) *budget.Budget {
 	return budget.New(cmp.Or(max(o.Requests, 0), s.Capabilities().Concurrency), 0, max(o.Memory, 0))
 }
 
-func newEnv(s store.Store, o Options, b *budget.Budget, fresh *sync.Map) *Env {
+func newEnv(s store.Store, o Options, b *budget.Budget, rewritten *sync.Map) *Env {
 	o.Limits = o.Limits.orDefault()
 	if o.Warn == nil {
 		o.Warn = func(error) {}
 	}
 	return &Env{o, &hierarchy.Tree{
 		Store: s, Mode: o.Mode, Unsafe: o.Unsafe, Warn: o.Warn, Budget: b,
-		MaxDocument: o.Limits.DocumentBytes, MaxDepth: o.Limits.JSONDepth, Fresh: fresh,
+		MaxDocument: o.Limits.DocumentBytes, MaxDepth: o.Limits.JSONDepth, Rewritten: rewritten,
 	}}
 }
 
@@ -82,7 +83,7 @@ func (env *Env) With(o Options) *Env {
 	if o.Requests != env.Options.Requests || o.Memory != env.Options.Memory {
 		b = newBudget(env.Tree.Store, o)
 	}
-	return newEnv(env.Tree.Store, o, b, env.Tree.Fresh)
+	return newEnv(env.Tree.Store, o, b, env.Tree.Rewritten)
 }
 
 // Bind works out what the documents of an array at path mean.
@@ -100,4 +101,9 @@ func (env *Env) Bind(path string, n *meta.Node) *layout.Layout {
 		Store: env.Tree.Store, Codecs: o.Codecs, Transformers: o.Transformers, Resolver: resolver,
 		MaxRank: o.Limits.Rank, MaxShardDepth: o.Limits.ShardDepth, MaxChunk: maxChunk, MaxDocument: o.Limits.DocumentBytes,
 	}, path, n)
+}
+
+// NewCache returns a cache of shard indexes and decoded chunks, for Options.
+func NewCache(maxBytes int64, maxAge time.Duration) *engine.Cache {
+	return engine.NewCache(maxBytes, maxAge)
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/zarr/zarr/internal/nd"
 	"github.com/zarr/zarr/internal/nd/index"
 	"github.com/zarr/zarr/store"
+	"github.com/zarr/zarr/zarrerr"
 )
 
 // A reshaping is the right to change an array's shape.
@@ -120,7 +121,7 @@ func (r *reshaping) publish(ctx context.Context, shape []int64) error {
 				return nil, err
 			}
 			if !jsondoc.Equal(nczarr.WithoutRecord(docs.Doc).Without("attributes").Value(), nczarr.WithoutRecord(e.Doc).Without("attributes").Value()) {
-				return nil, fmt.Errorf("%s was changed meanwhile: %w", e.Key(), lock.ErrClash)
+				return nil, fmt.Errorf("%s was changed meanwhile: %w", e.Key(), zarrerr.ErrClash)
 			}
 			return r.Resized(docs, shape), nil
 		})

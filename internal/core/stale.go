@@ -17,10 +17,8 @@ import (
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/internal/nd"
+	"github.com/zarr/zarr/zarrerr"
 )
-
-// ErrStale is matched when an array's document no longer describes what a handle takes it to.
-var ErrStale = errors.New("the metadata is stale")
 
 type staleError struct {
 	text string
@@ -30,7 +28,7 @@ type staleError struct {
 func (e *staleError) Error() string { return e.text }
 
 func (e *staleError) Is(target error) bool {
-	return target == ErrStale || e.gone && target == fs.ErrNotExist
+	return target == zarrerr.ErrStale || e.gone && target == fs.ErrNotExist
 }
 
 const isGone = "is gone"
@@ -38,7 +36,7 @@ const isGone = "is gone"
 // stale says what has become of the state's document.
 func (s *state) stale(what string) error {
 	text := "the node has changed since it was opened: %s %s; open it again"
-	if s.entry.Copied {
+	if s.entry.FromConsolidated {
 		text = "the consolidated metadata is stale: %s %s; run gozarr consolidate, or read with --consolidated ignore"
 	}
 	return &staleError{fmt.Sprintf(text, s.entry.Key(), what), what == isGone}
@@ -88,7 +86,7 @@ type look struct {
 func newWatch(s *state) *watch {
 	w := &watch{state: s, cheap: s.env.Tree.Store.Capabilities().Local}
 	w.v2Beside.Store(s.entry.Format == 3 && (w.cheap || s.layout().Keys.AsInV2()))
-	first := &look{docs: s.entry.Node, layout: s.layout(), own: !s.entry.Copied}
+	first := &look{docs: s.entry.Node, layout: s.layout(), own: !s.entry.FromConsolidated}
 	if first.own && (w.cheap || !w.v2Beside.Load()) {
 		first.began = s.read
 	}
@@ -120,7 +118,7 @@ func (w *watch) fetch(ctx context.Context) error {
 	next := *before
 	next.began, next.problem, next.unseen = time.Now(), nil, false
 	tree, path := w.env.Tree, w.entry.Path
-	docs, err := tree.Again(ctx, path, before.docs)
+	docs, err := tree.Reread(ctx, path, before.docs)
 	if docs == nil && (err == nil || errors.Is(err, fs.ErrPermission)) {
 		// It may have been migrated, or replaced by a program for the other version.
 		if other, failure := tree.OtherVersion(ctx, path, before.docs.Format); other != nil || failure != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/zarr/zarr/internal/format/layout"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
+	"github.com/zarr/zarr/zarrerr"
 )
 
 // A node that has been migrated may have documents of both versions, for the same chunks.
@@ -123,7 +124,7 @@ func sameChunks(a, b *layout.Layout, bind func(string, *meta.Node) *layout.Layou
 
 // v2AsStored is V2Beside for a node's documents as they are now.
 func (env *Env) v2AsStored(ctx context.Context, path string) (*meta.Node, error) {
-	v3, err := env.Tree.Real(ctx, path, 3)
+	v3, err := env.Tree.OwnDocuments(ctx, path, 3)
 	if v3 == nil || err != nil {
 		return nil, err
 	}
@@ -146,7 +147,7 @@ func (w *watch) checkVersions(ctx context.Context) error {
 		_, err := w.env.v2AsStored(ctx, path)
 		return err
 	})
-	if errors.Is(err, lock.ErrClash) {
+	if errors.Is(err, zarrerr.ErrClash) {
 		return nil
 	}
 	return err

@@ -11,6 +11,7 @@ import (
 	"github.com/zarr/zarr/internal/engine"
 	"github.com/zarr/zarr/internal/nd"
 	"github.com/zarr/zarr/internal/nd/index"
+	"github.com/zarr/zarr/zarrerr"
 )
 
 // Write stores the picked elements of an array from Writable.
@@ -47,7 +48,7 @@ func (a *Array) WriteFrom(ctx context.Context, sel nd.Selection, src dtype.Value
 	}
 	// What lies past the handle's shape is no padding if another writer has grown the array.
 	e.Shape = stored.Shape
-	if err = e.Write(ctx, sel, src); err != nil && !errors.Is(err, ErrStale) {
+	if err = e.Write(ctx, sel, src); err != nil && !errors.Is(err, zarrerr.ErrStale) {
 		return err
 	}
 	return cmp.Or(err, a.confirmWrite(ctx, &e, sel, awaited))

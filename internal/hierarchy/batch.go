@@ -39,8 +39,8 @@ type pending struct {
 
 // A follower is the handles of one tree, which are to see the result at and above a path.
 type follower struct {
-	fresh *sync.Map
-	path  string
+	rewritten *sync.Map
+	path      string
 }
 
 // Batch calls do with a context under which changes leave consolidated metadata alone, and then
@@ -88,7 +88,7 @@ func (p *pending) refresh(ctx context.Context) (err error) {
 		paths[node.format] = append(paths[node.format], node.root)
 	}
 	t := *p.writer
-	t.Fresh = new(sync.Map)
+	t.Rewritten = new(sync.Map)
 	for _, format := range []int{3, 2} {
 		if paths[format] != nil {
 			err = errors.Join(err, t.refreshAll(ctx, change{paths: paths[format], format: format}, format == 2))
@@ -97,8 +97,8 @@ func (p *pending) refresh(ctx context.Context) (err error) {
 	for f := range p.followers {
 		for _, root := range append(ancestors(f.path), f.path) {
 			for format := range paths {
-				if ix, ok := t.Fresh.Load(indexKey{root, format}); ok {
-					f.fresh.Store(indexKey{root, format}, ix)
+				if ix, ok := t.Rewritten.Load(indexKey{root, format}); ok {
+					f.rewritten.Store(indexKey{root, format}, ix)
 				}
 			}
 		}
@@ -113,7 +113,7 @@ func (t *Tree) pending(ctx context.Context) *pending {
 		return nil
 	}
 	// An address would not do: two servers may have buckets of one name.
-	var identity any = t.Fresh
+	var identity any = t.Rewritten
 	if reflect.ValueOf(t.Store).Comparable() {
 		identity = t.Store
 	}
@@ -142,7 +142,7 @@ func (p *pending) follow(t *Tree, path string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if !p.ended {
-		p.followers[follower{t.Fresh, path}] = true
+		p.followers[follower{t.Rewritten, path}] = true
 	}
 }
 
@@ -159,7 +159,7 @@ func (p *pending) postpone(t *Tree, path string, format int) bool {
 	if p.writer == nil {
 		p.writer = t
 	}
-	p.followers[follower{t.Fresh, path}] = true
+	p.followers[follower{t.Rewritten, path}] = true
 	for _, node := range append(ancestors(path), path) {
 		if _, known := p.changed[indexKey{node, format}]; known {
 			continue
@@ -205,7 +205,7 @@ func (p *pending) changes(path string, format int) (members []string, changed bo
 func (t *Tree) groupAbove(ctx context.Context, folder string) (*meta.Node, error) {
 	p := t.pending(ctx)
 	if p == nil {
-		return t.Real(ctx, folder, 0)
+		return t.OwnDocuments(ctx, folder, 0)
 	}
 	p.mu.Lock()
 	last := p.groups[folder]
@@ -215,8 +215,8 @@ func (t *Tree) groupAbove(ctx context.Context, folder string) (*meta.Node, error
 			return last, nil
 		}
 	}
-	n, err := t.Real(ctx, folder, 0)
-	if n != nil && n.InlineCopy() != nil && n.Version != "" {
+	n, err := t.OwnDocuments(ctx, folder, 0)
+	if n != nil && n.InlineConsolidated() != nil && n.Version != "" {
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		p.groups[folder] = n

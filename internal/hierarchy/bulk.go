@@ -60,7 +60,7 @@ func (t *Tree) putDraft(ctx context.Context, d Draft, all []Draft) error {
 		}
 	}
 	if d.Format == 3 {
-		return t.Put(ctx, d.Path, d.WithInlineCopy(c.Value()))
+		return t.Put(ctx, d.Path, d.WithInlineConsolidated(c.Value()))
 	}
 	if err := t.Put(ctx, d.Path, d.Node); err != nil {
 		return err
@@ -68,11 +68,11 @@ func (t *Tree) putDraft(ctx context.Context, d Draft, all []Draft) error {
 	return t.write(ctx, consolidatedKey(d.Path, 2), c.Value(), store.Condition{})
 }
 
-// HasCopy reports whether a group has consolidated metadata of its own.
-func (t *Tree) HasCopy(ctx context.Context, e *Entry) (bool, error) {
+// HasConsolidated reports whether a group has consolidated metadata of its own.
+func (t *Tree) HasConsolidated(ctx context.Context, e *Entry) (bool, error) {
 	if e.Array || e.Format == 3 {
 		// zarr-python gives the groups below a consolidated one an empty copy.
-		inline := e.InlineCopy()
+		inline := e.InlineConsolidated()
 		return inline != nil && (e.Path == "" || len(inline.Object().Get("metadata").Object()) > 0), nil
 	}
 	found, err := t.Exists(ctx, consolidatedKey(e.Path, 2))

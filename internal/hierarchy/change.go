@@ -16,54 +16,54 @@ import (
 	"github.com/zarr/zarr/store"
 )
 
-// A Site is a place for a new node that has been checked.
-type Site struct {
+// A Placement is a place for a new node that has been checked.
+type Placement struct {
 	Format  int      // of the groups above it; 0 if there are none
 	missing []string // the folders above it that have no document
 }
 
-// Survey checks that a node can stand at path, and writes nothing.
-func (t *Tree) Survey(ctx context.Context, path string) (Site, error) {
-	var site Site
+// CheckPlacement checks that a node can stand at path, and writes nothing.
+func (t *Tree) CheckPlacement(ctx context.Context, path string) (Placement, error) {
+	var placement Placement
 	if err := t.CheckWritable(); err != nil {
-		return site, err
+		return placement, err
 	}
 	for _, folder := range ancestors(path) {
 		switch n, err := t.groupAbove(ctx, folder); {
 		case err != nil:
-			return site, err
+			return placement, err
 		case n == nil:
-			site.missing = append(site.missing, folder)
+			placement.missing = append(placement.missing, folder)
 		case n.Array:
-			return site, fmt.Errorf("%s is an array, so it cannot hold %q", describe(folder), path)
+			return placement, fmt.Errorf("%s is an array, so it cannot hold %q", describe(folder), path)
 		default:
 			if required, _ := n.Unknown(); len(required) > 0 {
-				return site, fmt.Errorf("%s: %w", meta.Join(folder, n.Name()), required[0])
+				return placement, fmt.Errorf("%s: %w", meta.Join(folder, n.Name()), required[0])
 			}
-			site.Format = n.Format
+			placement.Format = n.Format
 		}
 	}
-	for _, node := range append(slices.Clone(site.missing), path) {
+	for _, node := range append(slices.Clone(placement.missing), path) {
 		if _, name := meta.Split(node); node != "" {
 			if err := meta.CheckName(name); err != nil {
-				return site, err
+				return placement, err
 			}
 		}
 	}
-	return site, nil
+	return placement, nil
 }
 
 // Admits fails if a node of the given version would be invisible to other readers of its group.
-func (s Site) Admits(format int) error {
+func (s Placement) Admits(format int) error {
 	if s.Format != 0 && s.Format != format {
 		return fmt.Errorf("a Zarr v%d node cannot stand in a v%d group", format, s.Format)
 	}
 	return nil
 }
 
-// CreateParents makes the groups that are missing above a site.
-func (t *Tree) CreateParents(ctx context.Context, site Site, format int) error {
-	for _, folder := range site.missing {
+// CreateParents makes the groups that are missing above a placement.
+func (t *Tree) CreateParents(ctx context.Context, placement Placement, format int) error {
+	for _, folder := range placement.missing {
 		group := meta.Group(format)
 		err := t.write(ctx, meta.Join(folder, group.Name()), group.Doc.Value(), store.Condition{Absent: true})
 		if err != nil && !errors.Is(err, store.ErrChanged) {
@@ -74,18 +74,18 @@ func (t *Tree) CreateParents(ctx context.Context, site Site, format int) error {
 }
 
 // Create stores a new node and the groups above it.
-func (t *Tree) Create(ctx context.Context, site Site, path string, n *meta.Node) error {
+func (t *Tree) Create(ctx context.Context, placement Placement, path string, n *meta.Node) error {
 	exists := fmt.Errorf("cannot create %s: a Zarr node %w there", describe(path), ErrExists)
-	if found, err := t.Real(ctx, path, 0); err != nil {
+	if found, err := t.OwnDocuments(ctx, path, 0); err != nil {
 		return err
 	} else if found != nil {
 		return exists
 	}
-	if err := site.Admits(n.Format); err != nil {
+	if err := placement.Admits(n.Format); err != nil {
 		return err
 	}
 	t.pending(ctx).postpone(t, path, n.Format) // already, since a failure may leave some documents stored
-	if err := t.CreateParents(ctx, site, n.Format); err != nil {
+	if err := t.CreateParents(ctx, placement, n.Format); err != nil {
 		return err
 	}
 	err := t.write(ctx, meta.Join(path, n.Name()), n.Doc.Value(), store.Condition{Absent: true})

@@ -23,7 +23,7 @@ func (t *Tree) Consolidate(ctx context.Context, path string) error {
 	if err := t.rebuild(ctx, path, e.Format); err != nil || e.Format == 2 {
 		return err
 	}
-	if both, err := t.HasCopy(ctx, &Entry{Path: path, Node: meta.Group(2)}); !both {
+	if both, err := t.HasConsolidated(ctx, &Entry{Path: path, Node: meta.Group(2)}); !both {
 		return err
 	}
 	return t.rebuild(ctx, path, 2)
@@ -44,11 +44,11 @@ func (t *Tree) RemoveConsolidated(ctx context.Context, path string) error {
 	}
 	if e.Format == 2 {
 		err = t.Store.Delete(ctx, consolidatedKey(path, 2), store.Condition{})
-	} else if e.InlineCopy() != nil {
-		_, err = t.Update(ctx, e, func(n *meta.Node) (*meta.Node, error) { return n.WithInlineCopy(nil), nil })
+	} else if e.InlineConsolidated() != nil {
+		_, err = t.Update(ctx, e, func(n *meta.Node) (*meta.Node, error) { return n.WithInlineConsolidated(nil), nil })
 	}
 	if err == nil {
-		t.Fresh.Store(indexKey{path, e.Format}, func() *index { return nil })
+		t.Rewritten.Store(indexKey{path, e.Format}, func() *index { return nil })
 	}
 	return err
 }
@@ -73,8 +73,8 @@ func (t *Tree) group(ctx context.Context, path string) (*Entry, error) {
 	return e, nil
 }
 
-// BuildCopy returns the consolidated metadata of a group, and writes nothing.
-func (t *Tree) BuildCopy(ctx context.Context, path string, format int) (*meta.Consolidated, error) {
+// BuildConsolidated returns the consolidated metadata of a group, and writes nothing.
+func (t *Tree) BuildConsolidated(ctx context.Context, path string, format int) (*meta.Consolidated, error) {
 	c := meta.NewConsolidated(format)
 	return c, t.update(ctx, c, path, change{paths: []string{path}, format: format, deep: true}, readings{})
 }

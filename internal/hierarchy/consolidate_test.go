@@ -92,14 +92,14 @@ func TestMaintainedMetadataEqualsThatBuiltAnew(t *testing.T) {
 // changeSomething draws a path, and a change that suits what is there.
 func changeSomething(ctx context.Context, t *rapid.T, f *fixture, format int) {
 	path := strings.Join(rapid.SliceOfN(rapid.SampledFrom([]string{"a", "g", "g-"}), 0, 3).Draw(t, "names"), "/")
-	n, err := f.Real(ctx, path, 0)
+	n, err := f.OwnDocuments(ctx, path, 0)
 	check(t, err)
 	e := &Entry{Path: path, Node: n}
 	number := rapid.IntRange(0, 3).Draw(t, "number")
 	switch kind := rapid.IntRange(0, 2).Draw(t, "kind"); {
 	case n == nil:
-		if site, err := f.Survey(ctx, path); err == nil { // or it lies in an array
-			check(t, f.Create(ctx, site, path, []*meta.Node{array(format, number), meta.Group(format)}[kind%2]))
+		if placement, err := f.CheckPlacement(ctx, path); err == nil { // or it lies in an array
+			check(t, f.Create(ctx, placement, path, []*meta.Node{array(format, number), meta.Group(format)}[kind%2]))
 		}
 	case kind == 0 && path != "":
 		check(t, f.Delete(ctx, path))
@@ -126,7 +126,7 @@ func checkAllCurrent(t *rapid.T, f *fixture, format int) {
 			stored = stored.Object().Get("consolidated_metadata")
 		}
 		if stored != nil {
-			built, err := f.BuildCopy(t.Context(), group, format)
+			built, err := f.BuildConsolidated(t.Context(), group, format)
 			check(t, err)
 			same(t, string(stored.Compact()), string(built.Value().Compact()))
 		}

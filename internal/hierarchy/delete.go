@@ -87,7 +87,7 @@ func (d deletion) run(ctx context.Context, path string) error {
 func (d deletion) withdraw(ctx context.Context, path string) error {
 	err := d.eachFolder(ctx, path, func(folder string, links []string) error {
 		var keys []string
-		for _, name := range []string{meta.V2Copy, meta.V2Array, meta.V2Group, meta.V3, meta.V2Attributes, LeaseName} {
+		for _, name := range []string{meta.V2Consolidated, meta.V2Array, meta.V2Group, meta.V3, meta.V2Attributes, LeaseName} {
 			keys = append(keys, meta.Join(folder, name))
 		}
 		for _, key := range append(keys, links...) {
@@ -118,7 +118,7 @@ func (t *Tree) refreshBoth(ctx context.Context, path string) error {
 // It enters no array, link or record of a copy.
 func (t *Tree) eachFolder(ctx context.Context, path string, do func(folder string, links []string) error) error {
 	return t.walkFolders(ctx, path, func(folder string) ([]string, error) {
-		n, err := t.Real(ctx, folder, 0)
+		n, err := t.OwnDocuments(ctx, folder, 0)
 		if err != nil && !IsDamage(err) && !errors.Is(err, fault.ErrLimit) {
 			return nil, err
 		} else if n != nil && n.Array {

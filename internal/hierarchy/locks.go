@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/zarr/zarr/internal/format/meta"
-	"github.com/zarr/zarr/internal/stores/storekit"
+	"github.com/zarr/zarr/internal/stores/optional"
 )
 
 const (
@@ -19,7 +19,7 @@ const (
 // JoinWriters makes AwaitWriters wait until leave is called. It reports false in a store
 // that cannot do that.
 func (t *Tree) JoinWriters(ctx context.Context, path string) (leave func(), joined bool, err error) {
-	if leave, err = storekit.Share(ctx, t.Store, meta.Join(path, writersName)); !errors.Is(err, errors.ErrUnsupported) {
+	if leave, err = (optional.Methods{Of: t.Store}).Share(ctx, meta.Join(path, writersName)); !errors.Is(err, errors.ErrUnsupported) {
 		return leave, err == nil, err
 	}
 	return func() {}, false, nil
@@ -28,7 +28,7 @@ func (t *Tree) JoinWriters(ctx context.Context, path string) (leave func(), join
 // AwaitWriters waits for the writes to an array that have begun. Any later one sees
 // what has become of its document.
 func (t *Tree) AwaitWriters(ctx context.Context, path string) error {
-	if err := storekit.Drain(ctx, t.Store, meta.Join(path, writersName)); !errors.Is(err, errors.ErrUnsupported) {
+	if err := (optional.Methods{Of: t.Store}).Drain(ctx, meta.Join(path, writersName)); !errors.Is(err, errors.ErrUnsupported) {
 		return err
 	}
 	return nil
@@ -39,7 +39,7 @@ func (t *Tree) awaitChanges(ctx context.Context, path string) error {
 	if !t.Store.Capabilities().Lock {
 		return nil
 	}
-	if unlock, err := storekit.Lock(ctx, t.Store, meta.Join(path, LeaseName)); err == nil {
+	if unlock, err := (optional.Methods{Of: t.Store}).Lock(ctx, meta.Join(path, LeaseName)); err == nil {
 		unlock()
 	} else if !errors.Is(err, errors.ErrUnsupported) {
 		return err

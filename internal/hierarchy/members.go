@@ -117,9 +117,9 @@ func (t *Tree) implicit(ctx context.Context, path string) (*Entry, error) {
 // level. format is the version that a node with both is read in; 0 prefers v3.
 func (t *Tree) Descendants(ctx context.Context, group string, format int) ([]*Entry, error) {
 	open := func(path string) (*Entry, error) {
-		n, err := t.Real(ctx, path, format)
+		n, err := t.OwnDocuments(ctx, path, format)
 		if n == nil && err == nil && format != 0 {
-			n, err = t.Real(ctx, path, otherFormat(format))
+			n, err = t.OwnDocuments(ctx, path, otherFormat(format))
 		}
 		if n == nil || err != nil {
 			return nil, err

@@ -56,8 +56,8 @@ func (p *probe) node(names ...string) (*meta.Node, error) {
 	return nil, nil
 }
 
-// Real returns a node from its own documents, or nil. Format 0 is either.
-func (t *Tree) Real(ctx context.Context, path string, format int) (*meta.Node, error) {
+// OwnDocuments returns a node from its own documents, or nil. Format 0 is either.
+func (t *Tree) OwnDocuments(ctx context.Context, path string, format int) (*meta.Node, error) {
 	names := []string{meta.V3, meta.V2Array, meta.V2Group}
 	switch format {
 	case 2:
@@ -77,7 +77,7 @@ func (t *Tree) Real(ctx context.Context, path string, format int) (*meta.Node, e
 // nil. Those are seldom there, and servers have many ways to say so: a bucket that denies listing
 // answers 403, and a web server may send a page for any path, or turn down names with a dot.
 func (t *Tree) OtherVersion(ctx context.Context, path string, format int) (*meta.Node, error) {
-	n, err := t.Real(ctx, path, otherFormat(format))
+	n, err := t.OwnDocuments(ctx, path, otherFormat(format))
 	web := !t.Store.Capabilities().List
 	if errors.Is(err, fs.ErrPermission) || web && (IsDamage(err) || errors.Is(err, fault.ErrBadRequest)) {
 		return nil, nil
@@ -85,9 +85,9 @@ func (t *Tree) OtherVersion(ctx context.Context, path string, format int) (*meta
 	return n, err
 }
 
-// Again returns the main document of a node once more, without v2's attributes. That is n
+// Reread returns the main document of a node once more, without v2's attributes. That is n
 // itself if it has not changed, and nil if it is gone.
-func (t *Tree) Again(ctx context.Context, path string, n *meta.Node) (*meta.Node, error) {
+func (t *Tree) Reread(ctx context.Context, path string, n *meta.Node) (*meta.Node, error) {
 	key := meta.Join(path, n.Name())
 	got, err := t.Store.Get(ctx, key, store.GetOptions{})
 	if errors.Is(err, fs.ErrNotExist) {
@@ -121,7 +121,7 @@ func (t *Tree) own(ctx context.Context, path string) (*Entry, error) {
 	}
 	var ix *index
 	if t.Mode != Ignore && n == nil {
-		v, readErr := p.get(meta.V2Copy)
+		v, readErr := p.get(meta.V2Consolidated)
 		if ix, err = t.usable(path, 2, v, readErr); ix != nil {
 			e, damage := t.entry(ctx, ix, path)
 			if e != nil {
@@ -130,7 +130,7 @@ func (t *Tree) own(ctx context.Context, path string) (*Entry, error) {
 			ix, err = t.usable(path, 2, nil, damage)
 		}
 	} else if t.Mode != Ignore {
-		ix, err = t.usable(path, 3, n.InlineCopy(), nil)
+		ix, err = t.usable(path, 3, n.InlineConsolidated(), nil)
 	}
 	if n == nil && err == nil {
 		ix = nil
@@ -166,7 +166,7 @@ func (t *Tree) usable(root string, format int, v jsondoc.Value, err error) (*ind
 
 func consolidatedKey(root string, format int) string {
 	if format == 2 {
-		return meta.Join(root, meta.V2Copy)
+		return meta.Join(root, meta.V2Consolidated)
 	}
 	return meta.Join(root, meta.V3)
 }
@@ -174,13 +174,13 @@ func consolidatedKey(root string, format int) string {
 // entry returns a node from consolidated metadata, or nil. In a batch, that is the node as it will be listed.
 func (t *Tree) entry(ctx context.Context, ix *index, path string) (*Entry, error) {
 	if _, changed := t.pending(ctx).changes(path, ix.Format); changed {
-		if n, err := t.Real(ctx, path, ix.Format); err != nil {
+		if n, err := t.OwnDocuments(ctx, path, ix.Format); err != nil {
 			return nil, err
 		} else if n != nil {
-			if n.InlineCopy() != nil {
-				n = n.WithInlineCopy(nil)
+			if n.InlineConsolidated() != nil {
+				n = n.WithInlineConsolidated(nil)
 			}
-			return &Entry{Path: path, Node: n, Copied: true, index: ix}, nil
+			return &Entry{Path: path, Node: n, FromConsolidated: true, index: ix}, nil
 		}
 	}
 	n, name, err := ix.Node(meta.Relative(ix.root, path))
@@ -190,7 +190,7 @@ func (t *Tree) entry(ctx context.Context, ix *index, path string) (*Entry, error
 	if n == nil {
 		return nil, nil
 	}
-	return &Entry{Path: path, Node: n, Copied: true, index: ix}, nil
+	return &Entry{Path: path, Node: n, FromConsolidated: true, index: ix}, nil
 }
 
 // current returns ix as this tree last wrote it.
@@ -199,8 +199,8 @@ func (t *Tree) current(ctx context.Context, ix *index) *index {
 		return nil
 	}
 	t.pending(ctx).follow(t, ix.root)
-	if fresh, ok := t.Fresh.Load(indexKey{ix.root, ix.Format}); ok {
-		return fresh.(func() *index)()
+	if rewritten, ok := t.Rewritten.Load(indexKey{ix.root, ix.Format}); ok {
+		return rewritten.(func() *index)()
 	}
 	return ix
 }

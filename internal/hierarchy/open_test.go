@@ -31,7 +31,7 @@ func TestTheRequestsOfOpen(t *testing.T) {
 		t.Run(version(c.format)+" "+c.name, func(t *testing.T) {
 			f := sample(t, c.format, c.consolidated)
 			f.Mode = c.mode
-			if e := f.open(c.path); e.Format != c.format || e.Array != (c.path == "g/a") || e.Copied != c.listed {
+			if e := f.open(c.path); e.Format != c.format || e.Array != (c.path == "g/a") || e.FromConsolidated != c.listed {
 				t.Errorf("opened %+v: %+v", e, e.Node)
 			}
 			same(t, f.requests(), c.requests)
@@ -50,7 +50,7 @@ func TestANodeWithoutItsOwnDocument(t *testing.T) {
 
 		f = sample(t, format, true)
 		check(t, f.memory.Delete(ctx, keys[1], store.Condition{}))
-		if e := f.open("g/a"); !e.Copied || !e.Array {
+		if e := f.open("g/a"); !e.FromConsolidated || !e.Array {
 			t.Errorf("consolidated metadata does not stand in: %+v", e)
 		}
 		f.Mode = Ignore
@@ -65,7 +65,7 @@ func TestUnusableMetadataWarnsUnlessItIsRequired(t *testing.T) {
 	f.put(".zmetadata", "{")
 	var warning error
 	f.Warn = func(err error) { warning = err }
-	if e := f.open(""); e.Copied || !IsDamage(warning) {
+	if e := f.open(""); e.FromConsolidated || !IsDamage(warning) {
 		t.Errorf("opened %+v with the warning %v", e, warning)
 	}
 	f.Mode = Require

@@ -81,8 +81,8 @@ func (t *Tree) refreshOutside(ctx context.Context, up string, ch change) error {
 	for _, parent := range nested.Parents() {
 		outer := *t
 		outer.Store = parent.Store
-		outer.Fresh = new(sync.Map)
-		group, err := outer.Real(ctx, "", ch.format)
+		outer.Rewritten = new(sync.Map)
+		group, err := outer.OwnDocuments(ctx, "", ch.format)
 		if errors.Is(err, fs.ErrPermission) || err == nil && (group == nil || group.Array) {
 			continue // credentials often cover one prefix only
 		}
@@ -125,7 +125,7 @@ func (t *Tree) refresh(ctx context.Context, root string, ch change) error {
 				if group, err = meta.Parse(meta.V3, v); err != nil {
 					return nil, &fault.Corrupt{Key: key, Err: err}
 				}
-				v = group.InlineCopy()
+				v = group.InlineConsolidated()
 			}
 			if ch.rebuild {
 				c = meta.NewConsolidated(ch.format)
@@ -139,14 +139,14 @@ func (t *Tree) refresh(ctx context.Context, root string, ch change) error {
 			}
 			written = c.Value()
 			if ch.format == 3 {
-				return group.WithInlineCopy(written).Doc.Value(), nil
+				return group.WithInlineConsolidated(written).Doc.Value(), nil
 			}
 			return written, nil
 		})
 		if c == nil || err != nil {
 			return err
 		}
-		t.Fresh.Store(indexKey{root, ch.format}, sync.OnceValue(func() *index {
+		t.Rewritten.Store(indexKey{root, ch.format}, sync.OnceValue(func() *index {
 			parsed, _ := meta.ParseConsolidated(ch.format, written) // made from usable metadata
 			return &index{root, parsed}
 		}))
@@ -190,7 +190,7 @@ func (t *Tree) update(ctx context.Context, c *meta.Consolidated, root string, ch
 		if before, ok := read[nodes[i]]; ok && !ch.deep && before.listed == listed[nodes[i]] {
 			docs[i] = before.docs
 		} else {
-			docs[i], err = t.Real(ctx, nodes[i], c.Format)
+			docs[i], err = t.OwnDocuments(ctx, nodes[i], c.Format)
 		}
 		return err
 	})

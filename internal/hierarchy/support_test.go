@@ -47,7 +47,7 @@ type fixture struct {
 }
 
 func newTree(s store.Store, requests int) *Tree {
-	return &Tree{Store: s, Warn: func(error) {}, Budget: budget.New(requests, 0, 0), MaxDocument: 1 << 20, MaxDepth: 16, Fresh: new(sync.Map)}
+	return &Tree{Store: s, Warn: func(error) {}, Budget: budget.New(requests, 0, 0), MaxDocument: 1 << 20, MaxDepth: 16, Rewritten: new(sync.Map)}
 }
 
 func newFixture(t tester) *fixture {
@@ -67,7 +67,7 @@ func sample(t tester, format int, consolidated bool) *fixture {
 	if consolidated {
 		check(t, f.Consolidate(t.Context(), ""))
 	}
-	f.Fresh.Clear()
+	f.Rewritten.Clear()
 	f.requests()
 	return f
 }
@@ -119,11 +119,11 @@ func array(format, length int) *meta.Node {
 }
 
 func create(ctx context.Context, t *Tree, path string, n *meta.Node) error {
-	site, err := t.Survey(ctx, path)
+	placement, err := t.CheckPlacement(ctx, path)
 	if err != nil {
 		return err
 	}
-	return t.Create(ctx, site, path, n)
+	return t.Create(ctx, placement, path, n)
 }
 
 func version(format int) string { return fmt.Sprint("v", format) }

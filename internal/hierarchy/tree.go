@@ -40,9 +40,9 @@ type Tree struct {
 	MaxDocument int64
 	MaxDepth    int
 
-	// Fresh holds the consolidated metadata that has been rewritten through this tree, so that
+	// Rewritten holds the consolidated metadata that has been rewritten through this tree, so that
 	// handles from before see the change. Its keys are indexKeys.
-	Fresh *sync.Map
+	Rewritten *sync.Map
 }
 
 // An Entry is a node that has been found.
@@ -50,8 +50,8 @@ type Entry struct {
 	Path string
 	*meta.Node
 
-	// Copied says that Node comes from consolidated metadata.
-	Copied bool
+	// FromConsolidated says that Node comes from consolidated metadata.
+	FromConsolidated bool
 
 	index *index // that lists its members, or nil
 }

@@ -28,7 +28,7 @@ func check(err error) {
 	}
 }
 
-func readable(a *zarr.Array) *core.Array { return must((*core.Node)(&a.Node).Readable()) }
+func readable(a *zarr.Array) *core.Array { return must(core.Of(a).Readable()) }
 
 // unlisted is a store that cannot list, as a web server.
 type unlisted struct{ store.Store }

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/internal/core"
 )
 
 func (a *app) consolidateCommand() *cobra.Command {
@@ -21,7 +22,7 @@ keep it current; after changes by other tools, run this again.`,
 			// The old copy may be stale or unusable.
 			a.consolidated = "ignore"
 			return a.changing(cmd.Context(), args[0], func(t *target) error {
-				group, err := (*zarr.Node)(t.node).AsGroup()
+				group, err := core.As[zarr.Node](t.node).AsGroup()
 				if err != nil {
 					return err
 				}

@@ -11,13 +11,13 @@ import (
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/internal/base/address"
+	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/location"
 	"github.com/zarr/zarr/transfer"
 )
 
 // copyFlags are the flags of copy.
 type copyFlags struct {
-	layout      layoutFlags
 	options     transfer.Options
 	selection   selection
 	temp        string
@@ -47,7 +47,7 @@ command with --resume. To use many machines, run it with --part 1/N to N/N, and 
 		Args: arguments("SRC", "DST"),
 		RunE: func(cmd *cobra.Command, args []string) error { return a.copy(cmd.Context(), &c, args[0], args[1]) },
 	}
-	c.layout.addTo(cmd)
+	layoutFlags(cmd, &c.options)
 	f := cmd.Flags()
 	selectFlag(cmd, &c.selection)
 	sizeFlag(cmd, &c.options.Memory, "memory", "memory to stay within")
@@ -73,25 +73,14 @@ func (c *copyFlags) setPart(text string) (err error) {
 	return nil
 }
 
-// transferOptions returns what the flags ask for, except for the locations.
-func (c *copyFlags) transferOptions() transfer.Options {
-	shape := func(s shapeArg) transfer.Shape {
-		return transfer.Shape{Lengths: s.lengths, Names: s.names, Auto: s.word == "auto", None: s.word == "none"}
-	}
-	o, l := c.options, c.layout
-	o.Chunks, o.Shards, o.Format = shape(l.chunks), shape(l.shards), l.format
-	o.Compressors, o.NoChecksum, o.Codecs = l.compressors, l.noChecksum, []byte(l.codecs)
-	o.Select = c.selection.String()
-	o.Resume = o.Resume || c.parts > 0
-	return o
-}
-
 // goOverhead is the part of the promised 64 MiB that Go's runtime may have. The rest is
 // for the program's own pages, of which the system may map all, and for compressors in C.
 const goOverhead = 4 << 20
 
 func (a *app) copy(ctx context.Context, c *copyFlags, from, to string) error {
-	opts := c.transferOptions()
+	opts := c.options
+	opts.Select = c.selection.String()
+	opts.Resume = opts.Resume || c.parts > 0
 	if limit := min(opts.Memory, 1<<62) + goOverhead; limit < debug.SetMemoryLimit(-1) {
 		debug.SetMemoryLimit(limit)
 	}
@@ -102,7 +91,8 @@ func (a *app) copy(ctx context.Context, c *copyFlags, from, to string) error {
 		return err
 	}
 	defer src.Close()
-	if opts.Source = strings.TrimRight(src.name, "/"); !strings.Contains(src.name, "://") {
+	opts.Source = strings.TrimRight(src.name, "/")
+	if !strings.Contains(src.name, "://") {
 		if opts.Source, err = address.Abs(src.name); err != nil {
 			return err
 		}
@@ -113,7 +103,8 @@ func (a *app) copy(ctx context.Context, c *copyFlags, from, to string) error {
 	}
 	defer dst.discard()
 
-	if opts.TempDir = c.temp; strings.Contains(c.temp, "://") {
+	opts.TempDir = c.temp
+	if strings.Contains(c.temp, "://") {
 		temp, err := a.withoutRoot().place(ctx, c.temp, location.NoSync())
 		if err != nil {
 			return err
@@ -134,7 +125,7 @@ func (a *app) copy(ctx context.Context, c *copyFlags, from, to string) error {
 }
 
 func (a *app) runCopy(ctx context.Context, c *copyFlags, src, dst *copyEnd, opts transfer.Options) error {
-	plan, err := transfer.NewPlan(ctx, (*zarr.Node)(src.node), dst.Store, dst.Path, opts)
+	plan, err := transfer.NewPlan(ctx, core.As[zarr.Node](src.node), dst.Store, dst.Path, opts)
 	if err != nil {
 		return err
 	}

@@ -10,8 +10,11 @@ import (
 // much memory it may take. Once they are parsed, options returns what they ask for.
 func AddCopyFlags(cmd *cobra.Command) (options func() transfer.Options) {
 	c := &copyFlags{options: transfer.Options{Memory: transfer.DefaultMemory}}
-	c.layout.addTo(cmd)
+	layoutFlags(cmd, &c.options)
 	selectFlag(cmd, &c.selection)
 	sizeFlag(cmd, &c.options.Memory, "memory", "memory for each part")
-	return c.transferOptions
+	return func() transfer.Options {
+		c.options.Select = c.selection.String()
+		return c.options
+	}
 }

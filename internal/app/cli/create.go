@@ -22,10 +22,11 @@ import (
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/stores/reference"
 	"github.com/zarr/zarr/location"
+	"github.com/zarr/zarr/transfer"
 )
 
 type createFlags struct {
-	layoutFlags
+	layout   transfer.Options
 	array    blueprint.Spec
 	fill     *string
 	group    bool
@@ -82,7 +83,7 @@ about 1 MiB. An axis that a SHAPE by name leaves out is taken whole.`,
 	}), "dimensions", "name of each axis, such as y,x")
 	f.BoolVar(&c.group, "group", false, "create a group")
 	f.StringVar(&c.metadata, "metadata", "", "take a whole zarr.json, .zarray or .zgroup from `FILE`, or from stdin for \"-\"")
-	c.addTo(cmd)
+	layoutFlags(cmd, &c.layout)
 	complete(cmd, "dtype", "bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64",
 		"float16", "bfloat16", "float32", "float64", "complex64", "complex128", "string", "bytes")
 	for _, name := range []string{"shape", "fill", "dimensions"} {
@@ -93,12 +94,12 @@ about 1 MiB. An axis that a SHAPE by name leaves out is taken whole.`,
 
 func (c *createFlags) setShape(text string) error {
 	s, err := parseShape(text)
-	if err == nil && slices.ContainsFunc(s.lengths, func(n int64) bool { return n < 0 }) {
+	if err == nil && slices.ContainsFunc(s.Lengths, func(n int64) bool { return n < 0 }) {
 		err = errors.New("a length cannot be negative")
 	}
-	c.array.Shape = s.lengths
-	if s.names != nil {
-		c.array.Dimensions = s.names
+	c.array.Shape = s.Lengths
+	if s.Names != nil {
+		c.array.Dimensions = s.Names
 	}
 	return err
 }
@@ -123,7 +124,7 @@ func (c *createFlags) check(cmd *cobra.Command) error {
 	case a.Dimensions != nil && len(a.Dimensions) != len(a.Shape):
 		return fmt.Errorf("--dimensions has %d names for %d axes", len(a.Dimensions), len(a.Shape))
 	}
-	if c.fill != nil && (*c.fill != "null" || element.IsText(c.array.Type) && c.format != 2) {
+	if c.fill != nil && (*c.fill != "null" || element.IsText(c.array.Type) && c.layout.Format != 2) {
 		fill, err := parseFill(c.array.Type, *c.fill)
 		if err != nil {
 			return fmt.Errorf("--fill: %w", err)
@@ -157,14 +158,14 @@ func parseFill(t dtype.Type, text string) (dtype.Values, error) {
 func (c *createFlags) chooseUnits() (err error) {
 	a := &c.array
 	whole := slices.Repeat([]int64{-1}, len(a.Shape))
-	if c.shards.lengths != nil {
-		if a.Shards, err = c.shards.over(whole, a.Dimensions); err != nil {
+	if c.layout.Shards.Lengths != nil {
+		if a.Shards, err = overlay(c.layout.Shards, whole, a.Dimensions); err != nil {
 			return fmt.Errorf("--shards: %w", err)
 		}
 		whole = slices.Clone(a.Shards)
 	}
-	if c.chunks.lengths != nil {
-		if a.Chunks, err = c.chunks.over(whole, a.Dimensions); err != nil {
+	if c.layout.Chunks.Lengths != nil {
+		if a.Chunks, err = overlay(c.layout.Chunks, whole, a.Dimensions); err != nil {
 			return fmt.Errorf("--chunks: %w", err)
 		}
 	}
@@ -181,7 +182,7 @@ func (c *createFlags) chooseUnits() (err error) {
 			a.Shards[axis] = ((length-1)/chunk + 1) * chunk
 		}
 	}
-	if c.shards.word == "auto" {
+	if c.layout.Shards.Auto {
 		if a.Chunks == nil {
 			a.Chunks = blueprint.AutoChunks(a.Shape, a.Type)
 		}
@@ -192,13 +193,13 @@ func (c *createFlags) chooseUnits() (err error) {
 
 // chooseCodecs sets the chain of one chunk.
 func (c *createFlags) chooseCodecs() (err error) {
-	if c.codecs != nil {
-		c.array.Codecs, err = chain.ParseList(c.codecs, "/codecs")
+	if c.layout.Codecs != nil {
+		c.array.Codecs, err = chain.ParseList(jsondoc.Value(c.layout.Codecs), "/codecs")
 		return err
 	}
-	compressors, err := blueprint.Entries(c.compressors...)
+	compressors, err := blueprint.Entries(c.layout.Compressors...)
 	c.array.Codecs = []chain.Entry{blueprint.Serializer(c.array.Type)}
-	c.array.Compress(compressors, c.noChecksum)
+	c.array.Compress(compressors, c.layout.NoChecksum)
 	return err
 }
 
@@ -211,7 +212,7 @@ func (a *app) create(ctx context.Context, t *target, c *createFlags) error {
 		return err
 	}
 	_, err := t.env.Create(ctx, t.Path, func(format int) (*meta.Node, error) {
-		format = cmp.Or(c.format, format)
+		format = cmp.Or(c.layout.Format, format)
 		if c.group {
 			return meta.Group(format), nil
 		}

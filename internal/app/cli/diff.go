@@ -13,6 +13,7 @@ import (
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/inspect"
 	"github.com/zarr/zarr/internal/base/escape"
+	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/nd"
 )
 
@@ -40,7 +41,7 @@ Numbers count as equal where |a - b| <= atol + rtol * |b|.`,
 					return err
 				}
 				defer side.Close()
-				sides[i], opts.Names[i] = (*zarr.Node)(side.node), side.name
+				sides[i], opts.Names[i] = core.As[zarr.Node](side.node), side.name
 			}
 			r := a.inspection("Comparing")
 			opts.Options = r.options

@@ -8,6 +8,7 @@ import (
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/inspect"
 	"github.com/zarr/zarr/internal/base/escape"
+	"github.com/zarr/zarr/internal/core"
 )
 
 func (a *app) digestCommand() *cobra.Command {
@@ -24,7 +25,7 @@ the shape or the attributes; diff compares those too.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return a.reading(cmd.Context(), args[0], func(t *target) error {
 				r := a.inspection("Hashing")
-				return r.end(each(cmd.Context(), r, inspect.Digests(cmd.Context(), (*zarr.Node)(t.node), r.options), t.blame, func(d inspect.Digest) error {
+				return r.end(each(cmd.Context(), r, inspect.Digests(cmd.Context(), core.As[zarr.Node](t.node), r.options), t.blame, func(d inspect.Digest) error {
 					return r.print(fmt.Sprintf("%x  %s\n", d.Sum, escape.Text(d.Path)))
 				}))
 			})

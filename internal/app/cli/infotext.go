@@ -50,7 +50,7 @@ func printRows(w io.Writer, rows [][]string) {
 func printTree(w io.Writer, t *target, members []core.Member) {
 	e := t.node.Entry()
 	heading := fmt.Sprintf("group, Zarr v%d", e.Format)
-	if e.Copied || e.InlineCopy() != nil {
+	if e.FromConsolidated || e.InlineConsolidated() != nil {
 		heading += ", consolidated"
 	}
 	printRows(w, [][]string{{t.String(), heading}})

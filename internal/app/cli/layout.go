@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -14,44 +15,40 @@ import (
 	"github.com/zarr/zarr/internal/format/chain"
 	"github.com/zarr/zarr/internal/nd/index"
 	"github.com/zarr/zarr/internal/stores/reference"
+	"github.com/zarr/zarr/transfer"
 )
 
-// layoutFlags say how an array is stored. A field is zero if its flag was not given.
-type layoutFlags struct {
-	chunks, shards shapeArg
-	compressors    []codec.Config // empty, but not nil, for "none"
-	codecs         jsondoc.Value  // a v3 list of codecs
-	format         int
-	noChecksum     bool
-}
-
-func (l *layoutFlags) addTo(cmd *cobra.Command) {
+// layoutFlags adds the flags that say how an array is stored.
+func layoutFlags(cmd *cobra.Command, o *transfer.Options) {
 	f := cmd.Flags()
 	f.Var(parsed("SHAPE|auto", func(text string) (err error) {
-		l.chunks, err = parseUnit(text, "auto")
+		o.Chunks, err = parseUnit(text, "auto")
 		return err
 	}), "chunks", "unit of reading, in elements: 64,64,-1 or time=-1,lat=10 (-1 is a whole axis)")
 	f.Var(parsed("SHAPE|auto|none", func(text string) (err error) {
-		l.shards, err = parseUnit(text, "auto", "none")
+		o.Shards, err = parseUnit(text, "auto", "none")
 		return err
 	}), "shards", "unit of writing, a multiple of the chunks")
 	f.Var(parsed("NAME", func(text string) (err error) {
-		l.compressors, err = parseCompressor(text)
+		o.Compressors, err = parseCompressor(text)
 		return err
 	}), "compressor", "zstd[:LEVEL], blosc[:CNAME[:LEVEL[:SHUFFLE]]], gzip[:LEVEL] or none")
-	f.Var(parsed("JSON", func(text string) (err error) {
-		if l.codecs, err = jsondoc.Parse([]byte(text), reference.MaxJSONDepth); err == nil {
-			_, err = chain.ParseList(l.codecs, "codecs")
+	f.Var(parsed("JSON", func(text string) error {
+		list, err := jsondoc.Parse([]byte(text), reference.MaxJSONDepth)
+		if err == nil {
+			_, err = chain.ParseList(list, "codecs")
 		}
+		o.Codecs = json.RawMessage(list)
 		return err
 	}), "codecs", "whole codec chain of a chunk, as a Zarr v3 list")
 	f.Var(parsed("2|3", func(text string) error {
-		if l.format, _ = strconv.Atoi(text); l.format != 2 && l.format != 3 {
+		o.Format, _ = strconv.Atoi(text)
+		if o.Format != 2 && o.Format != 3 {
 			return errors.New("it has to be 2 or 3")
 		}
 		return nil
 	}), "zarr-format", "version of Zarr")
-	f.BoolVar(&l.noChecksum, "no-checksum", false, "leave out the checksum that a compressor otherwise gets")
+	f.BoolVar(&o.NoChecksum, "no-checksum", false, "leave out the checksum that a compressor otherwise gets")
 	cmd.MarkFlagsMutuallyExclusive("compressor", "codecs")
 	complete(cmd, "chunks", "auto")
 	complete(cmd, "shards", "auto", "none")
@@ -60,28 +57,21 @@ func (l *layoutFlags) addTo(cmd *cobra.Command) {
 	complete(cmd, "zarr-format", "2", "3")
 }
 
-// A shapeArg is a shape as a user gives it.
-type shapeArg struct {
-	word    string   // "auto" or "none", in place of lengths
-	lengths []int64  // -1 is a whole axis
-	names   []string // one for each length, or nil if they go by position
-}
-
 // parseUnit reads the shape of chunks or shards, or one of the given words.
-func parseUnit(text string, words ...string) (shapeArg, error) {
+func parseUnit(text string, words ...string) (transfer.Shape, error) {
 	if slices.Contains(words, text) {
-		return shapeArg{word: text}, nil
+		return transfer.Shape{Auto: text == "auto", None: text == "none"}, nil
 	}
 	s, err := parseShape(text)
-	if err == nil && slices.ContainsFunc(s.lengths, func(n int64) bool { return n == 0 || n < -1 }) {
+	if err == nil && slices.ContainsFunc(s.Lengths, func(n int64) bool { return n == 0 || n < -1 }) {
 		err = errors.New("a length has to be above 0, or -1 for a whole axis")
 	}
 	return s, err
 }
 
 // parseShape reads whole numbers by position or by name. Python's brackets may stand around them.
-func parseShape(text string) (shapeArg, error) {
-	s := shapeArg{lengths: []int64{}}
+func parseShape(text string) (transfer.Shape, error) {
+	s := transfer.Shape{Lengths: []int64{}}
 	text = strings.TrimSpace(text)
 	if n := len(text); n >= 2 && (text[0] == '(' && text[n-1] == ')' || text[0] == '[' && text[n-1] == ']') {
 		text = text[1 : n-1]
@@ -93,30 +83,30 @@ func parseShape(text string) (shapeArg, error) {
 	for _, t := range terms {
 		if t.Named != terms[0].Named {
 			return s, errors.New("give either all numbers by name or none")
-		} else if slices.Contains(s.names, t.Name) {
+		} else if slices.Contains(s.Names, t.Name) {
 			return s, fmt.Errorf("%q is given twice", t.Name)
 		} else if t.Named {
-			s.names = append(s.names, t.Name)
+			s.Names = append(s.Names, t.Name)
 		}
-		s.lengths = append(s.lengths, t.Start)
+		s.Lengths = append(s.Lengths, t.Start)
 	}
 	return s, nil
 }
 
-// over returns a copy of base with the given numbers in their places, -1 included.
-func (s shapeArg) over(base []int64, dimensions []string) ([]int64, error) {
-	if s.names == nil && len(s.lengths) != len(base) {
-		return nil, fmt.Errorf("the array has %d axes, not %d", len(base), len(s.lengths))
-	} else if s.names == nil {
-		return slices.Clone(s.lengths), nil
+// overlay returns a copy of base with the given numbers in their places, -1 included.
+func overlay(s transfer.Shape, base []int64, dimensions []string) ([]int64, error) {
+	if s.Names == nil && len(s.Lengths) != len(base) {
+		return nil, fmt.Errorf("the array has %d axes, not %d", len(base), len(s.Lengths))
+	} else if s.Names == nil {
+		return slices.Clone(s.Lengths), nil
 	}
 	out := slices.Clone(base)
-	for i, name := range s.names {
+	for i, name := range s.Names {
 		axis, err := index.Axis(name, dimensions)
 		if err != nil {
 			return nil, err
 		}
-		out[axis] = s.lengths[i]
+		out[axis] = s.Lengths[i]
 	}
 	return out, nil
 }

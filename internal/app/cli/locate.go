@@ -42,10 +42,10 @@ holds an element, or why it has none. It reads only indexes.`,
 				if err != nil {
 					return err
 				}
-				position, err := arg.over(array.Shape, array.DimensionNames)
+				position, err := overlay(arg, array.Shape, array.DimensionNames)
 				if err != nil {
 					return err
-				} else if len(arg.lengths) < len(position) {
+				} else if len(arg.Lengths) < len(position) {
 					return fmt.Errorf("an element needs a position on each of %d axes", len(position))
 				}
 				chunk, err := array.Locate(ctx, position)

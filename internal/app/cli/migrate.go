@@ -8,6 +8,7 @@ import (
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/internal/base/escape"
+	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/jobs/migrate"
 	"github.com/zarr/zarr/transfer"
 )
@@ -30,7 +31,7 @@ changed only one.`,
 			a.consolidated = "ignore"
 			return a.changing(cmd.Context(), args[0], func(t *target) error {
 				bar := a.progress("migrating", "nodes", 0)
-				done, err := transfer.Migrate(cmd.Context(), (*zarr.Node)(t.node), opts)
+				done, err := transfer.Migrate(cmd.Context(), core.As[zarr.Node](t.node), opts)
 				bar.done()
 				if err != nil {
 					return a.failEach(t, err)

@@ -86,7 +86,7 @@ func (a *app) place(ctx context.Context, loc string, more ...location.Option) (*
 	}
 	t := &target{Location: l}
 	t.options = append(a.nodeOptions(), zarr.WithResolver(l.Resolver), zarr.WithWarnings(func(err error) { a.warn(t.blame(err)) }))
-	t.env = core.NewEnv(l.Store, core.Apply(core.Options{}, t.options))
+	t.env = core.NewEnv(l.Store, core.Apply(core.Options{}, t.options...))
 	return t, nil
 }
 
@@ -149,7 +149,10 @@ func (a *app) openNPY(ctx context.Context, loc string) (*core.Node, error) {
 		return nil, err
 	}
 	n, err := transfer.OpenNPY(ctx, s, key, a.nodeOptions()...)
-	return (*core.Node)(n), err
+	if err != nil {
+		return nil, err
+	}
+	return core.Of(n), nil
 }
 
 // checkArray fails for a group, and then names some of its arrays.

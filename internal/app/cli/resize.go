@@ -22,7 +22,7 @@ What is cut off is deleted for good, and what is gained reads as the fill value.
 			arg, err := parseShape(args[1])
 			if err != nil {
 				return usagef("the shape %q: %w", args[1], err)
-			} else if slices.ContainsFunc(arg.lengths, func(n int64) bool { return n < -1 }) {
+			} else if slices.ContainsFunc(arg.Lengths, func(n int64) bool { return n < -1 }) {
 				return usagef("the shape %q has a negative length", args[1])
 			}
 			ctx := cmd.Context()
@@ -32,7 +32,7 @@ What is cut off is deleted for good, and what is gained reads as the fill value.
 				}
 				defer a.progress("resizing", noCount, 0).done()
 				return t.node.ResizeBy(ctx, func(stored *core.Array) ([]int64, error) {
-					shape, err := arg.over(stored.Shape, stored.DimensionNames)
+					shape, err := overlay(arg, stored.Shape, stored.DimensionNames)
 					for axis, length := range shape {
 						if length == -1 {
 							shape[axis] = stored.Shape[axis]

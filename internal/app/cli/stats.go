@@ -11,6 +11,7 @@ import (
 	"github.com/zarr/zarr/inspect"
 	"github.com/zarr/zarr/internal/base/escape"
 	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/nd"
 )
@@ -45,7 +46,7 @@ With a selection, the stored size is that of the objects whose chunks it touches
 					}
 				}
 				r, all := a.inspection("Reading"), groupStats{Arrays: []inspect.Stats{}}
-				results := inspect.Summarize(cmd.Context(), (*zarr.Node)(t.node), where.String(), r.options)
+				results := inspect.Summarize(cmd.Context(), core.As[zarr.Node](t.node), where.String(), r.options)
 				err := each(cmd.Context(), r, results, t.blame, func(s inspect.Stats) error {
 					all.add(s)
 					if asJSON {

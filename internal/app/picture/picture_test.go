@@ -33,7 +33,7 @@ func array[T any](t *testing.T, spec zarr.ArraySpec, values ...T) *core.Array {
 	if len(values) > 0 {
 		check(t, zarr.Write(t.Context(), a, values))
 	}
-	readable, err := (*core.Node)(&a.Node).Readable()
+	readable, err := core.Of(a).Readable()
 	check(t, err)
 	return readable
 }

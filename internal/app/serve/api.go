@@ -22,7 +22,7 @@ import (
 // serveAPI answers the viewer. These routes ship with the page that uses them, and
 // may change in any release; viewer/api.js has the types of their answers.
 //
-//	site                          the store's name and the colour maps
+//	placement                          the store's name and the colour maps
 //	node?path                     an array or a group
 //	members?path&from             a page of a group's members
 //	fit?path&start&count&step     the part of a window to open with
@@ -33,15 +33,15 @@ import (
 // A failure is a status and a sentence for the user.
 func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request, name string) {
 	answer := map[string]func(context.Context, url.Values) (any, error){
-		"site": s.site, "node": s.node, "members": s.members,
+		"placement": s.placement, "node": s.node, "members": s.members,
 		"fit": s.fit, "numbers": s.numbers, "texts": s.texts, "labels": s.labels,
 	}[name]
 	if answer == nil {
 		http.NotFound(w, r)
 		return
 	}
-	// Another site's page could not read the answer, but could still cause the work.
-	if site := r.Header.Get("Sec-Fetch-Site"); site == "cross-site" || site == "same-site" {
+	// Another placement's page could not read the answer, but could still cause the work.
+	if placement := r.Header.Get("Sec-Fetch-Placement"); placement == "cross-placement" || placement == "same-placement" {
 		http.Error(w, "these routes are private to the viewer", http.StatusForbidden)
 		return
 	}
@@ -68,7 +68,7 @@ func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request, name string) {
 	_, _ = w.Write(body) // fails only if the client has gone
 }
 
-func (s *Server) site(context.Context, url.Values) (any, error) {
+func (s *Server) placement(context.Context, url.Values) (any, error) {
 	type colormap struct {
 		Name   string     `json:"name"`
 		Colors [][3]uint8 `json:"colors"`

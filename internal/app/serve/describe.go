@@ -61,7 +61,7 @@ type description struct {
 
 func summarize(n *core.Node) summary {
 	s := summary{Path: n.Entry().Path, Kind: "group", Title: caption(n, "long_name", "title", "standard_name"), Units: unitsOf(n.Entry().Node)}
-	in := (*zarr.Node)(n).Inspect()
+	in := core.As[zarr.Node](n).Inspect()
 	if s.Unreadable = messages(in.Unreadable); n.Entry().Array {
 		s.Kind, s.Shape, s.Dimensions = "array", in.Shape, in.DimensionNames
 		if in.DataType.Kind() != dtype.KindInvalid {
@@ -139,13 +139,13 @@ func (s *Server) node(ctx context.Context, q url.Values) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := (*zarr.Node)(n).Inspect()
+	in := core.As[zarr.Node](n).Inspect()
 	d := description{
 		summary: summarize(n), Format: n.Entry().Format, Attributes: attributes(n.Entry().Attributes()), Unwritable: messages(in.Unwritable),
 		Chunks: in.ChunkShape, ItemSize: in.DataType.Size(), ReadCodecs: in.ReadCodecs, WriteCodecs: in.WriteCodecs,
 	}
 	if len(d.Unreadable) > 0 {
-		d.Document = shorten(string((*zarr.Node)(n).Document()), maxAttribute)
+		d.Document = shorten(string(core.As[zarr.Node](n).Document()), maxAttribute)
 	}
 	a, err := n.Readable()
 	if err != nil {

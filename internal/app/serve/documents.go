@@ -18,7 +18,7 @@ const buildTimeout = 30 * time.Second
 // madeDocument returns what is served in place of the stored key, or nil. Clients of a web
 // server cannot list, so every group needs a document and consolidated metadata.
 func (s *Server) madeDocument(ctx context.Context, key string) []byte {
-	if _, name := meta.Split(key); name != meta.V3 && name != meta.V2Copy && name != meta.V2Group || !s.store.Capabilities().List {
+	if _, name := meta.Split(key); name != meta.V3 && name != meta.V2Consolidated && name != meta.V2Group || !s.store.Capabilities().List {
 		return nil
 	}
 	document, _ := s.documents.get(ctx, key, func() ([]byte, int, error) {
@@ -36,7 +36,7 @@ func (s *Server) madeDocument(ctx context.Context, key string) []byte {
 func (s *Server) makeDocument(ctx context.Context, key string) ([]byte, error) {
 	folder, name := meta.Split(key)
 	keepStored := s.env.Options.Mode != hierarchy.Ignore
-	if name == meta.V2Group || name == meta.V2Copy && keepStored {
+	if name == meta.V2Group || name == meta.V2Consolidated && keepStored {
 		if _, err := storekit.Stat(ctx, s.store, key); !errors.Is(err, fs.ErrNotExist) {
 			return nil, nil //nolint:nilerr // the request for the key meets the same failure
 		}
@@ -44,7 +44,7 @@ func (s *Server) makeDocument(ctx context.Context, key string) ([]byte, error) {
 	direct := *s.env.Tree
 	direct.Mode = hierarchy.Ignore
 	group, err := direct.Open(ctx, folder)
-	if err != nil || group.Array || (group.Format == 3) != (name == meta.V3) || keepStored && group.InlineCopy() != nil {
+	if err != nil || group.Array || (group.Format == 3) != (name == meta.V3) || keepStored && group.InlineConsolidated() != nil {
 		return nil, nil //nolint:nilerr // there is no group to add anything to
 	}
 	node := group.Node
@@ -54,12 +54,12 @@ func (s *Server) makeDocument(ctx context.Context, key string) ([]byte, error) {
 	if name == meta.V2Group {
 		return node.Doc.Value(), nil
 	}
-	c, err := direct.BuildCopy(ctx, folder, node.Format)
+	c, err := direct.BuildConsolidated(ctx, folder, node.Format)
 	if err != nil {
 		return nil, err
 	}
 	if name == meta.V3 {
-		return node.WithInlineCopy(c.Value()).Doc.Value().Compact(), nil
+		return node.WithInlineConsolidated(c.Value()).Doc.Value().Compact(), nil
 	}
 	c.Set("", node)
 	return c.Value().Compact(), nil

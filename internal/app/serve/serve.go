@@ -77,7 +77,7 @@ func New(ctx context.Context, st store.Store, c Config) (*Server, error) {
 		c.Warn = func(error) {}
 	}
 	return &Server{
-		Config: c, store: st, env: (*core.Node)(root).Env(),
+		Config: c, store: st, env: core.Of(root).Env(),
 		requests: budget.NewLimit(maxRequests), reading: scan.NewJob(2*maxDecoded, nil),
 	}, nil
 }

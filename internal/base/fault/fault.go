@@ -1,49 +1,24 @@
-// Package fault holds the errors that callers can take apart, so that every
-// layer can return them. It imports only the standard library.
+// Package fault holds the errors that every layer can return.
 package fault
 
 import (
 	"errors"
 	"fmt"
+
+	"github.com/zarr/zarr/zarrerr"
 )
 
-// Unsupported reports an extension or field that is not understood.
-type Unsupported struct {
-	Kind    string // such as "codec" or "data type"
-	Name    string
-	Pointer string // its place in the metadata document, as a JSON pointer
-	Reason  string // why it is refused, if there is more to say than "unknown"
-}
+// The errors that callers take apart.
+type (
+	Unsupported = zarrerr.Unsupported
+	Corrupt     = zarrerr.Corrupt
+)
 
-func (e *Unsupported) Error() string {
-	text := fmt.Sprintf("unsupported %s %q", e.Kind, e.Name)
-	if e.Pointer != "" {
-		text += " at " + e.Pointer
-	}
-	if e.Reason != "" {
-		text += ": " + e.Reason
-	}
-	return text
-}
-
-// Is makes the error match errors.ErrUnsupported.
-func (e *Unsupported) Is(target error) bool { return target == errors.ErrUnsupported }
-
-// Corrupt reports an object whose bytes cannot be what its metadata describes.
-type Corrupt struct {
-	Key string
-	Err error
-}
-
-func (e *Corrupt) Error() string { return fmt.Sprintf("%s is damaged: %v", e.Key, e.Err) }
-
-func (e *Corrupt) Unwrap() error { return e.Err }
+// ErrLimit is matched by every error that Limit returns.
+var ErrLimit = zarrerr.ErrLimit
 
 // ErrBadRequest is matched when a server turns a request down for its form.
 var ErrBadRequest = errors.New("bad request")
-
-// ErrLimit is matched by every error that Limit returns.
-var ErrLimit = errors.New("limit")
 
 // Limit reports that what, such as "the rank", is past a limit.
 func Limit(what string, limit int64) error {

@@ -13,10 +13,8 @@ import (
 	"time"
 
 	"github.com/zarr/zarr/store"
+	"github.com/zarr/zarr/zarrerr"
 )
-
-// ErrClash is matched when another writer holds, or has taken over, a lease.
-var ErrClash = errors.New("another writer is changing the array's shape")
 
 // A lease that is not renewed ends after leaseTime, which allows for clocks that differ.
 const (
@@ -100,7 +98,7 @@ func (l *Lease) put(ctx context.Context, take bool) error {
 		case name != l.name && !take:
 			return l.lost()
 		case name != l.name && time.Now().Before(end):
-			return fmt.Errorf("%w: try again when it is done; if it has died, its lease %s ends at %s", ErrClash, l.key, end.Format(time.RFC3339))
+			return fmt.Errorf("%w: try again when it is done; if it has died, its lease %s ends at %s", zarrerr.ErrClash, l.key, end.Format(time.RFC3339))
 		}
 		now := time.Now()
 		if err := l.store.Put(ctx, l.key, strings.NewReader(now.Add(leaseTime).UTC().Format(time.RFC3339)+" "+l.name), cond); err != nil {
@@ -114,7 +112,7 @@ func (l *Lease) put(ctx context.Context, take bool) error {
 	})
 }
 
-func (l *Lease) lost() error { return fmt.Errorf("%w: the lease %s was lost", ErrClash, l.key) }
+func (l *Lease) lost() error { return fmt.Errorf("%w: the lease %s was lost", zarrerr.ErrClash, l.key) }
 
 func (l *Lease) recent() bool { return Since(*l.renewed.Load()) < trustFor }
 

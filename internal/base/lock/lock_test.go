@@ -13,6 +13,7 @@ import (
 	"github.com/zarr/zarr/internal/base/lock"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/memstore"
+	"github.com/zarr/zarr/zarrerr"
 )
 
 // These tests run on synctest's clock, where sleeping takes no time, and a deadlock or a
@@ -132,7 +133,7 @@ func TestALeaseRenewsItselfAndRivalsFailUntilItIsReleased(t *testing.T) {
 			lease := must(lock.Take(ctx, s, "lease"))
 			cancel() // the lease outlasts the context that it was taken with
 			time.Sleep(5 * lock.LeaseTime)
-			expectError(t, second(lock.Take(t.Context(), s, "lease")), lock.ErrClash)
+			expectError(t, second(lock.Take(t.Context(), s, "lease")), zarrerr.ErrClash)
 			expectError(t, lease.Check(t.Context()), nil)
 			expectError(t, lease.Release(ctx), nil)
 			expectError(t, second(s.Get(t.Context(), "lease", store.GetOptions{})), fs.ErrNotExist)
@@ -157,14 +158,14 @@ func TestALeaseThatIsNotRenewedPassesToARival(t *testing.T) {
 		cut()
 
 		time.Sleep(lock.LeaseTime - time.Second)
-		expectError(t, second(lock.Take(ctx, s, "lease")), lock.ErrClash)
+		expectError(t, second(lock.Take(ctx, s, "lease")), zarrerr.ErrClash)
 		time.Sleep(2 * time.Second)
 		rival := must(lock.Take(ctx, s, "lease"))
 		if !rival.TookOver {
 			t.Error("the rival does not know that it took over")
 		}
-		expectError(t, first.Keep(ctx), lock.ErrClash)
-		expectError(t, first.Check(ctx), lock.ErrClash)
+		expectError(t, first.Keep(ctx), zarrerr.ErrClash)
+		expectError(t, first.Check(ctx), zarrerr.ErrClash)
 		expectError(t, first.Release(ctx), nil)
 		expectError(t, rival.Check(ctx), nil)
 		expectError(t, rival.Release(ctx), nil)
@@ -179,9 +180,9 @@ func TestKeepTrustsARecentAnswerAndCheckDoesNot(t *testing.T) {
 		expectError(t, s.Delete(ctx, "lease", store.Condition{}), nil)
 		expectError(t, lease.Keep(ctx), nil)
 		time.Sleep(lock.Trust / 2)
-		expectError(t, lease.Check(ctx), lock.ErrClash)
+		expectError(t, lease.Check(ctx), zarrerr.ErrClash)
 		time.Sleep(lock.Trust / 2)
-		expectError(t, lease.Keep(ctx), lock.ErrClash)
+		expectError(t, lease.Keep(ctx), zarrerr.ErrClash)
 		expectError(t, lease.Release(ctx), nil)
 	})
 }

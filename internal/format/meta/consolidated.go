@@ -32,16 +32,16 @@ func NewConsolidated(format int) *Consolidated {
 	return &Consolidated{Format: format, outer: jsondoc.Value(outer).Object(), docs: map[string]jsondoc.Value{}}
 }
 
-// InlineCopy returns the text of a v3 group's consolidated metadata, or nil.
-func (n *Node) InlineCopy() jsondoc.Value {
+// InlineConsolidated returns the text of a v3 group's consolidated metadata, or nil.
+func (n *Node) InlineConsolidated() jsondoc.Value {
 	if v := n.Doc.Get(consolidatedField); n.Format == 3 && !n.Array && !isNone(v) {
 		return v
 	}
 	return nil
 }
 
-// WithInlineCopy returns a v3 group with the given consolidated metadata, or with none.
-func (n *Node) WithInlineCopy(v jsondoc.Value) *Node {
+// WithInlineConsolidated returns a v3 group with the given consolidated metadata, or with none.
+func (n *Node) WithInlineConsolidated(v jsondoc.Value) *Node {
 	if v == nil {
 		return &Node{Format: 3, Doc: n.Doc.Without(consolidatedField)}
 	}
@@ -148,7 +148,7 @@ func (c *Consolidated) Node(path string) (n *Node, name string, err error) {
 	if c.Format == 2 {
 		n.Attrs = c.docs[Join(path, V2Attributes)]
 	} else if !n.Array && n.Doc != nil {
-		n = n.WithInlineCopy(nil)
+		n = n.WithInlineConsolidated(nil)
 	}
 	return n, name, nil
 }
@@ -163,7 +163,7 @@ func (c *Consolidated) Set(path string, n *Node) {
 			c.docs[path] = n.Doc.Value()
 		default:
 			// zarr-python takes an empty copy to mean that the flat list has the members.
-			c.docs[path] = n.WithInlineCopy(NewConsolidated(3).Value()).Doc.Value()
+			c.docs[path] = n.WithInlineConsolidated(NewConsolidated(3).Value()).Doc.Value()
 		}
 		return
 	}

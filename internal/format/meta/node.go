@@ -16,16 +16,16 @@ import (
 
 // The names of documents.
 const (
-	V3           = "zarr.json"
-	V2Array      = ".zarray"
-	V2Group      = ".zgroup"
-	V2Attributes = ".zattrs"
-	V2Copy       = ".zmetadata"
+	V3             = "zarr.json"
+	V2Array        = ".zarray"
+	V2Group        = ".zgroup"
+	V2Attributes   = ".zattrs"
+	V2Consolidated = ".zmetadata"
 )
 
 // IsDocument reports whether key is that of a metadata document.
 func IsDocument(key string) bool {
-	return slices.Contains([]string{V3, V2Array, V2Group, V2Attributes, V2Copy}, path.Base(key))
+	return slices.Contains([]string{V3, V2Array, V2Group, V2Attributes, V2Consolidated}, path.Base(key))
 }
 
 // A Node is the documents of an array or a group. It is not changed once made.

@@ -11,12 +11,12 @@ import (
 	"slices"
 
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/base/lock"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/nd"
 	"github.com/zarr/zarr/internal/nd/index"
 	"github.com/zarr/zarr/internal/scan"
+	"github.com/zarr/zarr/zarrerr"
 )
 
 // writerMemory is what a Writer holds unless the options say otherwise.
@@ -54,7 +54,7 @@ func New(ctx context.Context, n *core.Node, start int64) (*Writer, error) {
 	}
 	// The caller means to append, and would overwrite what it has not seen.
 	if len(known) > 0 && start == known[0] && start < a.Shape[0] {
-		return nil, fmt.Errorf("%w: it ends at slice %d by now, and not at %d", lock.ErrClash, a.Shape[0], start)
+		return nil, fmt.Errorf("%w: it ends at slice %d by now, and not at %d", zarrerr.ErrClash, a.Shape[0], start)
 	}
 	if start < 0 || start > a.Shape[0] {
 		return nil, fmt.Errorf("cannot start at slice %d of %d", start, a.Shape[0])
@@ -190,7 +190,7 @@ func (w *Writer) write(ctx context.Context, a *core.Array) error {
 func (w *Writer) extend(ctx context.Context) error {
 	unchanged := func(stored *core.Array) (int64, error) {
 		if stored.Type != w.array.Type || !slices.Equal(stored.Shape, w.array.Shape) {
-			w.overtaken = fmt.Errorf("%w: it is now %v, not %v", lock.ErrClash, stored.Shape, w.array.Shape)
+			w.overtaken = fmt.Errorf("%w: it is now %v, not %v", zarrerr.ErrClash, stored.Shape, w.array.Shape)
 			return 0, w.overtaken
 		}
 		return w.Position() - stored.Shape[0], nil

@@ -30,7 +30,7 @@ func NewPlan(ctx context.Context, root *core.Node, removeV2 bool) (*Plan, error)
 	options.Mode = hierarchy.Ignore
 	p := &Plan{env: root.Env().With(options)}
 	tree, path := p.env.Tree, root.Entry().Path
-	place, err := tree.Survey(ctx, path)
+	place, err := tree.CheckPlacement(ctx, path)
 	if err != nil {
 		return nil, err
 	} else if err := place.Admits(3); err != nil {
@@ -92,7 +92,7 @@ func (p *Plan) draft(ctx context.Context, e *hierarchy.Entry) (d hierarchy.Draft
 	if d.Node, err = p.translate(ctx, e); err != nil {
 		return d, err
 	}
-	d.Consolidated, err = p.env.Tree.HasCopy(ctx, e.With(&meta.Node{Format: 2, Array: e.Array}))
+	d.Consolidated, err = p.env.Tree.HasConsolidated(ctx, e.With(&meta.Node{Format: 2, Array: e.Array}))
 	return d, err
 }
 
@@ -135,7 +135,7 @@ func (p *Plan) checkCopy(ctx context.Context, entries []*hierarchy.Entry) error 
 	options := p.env.Options
 	options.Mode = hierarchy.Auto
 	root, err := p.env.With(options).Open(ctx, entries[0].Path)
-	if err != nil || !root.Entry().Copied {
+	if err != nil || !root.Entry().FromConsolidated {
 		return err
 	}
 	known := map[string]bool{}
@@ -147,7 +147,7 @@ func (p *Plan) checkCopy(ctx context.Context, entries []*hierarchy.Entry) error 
 			continue
 		}
 		for _, err := range p.env.Tree.Store.List(ctx, m.Path, store.ListOptions{}) {
-			return errors.Join(err, fmt.Errorf("%s is only described in %s, so it would be lost: gozarr copy takes it along", m.Path, meta.V2Copy))
+			return errors.Join(err, fmt.Errorf("%s is only described in %s, so it would be lost: gozarr copy takes it along", m.Path, meta.V2Consolidated))
 		}
 	}
 	return nil
@@ -156,7 +156,7 @@ func (p *Plan) checkCopy(ctx context.Context, entries []*hierarchy.Entry) error 
 // v2Documents returns the keys of those that a node has. The attributes come last, since
 // without them the others would describe less.
 func (p *Plan) v2Documents(ctx context.Context, path string) (keys []string, err error) {
-	for _, name := range []string{meta.V2Copy, meta.V2Array, meta.V2Group, meta.V2Attributes} {
+	for _, name := range []string{meta.V2Consolidated, meta.V2Array, meta.V2Group, meta.V2Attributes} {
 		if found, err := p.env.Tree.Exists(ctx, meta.Join(path, name)); err != nil {
 			return nil, err
 		} else if found {

@@ -126,7 +126,7 @@ func writing(a *core.Array, size float64, encode bool) side {
 		object[i] = min(object[i], roundUp(a.Shape[i], chunk[i]))
 	}
 	bytes := nd.Volume(chunk) * size
-	s := side{held: nd.Volume(object)*size*9/8 + lists, scratch: bytes*copies(c, size) + workspace(c, bytes)}
+	s := side{held: nd.Volume(object)*size*9/8 + lists, scratch: bytes*copies(c, size) + float64(c.Workspace(int64(min(bytes, 1<<56))))}
 	if c.Cells != nil && !c.Partial() {
 		s.held *= 3
 	}

@@ -24,19 +24,19 @@ type consolidated struct {
 	leftover bool
 }
 
-// copiesAbove returns the copies of the folders above path.
-func (v *verifier) copiesAbove(ctx context.Context, path string) []consolidated {
+// consolidatedAbove returns the copies of the folders above path.
+func (v *verifier) consolidatedAbove(ctx context.Context, path string) []consolidated {
 	if path == "" {
 		return nil
 	}
 	folder, _ := meta.Split(path)
-	docs, err := v.env.Tree.Real(ctx, folder, 0)
-	return append(v.copiesAbove(ctx, folder), v.copiesAt(ctx, folder, docs, err == nil)...)
+	docs, err := v.env.Tree.OwnDocuments(ctx, folder, 0)
+	return append(v.consolidatedAbove(ctx, folder), v.consolidatedAt(ctx, folder, docs, err == nil)...)
 }
 
-// copiesAt returns the copies in a folder, whose documents may be nil. It reports those
+// consolidatedAt returns the copies in a folder, whose documents may be nil. It reports those
 // that are unusable. reachable says that a failed request has not been reported yet.
-func (v *verifier) copiesAt(ctx context.Context, path string, docs *meta.Node, reachable bool) (copies []consolidated) {
+func (v *verifier) consolidatedAt(ctx context.Context, path string, docs *meta.Node, reachable bool) (copies []consolidated) {
 	add := func(format int, name string, text jsondoc.Value) {
 		key := meta.Join(path, name)
 		if c, err := meta.ParseConsolidated(format, text); err != nil {
@@ -45,13 +45,13 @@ func (v *verifier) copiesAt(ctx context.Context, path string, docs *meta.Node, r
 			copies = append(copies, consolidated{c, path, key, docs != nil && docs.Doc != nil && docs.Format != format})
 		}
 	}
-	if docs != nil && docs.InlineCopy() != nil {
-		add(3, meta.V3, docs.InlineCopy())
+	if docs != nil && docs.InlineConsolidated() != nil {
+		add(3, meta.V3, docs.InlineConsolidated())
 	}
-	key := meta.Join(path, meta.V2Copy)
+	key := meta.Join(path, meta.V2Consolidated)
 	switch text, err := v.env.Tree.Document(ctx, key); {
 	case text != nil:
-		add(2, meta.V2Copy, text)
+		add(2, meta.V2Consolidated, text)
 	case errors.Is(err, fs.ErrPermission): // as for any absent key, in a bucket that denies listing
 	case reachable || hierarchy.IsDamage(err):
 		v.failed(ctx, key, err)
@@ -59,8 +59,8 @@ func (v *verifier) copiesAt(ctx context.Context, path string, docs *meta.Node, r
 	return copies
 }
 
-// checkCopies compares a node's documents, or nil, with each copy of them.
-func (v *verifier) checkCopies(ctx context.Context, p place, docs *meta.Node) {
+// checkConsolidated compares a node's documents, or nil, with each copy of them.
+func (v *verifier) checkConsolidated(ctx context.Context, p place, docs *meta.Node) {
 	for _, c := range p.copies {
 		path := meta.Relative(c.root, p.path)
 		if c.Format == 3 && path == "" {
@@ -74,7 +74,7 @@ func (v *verifier) checkCopies(ctx context.Context, p place, docs *meta.Node) {
 		stored := docs
 		if docs != nil && docs.Format != c.Format {
 			// A migration keeps the old documents, and old readers go by the old copy.
-			if stored, err = v.env.Tree.Real(ctx, p.path, c.Format); err != nil {
+			if stored, err = v.env.Tree.OwnDocuments(ctx, p.path, c.Format); err != nil {
 				v.failed(ctx, p.path, err)
 				continue
 			} else if stored == nil && (!c.leftover || docs.Doc == nil && copied != nil) {

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/zarr/zarr/internal/base/fault"
-	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/format/meta"
 )
 
@@ -87,5 +86,3 @@ func (v *verifier) failed(ctx context.Context, key string, err error) {
 		v.addf(Unreadable, key, "%w", err)
 	}
 }
-
-func brief(v jsondoc.Value) string { return jsondoc.Brief(v) }

@@ -175,7 +175,7 @@ func isInteger(v jsondoc.Value) bool {
 
 func (d *departures) integers(name string, list jsondoc.Value) {
 	if i := slices.IndexFunc(list.List(), func(v jsondoc.Value) bool { return !isInteger(v) }); i >= 0 {
-		d.addf("%s has %s instead of an integer", name, brief(list.List()[i]))
+		d.addf("%s has %s instead of an integer", name, jsondoc.Brief(list.List()[i]))
 	}
 }
 
@@ -232,7 +232,7 @@ func (d *departures) settings(e chain.Entry, facts chain.Facts) {
 		default:
 			continue
 		}
-		d.addf("the codec %q at %s has %q: %s, %s", e.Name, e.Pointer, m.Name, brief(m.Value), why)
+		d.addf("the codec %q at %s has %q: %s, %s", e.Name, e.Pointer, m.Name, jsondoc.Brief(m.Value), why)
 	}
 }
 
@@ -242,7 +242,7 @@ func (d *departures) fill(l *layout.Layout) {
 		return // v2 does not say what the fill value of Python objects is
 	}
 	if standard, err := element.FormatFill(l.Type, l.Fill, format); err == nil {
-		d.addf("fill_value is %s instead of %s", brief(v), brief(standard))
+		d.addf("fill_value is %s instead of %s", jsondoc.Brief(v), jsondoc.Brief(standard))
 	}
 }
 

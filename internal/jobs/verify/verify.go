@@ -35,7 +35,7 @@ func Run(ctx context.Context, job *scan.Job, s store.Store, path string, o core.
 	o.Warn = nil // all that is wrong is a finding
 	v := &verifier{env: core.NewEnv(s, o), report: report, totals: Totals{Listed: true}}
 	defer v.flush()
-	root := place{path: path, copies: v.copiesAbove(ctx, path)}
+	root := place{path: path, copies: v.consolidatedAbove(ctx, path)}
 	visit := func(p place) ([]place, error) { return v.visit(ctx, p, p.path == path) }
 	for p, err := range hierarchy.Walk(ctx, v.env.Tree.Budget, root, visit) {
 		if errors.Is(err, fault.ErrLimit) {
@@ -65,17 +65,17 @@ func (v *verifier) visit(ctx context.Context, p place, top bool) ([]place, error
 		docs = e.Node
 	} else if !absent {
 		v.failed(ctx, p.path, err)
-		docs, _ = v.env.Tree.Real(ctx, p.path, 0) // there is one if only v2's attributes are damaged
+		docs, _ = v.env.Tree.OwnDocuments(ctx, p.path, 0) // there is one if only v2's attributes are damaged
 	}
 	if docs == nil || !docs.Array {
-		p.copies = slices.Concat(p.copies, v.copiesAt(ctx, p.path, docs, err == nil || absent))
+		p.copies = slices.Concat(p.copies, v.consolidatedAt(ctx, p.path, docs, err == nil || absent))
 	}
 	if docs != nil {
 		v.checkDocuments(ctx, p.path, docs)
 		v.checkVersions(ctx, p.path, docs)
 	}
 	if err == nil || absent {
-		v.checkCopies(ctx, p, docs)
+		v.checkConsolidated(ctx, p, docs)
 	}
 	if docs == nil {
 		// The chunks can still be checked where a server publishes only the copy, or the document is damaged.
@@ -114,7 +114,7 @@ func (v *verifier) holdsNodes(ctx context.Context, path string) bool {
 		if _, name := meta.Split(e.Key); err != nil || name == meta.V2Array {
 			return false
 		} else if e.Folder {
-			if n, _ := v.env.Tree.Real(ctx, e.Key, 0); n != nil {
+			if n, _ := v.env.Tree.OwnDocuments(ctx, e.Key, 0); n != nil {
 				return true
 			}
 		}

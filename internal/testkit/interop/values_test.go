@@ -134,7 +134,7 @@ func model(t *testing.T, a *zarr.Array, patches ...*patch) dtype.Values {
 	for _, length := range a.Shape() {
 		n *= int(length)
 	}
-	all, fill := element.Make(typ, n), (*core.Node)(&a.Node).Layout().Fill
+	all, fill := element.Make(typ, n), core.Of(a).Layout().Fill
 	for i := range n {
 		set(typ, all, i, fill, 0)
 	}

@@ -1,4 +1,4 @@
-package copyjob
+package transfer
 
 import (
 	"context"

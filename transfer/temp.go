@@ -1,4 +1,4 @@
-package copyjob
+package transfer
 
 import (
 	"cmp"
@@ -20,16 +20,16 @@ import (
 
 func tempFolder(id string) string { return "gozarr-copy-" + id }
 
-func (j *Job) tempDir(id string) string {
-	return filepath.Join(cmp.Or(j.TempDir, os.TempDir()), tempFolder(id))
+func (p *Plan) tempDir(id string) string {
+	return filepath.Join(cmp.Or(p.opts.TempDir, os.TempDir()), tempFolder(id))
 }
 
 // openTemp returns the temporary store of a run.
-func (j *Job) openTemp(id, run string) (store.Store, error) {
-	if j.TempStore != nil {
-		return store.Sub(j.TempStore, meta.Join(tempFolder(id), run)), nil
+func (p *Plan) openTemp(id, run string) (store.Store, error) {
+	if p.opts.TempStore != nil {
+		return store.Sub(p.opts.TempStore, meta.Join(tempFolder(id), run)), nil
 	}
-	dir := filepath.Join(j.tempDir(id), run)
+	dir := filepath.Join(p.tempDir(id), run)
 	err := os.MkdirAll(dir, 0o700)
 	for tries := 0; errors.Is(err, fs.ErrNotExist) && tries < 10; tries++ {
 		err = os.MkdirAll(dir, 0o700) // a run that ended has just removed the job's folder
@@ -41,22 +41,22 @@ func (j *Job) openTemp(id, run string) (store.Store, error) {
 }
 
 // clearTemp removes the folder of a run, or with run "" that of the job.
-func (j *Job) clearTemp(ctx context.Context, id, run string) error {
-	if j.TempStore != nil {
-		return hierarchy.Clear(ctx, j.env.Tree.Budget, j.TempStore, meta.Join(tempFolder(id), run))
+func (p *Plan) clearTemp(ctx context.Context, id, run string) error {
+	if p.opts.TempStore != nil {
+		return hierarchy.Clear(ctx, p.env.Tree.Budget, p.opts.TempStore, meta.Join(tempFolder(id), run))
 	}
-	err := os.RemoveAll(filepath.Join(j.tempDir(id), run))
-	_ = os.Remove(j.tempDir(id)) // unless another run has a folder in it
+	err := os.RemoveAll(filepath.Join(p.tempDir(id), run))
+	_ = os.Remove(p.tempDir(id)) // unless another run has a folder in it
 	return err
 }
 
 // tempAddress says where the temporary store is, if the caller has named one.
-func (j *Job) tempAddress() string {
+func (p *Plan) tempAddress() string {
 	switch {
-	case j.TempStore != nil:
-		return j.TempStore.Capabilities().Address
-	case j.TempDir == "":
+	case p.opts.TempStore != nil:
+		return p.opts.TempStore.Capabilities().Address
+	case p.opts.TempDir == "":
 		return ""
 	}
-	return address.OfAbs(j.TempDir)
+	return address.OfAbs(p.opts.TempDir)
 }

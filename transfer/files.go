@@ -1,4 +1,4 @@
-package copyjob
+package transfer
 
 import (
 	"bytes"
@@ -79,19 +79,19 @@ func (n *node) noteSome(what string, keys []string) {
 }
 
 // findFiles finds the other files of all nodes, which have been planned.
-func (j *Job) findFiles(ctx context.Context) error {
-	root := j.nodes[0]
+func (p *Plan) findFiles(ctx context.Context) error {
+	root := p.nodes[0]
 	tree, area := root.source.Env().Tree, address.NewArea(root.source.Address())
 	resolved := address.Resolved(root.source.Address())
 	byName := map[string]*node{}
-	for _, n := range j.nodes {
+	for _, n := range p.nodes {
 		folder, _ := meta.Split(n.name)
 		byName[n.name] = n
 		n.documented = n.source.Entry().Doc != nil || byName[folder].documented
 	}
 	var unlisted atomic.Bool
-	err := tree.Budget.Each(ctx, len(j.nodes), func(i int) (err error) {
-		s := &sorting{node: j.nodes[i], source: area, resolved: resolved}
+	err := tree.Budget.Each(ctx, len(p.nodes), func(i int) (err error) {
+		s := &sorting{node: p.nodes[i], source: area, resolved: resolved}
 		if s.from == nil {
 			err = s.listGroup(ctx, tree, byName)
 		} else if !s.plan.Survey.Listed && s.from.Store.Capabilities().List {
@@ -111,7 +111,7 @@ func (j *Job) findFiles(ctx context.Context) error {
 		root.notef("has only the consolidated arrays and groups, since the source cannot be listed for other files")
 	}
 	behindLink := map[string]bool{}
-	for _, n := range j.nodes {
+	for _, n := range p.nodes {
 		folder, name := meta.Split(n.name)
 		behindLink[n.name] = n != root && (behindLink[folder] || slices.Contains(byName[folder].linkedMembers, name))
 		var keys []string
@@ -121,7 +121,7 @@ func (j *Job) findFiles(ctx context.Context) error {
 		if behindLink[n.name] {
 			n.noteSome("leaves out other files behind a link that leads out of the source", keys)
 			n.files = nil
-		} else if n.from != nil || j.Select != "" || j.Change.Format != root.source.Entry().Format {
+		} else if n.from != nil || p.opts.Select != "" || p.change.Format != root.source.Entry().Format {
 			n.noteSome("has other files, which are copied as they are", keys)
 		}
 	}
@@ -164,11 +164,11 @@ func (s *sorting) listGroup(ctx context.Context, tree *hierarchy.Tree, nodes map
 }
 
 // eachFile calls do for the other files of all nodes, with a key from the root of the copy.
-func (j *Job) eachFile(ctx context.Context, do func(key string, got *store.Object) error) error {
-	source := j.nodes[0].source
+func (p *Plan) eachFile(ctx context.Context, do func(key string, got *store.Object) error) error {
+	source := p.nodes[0].source
 	from := store.Sub(source.Env().Tree.Store, source.Entry().Path)
-	for _, n := range j.nodes {
-		err := j.env.Tree.Budget.Each(ctx, len(n.files), func(i int) error {
+	for _, n := range p.nodes {
+		err := p.env.Tree.Budget.Each(ctx, len(n.files), func(i int) error {
 			key := meta.Join(n.name, n.files[i].Key)
 			got, err := from.Get(ctx, key, store.GetOptions{Version: n.files[i].Version})
 			if errors.Is(err, store.ErrChanged) || errors.Is(err, fs.ErrNotExist) {
@@ -187,20 +187,20 @@ func (j *Job) eachFile(ctx context.Context, do func(key string, got *store.Objec
 }
 
 // copyFiles copies the other files.
-func (j *Job) copyFiles(ctx context.Context, book *journal) error {
-	return j.eachFile(ctx, func(key string, got *store.Object) error {
-		if err := j.mayStore(ctx, book); err != nil {
+func (p *Plan) copyFiles(ctx context.Context, book *journal) error {
+	return p.eachFile(ctx, func(key string, got *store.Object) error {
+		if err := p.mayStore(ctx, book); err != nil {
 			return err
 		}
-		return j.put(ctx, meta.Join(j.rootOf(book), key), got)
+		return p.put(ctx, meta.Join(p.rootOf(book), key), got)
 	})
 }
 
 // put stores an object in the destination, in a share of the memory.
-func (j *Job) put(ctx context.Context, key string, got *store.Object) error {
-	tree := j.env.Tree
-	if got.Length > j.Memory/(4*tree.Budget.Requests.Size()) {
-		value, done, err := scan.OnDisk(got, j.TempDir)
+func (p *Plan) put(ctx context.Context, key string, got *store.Object) error {
+	tree := p.env.Tree
+	if got.Length > p.opts.Memory/(4*tree.Budget.Requests.Size()) {
+		value, done, err := scan.OnDisk(got, p.opts.TempDir)
 		if err != nil {
 			return err
 		}
@@ -215,9 +215,9 @@ func (j *Job) put(ctx context.Context, key string, got *store.Object) error {
 }
 
 // compareFiles fails with rechunk.ErrDiffers unless the finished copy has the other files.
-func (j *Job) compareFiles(ctx context.Context) error {
-	return j.eachFile(ctx, func(key string, want *store.Object) error {
-		got, err := j.folder().Get(ctx, key, store.GetOptions{})
+func (p *Plan) compareFiles(ctx context.Context) error {
+	return p.eachFile(ctx, func(key string, want *store.Object) error {
+		got, err := p.folder().Get(ctx, key, store.GetOptions{})
 		if errors.Is(err, fs.ErrNotExist) {
 			return fmt.Errorf("%w: it lacks %s", rechunk.ErrDiffers, key)
 		} else if err != nil {

@@ -1,4 +1,4 @@
-package copyjob
+package transfer
 
 import (
 	"context"
@@ -15,38 +15,38 @@ import (
 )
 
 // checkApart fails if the copy would write into its source, or replace any of it.
-func (j *Job) checkApart(ctx context.Context, src *core.Node) error {
-	from, to := src.Env().Tree.Store, j.env.Tree.Store
+func (p *Plan) checkApart(ctx context.Context, src *core.Node) error {
+	from, to := src.Env().Tree.Store, p.env.Tree.Store
 	path := src.Entry().Path
-	if reflect.ValueOf(from).Comparable() && from == to && (meta.Contains(j.path, path) || meta.Contains(path, j.path)) {
+	if reflect.ValueOf(from).Comparable() && from == to && (meta.Contains(p.path, path) || meta.Contains(path, p.path)) {
 		return core.ErrOverlap // even if the store cannot say what it is
 	}
-	output := j.folder().Capabilities().Address
+	output := p.folder().Capabilities().Address
 	if err := src.CheckApart(output); err != nil {
 		return err
 	}
-	if temp := j.tempAddress(); address.Contains(src.Address(), temp) || address.Contains(output, temp) {
+	if temp := p.tempAddress(); address.Contains(src.Address(), temp) || address.Contains(output, temp) {
 		return errors.New("the temporary store (--temp) lies in the source or the destination")
 	}
-	if !j.Overwrite {
+	if !p.opts.Overwrite {
 		return nil
 	}
 	return src.CheckLinksApart(ctx, output)
 }
 
 // findNodes walks the source.
-func (j *Job) findNodes(ctx context.Context, src *core.Node) error {
+func (p *Plan) findNodes(ctx context.Context, src *core.Node) error {
 	for _, f := range src.Snapshot(ctx) {
 		n := &node{name: f.Name, source: f.Node, walked: f.Listed}
 		if f.Err != nil {
 			return n.blame(f.Err)
 		}
-		n.Path = meta.Join(j.path, n.name)
-		j.nodes = append(j.nodes, n)
+		n.Path = meta.Join(p.path, n.name)
+		p.nodes = append(p.nodes, n)
 	}
 	area := address.NewArea(src.Address())
-	return src.Env().Tree.Budget.Each(ctx, len(j.nodes), func(i int) error {
-		n := j.nodes[i]
+	return src.Env().Tree.Budget.Each(ctx, len(p.nodes), func(i int) error {
+		n := p.nodes[i]
 		e := n.source.Entry()
 		if err := checkAttributesFile(ctx, n.source, area); err != nil {
 			return n.blame(err)
@@ -60,18 +60,18 @@ func (j *Job) findNodes(ctx context.Context, src *core.Node) error {
 }
 
 // checkUnchanged fails unless the source is still in the state that the copy is of.
-func (j *Job) checkUnchanged(ctx context.Context, book *journal) error {
+func (p *Plan) checkUnchanged(ctx context.Context, book *journal) error {
 	var comparing sync.Mutex // each takes all the memory
-	env := j.nodes[0].source.Env()
-	return env.Tree.Budget.Each(ctx, len(j.nodes), func(i int) error {
-		n := j.nodes[i]
+	env := p.nodes[0].source.Env()
+	return env.Tree.Budget.Each(ctx, len(p.nodes), func(i int) error {
+		n := p.nodes[i]
 		e := n.source.Entry()
 		if n.plan != nil {
 			err := n.view.Confirm(ctx)
 			if errors.Is(err, scan.ErrOtherVersions) {
 				comparing.Lock()
 				defer comparing.Unlock()
-				if differs := j.compareUnfinished(ctx, book, n); differs == nil {
+				if differs := p.compareUnfinished(ctx, book, n); differs == nil {
 					err = nil
 				} else {
 					err = fmt.Errorf("%w, and %w", err, differs)
@@ -81,10 +81,10 @@ func (j *Job) checkUnchanged(ctx context.Context, book *journal) error {
 				return n.blame(err)
 			}
 		}
-		if e.Copied || e.Doc == nil {
+		if e.FromConsolidated || e.Doc == nil {
 			return nil
 		}
-		now, err := env.Tree.Real(ctx, e.Path, e.Format)
+		now, err := env.Tree.OwnDocuments(ctx, e.Path, e.Format)
 		if err == nil && (now == nil || !jsondoc.Equal(now.Attributes().Value(), e.Attributes().Value())) {
 			err = fmt.Errorf("%w: its attributes are not those that were read", scan.ErrChanged)
 		}

@@ -1,4 +1,4 @@
-package copyjob
+package transfer
 
 import (
 	"context"
@@ -13,13 +13,13 @@ import (
 )
 
 // compare fails unless the destination is what the job would have made.
-func (j *Job) compare(ctx context.Context) error {
+func (p *Plan) compare(ctx context.Context) error {
 	differs := func(err error) error {
 		return fmt.Errorf("the destination is finished, but is not this copy (--overwrite replaces it): %w", err)
 	}
 	var steps []step
-	for _, n := range j.nodes {
-		found, err := j.env.Tree.Real(ctx, n.Path, 0)
+	for _, n := range p.nodes {
+		found, err := p.env.Tree.OwnDocuments(ctx, n.Path, 0)
 		switch {
 		case err != nil:
 			return err
@@ -32,15 +32,15 @@ func (j *Job) compare(ctx context.Context) error {
 		case n.plan == nil:
 			continue
 		}
-		s, err := j.comparison(ctx, n, n.Path)
+		s, err := p.comparison(ctx, n, n.Path)
 		if err != nil {
 			return n.blame(err)
 		}
 		steps = append(steps, s)
 	}
-	_, err := j.runSteps(ctx, j.newJournal(), steps)
+	_, err := p.runSteps(ctx, p.newJournal(), steps)
 	if err == nil {
-		err = j.compareFiles(ctx)
+		err = p.compareFiles(ctx)
 	}
 	if errors.Is(err, rechunk.ErrDiffers) {
 		return differs(err)
@@ -56,10 +56,10 @@ func sameDocuments(a, b *meta.Node) bool {
 }
 
 // comparison returns the step that compares an array with its copy at path.
-func (j *Job) comparison(ctx context.Context, n *node, path string) (_ step, err error) {
+func (p *Plan) comparison(ctx context.Context, n *node, path string) (_ step, err error) {
 	job := n.plan.Job
 	job.Mode = rechunk.Compare
-	if job.To, err = j.env.Stage(path, n.plan.To.Node).Readable(); err != nil {
+	if job.To, err = p.env.Stage(path, n.plan.To.Node).Readable(); err != nil {
 		return step{}, err
 	}
 	_, job.To = core.Typed(n.from, job.To)
@@ -71,27 +71,27 @@ func (j *Job) comparison(ctx context.Context, n *node, path string) (_ step, err
 }
 
 // compareUnfinished compares what is stored of an array with the source.
-func (j *Job) compareUnfinished(ctx context.Context, book *journal, n *node) error {
-	s, err := j.comparison(ctx, n, meta.Join(j.rootOf(book), n.name))
+func (p *Plan) compareUnfinished(ctx context.Context, book *journal, n *node) error {
+	s, err := p.comparison(ctx, n, meta.Join(p.rootOf(book), n.name))
 	if err == nil {
-		_, err = j.runSteps(ctx, book, []step{s})
+		_, err = p.runSteps(ctx, book, []step{s})
 	}
 	return err
 }
 
 // confirm compares what is stored of an unfinished array with the source, and copies all
 // of it again unless they are found equal.
-func (j *Job) confirm(ctx context.Context, book *journal, n *node) error {
-	err := j.compareUnfinished(ctx, book, n)
+func (p *Plan) confirm(ctx context.Context, book *journal, n *node) error {
+	err := p.compareUnfinished(ctx, book, n)
 	if !errors.Is(err, rechunk.ErrDiffers) && !errors.As(err, new(*fault.Corrupt)) && !errors.As(err, new(*rechunk.MemoryError)) {
 		return err
 	}
-	j.env.Options.Warn(fmt.Errorf("what was stored before cannot be trusted, and is copied again: %w", err))
-	plan, err := j.planIn(book, n)
+	p.env.Options.Warn(fmt.Errorf("what was stored before cannot be trusted, and is copied again: %w", err))
+	plan, err := p.planIn(book, n)
 	if err != nil {
 		return err
 	}
 	// In place, since a second attempt at this step may be about to publish the objects.
-	_, err = j.runSteps(ctx, book, []step{{n, plan, rechunk.Work{Tasks: rechunk.Span{To: plan.Tasks()}, Again: true}}})
+	_, err = p.runSteps(ctx, book, []step{{n, plan, rechunk.Work{Tasks: rechunk.Span{To: plan.Tasks()}, Again: true}}})
 	return err
 }

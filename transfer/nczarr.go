@@ -1,4 +1,4 @@
-package copyjob
+package transfer
 
 import (
 	"context"
@@ -10,17 +10,17 @@ import (
 )
 
 // planNetCDF rewrites the planned documents of what netCDF wrote, so that it opens the copy.
-func (j *Job) planNetCDF(ctx context.Context) error {
+func (p *Plan) planNetCDF(ctx context.Context) error {
 	var roots []*node
-	for _, n := range j.nodes {
+	for _, n := range p.nodes {
 		source := n.source.Entry().Node
 		if !nczarr.IsArray(source) && !nczarr.IsGroup(source) {
 			continue
 		}
 		var axes []int
-		for _, p := range n.picks {
-			if !p.Dropped {
-				axes = append(axes, p.Axis)
+		for _, pick := range n.picks {
+			if !pick.Dropped {
+				axes = append(axes, pick.Axis)
 			}
 		}
 		n.Node = nczarr.Carry(source, n.Node, axes)
@@ -31,25 +31,25 @@ func (j *Job) planNetCDF(ctx context.Context) error {
 			roots = append(roots, n)
 		}
 	}
-	if top := j.nodes[0]; nczarr.IsGroup(top.Node) && !nczarr.IsRoot(top.Node) {
+	if top := p.nodes[0]; nczarr.IsGroup(top.Node) && !nczarr.IsRoot(top.Node) {
 		// A group that takes the place of one in a dataset goes on referring to that.
-		if above, err := j.env.NetCDFAbove(ctx, j.path); err != nil {
+		if above, err := p.env.NetCDFAbove(ctx, p.path); err != nil {
 			return err
 		} else if above == nil {
-			j.changeDataset(top, nczarr.Detach)
+			p.changeDataset(top, nczarr.Detach)
 			roots = append(roots, top)
 		}
 	}
 	for _, root := range roots {
-		j.changeDataset(root, nczarr.Reconcile)
+		p.changeDataset(root, nczarr.Reconcile)
 	}
 	return nil
 }
 
 // changeDataset applies a change to the planned documents at and below root.
-func (j *Job) changeDataset(root *node, change func(nczarr.Dataset) nczarr.Dataset) {
+func (p *Plan) changeDataset(root *node, change func(nczarr.Dataset) nczarr.Dataset) {
 	dataset, nodes := nczarr.Dataset{}, map[string]*node{}
-	for _, n := range j.nodes {
+	for _, n := range p.nodes {
 		if root.name == "" || strings.HasPrefix(n.name+"/", root.name+"/") {
 			path := strings.TrimPrefix(strings.TrimPrefix(n.name, root.name), "/")
 			dataset[path], nodes[path] = n.Node, n
@@ -61,11 +61,11 @@ func (j *Job) changeDataset(root *node, change func(nczarr.Dataset) nczarr.Datas
 }
 
 // reconcileNetCDF tells the dataset about a published copy that has replaced one of its members.
-func (j *Job) reconcileNetCDF(ctx context.Context, format int) error {
+func (p *Plan) reconcileNetCDF(ctx context.Context, format int) error {
 	if format != 2 {
 		return nil
 	}
-	dataset, err := j.env.NetCDFAbove(ctx, j.path)
+	dataset, err := p.env.NetCDFAbove(ctx, p.path)
 	if err != nil {
 		return err
 	}
@@ -74,8 +74,8 @@ func (j *Job) reconcileNetCDF(ctx context.Context, format int) error {
 
 // changeOf returns what the copy changes of an array. netCDF refuses a store in which a
 // scalar has blosc, and one element gains nothing from any compressor.
-func (j *Job) changeOf(n *node) blueprint.Change {
-	change, source := j.Change, n.source.Entry().Node
+func (p *Plan) changeOf(n *node) blueprint.Change {
+	change, source := p.change, n.source.Entry().Node
 	if change.Format == 2 && n.name != "" && nczarr.IsArray(source) && (nczarr.IsScalar(source) || len(n.picks.Shape()) == 0) {
 		change.Codecs, change.Compressors = nil, []chain.Entry{}
 	}

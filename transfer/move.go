@@ -1,4 +1,4 @@
-package copyjob
+package transfer
 
 import (
 	"context"
@@ -13,13 +13,14 @@ import (
 	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
+	"github.com/zarr/zarr/internal/stores/optional"
 	"github.com/zarr/zarr/internal/stores/storekit"
 	"github.com/zarr/zarr/store"
 )
 
 // renameEntries moves what it can of a local folder, but for its documents and a copy's records.
-func (j *Job) renameEntries(ctx context.Context, from, to string) error {
-	tree := j.env.Tree
+func (p *Plan) renameEntries(ctx context.Context, from, to string) error {
+	tree := p.env.Tree
 	mover, ok := tree.Store.(store.Mover)
 	if !ok || !tree.Store.Capabilities().Local {
 		return nil
@@ -42,21 +43,21 @@ func (j *Job) renameEntries(ctx context.Context, from, to string) error {
 
 // moveIn moves all that is left in the staging folder to the destination. Documents go
 // last, from the deepest up, so that no node appears before all that it holds.
-func (j *Job) moveIn(ctx context.Context, staging string) error {
-	if err := j.renameEntries(ctx, staging, j.path); err != nil {
+func (p *Plan) moveIn(ctx context.Context, staging string) error {
+	if err := p.renameEntries(ctx, staging, p.path); err != nil {
 		return err
 	}
-	tree := j.env.Tree
+	tree := p.env.Tree
 	var mu sync.Mutex
 	documents := map[int][]string{} // by their turn
 	err := storekit.EachObject(ctx, tree.Budget, tree.Store, staging, func(e store.Entry) error {
 		key := strings.TrimPrefix(e.Key, staging+"/")
 		if !meta.IsDocument(key) {
-			return j.move(ctx, e.Key, meta.Join(j.path, key))
+			return p.move(ctx, e.Key, meta.Join(p.path, key))
 		}
 		mu.Lock()
 		defer mu.Unlock()
-		turn := -3*strings.Count(key, "/") + map[string]int{meta.V2Attributes: -1, meta.V2Copy: 1}[path.Base(key)]
+		turn := -3*strings.Count(key, "/") + map[string]int{meta.V2Attributes: -1, meta.V2Consolidated: 1}[path.Base(key)]
 		documents[turn] = append(documents[turn], key)
 		return nil
 	})
@@ -65,7 +66,7 @@ func (j *Job) moveIn(ctx context.Context, staging string) error {
 			break
 		}
 		err = tree.Budget.Each(ctx, len(documents[turn]), func(i int) error {
-			return j.moveDocument(ctx, meta.Join(staging, documents[turn][i]), meta.Join(j.path, documents[turn][i]))
+			return p.moveDocument(ctx, meta.Join(staging, documents[turn][i]), meta.Join(p.path, documents[turn][i]))
 		})
 	}
 	return err
@@ -73,17 +74,17 @@ func (j *Job) moveIn(ctx context.Context, staging string) error {
 
 // moveDocument moves a document over the group that zarr-python makes wherever it finds
 // nothing to open. But an interrupted run may have placed an array that has grown since.
-func (j *Job) moveDocument(ctx context.Context, from, to string) error {
-	tree := j.env.Tree
+func (p *Plan) moveDocument(ctx context.Context, from, to string) error {
+	tree := p.env.Tree
 	folder, name := meta.Split(to)
-	if name == meta.V2Attributes || name == meta.V2Copy {
-		return j.move(ctx, from, to)
+	if name == meta.V2Attributes || name == meta.V2Consolidated {
+		return p.move(ctx, from, to)
 	}
 	staged, err := tree.Document(ctx, from)
 	if err != nil && !hierarchy.IsDamage(err) {
 		return err
 	}
-	found, err := tree.Real(ctx, folder, 0)
+	found, err := tree.OwnDocuments(ctx, folder, 0)
 	fixed := func(doc jsondoc.Object) jsondoc.Value { return doc.Without("shape").Without("attributes").Value() }
 	switch {
 	case err != nil && !hierarchy.IsDamage(err):
@@ -96,26 +97,26 @@ func (j *Job) moveDocument(ctx context.Context, from, to string) error {
 			return err
 		}
 	}
-	return j.move(ctx, from, to)
+	return p.move(ctx, from, to)
 }
 
-func (j *Job) move(ctx context.Context, from, to string) (err error) {
+func (p *Plan) move(ctx context.Context, from, to string) (err error) {
 	defer func() {
 		if errors.Is(err, fs.ErrNotExist) {
-			if moved, _ := j.env.Tree.Exists(ctx, to); moved {
+			if moved, _ := p.env.Tree.Exists(ctx, to); moved {
 				err = nil // by another process
 			}
 		}
 	}()
-	s := j.env.Tree.Store
-	if err := storekit.Move(ctx, s, from, to); !errors.Is(err, errors.ErrUnsupported) {
+	s := p.env.Tree.Store
+	if err := (optional.Methods{Of: s}).Move(ctx, from, to); !errors.Is(err, errors.ErrUnsupported) {
 		return err
 	}
 	got, err := s.Get(ctx, from, store.GetOptions{})
 	if err != nil {
 		return err
 	}
-	err = j.put(ctx, to, got)
+	err = p.put(ctx, to, got)
 	if got.Body.Close(); err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-package copyjob
+package transfer
 
 import (
 	"context"
@@ -8,14 +8,16 @@ import (
 	"io/fs"
 	"syscall"
 
+	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/base/lock"
-	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/internal/scan"
+	"github.com/zarr/zarr/internal/stores/optional"
 	"github.com/zarr/zarr/internal/stores/storekit"
 	"github.com/zarr/zarr/store"
+	"github.com/zarr/zarr/zarrerr"
 )
 
 // A stage is how far a replacement has come. Nothing is destroyed until the new copy is
@@ -34,21 +36,21 @@ const discarded = hierarchy.Journal + ".old"
 
 func (b *journal) complete() bool { return b.Replacing == clearing || b.Replacing == moving }
 
-func (j *Job) stagingOf(id string) string { return meta.Join(j.path, hierarchy.Staging+"/"+id) }
+func (p *Plan) stagingOf(id string) string { return meta.Join(p.path, hierarchy.Staging+"/"+id) }
 
 // rootOf returns the folder that a job's objects are written to.
-func (j *Job) rootOf(book *journal) string {
+func (p *Plan) rootOf(book *journal) string {
 	if book.Replacing == "" {
-		return j.path
+		return p.path
 	}
-	return j.stagingOf(book.ID)
+	return p.stagingOf(book.ID)
 }
 
 var errSuperseded = errors.New("another process has taken over the destination")
 
 // standing returns the stored journal, unless it has been replaced or has gone on to another stage.
-func (j *Job) standing(ctx context.Context, book *journal) (*journal, error) {
-	found, err := j.readJournal(ctx)
+func (p *Plan) standing(ctx context.Context, book *journal) (*journal, error) {
+	found, err := p.readJournal(ctx)
 	if err == nil && (found == nil || found.ID != book.ID || found.Replacing != book.Replacing) {
 		err = errSuperseded
 	}
@@ -56,13 +58,13 @@ func (j *Job) standing(ctx context.Context, book *journal) (*journal, error) {
 }
 
 // advance records the next stage.
-func (j *Job) advance(ctx context.Context, book *journal, to stage) error {
-	found, err := j.standing(ctx, book)
+func (p *Plan) advance(ctx context.Context, book *journal, to stage) error {
+	found, err := p.standing(ctx, book)
 	if err != nil {
 		return err
 	}
 	book.Replacing = to
-	if err = j.writeJournal(ctx, book, found.stands); errors.Is(err, store.ErrChanged) {
+	if err = p.writeJournal(ctx, book, found.stands); errors.Is(err, store.ErrChanged) {
 		return errSuperseded
 	}
 	return err
@@ -71,8 +73,8 @@ func (j *Job) advance(ctx context.Context, book *journal, to stage) error {
 // setApart makes sure that each staged array's document has another version than the one that
 // it replaces, which on S3 it has not if their bytes are the same. A reader that has found a
 // chunk missing would otherwise not notice that the array was away.
-func (j *Job) setApart(ctx context.Context, staging string) error {
-	tree, arrays := j.env.Tree, j.arrays()
+func (p *Plan) setApart(ctx context.Context, staging string) error {
+	tree, arrays := p.env.Tree, p.arrays()
 	version := func(key string) (store.Version, error) {
 		got, err := storekit.Stat(ctx, tree.Store, key)
 		if errors.Is(err, fs.ErrNotExist) {
@@ -82,7 +84,7 @@ func (j *Job) setApart(ctx context.Context, staging string) error {
 	}
 	return tree.Budget.Each(ctx, len(arrays), func(i int) error {
 		key := meta.Join(arrays[i].name, arrays[i].Name())
-		old, err := version(meta.Join(j.path, key))
+		old, err := version(meta.Join(p.path, key))
 		if old == "" {
 			return err
 		}
@@ -93,26 +95,27 @@ func (j *Job) setApart(ctx context.Context, staging string) error {
 	})
 }
 
-// FinishReplacing puts a complete copy in place without its source, and reports whether one was waiting.
-func FinishReplacing(ctx context.Context, env *core.Env, path string, memory int64) (bool, error) {
+// FinishOverwrite puts in place the complete copy that an interrupted overwrite has left at
+// path, and reports whether there was one. Options.Resume does that too, but needs the source.
+func FinishOverwrite(ctx context.Context, dst store.Store, path string, opts ...zarr.Option) (bool, error) {
 	path, err := meta.CleanPath(path)
 	if err != nil {
 		return false, err
 	}
-	j := &Job{Options: Options{Memory: memory}, env: env, path: path}
-	book, err := j.readJournal(ctx)
+	p := &Plan{opts: Options{Memory: DefaultMemory}, env: newEnv(dst, opts), path: path}
+	book, err := p.readJournal(ctx)
 	if book == nil || !book.complete() {
 		return false, err
 	}
-	return true, j.replace(ctx, book.ID)
+	return true, p.replace(ctx, book.ID)
 }
 
 // replace puts the complete copy with the given ID in place, and removes its records.
-func (j *Job) replace(ctx context.Context, id string) (err error) {
-	tree := j.env.Tree
+func (p *Plan) replace(ctx context.Context, id string) (err error) {
+	tree := p.env.Tree
 	locked := false
 	if tree.Store.Capabilities().Lock {
-		unlock, err := storekit.Lock(ctx, tree.Store, meta.Join(j.path, hierarchy.Journal))
+		unlock, err := (optional.Methods{Of: tree.Store}).Lock(ctx, meta.Join(p.path, hierarchy.Journal))
 		if locked = err == nil; locked {
 			defer unlock()
 		} else if !errors.Is(err, errors.ErrUnsupported) {
@@ -124,38 +127,38 @@ func (j *Job) replace(ctx context.Context, id string) (err error) {
 			err = fmt.Errorf("the copy is complete, but not yet in place, which resuming does: %w", err)
 		}
 	}()
-	book, err := j.readJournal(ctx)
+	book, err := p.readJournal(ctx)
 	if err != nil || book == nil || book.ID != id {
 		return err // or another process has done it
 	}
 	if book.Replacing == clearing {
-		if err := j.removeOld(ctx, book, locked); err != nil {
+		if err := p.removeOld(ctx, book, locked); err != nil {
 			return err
 		}
-		if err := j.advance(ctx, book, moving); err != nil {
+		if err := p.advance(ctx, book, moving); err != nil {
 			return err
 		}
 	}
-	if err := j.moveIn(ctx, j.stagingOf(id)); err != nil {
+	if err := p.moveIn(ctx, p.stagingOf(id)); err != nil {
 		return err
 	}
-	placed, err := tree.Real(ctx, j.path, 0)
+	placed, err := tree.OwnDocuments(ctx, p.path, 0)
 	if err != nil {
 		return err
 	} else if placed == nil {
-		return fmt.Errorf("its documents are missing from %s", j.stagingOf(id))
+		return fmt.Errorf("its documents are missing from %s", p.stagingOf(id))
 	}
-	if err := j.createParents(ctx, placed.Format); err != nil {
+	if err := p.createParents(ctx, placed.Format); err != nil {
 		return err
 	}
-	return j.finish(ctx, placed.Format)
+	return p.finish(ctx, placed.Format)
 }
 
 // removeOld leaves only the copy's records in the destination.
-func (j *Job) removeOld(ctx context.Context, book *journal, locked bool) error {
+func (p *Plan) removeOld(ctx context.Context, book *journal, locked bool) error {
 	r := hierarchy.Replacement{SetAside: func(ctx context.Context) error {
 		// To move folders aside is quicker than to empty them, and readers are waiting.
-		return j.renameEntries(ctx, j.path, meta.Join(j.path, discarded+"/"+rand.Text()))
+		return p.renameEntries(ctx, p.path, meta.Join(p.path, discarded+"/"+rand.Text()))
 	}}
 	if !locked {
 		// Another process may be ahead, and have moved new objects in. A lease would keep
@@ -163,41 +166,41 @@ func (j *Job) removeOld(ctx context.Context, book *journal, locked bool) error {
 		var asking lock.Joint
 		r.Confirm = func(ctx context.Context) error {
 			return asking.Do(ctx, func() error {
-				_, err := j.standing(ctx, book)
+				_, err := p.standing(ctx, book)
 				return err
 			})
 		}
 	}
-	return j.env.Tree.Vacate(ctx, j.path, r)
+	return p.env.Tree.Vacate(ctx, p.path, r)
 }
 
 // abandon removes what a failed replacement has left in a node that is still in use, unless
 // resuming could profit from it.
-func (j *Job) abandon(ctx context.Context, book *journal, failure error) error {
-	tree := j.env.Tree
+func (p *Plan) abandon(ctx context.Context, book *journal, failure error) error {
+	tree := p.env.Tree
 	if errors.Is(failure, errSuperseded) {
-		if found, err := j.readJournal(ctx); err != nil || found != nil && found.ID == book.ID {
+		if found, err := p.readJournal(ctx); err != nil || found != nil && found.ID == book.ID {
 			return failure // whose objects it needs
 		}
-		return errors.Join(failure, j.clear(ctx, j.stagingOf(book.ID)))
+		return errors.Join(failure, p.clear(ctx, p.stagingOf(book.ID)))
 	}
 	hopeless := errors.As(failure, new(*fault.Corrupt)) || errors.Is(failure, scan.ErrChanged) ||
-		errors.Is(failure, core.ErrStale) || errors.Is(failure, syscall.ENOSPC)
-	if empty, _ := isEmpty(ctx, store.Sub(tree.Store, j.stagingOf(book.ID))); !empty && !hopeless {
+		errors.Is(failure, zarrerr.ErrStale) || errors.Is(failure, syscall.ENOSPC)
+	if empty, _ := isEmpty(ctx, store.Sub(tree.Store, p.stagingOf(book.ID))); !empty && !hopeless {
 		return fmt.Errorf("nothing has been replaced, and the copy can be resumed: %w", failure)
 	}
 	failure = fmt.Errorf("nothing has been replaced: %w", failure)
-	if _, err := j.standing(ctx, book); err != nil {
+	if _, err := p.standing(ctx, book); err != nil {
 		return errors.Join(failure, err)
 	}
 	// Without a node, only the journal shows that the folder may be overwritten.
-	if old, _ := tree.Real(ctx, j.path, 0); old == nil {
-		return errors.Join(failure, j.clear(ctx, j.stagingOf(book.ID)))
+	if old, _ := tree.OwnDocuments(ctx, p.path, 0); old == nil {
+		return errors.Join(failure, p.clear(ctx, p.stagingOf(book.ID)))
 	}
-	return errors.Join(failure, j.removeRecords(ctx))
+	return errors.Join(failure, p.removeRecords(ctx))
 }
 
 // clear empties a folder of the copy's records.
-func (j *Job) clear(ctx context.Context, folder string) error {
-	return hierarchy.Clear(ctx, j.env.Tree.Budget, j.env.Tree.Store, folder)
+func (p *Plan) clear(ctx context.Context, folder string) error {
+	return hierarchy.Clear(ctx, p.env.Tree.Budget, p.env.Tree.Store, folder)
 }

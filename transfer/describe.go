@@ -1,4 +1,4 @@
-package copyjob
+package transfer
 
 import (
 	"cmp"
@@ -14,9 +14,9 @@ import (
 	"github.com/zarr/zarr/internal/jobs/rechunk"
 )
 
-// Notes returns what the copy leaves out or changes of its own accord.
-func (j *Job) Notes() (notes []string) {
-	for _, n := range j.nodes {
+// Notes says what the copy leaves out or changes without having been told to.
+func (p *Plan) Notes() (notes []string) {
+	for _, n := range p.nodes {
 		for _, note := range n.notes {
 			notes = append(notes, strings.TrimPrefix(n.name+": ", ": ")+note)
 		}
@@ -24,15 +24,15 @@ func (j *Job) Notes() (notes []string) {
 	return notes
 }
 
-// String describes each array's plan, and what all of them cost.
-func (j *Job) String() string {
+// String describes the plan to a person: layouts, passes, bytes, memory and temporary space.
+func (p *Plan) String() string {
 	var text strings.Builder
 	line := func(label, format string, args ...any) {
 		fmt.Fprintf(&text, "%-17s%s\n", label, escape.Text(fmt.Sprintf(format, args...)))
 	}
 	var total rechunk.Summary
 	var written float64
-	for _, n := range j.arrays() {
+	for _, n := range p.arrays() {
 		s := n.plan.Summary()
 		fmt.Fprintf(&text, "%s  %s %s\n", escape.Text(cmp.Or(n.name, "array")), n.from.Type, lengths(n.plan.To.Shape))
 		if kind := n.source.Foreign(); kind.ValuesOnly {
@@ -40,7 +40,7 @@ func (j *Job) String() string {
 		} else {
 			line("  from", "%s", describe(n.from.Layout))
 		}
-		line("  to", "%s", describe(j.env.Bind(n.Path, n.Node)))
+		line("  to", "%s", describe(p.env.Bind(n.Path, n.Node)))
 		way := map[rechunk.Mode]string{
 			rechunk.Values: "decoding and encoding", rechunk.Chunks: "reusing the encoded chunks", rechunk.Objects: "copying the objects as they are",
 		}[n.plan.Mode]
@@ -63,7 +63,7 @@ func (j *Job) String() string {
 	line("read", "%s", size(total.Read))
 	line("written", "up to %s in %.0f objects, less what compression saves", size(written), total.Objects)
 	var files, bytes int64
-	for _, n := range j.nodes {
+	for _, n := range p.nodes {
 		for _, e := range n.files {
 			files++
 			bytes += e.Size
@@ -72,7 +72,7 @@ func (j *Job) String() string {
 	if files > 0 {
 		line("other files", "%d, with %s", files, size(float64(bytes)))
 	}
-	line("memory", "up to %s of %s", size(min(total.Memory, float64(j.Memory))), size(float64(j.Memory)))
+	line("memory", "up to %s of %s", size(min(total.Memory, float64(p.opts.Memory))), size(float64(p.opts.Memory)))
 	line("temporary space", "%s", size(total.Temporary))
 	return text.String()
 }

@@ -1,4 +1,4 @@
-package copyjob
+package transfer
 
 import (
 	"context"
@@ -17,88 +17,93 @@ import (
 	"github.com/zarr/zarr/internal/scan"
 )
 
-// Tasks returns the number of tasks.
-func (j *Job) Tasks() int64 { return j.tasks }
+// Tasks returns the number of tasks. Each stores one object at most.
+func (p *Plan) Tasks() int64 { return p.tasks }
 
 // taskBytes returns the bytes of values that a task of a plan moves, on average.
-func taskBytes(p *rechunk.Plan) float64 { return p.Summary().Values / float64(max(p.Tasks(), 1)) }
+func taskBytes(plan *rechunk.Plan) float64 {
+	return plan.Summary().Values / float64(max(plan.Tasks(), 1))
+}
 
-// Share returns the tasks of part k of n.
-func (j *Job) Share(k, n int) (from, to int64) {
+// Share returns the tasks of part k of n, for k from 0 to n-1: those from start up to
+// stop. The parts hold about the same number of bytes.
+func (p *Plan) Share(k, n int) (start, stop int64) {
 	if k < 0 || k >= n {
 		return 0, 0
 	}
-	return j.boundary(k, n), j.boundary(k+1, n)
+	return p.boundary(k, n), p.boundary(k+1, n)
 }
 
 // boundary returns the first task that starts after k/n of the bytes. It counts exactly,
 // so that all machines agree.
-func (j *Job) boundary(k, n int) int64 {
+func (p *Plan) boundary(k, n int) int64 {
 	weigh := func(a *node) (one, all *big.Int) {
 		one = big.NewInt(a.plan.Weight())
 		return one, new(big.Int).Mul(one, big.NewInt(a.plan.Tasks()))
 	}
 	rest := new(big.Int)
-	for _, a := range j.arrays() {
+	for _, a := range p.arrays() {
 		_, all := weigh(a)
 		rest.Add(rest, all)
 	}
 	rest.Mul(rest, big.NewInt(int64(k))).Div(rest, big.NewInt(int64(n)))
-	for _, a := range j.arrays() {
+	for _, a := range p.arrays() {
 		one, all := weigh(a)
 		if rest.Cmp(all) < 0 {
 			return a.first + rest.Div(rest, one).Int64()
 		}
 		rest.Sub(rest, all)
 	}
-	return j.tasks
+	return p.tasks
 }
 
-// Run does some tasks of a job that has been begun.
-func (j *Job) Run(ctx context.Context, from, to int64) error {
-	if from < 0 || from > to || to > j.tasks {
-		return fmt.Errorf("there are no tasks from %d to %d among %d", from, to, j.tasks)
+// Run does the tasks from start up to stop, except those that are done, of a copy that this
+// process or another has begun. Neighbours share what they read, and each call lists
+// what has been stored, so a few long runs cost much less than many short ones.
+func (p *Plan) Run(ctx context.Context, start, stop int64) error {
+	if start < 0 || start > stop || stop > p.tasks {
+		return fmt.Errorf("there are no tasks from %d to %d among %d", start, stop, p.tasks)
 	}
-	book, err := j.readJournal(ctx)
+	book, err := p.readJournal(ctx)
 	if err != nil {
 		return err
 	} else if book == nil {
 		return errNotBegun
 	} else if book.complete() {
 		return nil
-	} else if err := j.match(book); err != nil {
+	} else if err := p.match(book); err != nil {
 		return err
 	}
-	leave, err := j.joinWriters(ctx, book)
+	leave, err := p.joinWriters(ctx, book)
 	if err != nil {
 		return err
 	}
 	defer leave()
-	tasks := rechunk.Span{From: from, To: to}
-	if omitted, err := j.carryOn(ctx, book, tasks); !omitted || err != nil {
+	tasks := rechunk.Span{From: start, To: stop}
+	if omitted, err := p.carryOn(ctx, book, tasks); !omitted || err != nil {
 		return err
 	}
 	// A straggler must leave no record in a copy that has been published meanwhile.
-	if book, err := j.readJournal(ctx); book == nil {
+	if book, err := p.readJournal(ctx); book == nil {
 		return err
 	}
-	return j.mark(ctx, book, tasks)
+	return p.mark(ctx, book, tasks)
 }
 
 var errNotBegun = errors.New("the destination holds no unfinished copy: it is finished already, or has not been begun")
 
 // carryOn does the tasks that are not done.
-func (j *Job) carryOn(ctx context.Context, book *journal, tasks rechunk.Span) (omitted bool, err error) {
-	done, err := j.marked(ctx, book)
+func (p *Plan) carryOn(ctx context.Context, book *journal, tasks rechunk.Span) (omitted bool, err error) {
+	done, err := p.marked(ctx, book)
 	if err != nil {
 		return false, err
 	}
 	var steps []step
-	for _, n := range j.arrays() {
+	for _, n := range p.arrays() {
 		own := func(s rechunk.Span) rechunk.Span {
 			return rechunk.Span{From: max(s.From-n.first, 0), To: min(s.To-n.first, n.plan.Tasks())}
 		}
-		plan, err := j.planIn(book, n)
+		plan, err := p.planIn(book, n)
 		if err != nil {
 			return false, err
 		}
@@ -112,32 +117,32 @@ func (j *Job) carryOn(ctx context.Context, book *journal, tasks rechunk.Span) (o
 			steps = append(steps, s)
 		}
 	}
-	return j.runSteps(ctx, book, steps)
+	return p.runSteps(ctx, book, steps)
 }
 
 // joinWriters keeps an overwrite from reusing the destination while a job stores objects there.
-func (j *Job) joinWriters(ctx context.Context, book *journal) (leave func(), err error) {
+func (p *Plan) joinWriters(ctx context.Context, book *journal) (leave func(), err error) {
 	if book.Replacing != "" {
 		return func() {}, nil // its objects have a folder of their own
 	}
-	leave, _, err = j.env.Tree.JoinWriters(ctx, j.path)
+	leave, _, err = p.env.Tree.JoinWriters(ctx, p.path)
 	return leave, err
 }
 
 // mayStore fails once the destination is no longer a job's.
-func (j *Job) mayStore(ctx context.Context, book *journal) error {
+func (p *Plan) mayStore(ctx context.Context, book *journal) error {
 	return book.permit.Keep(ctx, func() error {
-		_, err := j.standing(ctx, book)
+		_, err := p.standing(ctx, book)
 		return err
 	})
 }
 
 // planIn returns the plan of an array for the folder that a job's objects are written to.
-func (j *Job) planIn(book *journal, n *node) (*rechunk.Plan, error) {
+func (p *Plan) planIn(book *journal, n *node) (*rechunk.Plan, error) {
 	if book.Replacing == "" {
 		return n.plan, nil
 	}
-	to, err := j.env.Stage(meta.Join(j.rootOf(book), n.name), n.plan.To.Node).Readable()
+	to, err := p.env.Stage(meta.Join(p.rootOf(book), n.name), n.plan.To.Node).Readable()
 	return n.plan.Into(to), err
 }
 
@@ -152,19 +157,19 @@ type step struct {
 const arraysAtOnce = 16
 
 // runSteps runs as many steps at once as the memory holds.
-func (j *Job) runSteps(ctx context.Context, book *journal, steps []step) (bool, error) {
-	job := scan.NewJob(j.Memory, j.Progress)
+func (p *Plan) runSteps(ctx context.Context, book *journal, steps []step) (bool, error) {
+	job := scan.NewJob(p.opts.Memory, p.opts.Progress)
 	for i, s := range steps {
 		bytes := taskBytes(s.plan)
 		share := job.Expect(bytes * float64(s.work.Tasks.To-s.work.Tasks.From))
 		steps[i].work.Progress = func(done, skipped float64) { share.Add(done*bytes, skipped*bytes) }
-		steps[i].work.MayStore = func(ctx context.Context) error { return j.mayStore(ctx, book) }
+		steps[i].work.MayStore = func(ctx context.Context) error { return p.mayStore(ctx, book) }
 	}
 	var omitted atomic.Bool
 	err := budget.Range(ctx, budget.NewPool(arraysAtOnce), slices.Values(steps), func(ctx context.Context, s step) error {
 		memory := int64(s.plan.Summary().Memory)
-		return job.Memory.With(ctx, max(memory, j.Memory/arraysAtOnce), func() error {
-			some, err := j.runStep(ctx, book.ID, s)
+		return job.Memory.With(ctx, max(memory, p.opts.Memory/arraysAtOnce), func() error {
+			some, err := p.runStep(ctx, book.ID, s)
 			if some {
 				omitted.Store(true)
 			}
@@ -180,17 +185,17 @@ func (j *Job) runSteps(ctx context.Context, book *journal, steps []step) (bool, 
 // cleanupTime bounds the removal of temporary objects after an interruption.
 const cleanupTime = 5 * time.Second
 
-func (j *Job) runStep(ctx context.Context, id string, s step) (omitted bool, err error) {
-	s.work.TempDir = j.TempDir
+func (p *Plan) runStep(ctx context.Context, id string, s step) (omitted bool, err error) {
+	s.work.TempDir = p.opts.TempDir
 	if s.plan.Summary().Passes > 1 {
 		run := rand.Text()
-		if s.work.Temp, err = j.openTemp(id, run); err != nil {
+		if s.work.Temp, err = p.openTemp(id, run); err != nil {
 			return false, fmt.Errorf("the temporary store (--temp): %w", err)
 		}
 		defer func() {
 			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTime)
 			defer cancel()
-			_ = j.clearTemp(ctx, id, run) // publishing tries again
+			_ = p.clearTemp(ctx, id, run) // publishing tries again
 		}()
 	}
 	return s.plan.Run(ctx, s.work)

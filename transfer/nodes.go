@@ -1,4 +1,4 @@
-package copyjob
+package transfer
 
 import (
 	"context"
@@ -18,22 +18,22 @@ import (
 
 // planNodes plans all nodes, and numbers their tasks. If the memory is too little, the
 // error gives the least for all of them.
-func (j *Job) planNodes(ctx context.Context) error {
-	failures := make([]error, len(j.nodes))
+func (p *Plan) planNodes(ctx context.Context) error {
+	failures := make([]error, len(p.nodes))
 	var sampling sync.Mutex
-	err := j.nodes[0].source.Env().Tree.Budget.Each(ctx, len(j.nodes), func(i int) error {
-		n := j.nodes[i]
+	err := p.nodes[0].source.Env().Tree.Budget.Each(ctx, len(p.nodes), func(i int) error {
+		n := p.nodes[i]
 		_, name := meta.Split(n.name)
-		if strings.HasPrefix(name, "__") && j.Change.Format == 3 {
+		if strings.HasPrefix(name, "__") && p.change.Format == 3 {
 			n.notef("keeps its name, although v3 reserves those that start with two underscores")
 		}
 		switch {
 		case meta.IsDocument(name):
 			failures[i] = meta.CheckName(name)
 		case n.from == nil:
-			failures[i] = j.planGroup(ctx, n)
+			failures[i] = p.planGroup(ctx, n)
 		default:
-			failures[i] = j.planArray(ctx, n, &sampling)
+			failures[i] = p.planArray(ctx, n, &sampling)
 		}
 		return nil
 	})
@@ -41,44 +41,44 @@ func (j *Job) planNodes(ctx context.Context) error {
 	for i, failure := range failures {
 		var tight *rechunk.MemoryError
 		if errors.As(failure, &tight) && tight.Least > most {
-			most, err = tight.Least, j.nodes[i].blame(failure)
+			most, err = tight.Least, p.nodes[i].blame(failure)
 		} else if failure != nil && tight == nil {
-			return j.nodes[i].blame(failure)
+			return p.nodes[i].blame(failure)
 		}
 	}
 	if err != nil {
 		return err
 	}
-	for _, n := range j.arrays() {
-		if n.first = j.tasks; n.plan.Tasks() > 1<<62-j.tasks {
+	for _, n := range p.arrays() {
+		if n.first = p.tasks; n.plan.Tasks() > 1<<62-p.tasks {
 			return errors.New("the copy would have more than 2^62 chunks or shards: take larger ones, or a selection")
 		}
-		j.tasks += n.plan.Tasks()
+		p.tasks += n.plan.Tasks()
 	}
-	return j.findFiles(ctx)
+	return p.findFiles(ctx)
 }
 
-func (j *Job) arrays() []*node {
-	return slices.DeleteFunc(slices.Clone(j.nodes), func(n *node) bool { return n.from == nil })
+func (p *Plan) arrays() []*node {
+	return slices.DeleteFunc(slices.Clone(p.nodes), func(n *node) bool { return n.from == nil })
 }
 
 func (n *node) notef(format string, args ...any) {
 	n.notes = append(n.notes, fmt.Sprintf(format, args...))
 }
 
-func (j *Job) planGroup(ctx context.Context, n *node) (err error) {
+func (p *Plan) planGroup(ctx context.Context, n *node) (err error) {
 	e, tree := n.source.Entry(), n.source.Env().Tree
-	n.Node = meta.Group(j.Change.Format).WithAttributes(e.Attributes())
+	n.Node = meta.Group(p.change.Format).WithAttributes(e.Attributes())
 	_, skipped := e.Unknown()
 	for _, unknown := range skipped {
 		n.notef("leaves out the %v", unknown)
 	}
-	n.Consolidated, err = tree.HasCopy(ctx, e)
+	n.Consolidated, err = tree.HasConsolidated(ctx, e)
 	return err
 }
 
-func (j *Job) planArray(ctx context.Context, n *node, sampling *sync.Mutex) error {
-	survey, err := scan.TakeSurvey(ctx, scan.Select(n.from, n.picks), rechunk.ListingMemory(j.Memory)/int64(min(len(j.nodes), arraysAtOnce)))
+func (p *Plan) planArray(ctx context.Context, n *node, sampling *sync.Mutex) error {
+	survey, err := scan.TakeSurvey(ctx, scan.Select(n.from, n.picks), rechunk.ListingMemory(p.opts.Memory)/int64(min(len(p.nodes), arraysAtOnce)))
 	if err != nil {
 		return err
 	}
@@ -91,11 +91,11 @@ func (j *Job) planArray(ctx context.Context, n *node, sampling *sync.Mutex) erro
 			return err
 		}
 	}
-	copied, err := j.planDocuments(n, original)
+	copied, err := p.planDocuments(n, original)
 	if err != nil {
 		return err
 	}
-	to, err := j.env.Stage(n.Path, copied.Writer).Readable()
+	to, err := p.env.Stage(n.Path, copied.Writer).Readable()
 	if err != nil {
 		return err
 	}
@@ -107,7 +107,7 @@ func (j *Job) planArray(ctx context.Context, n *node, sampling *sync.Mutex) erro
 	sampling.Lock()
 	defer sampling.Unlock()
 	n.plan, err = rechunk.NewPlan(ctx, rechunk.Job{
-		From: n.view, Survey: survey, To: to, Mode: modes[copied.Reuse], Everything: copied.StoreAbsent, Memory: j.Memory,
+		From: n.view, Survey: survey, To: to, Mode: modes[copied.Reuse], Everything: copied.StoreAbsent, Memory: p.opts.Memory,
 	})
 	return err
 }

@@ -1,10 +1,11 @@
-package copyjob
+package transfer
 
 import (
 	"bytes"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -18,6 +19,7 @@ import (
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/internal/jobs/rechunk"
+	"github.com/zarr/zarr/internal/nd/index"
 	"github.com/zarr/zarr/store"
 )
 
@@ -54,37 +56,49 @@ const (
 )
 
 // folder returns the destination's folder.
-func (j *Job) folder() store.Store { return store.Sub(j.env.Tree.Store, j.path) }
+func (p *Plan) folder() store.Store { return store.Sub(p.env.Tree.Store, p.path) }
 
-// newJournal leaves out the memory, which changes no byte of the copy.
-func (j *Job) newJournal() *journal {
+// newJournal leaves out the memory, which changes no byte of the copy. What goes into its
+// hashes is part of the stored format, and so is spelled out.
+func (p *Plan) newJournal() *journal {
 	state, versions, plan := sha256.New(), sha256.New(), sha256.New()
 	describe := func(w io.Writer, name string, docs *meta.Node) {
 		fmt.Fprintf(w, "%q %s %s\n", name, docs.Doc.Value().Compact(), docs.Attributes().Value().Compact())
 	}
-	book := &journal{Version: journalVersion, ID: rand.Text(), Source: j.Source}
+	book := &journal{Version: journalVersion, ID: rand.Text(), Source: p.opts.Source}
 	var encoders []string
-	for _, n := range j.nodes {
+	for _, n := range p.nodes {
 		describe(state, n.name, n.walked)
 		describe(versions, n.name, n.source.Entry().Node)
 		for _, e := range n.files {
 			fmt.Fprintf(versions, "%q %d %q\n", e.Key, e.Size, e.Version)
 		}
-		fmt.Fprintf(plan, "%q %s %s %v\n", n.name, n.Doc.Value().Compact(), n.Attributes().Value().Compact(), n.Consolidated)
+		fmt.Fprintf(plan, "%q %s %s %t\n", n.name, n.Doc.Value().Compact(), n.Attributes().Value().Compact(), n.Consolidated)
 		if n.plan == nil {
 			continue
 		}
 		fmt.Fprintln(state, n.plan.Survey.Fingerprint)
 		fmt.Fprintln(versions, n.plan.Survey.Versions)
-		fmt.Fprintf(plan, "%v %d %s\n", n.picks, n.plan.Mode, n.plan.To.Node.Doc.Value().Compact())
+		fmt.Fprintf(plan, "%s %d %s\n", spellPicks(n.picks), n.plan.Mode, n.plan.To.Node.Doc.Value().Compact())
 		if n.plan.Mode == rechunk.Values {
 			encoders = append(encoders, n.plan.To.FirstChain(true).Encoders()...)
 		}
 	}
 	slices.Sort(encoders)
 	book.Encoder = strings.Join(slices.Compact(encoders), " and ")
-	book.State, book.Versions, book.Plan = fmt.Sprintf("%x", state.Sum(nil)), fmt.Sprintf("%x", versions.Sum(nil)), fmt.Sprintf("%x", plan.Sum(nil))
+	book.State = hex.EncodeToString(state.Sum(nil))
+	book.Versions = hex.EncodeToString(versions.Sum(nil))
+	book.Plan = hex.EncodeToString(plan.Sum(nil))
 	return book
+}
+
+// spellPicks writes a selection as journals have it.
+func spellPicks(picks index.Picks) string {
+	axes := make([]string, len(picks))
+	for i, p := range picks {
+		axes[i] = fmt.Sprintf("{%d %d %d %d %t %d %d}", p.Axis, p.Start, p.Step, p.Count, p.Dropped, p.Width, p.Coords)
+	}
+	return "[" + strings.Join(axes, " ") + "]"
 }
 
 var validID = regexp.MustCompile(`^[A-Z0-9]{1,64}$`)
@@ -93,8 +107,8 @@ var validID = regexp.MustCompile(`^[A-Z0-9]{1,64}$`)
 var errJournal = errors.New("start again with --overwrite")
 
 // readJournal returns nil if there is none.
-func (j *Job) readJournal(ctx context.Context) (*journal, error) {
-	got, err := j.folder().Get(ctx, hierarchy.Journal, store.GetOptions{})
+func (p *Plan) readJournal(ctx context.Context) (*journal, error) {
+	got, err := p.folder().Get(ctx, hierarchy.Journal, store.GetOptions{})
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
@@ -105,7 +119,7 @@ func (j *Job) readJournal(ctx context.Context) (*journal, error) {
 	if err != nil {
 		return nil, err
 	}
-	book, key := &journal{stands: store.Condition{Version: got.Version}}, meta.Join(j.path, hierarchy.Journal)
+	book, key := &journal{stands: store.Condition{Version: got.Version}}, meta.Join(p.path, hierarchy.Journal)
 	switch err := json.Unmarshal(data, book); {
 	case book.Version > journalVersion:
 		return nil, fmt.Errorf("the journal %s has version %d: finish the copy with the program that began it, or %w", key, book.Version, errJournal)
@@ -115,21 +129,21 @@ func (j *Job) readJournal(ctx context.Context) (*journal, error) {
 	return book, nil
 }
 
-func (j *Job) writeJournal(ctx context.Context, book *journal, cond store.Condition) error {
+func (p *Plan) writeJournal(ctx context.Context, book *journal, cond store.Condition) error {
 	data, err := json.MarshalIndent(book, "", "  ")
 	if err != nil {
 		return err
 	}
-	if !j.env.Tree.Store.Capabilities().ConditionalPut {
+	if !p.env.Tree.Store.Capabilities().ConditionalPut {
 		cond = store.Condition{}
 	}
-	return j.folder().Put(ctx, hierarchy.Journal, bytes.NewReader(append(data, '\n')), cond)
+	return p.folder().Put(ctx, hierarchy.Journal, bytes.NewReader(append(data, '\n')), cond)
 }
 
 // match fails if a journal is that of another job.
-func (j *Job) match(found *journal) error {
+func (p *Plan) match(found *journal) error {
 	var why string
-	switch own := j.newJournal(); {
+	switch own := p.newJournal(); {
 	case found.Clearing:
 		return exists("an --overwrite of the destination was interrupted: run that again")
 	case found.Source != own.Source:
@@ -148,24 +162,24 @@ func (j *Job) match(found *journal) error {
 
 // marksOf returns the folder of a job's marks. It names the way in which the tasks are
 // numbered, which depends on the memory.
-func (j *Job) marksOf(book *journal) string {
+func (p *Plan) marksOf(book *journal) string {
 	h := sha256.New()
 	if book.Replacing != "" {
 		fmt.Fprintln(h, book.ID) // what is replaced may have marks of its own
 	}
-	for _, n := range j.arrays() {
+	for _, n := range p.arrays() {
 		fmt.Fprintln(h, n.plan.Summary().Numbering)
 	}
 	return fmt.Sprintf("%s/%.8x", marks, h.Sum(nil))
 }
 
-func (j *Job) mark(ctx context.Context, book *journal, tasks rechunk.Span) error {
-	key := fmt.Sprintf("%s/%d-%d", j.marksOf(book), tasks.From, tasks.To)
-	return j.folder().Put(ctx, key, bytes.NewReader([]byte("done\n")), store.Condition{})
+func (p *Plan) mark(ctx context.Context, book *journal, tasks rechunk.Span) error {
+	key := fmt.Sprintf("%s/%d-%d", p.marksOf(book), tasks.From, tasks.To)
+	return p.folder().Put(ctx, key, bytes.NewReader([]byte("done\n")), store.Condition{})
 }
 
-func (j *Job) marked(ctx context.Context, book *journal) (done []rechunk.Span, err error) {
-	for e, err := range store.Sub(j.folder(), j.marksOf(book)).List(ctx, "", store.ListOptions{}) {
+func (p *Plan) marked(ctx context.Context, book *journal) (done []rechunk.Span, err error) {
+	for e, err := range store.Sub(p.folder(), p.marksOf(book)).List(ctx, "", store.ListOptions{}) {
 		if err != nil {
 			return nil, err
 		}

@@ -1,4 +1,4 @@
-package copyjob
+package transfer
 
 import (
 	"github.com/zarr/zarr/internal/format/blueprint"
@@ -7,14 +7,14 @@ import (
 )
 
 // planDocuments works out the documents of an array's copy, and notes what they leave out.
-func (j *Job) planDocuments(n *node, original blueprint.Original) (*blueprint.Result, error) {
-	copied, err := j.changeOf(n).Apply(original, func(docs *meta.Node) error { return j.env.Stage("", docs).CheckNew() })
+func (p *Plan) planDocuments(n *node, original blueprint.Original) (*blueprint.Result, error) {
+	copied, err := p.changeOf(n).Apply(original, func(docs *meta.Node) error { return p.env.Stage("", docs).CheckNew() })
 	if err != nil {
 		return nil, err
 	}
 	// Only what was asked for is held to the rules of a new array, and not what is inherited.
-	if j.Change.Codecs != nil || j.Change.Compressors != nil && n.source.CheckSettings() == nil {
-		if err := j.env.Stage("", copied.Node).CheckSettings(); err != nil {
+	if p.change.Codecs != nil || p.change.Compressors != nil && n.source.CheckSettings() == nil {
+		if err := p.env.Stage("", copied.Node).CheckSettings(); err != nil {
 			return nil, err
 		}
 	}
@@ -24,7 +24,7 @@ func (j *Job) planDocuments(n *node, original blueprint.Original) (*blueprint.Re
 		n.notef("leaves out the %v", unknown)
 	}
 	for _, v := range n.from.Node.Doc.Get("storage_transformers").List() {
-		if e, _ := chain.ParseEntry(v, ""); j.env.Options.Transformers[e.Name] != nil && n.from.Node.Format == 3 {
+		if e, _ := chain.ParseEntry(v, ""); p.env.Options.Transformers[e.Name] != nil && n.from.Node.Format == 3 {
 			n.notef("leaves out the storage transformer %q, and holds the chunks itself", e.Name)
 		}
 	}

@@ -1,0 +1,150 @@
+package transfer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/zarr/zarr/internal/format/meta"
+	"github.com/zarr/zarr/internal/hierarchy"
+	"github.com/zarr/zarr/internal/jobs/rechunk"
+	"github.com/zarr/zarr/store"
+)
+
+// Publish does the tasks that are left, writes the metadata and removes the journal.
+// No other run may be under way. With Options.Resume, it fails on a copy that was
+// finished already only if that differs from the source.
+func (p *Plan) Publish(ctx context.Context) error {
+	book, err := p.readJournal(ctx)
+	switch {
+	case err != nil:
+		return err
+	case book == nil && p.opts.Resume:
+		return p.compare(ctx)
+	case book == nil:
+		return errNotBegun
+	case book.complete():
+		if err := p.replace(ctx, book.ID); err != nil || p.match(book) == nil {
+			return err
+		}
+		return p.compare(ctx)
+	}
+	if err := p.match(book); err != nil {
+		return err
+	}
+	if err = p.complete(ctx, book); err == nil && book.Replacing != "" {
+		err = p.env.Tree.AwaitQuiet(ctx, p.path)
+	}
+	switch {
+	case book.Replacing == "" && err == nil:
+		return p.finish(ctx, p.change.Format)
+	case book.Replacing == "" || ctx.Err() != nil && err != nil:
+		return err
+	case err != nil:
+		return p.abandon(ctx, book, err)
+	}
+	if err := p.advance(ctx, book, clearing); errors.Is(err, errSuperseded) {
+		return p.abandon(ctx, book, err)
+	} else if err != nil {
+		return err
+	}
+	return p.replace(ctx, book.ID)
+}
+
+// complete stores all that the copy still lacks, its documents last.
+func (p *Plan) complete(ctx context.Context, book *journal) error {
+	leave, err := p.joinWriters(ctx, book)
+	if err != nil {
+		return err
+	}
+	defer leave()
+	// What killed runs have left goes first, to make room.
+	if err := p.clearTemp(ctx, book.ID, ""); err != nil {
+		p.env.Options.Warn(fmt.Errorf("the folder %s may be left in the temporary store: %w", tempFolder(book.ID), err))
+	}
+	root := p.rootOf(book)
+	resumed, err := p.hasProgress(ctx, book)
+	if err != nil {
+		return err
+	}
+	if _, err := p.carryOn(ctx, book, rechunk.Span{To: p.tasks}); err != nil {
+		return err
+	}
+	for _, n := range p.arrays() {
+		// Nothing else shows which state of the source an earlier run has read.
+		if resumed && (book.Version == 1 || !n.plan.Survey.Versioned) || !n.view.Tracked() {
+			if err := p.confirm(ctx, book, n); err != nil {
+				return err
+			}
+		}
+	}
+	if err := p.copyFiles(ctx, book); err != nil {
+		return err
+	}
+	if err := p.checkUnchanged(ctx, book); err != nil {
+		return err
+	}
+	if err := p.createParents(ctx, p.change.Format); err != nil {
+		return err
+	}
+	drafts := make([]hierarchy.Draft, len(p.nodes))
+	for i, n := range p.nodes {
+		drafts[i] = n.Draft
+		drafts[i].Path = meta.Join(root, n.name)
+	}
+	if _, err := p.standing(ctx, book); err != nil {
+		return err
+	}
+	if err := p.env.Tree.PutAll(ctx, drafts); err != nil || book.Replacing == "" {
+		return err
+	}
+	return p.setApart(ctx, root)
+}
+
+// hasProgress reports whether an earlier run has left objects or marks.
+func (p *Plan) hasProgress(ctx context.Context, book *journal) (bool, error) {
+	for e, err := range store.Sub(p.env.Tree.Store, p.rootOf(book)).List(ctx, "", store.ListOptions{}) {
+		if err != nil || e.Key != hierarchy.Journal {
+			return true, err
+		}
+	}
+	done, err := p.marked(ctx, book)
+	return len(done) > 0, err
+}
+
+func (p *Plan) createParents(ctx context.Context, format int) error {
+	placement, err := p.env.Tree.CheckPlacement(ctx, p.path)
+	if err != nil {
+		return err
+	}
+	if err := placement.Admits(format); err != nil {
+		return err
+	}
+	return p.env.Tree.CreateParents(ctx, placement, format)
+}
+
+// finish tells the groups above of a copy that is in place, and removes its records.
+func (p *Plan) finish(ctx context.Context, format int) error {
+	if err := p.env.Tree.RefreshAbove(ctx, p.path, format); err != nil {
+		return err
+	}
+	if err := p.reconcileNetCDF(ctx, format); err != nil {
+		return err
+	}
+	p.env.WarnIfHiddenFromV2(ctx, p.path, format)
+	return p.removeRecords(ctx)
+}
+
+func (p *Plan) removeRecords(ctx context.Context) error {
+	for _, folder := range []string{marks, hierarchy.Staging, discarded} {
+		if err := p.clear(ctx, meta.Join(p.path, folder)); err != nil {
+			return err
+		}
+		if p.folder().Capabilities().Local { // where empty folders can be left
+			if err := p.folder().Delete(ctx, folder, store.Condition{}); err != nil {
+				return err
+			}
+		}
+	}
+	return p.folder().Delete(ctx, hierarchy.Journal, store.Condition{})
+}
