@@ -52,7 +52,7 @@ func TestAConsolidatedCopyNeedsNoListing(t *testing.T) {
 		for _, failure = range g.Members(t.Context()) {
 			break
 		}
-		mentions(t, failure, "gozarr consolidate")
+		mentions(t, failure, "Group.Consolidate")
 	})
 }
 
@@ -109,7 +109,7 @@ func TestAStaleCopyIsNeverFill(t *testing.T) {
 				}
 				err := zarr.Write(ctx, a, []int32{-1}, zarr.At(1))
 				if name == "deleted" || name == "retyped" {
-					mentions(t, err, "stale", "gozarr consolidate")
+					mentions(t, err, "stale", "Group.Consolidate")
 					return
 				}
 				check(t, err)
@@ -177,7 +177,7 @@ func TestAnUnusableCopy(t *testing.T) {
 
 		check(t, ok(zarr.OpenGroup(ctx, s, ""))(t).Consolidate(ctx))
 		check(t, ok(zarr.OpenGroup(ctx, s, "", require))(t).RemoveConsolidated(ctx))
-		mentions(t, second(zarr.OpenGroup(ctx, s, "", require)), "gozarr consolidate")
+		mentions(t, second(zarr.OpenGroup(ctx, s, "", require)), "Group.Consolidate")
 	})
 }
 

@@ -27,7 +27,7 @@ import (
 	"strings"
 
 	"github.com/zarr/zarr/internal/base/address"
-	"github.com/zarr/zarr/internal/stores/optional"
+	"github.com/zarr/zarr/internal/base/optional"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/zipstore"
 )

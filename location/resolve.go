@@ -63,7 +63,7 @@ func (o *opener) resolve(ctx context.Context, in *container, holder place, ref s
 		from = bounds[i].resolved
 	}
 	if !target.isFile() && slices.ContainsFunc(target.names[len(from.names):], ambiguous) {
-		return nil, "", fmt.Errorf("it has encoded dots or slashes, which no --allow covers: %w", fs.ErrPermission)
+		return nil, "", fmt.Errorf("it has encoded dots or slashes, which no location.Allow covers: %w", fs.ErrPermission)
 	}
 
 	// The store is rooted at the bound, and confined there against links that change meanwhile.
@@ -78,7 +78,7 @@ func (o *opener) resolve(ctx context.Context, in *container, holder place, ref s
 }
 
 func refusal(target place) error {
-	return fmt.Errorf("it leads to %q, outside the folder that holds it; if you trust it, pass --allow %q: %w",
+	return fmt.Errorf("it leads to %q, outside the folder that holds it; if you trust it, pass location.Allow %q: %w",
 		target.String(), target.parent().String(), fs.ErrPermission)
 }
 
@@ -117,7 +117,7 @@ func walk(at place, path string, bounds []bound) (_ place, err error) {
 			continue
 		}
 		if !slices.ContainsFunc(bounds, func(b bound) bool { return b.near(at) }) {
-			return place{}, fmt.Errorf("it leads through %q, outside the folder that holds it; if you trust it, pass --allow %[1]q: %w",
+			return place{}, fmt.Errorf("it leads through %q, outside the folder that holds it; if you trust it, pass location.Allow %[1]q: %w",
 				at.String(), fs.ErrPermission)
 		}
 		if at, err = parsePath(at.String() + "/.."); err != nil {

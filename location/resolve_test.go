@@ -28,7 +28,7 @@ func wantTarget(t *testing.T, l *Location, folder, ref, want string) {
 func wantRefusal(t *testing.T, l *Location, folder, ref string) {
 	t.Helper()
 	_, err := follow(t, l, folder, ref)
-	wantError(t, ref, err, "--allow")
+	wantError(t, ref, err, "location.Allow")
 	if !errors.Is(err, fs.ErrPermission) {
 		t.Errorf("%s: %q gives %v, want a denial", l, ref, err)
 	}
@@ -108,6 +108,6 @@ func TestATokenStaysWithItsServer(t *testing.T) {
 func TestAReferencesFileIsConfined(t *testing.T) {
 	folder := files{"in/refs.json": `{"k": ["../a.nc"]}`, "a.nc": "value"}.write(t)
 	_, err := read(t, open(t, folder+"/in/refs.json").Store, "k")
-	wantError(t, "a reference that climbs", err, "--allow")
+	wantError(t, "a reference that climbs", err, "location.Allow")
 	wantValue(t, open(t, folder+"/in/refs.json", Allow(folder)), "k", "value")
 }

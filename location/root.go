@@ -73,7 +73,7 @@ func (o *opener) climb(ctx context.Context, p place) (place, error) {
 			// Credentials often cover one prefix only.
 			return root, nil
 		case err != nil:
-			return place{}, fmt.Errorf("looking for the hierarchy's root, which --root or location.Root can name: %w", err)
+			return place{}, fmt.Errorf("looking for the hierarchy's root, which location.Root can name: %w", err)
 		case group:
 			root = at
 			inGroup = true

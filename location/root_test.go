@@ -43,7 +43,7 @@ func TestFindRoot(t *testing.T) {
 		t.Errorf("on a web server the path is %q", l.Path)
 	}
 	_, err := Open(t.Context(), folder+"/damaged/a", FindRoot())
-	wantError(t, "a damaged group", err, "--root")
+	wantError(t, "a damaged group", err, "location.Root")
 	_, err = Open(t.Context(), folder+"/v3/a", FindRoot(), MaxDocument(10))
 	wantError(t, "a large group", err, "limit of 10")
 }

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/zarr/zarr/internal/stores/optional"
+	"github.com/zarr/zarr/internal/base/optional"
 )
 
 // A Request is one call of a store, with its outcome, as [Observe] reports it. Like a

@@ -6,7 +6,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/zarr/zarr/internal/stores/optional"
+	"github.com/zarr/zarr/internal/base/optional"
 )
 
 // Sub returns the part of s that lies below folder. It is s itself if folder is "".

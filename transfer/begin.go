@@ -37,7 +37,7 @@ func (p *Plan) Begin(ctx context.Context) error {
 	case found != nil && p.opts.Resume:
 		return p.join(ctx, found)
 	case found != nil:
-		return exists("the destination holds an unfinished copy: --resume carries it on, and --overwrite starts again")
+		return exists("the destination holds an unfinished copy: Options.Resume carries it on, and Options.Overwrite starts again")
 	case vacant:
 		if err := tree.CheckWritable(); err != nil {
 			return err
@@ -52,13 +52,13 @@ func (p *Plan) Begin(ctx context.Context) error {
 	case err != nil && !hierarchy.IsDamage(err):
 		return err
 	case docs == nil && err == nil:
-		return exists("the destination is not empty and is no Zarr array or group, so not even --overwrite replaces it")
+		return exists("the destination is not empty and is no Zarr array or group, so not even Options.Overwrite replaces it")
 	case p.opts.Overwrite:
 		return p.beginReplacing(ctx, nil, false)
 	case p.opts.Resume:
 		return nil // Publish compares it
 	}
-	return exists("the destination already exists: --overwrite replaces it")
+	return exists("the destination already exists: Options.Overwrite replaces it")
 }
 
 // join fails unless an unfinished copy is one that this job can finish.

@@ -15,7 +15,7 @@ import (
 // compare fails unless the destination is what the job would have made.
 func (p *Plan) compare(ctx context.Context) error {
 	differs := func(err error) error {
-		return fmt.Errorf("the destination is finished, but is not this copy (--overwrite replaces it): %w", err)
+		return fmt.Errorf("the destination is finished, but is not this copy (Options.Overwrite replaces it): %w", err)
 	}
 	var steps []step
 	for _, n := range p.nodes {

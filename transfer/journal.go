@@ -104,7 +104,7 @@ func spellPicks(picks index.Picks) string {
 var validID = regexp.MustCompile(`^[A-Z0-9]{1,64}$`)
 
 // errJournal is matched by the error for a journal that cannot be understood.
-var errJournal = errors.New("start again with --overwrite")
+var errJournal = errors.New("start again with Options.Overwrite")
 
 // readJournal returns nil if there is none.
 func (p *Plan) readJournal(ctx context.Context) (*journal, error) {
@@ -145,7 +145,7 @@ func (p *Plan) match(found *journal) error {
 	var why string
 	switch own := p.newJournal(); {
 	case found.Clearing:
-		return exists("an --overwrite of the destination was interrupted: run that again")
+		return exists("an overwrite of the destination was interrupted: run that again")
 	case found.Source != own.Source:
 		why = fmt.Sprintf("its source is %q", found.Source)
 	case found.State != own.State || found.Version > 1 && found.Versions != own.Versions:

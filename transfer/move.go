@@ -11,9 +11,9 @@ import (
 	"sync"
 
 	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/base/optional"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
-	"github.com/zarr/zarr/internal/stores/optional"
 	"github.com/zarr/zarr/internal/stores/storekit"
 	"github.com/zarr/zarr/store"
 )

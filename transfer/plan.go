@@ -118,7 +118,7 @@ func (p *Plan) parseOptions() (err error) {
 	}
 	if p.opts.TempDir != "" {
 		if p.opts.TempDir, err = address.Abs(p.opts.TempDir); err != nil {
-			return fmt.Errorf("the temporary store (--temp): %w", err)
+			return fmt.Errorf("the temporary store (Options.TempDir or TempStore): %w", err)
 		}
 	}
 	if p.opts.Resume && p.opts.Overwrite {
@@ -141,7 +141,7 @@ func (p *Plan) chooseFormat(ctx context.Context, src *core.Node) (err error) {
 	}
 	p.change.Format = cmp.Or(p.change.Format, own)
 	if err := placement.Admits(p.change.Format); err != nil {
-		return fmt.Errorf("%w: give --zarr-format %d", err, placement.Format)
+		return fmt.Errorf("%w: give Options.Format %d", err, placement.Format)
 	}
 	return nil
 }

@@ -190,7 +190,7 @@ func (p *Plan) runStep(ctx context.Context, id string, s step) (omitted bool, er
 	if s.plan.Summary().Passes > 1 {
 		run := rand.Text()
 		if s.work.Temp, err = p.openTemp(id, run); err != nil {
-			return false, fmt.Errorf("the temporary store (--temp): %w", err)
+			return false, fmt.Errorf("the temporary store (Options.TempDir or TempStore): %w", err)
 		}
 		defer func() {
 			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTime)

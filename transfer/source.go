@@ -26,7 +26,7 @@ func (p *Plan) checkApart(ctx context.Context, src *core.Node) error {
 		return err
 	}
 	if temp := p.tempAddress(); address.Contains(src.Address(), temp) || address.Contains(output, temp) {
-		return errors.New("the temporary store (--temp) lies in the source or the destination")
+		return errors.New("the temporary store (Options.TempDir or TempStore) lies in the source or the destination")
 	}
 	if !p.opts.Overwrite {
 		return nil

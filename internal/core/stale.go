@@ -37,7 +37,7 @@ const isGone = "is gone"
 func (s *state) stale(what string) error {
 	text := "the node has changed since it was opened: %s %s; open it again"
 	if s.entry.FromConsolidated {
-		text = "the consolidated metadata is stale: %s %s; run gozarr consolidate, or read with --consolidated ignore"
+		text = "the consolidated metadata is stale: %s %s; run Group.Consolidate, or read with ConsolidatedIgnore"
 	}
 	return &staleError{fmt.Sprintf(text, s.entry.Key(), what), what == isGone}
 }

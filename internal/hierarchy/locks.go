@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
+	"github.com/zarr/zarr/internal/base/optional"
 	"github.com/zarr/zarr/internal/format/meta"
-	"github.com/zarr/zarr/internal/stores/optional"
 )
 
 const (

@@ -53,7 +53,7 @@ func (t *Tree) openAll(ctx context.Context, paths []string, open func(path strin
 func (t *Tree) list(ctx context.Context, folder string, open func(path string) (*Entry, error)) ([]Member, error) {
 	if !t.Store.Capabilities().List {
 		return nil, fault.Refusal(fmt.Sprintf("the store cannot list the members of %s, and no consolidated metadata is in use: "+
-			"name an array, or have the publisher run gozarr consolidate", describe(folder)))
+			"name an array, or have the publisher run Group.Consolidate", describe(folder)))
 	}
 	var paths []string
 	unreachable := map[string]error{}

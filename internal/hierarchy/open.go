@@ -156,7 +156,7 @@ func (t *Tree) usable(root string, format int, v jsondoc.Value, err error) (*ind
 	if err == nil {
 		return nil, nil
 	}
-	err = fmt.Errorf("the consolidated metadata in %s is unusable (gozarr consolidate rebuilds it): %w", consolidatedKey(root, format), err)
+	err = fmt.Errorf("the consolidated metadata in %s is unusable (Group.Consolidate rebuilds it): %w", consolidatedKey(root, format), err)
 	if t.Mode == Require {
 		return nil, err
 	}
@@ -265,7 +265,7 @@ func (t *Tree) required(ctx context.Context, path string) (*Entry, error) {
 	case e == nil:
 		return nil, NotFound(path)
 	case e.index == nil:
-		return nil, errors.New("consolidated metadata is required, but there is none: gozarr consolidate builds it")
+		return nil, errors.New("consolidated metadata is required, but there is none: Group.Consolidate builds it")
 	}
 	return e, nil
 }

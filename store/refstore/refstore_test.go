@@ -155,7 +155,7 @@ func TestLimits(t *testing.T) {
 func TestBadTargetsAreNeverFill(t *testing.T) {
 	s, err := open(t, `{"up": ["../outside"], "url": ["http://u:SECRET@127.0.0.1/a?SECRET", 0, 1], "gone": ["c.nc", 0, 1], "short": ["a.nc", 5, 6]}`)
 	must(t, err)
-	for key, want := range map[string]string{"up": "--allow", "url": "--allow", "gone": "c.nc", "short": "has 10 bytes"} {
+	for key, want := range map[string]string{"up": "location.Allow", "url": "location.Allow", "gone": "c.nc", "short": "has 10 bytes"} {
 		_, err := read(t, s, key)
 		if text := fmt.Sprint(err); errors.Is(err, fs.ErrNotExist) || !strings.Contains(text, key) || !strings.Contains(text, want) || strings.Contains(text, "SECRET") {
 			t.Errorf("%s gives %v, want an error that names %s", key, err, want)

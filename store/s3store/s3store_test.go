@@ -155,7 +155,7 @@ func TestMissingCredentialsAreNoMissingKey(t *testing.T) {
 	s, err := Open(t.Context(), "bucket", Client(client))
 	must(t, err)
 	_, err = s.Get(t.Context(), "k", store.GetOptions{})
-	if !errors.Is(err, fs.ErrPermission) || errors.Is(err, fs.ErrNotExist) || !strings.Contains(err.Error(), "--anonymous") {
+	if !errors.Is(err, fs.ErrPermission) || errors.Is(err, fs.ErrNotExist) || !strings.Contains(err.Error(), "the option Anonymous") {
 		t.Errorf("the error is %v", err)
 	}
 }

@@ -19,6 +19,7 @@ import (
 
 	"github.com/zarr/zarr/beam/zarrbeam"
 	"github.com/zarr/zarr/internal/app/cli"
+	"github.com/zarr/zarr/internal/app/display"
 	"github.com/zarr/zarr/internal/base/address"
 	"github.com/zarr/zarr/internal/base/escape"
 )
@@ -52,7 +53,7 @@ func run(ctx context.Context, runner string, args []string) int {
 	})
 	cmd.SetArgs(append([]string{}, args...))
 	if err := cmd.Execute(); err != nil {
-		for line := range strings.Lines("gozarr-beam: " + err.Error()) {
+		for line := range strings.Lines("gozarr-beam: " + display.WithFlags(err.Error())) {
 			fmt.Fprintln(os.Stderr, escape.Text(strings.TrimSuffix(line, "\n")))
 		}
 		return code

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/internal/app/display"
 	"github.com/zarr/zarr/internal/base/address"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/location"
@@ -130,7 +131,7 @@ func (a *app) runCopy(ctx context.Context, c *copyFlags, src, dst *copyEnd, opts
 		return err
 	}
 	for _, note := range plan.Notes() {
-		a.notef("gozarr: note: %s", note)
+		a.notef("gozarr: note: %s", display.WithFlags(note))
 	}
 	from, to := plan.Share(c.part-1, c.parts)
 	if c.dryRun {

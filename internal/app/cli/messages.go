@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/zarr/zarr/internal/app/display"
 	"github.com/zarr/zarr/internal/base/escape"
 	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/base/jsondoc"
@@ -81,7 +82,7 @@ var urlSecret = regexp.MustCompile(`(\b(?:https?|s3|gs|az)://)(?:[^/\s"]*@)?([^?
 
 // explain returns the text of an error, with the flag that overcomes it.
 func explain(err error) string {
-	text := urlSecret.ReplaceAllString(err.Error(), "$1$2")
+	text := display.WithFlags(urlSecret.ReplaceAllString(err.Error(), "$1$2"))
 	if errors.Is(err, fault.ErrLimit) && !strings.Contains(text, "--limit") {
 		text += " (--limit raises it)"
 	}

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/zarr/zarr/internal/app/display"
 	"github.com/zarr/zarr/internal/app/picture"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/format/meta"
@@ -53,7 +54,7 @@ func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request, name string) {
 		head, err = json.Marshal(result)
 	}
 	if err != nil {
-		http.Error(w, err.Error(), statusOf(err))
+		http.Error(w, display.WithFlags(err.Error()), statusOf(err))
 		return
 	}
 	w.Header().Set("Cache-Control", "no-store")

@@ -11,6 +11,7 @@ import (
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/app/display"
 	"github.com/zarr/zarr/internal/app/picture"
 	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/core"
@@ -102,7 +103,7 @@ func shorten(text string, limit int) string {
 func messages(errs []error) []string {
 	texts := make([]string, len(errs))
 	for i, err := range errs {
-		texts[i] = err.Error()
+		texts[i] = display.WithFlags(err.Error())
 	}
 	return texts
 }
@@ -126,7 +127,7 @@ func (s *Server) members(ctx context.Context, q url.Values) (any, error) {
 	page := make([]summary, min(len(members), membersPerPage))
 	for i := range page {
 		if m := members[i]; m.Err != nil {
-			page[i] = summary{Path: m.Path, Kind: "broken", Unreadable: []string{m.Err.Error()}}
+			page[i] = summary{Path: m.Path, Kind: "broken", Unreadable: []string{display.WithFlags(m.Err.Error())}}
 		} else {
 			page[i] = summarize(m.Node)
 		}

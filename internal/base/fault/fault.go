@@ -38,7 +38,7 @@ var ErrInDoubt = errors.New("the server's answer was lost and the object has cha
 
 // ErrUnsafe refuses a read-modify-write that could lose another writer's update.
 const ErrUnsafe = Refusal("the store cannot commit conditionally, so changing part of an object could lose " +
-	"another writer's update; the option WithUnsafeWrites (--unsafe-writes) allows it")
+	"another writer's update; the option WithUnsafeWrites allows it")
 
 // A Note is a warning that says only what a job does, where nothing is wrong.
 type Note string

@@ -44,7 +44,7 @@ func (p *planner) encodeAnew() (err error) {
 // noteDropped says which codecs the copy leaves out.
 func (p *planner) noteDropped(lossy, foreign []string) {
 	if lossy != nil {
-		p.note("leaves out %s, since encoding again could change values; --codecs can ask for it", strings.Join(lossy, " and "))
+		p.note("leaves out %s, since encoding again could change values; Options.Codecs can ask for it", strings.Join(lossy, " and "))
 	}
 	if foreign != nil {
 		p.note("leaves out %s, which zarr-python lacks for these values", strings.Join(foreign, " and "))

@@ -117,7 +117,7 @@ func (p *Plan) translate(ctx context.Context, e *hierarchy.Entry) (*meta.Node, e
 	}
 	a, err := blueprint.Of(l)
 	if err != nil {
-		return nil, fmt.Errorf("%w; gozarr copy --zarr-format 3 encodes the chunks anew", err)
+		return nil, fmt.Errorf("%w; transfer.Copy with Options.Format 3 encodes the chunks anew", err)
 	}
 	if a.Separator, err = l.Separator(ctx); err != nil {
 		return nil, err
@@ -147,7 +147,7 @@ func (p *Plan) checkCopy(ctx context.Context, entries []*hierarchy.Entry) error 
 			continue
 		}
 		for _, err := range p.env.Tree.Store.List(ctx, m.Path, store.ListOptions{}) {
-			return errors.Join(err, fmt.Errorf("%s is only described in %s, so it would be lost: gozarr copy takes it along", m.Path, meta.V2Consolidated))
+			return errors.Join(err, fmt.Errorf("%s is only described in %s, so it would be lost: transfer.Copy takes it along", m.Path, meta.V2Consolidated))
 		}
 	}
 	return nil

@@ -138,5 +138,5 @@ func temporary(err error) error {
 	if err == nil || errors.Is(err, context.Canceled) {
 		return err
 	}
-	return errors.New("the temporary store (--temp): " + err.Error())
+	return errors.New("the temporary store (Options.TempDir or TempStore): " + err.Error())
 }

@@ -78,7 +78,7 @@ func (e *MemoryError) Error() string {
 	if e.Least >= 1<<20 {
 		least = fmt.Sprintf("%dMiB", e.Least>>20)
 	}
-	return "the memory is too little for these chunks and shards: the least that works is --memory " + least
+	return "the memory is too little for these chunks and shards: the least that works is Options.Memory " + least
 }
 
 const (
@@ -255,7 +255,7 @@ func (p *Plan) number() error {
 		p.count = p.occupied.Len()
 	} else if s := p.Survey; s.Listed && !p.Everything && p.Mode != Compare && p.count > 1e8 && p.count/1e4 > s.Objects {
 		// Without the listing, the whole grid would have to be walked.
-		return fmt.Errorf("the places of its %d scattered objects do not fit in the memory: give more --memory", s.Objects)
+		return fmt.Errorf("the places of its %d scattered objects do not fit in the memory: give more Options.Memory", s.Objects)
 	}
 	return nil
 }

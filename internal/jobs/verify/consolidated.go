@@ -40,7 +40,7 @@ func (v *verifier) consolidatedAt(ctx context.Context, path string, docs *meta.N
 	add := func(format int, name string, text jsondoc.Value) {
 		key := meta.Join(path, name)
 		if c, err := meta.ParseConsolidated(format, text); err != nil {
-			v.addf(Damaged, key, "the consolidated metadata is unusable (gozarr consolidate rebuilds it): %v", err)
+			v.addf(Damaged, key, "the consolidated metadata is unusable (Group.Consolidate rebuilds it): %v", err)
 		} else {
 			copies = append(copies, consolidated{c, path, key, docs != nil && docs.Doc != nil && docs.Format != format})
 		}
@@ -82,7 +82,7 @@ func (v *verifier) checkConsolidated(ctx context.Context, p place, docs *meta.No
 			}
 		}
 		if why := v.outdated(p.path, copied, stored); why != "" {
-			v.addf(Stale, c.key, "the consolidated metadata of %s %s; gozarr consolidate rebuilds it", describe(path), why)
+			v.addf(Stale, c.key, "the consolidated metadata of %s %s; Group.Consolidate rebuilds it", describe(path), why)
 		}
 	}
 }

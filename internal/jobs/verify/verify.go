@@ -149,7 +149,7 @@ func (v *verifier) members(ctx context.Context, p place, docs *meta.Node) []plac
 		case scan.Unlisted(err):
 			v.count(func(t *Totals) { t.Listed = false })
 			v.addf(Unreadable, p.path, "the store cannot list this group's members, and it has no consolidated metadata: "+
-				"name an array, or have the publisher run gozarr consolidate")
+				"name an array, or have the publisher run Group.Consolidate")
 		case err != nil:
 			v.failed(ctx, p.path, err)
 		case e.Err != nil && !hierarchy.IsHidden(name):
@@ -172,7 +172,7 @@ func (v *verifier) checkFile(ctx context.Context, path, name string, docs *meta.
 	switch key := meta.Join(path, name); {
 	case hierarchy.IsCopyRecord(name) && name != hierarchy.Journal: // that speaks for all
 	case name == hierarchy.Journal && v.awaitsReplacement(ctx, path):
-		v.addf(Stray, key, "the journal of an unfinished --overwrite, which has not touched the %s; gozarr copy --resume finishes it", docs.Noun())
+		v.addf(Stray, key, "the journal of an unfinished overwrite, which has not touched the %s; transfer.Copy with Options.Resume finishes it", docs.Noun())
 	case strings.Contains(name, "/") || !meta.IsDocument(name):
 		v.stray(key, "it is neither a chunk nor a document of the "+docs.Noun())
 	case name != docs.Name() && (name == meta.V2Array || name == meta.V2Group):
@@ -193,7 +193,7 @@ func (v *verifier) stray(key, why string) {
 	case name == hierarchy.LeaseName:
 		v.addf(Stray, key, "the lease of an appender, which is at work or was killed; the next append takes it over")
 	case strings.Contains("/"+key, "/"+hierarchy.Journal):
-		v.addf(Unfinished, key, "the journal of an unfinished copy; gozarr copy --resume finishes it")
+		v.addf(Unfinished, key, "the journal of an unfinished copy; transfer.Copy with Options.Resume finishes it")
 	default:
 		v.addf(Stray, key, "%s", why)
 	}

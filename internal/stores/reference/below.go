@@ -44,7 +44,7 @@ func Join(folder, ref string) (string, error) {
 		rest, inside = strings.CutPrefix(key, folder+"/")
 	}
 	if absolute(ref) || !inside || Climbs(rest) {
-		return "", fmt.Errorf("it leads outside the folder that holds it; if you trust it, pass --allow with a prefix of its target: %w", fs.ErrPermission)
+		return "", fmt.Errorf("it leads outside the folder that holds it; if you trust it, pass location.Allow with a prefix of its target: %w", fs.ErrPermission)
 	}
 	if !store.ValidKey(key) {
 		return "", errNoObject

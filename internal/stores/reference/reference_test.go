@@ -30,7 +30,7 @@ func TestBelow(t *testing.T) {
 	for _, folder := range []string{"", "in"} {
 		for _, ref := range escapes() {
 			_, _, err := resolve(t.Context(), folder, ref)
-			if !errors.Is(err, fs.ErrPermission) || !strings.Contains(err.Error(), "--allow") || strings.Contains(err.Error(), "SECRET") {
+			if !errors.Is(err, fs.ErrPermission) || !strings.Contains(err.Error(), "location.Allow") || strings.Contains(err.Error(), "SECRET") {
 				t.Errorf("%q in %q gives %v", ref, folder, err)
 			}
 		}

@@ -140,7 +140,7 @@ func Scrub(text string) string {
 
 // NoCredentials returns the error for an SDK that could not get credentials.
 func NoCredentials(err error) error {
-	return fmt.Errorf("%w: no usable credentials (for public data, pass --anonymous): %s", fs.ErrPermission, Scrub(err.Error()))
+	return fmt.Errorf("%w: no usable credentials (for public data, pass the option Anonymous): %s", fs.ErrPermission, Scrub(err.Error()))
 }
 
 var bucketName = regexp.MustCompile(`^[\w$][\w.-]*$`)

@@ -59,7 +59,7 @@ func badManifests() map[string]string {
 		`{"0.0": {"path": "a.nc", "offset": -1, "length": 1}}`:   "offset -1",
 		`{"0.0": {"path": "a.nc", "offset": 8, "length": 3}}`:    "has 10 bytes",
 		`{"0.0": {"path": "b.nc", "offset": 0, "length": 1}}`:    "b.nc",
-		`{"0.0": {"path": "../a.nc", "offset": 0, "length": 1}}`: "--allow",
+		`{"0.0": {"path": "../a.nc", "offset": 0, "length": 1}}`: "location.Allow",
 	}
 }
 

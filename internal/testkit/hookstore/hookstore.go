@@ -8,7 +8,7 @@ import (
 	"iter"
 	"sync/atomic"
 
-	"github.com/zarr/zarr/internal/stores/optional"
+	"github.com/zarr/zarr/internal/base/optional"
 	"github.com/zarr/zarr/store"
 )
 

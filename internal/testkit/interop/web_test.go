@@ -183,7 +183,7 @@ func TestRealWebServers(t *testing.T) {
 			for _, err := range g.Members(ctx) {
 				errs = append(errs, err)
 			}
-			mentions(t, errors.Join(errs...), "gozarr consolidate")
+			mentions(t, errors.Join(errs...), "Group.Consolidate")
 		})
 	}
 }
