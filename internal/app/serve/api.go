@@ -23,7 +23,7 @@ import (
 // serveAPI answers the viewer. These routes ship with the page that uses them, and
 // may change in any release; viewer/api.js has the types of their answers.
 //
-//	placement                          the store's name and the colour maps
+//	site                          the store's name and the colour maps
 //	node?path                     an array or a group
 //	members?path&from             a page of a group's members
 //	fit?path&start&count&step     the part of a window to open with
@@ -34,15 +34,15 @@ import (
 // A failure is a status and a sentence for the user.
 func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request, name string) {
 	answer := map[string]func(context.Context, url.Values) (any, error){
-		"placement": s.placement, "node": s.node, "members": s.members,
+		"site": s.site, "node": s.node, "members": s.members,
 		"fit": s.fit, "numbers": s.numbers, "texts": s.texts, "labels": s.labels,
 	}[name]
 	if answer == nil {
 		http.NotFound(w, r)
 		return
 	}
-	// Another placement's page could not read the answer, but could still cause the work.
-	if placement := r.Header.Get("Sec-Fetch-Placement"); placement == "cross-placement" || placement == "same-placement" {
+	// Another site's page could not read the answer, but could still cause the work.
+	if site := r.Header.Get("Sec-Fetch-Site"); site == "cross-site" || site == "same-site" {
 		http.Error(w, "these routes are private to the viewer", http.StatusForbidden)
 		return
 	}
@@ -69,7 +69,7 @@ func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request, name string) {
 	_, _ = w.Write(body) // fails only if the client has gone
 }
 
-func (s *Server) placement(context.Context, url.Values) (any, error) {
+func (s *Server) site(context.Context, url.Values) (any, error) {
 	type colormap struct {
 		Name   string     `json:"name"`
 		Colors [][3]uint8 `json:"colors"`

@@ -26,13 +26,13 @@ func create[T any](t *testing.T, st store.Store, path string, spec zarr.ArraySpe
 	}
 }
 
-func ask[T any](s placement, route string) (result T) {
+func ask[T any](s site, route string) (result T) {
 	s.Helper()
 	check(s.T, json.Unmarshal([]byte(s.expect(200, "GET", "/api/"+route).body), &result))
 	return result
 }
 
-func (s placement) numbers(query string) (f frame, values string) {
+func (s site) numbers(query string) (f frame, values string) {
 	s.Helper()
 	a := s.expect(200, "GET", "/api/numbers?"+query)
 	check(s.T, json.Unmarshal([]byte(a.header.Get("Frame")), &f))

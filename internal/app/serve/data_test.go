@@ -96,7 +96,7 @@ func TestAbsentKeysAndOtherMethods(t *testing.T) {
 		s.expect(404, "HEAD", path)
 	}
 	for _, method := range []string{"PUT", "POST", "DELETE", "PATCH", "OPTIONS", "PROPFIND"} {
-		for _, path := range []string{"/data/a/c/0", "/api/placement", "/"} {
+		for _, path := range []string{"/data/a/c/0", "/api/site", "/"} {
 			if allow := s.expect(405, method, path).header.Get("Allow"); allow != "GET, HEAD" {
 				t.Errorf("%s %s allows %q", method, path, allow)
 			}
@@ -182,7 +182,7 @@ func TestHostCheck(t *testing.T) {
 		"localhost": 200, "LOCALHOST:9": 200, "127.0.0.1:8080": 200, "[::1]:8080": 200,
 		"example.org": 403, "localhost.example.org:8080": 403, "127.0.0.1.example.org": 403, "192.0.2.1": 403,
 	} {
-		for _, path := range []string{"/", "/api/placement", "/data/a/c/0"} {
+		for _, path := range []string{"/", "/api/site", "/data/a/c/0"} {
 			s.expect(status, "GET", path, "Host", host)
 		}
 	}
@@ -216,7 +216,7 @@ func TestOtherOrigins(t *testing.T) {
 				t.Errorf("the preflight gives %v", a.header)
 			}
 		}
-		if a := s.expect(403, "GET", "/api/placement", "Origin", c.from, "Sec-Fetch-Placement", "cross-placement"); a.header.Get("Access-Control-Allow-Origin") != "" {
+		if a := s.expect(403, "GET", "/api/site", "Origin", c.from, "Sec-Fetch-Site", "cross-site"); a.header.Get("Access-Control-Allow-Origin") != "" {
 			t.Errorf("%v: the viewer's routes are shared", c)
 		}
 	}

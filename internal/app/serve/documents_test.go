@@ -21,7 +21,7 @@ const (
 )
 
 // consolidated returns the keys that a served document lists.
-func (s placement) consolidated(key string) string {
+func (s site) consolidated(key string) string {
 	s.Helper()
 	var doc struct {
 		Metadata map[string]any

@@ -35,14 +35,14 @@ func put(t *testing.T, st store.Store, key, content string) {
 	check(t, st.Put(t.Context(), key, strings.NewReader(content), store.Condition{}))
 }
 
-// A placement is a running server.
-type placement struct {
+// A site is a running server.
+type site struct {
 	*testing.T
 	url  string
 	stop func() error
 }
 
-func start(t *testing.T, st store.Store, c Config) placement {
+func start(t *testing.T, st store.Store, c Config) site {
 	t.Helper()
 	s, err := New(t.Context(), st, c)
 	check(t, err)
@@ -56,7 +56,7 @@ func start(t *testing.T, st store.Store, c Config) placement {
 		return <-ended
 	})
 	t.Cleanup(func() { check(t, stop()) })
-	return placement{t, "http://" + l.Addr().String(), stop}
+	return site{t, "http://" + l.Addr().String(), stop}
 }
 
 type answer struct {
@@ -66,7 +66,7 @@ type answer struct {
 }
 
 // try sends the path as it is written. Headers come as names and values in turn.
-func (s placement) try(ctx context.Context, method, path string, headers ...string) (answer, error) {
+func (s site) try(ctx context.Context, method, path string, headers ...string) (answer, error) {
 	req, err := http.NewRequestWithContext(ctx, method, s.url, nil)
 	if err != nil {
 		return answer{}, err
@@ -87,7 +87,7 @@ func (s placement) try(ctx context.Context, method, path string, headers ...stri
 }
 
 // expect makes a request that has to get the given status.
-func (s placement) expect(status int, method, path string, headers ...string) answer {
+func (s site) expect(status int, method, path string, headers ...string) answer {
 	s.Helper()
 	a, err := s.try(s.Context(), method, path, headers...)
 	check(s.T, err)

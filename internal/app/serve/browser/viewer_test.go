@@ -77,7 +77,7 @@ func checkMap(p page, values []float32, day int) {
 	plane := values[day*90*180:][:90*180]
 	sea := slices.DeleteFunc(slices.Clone(plane), func(x float32) bool { return math.IsNaN(float64(x)) })
 	low, high := float64(slices.Min(sea)), float64(slices.Max(sea))
-	colors := eval[[][3]int](p, `fetch("api/placement").then((r) => r.json()).then((placement) => placement.colormaps[0].colors)`)
+	colors := eval[[][3]int](p, `fetch("api/site").then((r) => r.json()).then((site) => site.colormaps[0].colors)`)
 	drawn, missing := 0, 0
 	for i := range 24 {
 		r := p.hover(0.2+0.029*float64(i), 0.3+0.017*float64(i*7%24))
