@@ -3,6 +3,7 @@ package zarr
 import (
 	"errors"
 
+	"github.com/zarr/zarr/internal/format/layout"
 	"github.com/zarr/zarr/internal/nd/index"
 )
 
@@ -68,6 +69,21 @@ func Dim(name string, i Index) Index {
 	return t
 }
 
+// ParseSelection reads a selection as NumPy has it between brackets, such as "0,100:200,::2",
+// "...,-1" or "[3,7,9],:". A term may start with the name of a dimension, as in "time=0:24"; a
+// name with a comma or "=" in it needs double quotes. Empty text selects everything.
+func ParseSelection(text string) ([]Index, error) {
+	parsed, err := index.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	where := make([]Index, len(parsed))
+	for i, t := range parsed {
+		where[i] = term(t)
+	}
+	return where, nil
+}
+
 func terms(where []Index) ([]index.Term, error) {
 	out := make([]index.Term, len(where))
 	for i, w := range where {
@@ -79,14 +95,17 @@ func terms(where []Index) ([]index.Term, error) {
 	return out, nil
 }
 
-// SelectionShape returns the shape of what a selection reads or writes.
-func (a *Array) SelectionShape(where ...Index) ([]int64, error) {
+func resolve(l *layout.Layout, where []Index) (index.Picks, error) {
 	t, err := terms(where)
 	if err != nil {
 		return nil, err
 	}
-	l := a.core().Layout()
-	picks, err := index.Resolve(t, l.Shape, l.DimensionNames)
+	return index.Resolve(t, l.Shape, l.DimensionNames)
+}
+
+// SelectionShape returns the shape of what a selection reads or writes.
+func (a *Array) SelectionShape(where ...Index) ([]int64, error) {
+	picks, err := resolve(a.core().Layout(), where)
 	if err != nil {
 		return nil, err
 	}

@@ -1,7 +1,6 @@
 // Package stores holds what the stores share: checks, ranges and listings (storekit),
-// the methods that a store may lack (optional), HTTP and the clouds (remote), retries
-// (retry), tables of references (reference), the storage transformers (transformers) and
-// the log of requests (trace).
+// HTTP and the clouds (remote), retries (retry), tables of references (reference), the
+// storage transformers (transformers) and the log of requests (trace).
 //
 // A new store is an exported package below store/, built from these. It passes
 // store/storetest, and the package location gives it a URL.

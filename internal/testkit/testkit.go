@@ -1,6 +1,7 @@
 // Package testkit holds what only tests use: the other implementations (peers) and the
 // tests against them (interop), servers on loopback (testserver), a store that spies and
-// fails (hookstore), and the suites that codecs (bytestest) and cloud stores (cloudtest) pass.
+// fails (hookstore), runners of property tests (proptest) and of data files (datatest),
+// and the suites that codecs (bytestest) and cloud stores (cloudtest) pass.
 //
 // The package itself has the small helpers that the tests of many packages need.
 package testkit

@@ -1,0 +1,27 @@
+package blueprint
+
+import (
+	"github.com/zarr/zarr/codec"
+	"github.com/zarr/zarr/internal/format/layout"
+)
+
+// CompressorsLike returns those of a readable array's bytes codecs that suit values of any type.
+func CompressorsLike(l *layout.Layout) []codec.Config {
+	c, configs := catalog{l.Registry(), l.Type, l.Node.Format}, []codec.Config{}
+	stored := stagesOf(l).compressors
+	for _, e := range c.unwrapped(stored) {
+		facts, settings := c.facts(e), e.Config.Object()
+		if facts.ChangesValues() || facts.Filter {
+			continue
+		}
+		if size, ok := facts.Find(codec.ElementSize); ok {
+			settings = settings.Without(size.Name)
+		}
+		configuration, _ := settings.Value().Any().(map[string]any)
+		configs = append(configs, codec.Config{Name: e.Name, Configuration: configuration})
+	}
+	if len(configs) == 0 && len(stored) > 0 {
+		return nil // so that the new array is compressed too
+	}
+	return configs
+}
