@@ -24,16 +24,16 @@ import (
 	"github.com/zarr/zarr/store/httpstore"
 )
 
-// A placement is a web server that counts its requests, by path.
-type placement struct {
+// A site is a web server that counts its requests, by path.
+type site struct {
 	url   string
 	mu    sync.Mutex
 	count map[string]int
 }
 
 // serve tells handle how many requests for the path there have been, this one included.
-func serve(t *testing.T, handle func(w http.ResponseWriter, r *http.Request, n int)) *placement {
-	s := &placement{count: map[string]int{}}
+func serve(t *testing.T, handle func(w http.ResponseWriter, r *http.Request, n int)) *site {
+	s := &site{count: map[string]int{}}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		s.mu.Lock()
 		s.count[r.URL.Path]++
@@ -46,12 +46,12 @@ func serve(t *testing.T, handle func(w http.ResponseWriter, r *http.Request, n i
 	return s
 }
 
-func (s *placement) store(t *testing.T, opts ...httpstore.Option) store.Store {
+func (s *site) store(t *testing.T, opts ...httpstore.Option) store.Store {
 	return need(httpstore.Open(s.url, opts...)).in(t)
 }
 
 // take returns the counts since the last call.
-func (s *placement) take() map[string]int {
+func (s *site) take() map[string]int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	count := s.count
@@ -59,7 +59,7 @@ func (s *placement) take() map[string]int {
 	return count
 }
 
-func (f files) placement(t *testing.T) *placement {
+func (f files) site(t *testing.T) *site {
 	return serve(t, func(w http.ResponseWriter, r *http.Request, _ int) {
 		if content, found := f[r.URL.Path[1:]]; found {
 			_, _ = w.Write([]byte(content))
@@ -91,7 +91,7 @@ func TestDescribingADatasetTakesOneOrTwoRequests(t *testing.T) {
 	eachFormat(t, func(t *testing.T, format int) {
 		allocated := map[int]uint64{}
 		for _, n := range []int{50, 10_000} {
-			web := published(format, n).placement(t)
+			web := published(format, n).site(t)
 			var before, after runtime.MemStats
 			runtime.ReadMemStats(&before)
 			described := 0

@@ -32,7 +32,7 @@ func TestXarrayOpensOurDataset(t *testing.T) {
 	var paths []string
 	for _, format := range []int{2, 3} {
 		path := filepath.Join(dir, fmt.Sprint("v", format))
-		paths = append(paths, path, path+"#placement/north")
+		paths = append(paths, path, path+"#site/north")
 		s := folder(t, path)
 		root := need(zarr.CreateGroup(ctx, s, "", zarr.GroupSpec{Format: format, Attributes: map[string]any{"title": "Wetter ☂"}})).in(t)
 		spec := func(typ dtype.Type, fill any, attributes map[string]any, dimensions ...string) zarr.ArraySpec {
@@ -55,7 +55,7 @@ func TestXarrayOpensOurDataset(t *testing.T) {
 		create(t, s, "wind", spec(dtype.Float32, -999, nil, "time"), []float32{0, -999}, zarr.Span(0, 2))
 		create(t, s, "height", spec(dtype.Float64, nil, nil), []float64{2})
 		ok(t, root.Consolidate(ctx))
-		create(t, s, "placement/north/count", spec(dtype.Uint8, nil, nil, "station"), []uint8{0, 7})
+		create(t, s, "site/north/count", spec(dtype.Uint8, nil, nil, "station"), []uint8{0, 7})
 	}
 	want := []map[string]string{{
 		"@title":      "Wetter ☂",
@@ -82,7 +82,7 @@ func TestWeOpenAndExtendXarraysDataset(t *testing.T) {
 		s, log := logged(folder(t, dir, fmt.Sprint("v", format)))
 		g := need(zarr.OpenGroup(ctx, s, "")).in(t)
 		equal(t, "the nodes", tree(t, g), []string{
-			"height", "note", "open", "rain", "placement", "placement/north", "placement/north/open", "placement/north/station", "station", "temperature", "time",
+			"height", "note", "open", "rain", "site", "site/north", "site/north/open", "site/north/station", "station", "temperature", "time",
 		})
 		equal(t, "the number of requests", len(log.take()), 4-format)
 		equal(t, "the attributes", fmt.Sprint(g.Attributes()), "map[limit:NaN title:Weather]")
@@ -91,7 +91,7 @@ func TestWeOpenAndExtendXarraysDataset(t *testing.T) {
 		equal(t, "time", read[int64](t, g, "time"), []int64{0, 1, 2})
 		equal(t, "rain", read[int16](t, g, "rain"), []int16{0, 1, -1, 4, -1, -1})
 		equal(t, "height", read[float64](t, g, "height"), []float64{2})
-		equal(t, "open", text(need(need(g.OpenArray(ctx, "placement/north/open")).in(t).ReadValues(ctx)).in(t).Bytes), text([]byte{1, 0}))
+		equal(t, "open", text(need(need(g.OpenArray(ctx, "site/north/open")).in(t).ReadValues(ctx)).in(t).Bytes), text([]byte{1, 0}))
 		equal(t, "temperature", fmt.Sprint(read[float32](t, g, "temperature")), "[0 1.5 NaN 3 NaN NaN]")
 
 		open := func(name string) *zarr.Array { return need(g.OpenArray(ctx, name)).in(t) }
