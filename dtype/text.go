@@ -146,7 +146,8 @@ func (p *parser) typ(depth int) (Type, error) {
 }
 
 func (p *parser) field(depth int) (f Field, err error) {
-	if f.Name = p.until(endsName); f.Name == "" {
+	f.Name = p.until(endsName)
+	if f.Name == "" {
 		quoted, err := strconv.QuotedPrefix(p.rest)
 		if err != nil {
 			return f, p.expected("the name of a field")
@@ -174,8 +175,8 @@ func parseWord(word string) (Type, error) {
 	if strings.IndexAny(word, "<>|=") == 0 {
 		code = word[1:]
 	}
-	if t := named(numpyAlias(code)); t != (Type{}) {
-		return t, nil
+	if name, ok := numpyAliases[code]; ok {
+		return named(name), nil
 	}
 	switch head, _, _ := strings.Cut(code, "["); head {
 	case "M8", "datetime64":
@@ -239,30 +240,14 @@ func parseUnit(kind Kind, text string) (Type, error) {
 	return temporal(kind, unit, scale)
 }
 
-func numpyAlias(code string) string {
-	switch code {
-	case "b1", "?":
-		return "bool"
-	case "i1", "i2", "i4", "i8":
-		return "int" + strconv.Itoa(8*int(code[1]-'0'))
-	case "u1", "u2", "u4", "u8":
-		return "uint" + strconv.Itoa(8*int(code[1]-'0'))
-	case "f2", "half":
-		return "float16"
-	case "f4", "single":
-		return "float32"
-	case "f8", "float", "double":
-		return "float64"
-	case "c8":
-		return "complex64"
-	case "c16", "complex":
-		return "complex128"
-	case "int":
-		return "int64"
-	case "uint":
-		return "uint64"
-	case "str", "T":
-		return "string"
-	}
-	return ""
+// numpyAliases holds the v3 names for NumPy's spellings of the types without parameters.
+var numpyAliases = map[string]string{
+	"b1": "bool", "?": "bool",
+	"i1": "int8", "i2": "int16", "i4": "int32", "i8": "int64", "int": "int64",
+	"u1": "uint8", "u2": "uint16", "u4": "uint32", "u8": "uint64", "uint": "uint64",
+	"f2": "float16", "half": "float16",
+	"f4": "float32", "single": "float32",
+	"f8": "float64", "double": "float64", "float": "float64",
+	"c8": "complex64", "c16": "complex128", "complex": "complex128",
+	"str": "string", "T": "string",
 }

@@ -89,7 +89,7 @@ type converter func(dst, src Values) error
 func converterOf(to, from Type) converter {
 	switch {
 	case to == from:
-		return copyValues
+		return Copy
 	case (isNumber(to) || to == dtype.Bool) && (isNumber(from) || from == dtype.Bool):
 		return numberConverter(to, from)
 	case IsText(to) && IsText(from):
@@ -102,12 +102,6 @@ func converterOf(to, from Type) converter {
 		return listConverter(to.Elem(), from.Elem())
 	}
 	return structConverter(to, from)
-}
-
-func copyValues(dst, src Values) error {
-	copy(dst.Bytes, src.Bytes)
-	copy(dst.Strings, src.Strings)
-	return nil
 }
 
 // elementwise makes a converter of a function that reports whether it was exact.
@@ -160,7 +154,7 @@ func timeConverter(to, from Type) converter {
 func stringConverter(to, from Type) converter {
 	return func(dst, src Values) error {
 		for i := range Len(from, src) {
-			s, err := getString(from, src, i)
+			s, err := Text(from, src, i)
 			if err == nil {
 				err = putString(to, dst, i, s)
 			}

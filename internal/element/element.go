@@ -61,6 +61,14 @@ func Single(t Type, b []byte) Values {
 	return Values{Strings: []string{string(b)}}
 }
 
+// Copy sets dst to the elements of src. It never fails, and returns an error only so that
+// it can serve as a conversion.
+func Copy(dst, src Values) error {
+	copy(dst.Bytes, src.Bytes)
+	copy(dst.Strings, src.Strings)
+	return nil
+}
+
 // fieldBytes returns the part of a record that holds f.
 func fieldBytes(record []byte, f dtype.Field) []byte {
 	return record[f.Offset:][:f.Len()*f.Type.Size()]

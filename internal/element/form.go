@@ -31,13 +31,13 @@ func formOf(t Type, g reflect.Type, write bool) (form, error) {
 		}
 	case number.IsTime(t):
 		return temporalForm(t, g)
-	case kind == dtype.KindRaw && g.Kind() == reflect.Array && g.Elem().Kind() == reflect.Uint8 && g.Len() == t.Size():
+	case kind == dtype.KindRaw && holdsBytes(g, reflect.Array) && g.Len() == t.Size():
 		return convertedForm(t, t), nil
 	case IsText(t) && g.Kind() == reflect.String:
 		f := stringForm[string](t)
 		f.same = t.Size() == 0
 		return f, nil
-	case (IsText(t) && !isUnicode(t) || kind == dtype.KindRaw) && isByteSlice(g):
+	case (IsText(t) && !isUnicode(t) || kind == dtype.KindRaw) && holdsBytes(g, reflect.Slice):
 		return stringForm[[]byte](t), nil
 	case kind == dtype.KindStruct && g.Kind() == reflect.Struct:
 		return structForm(t, g, write)
@@ -47,8 +47,9 @@ func formOf(t Type, g reflect.Type, write bool) (form, error) {
 	return form{}, errUse(t)
 }
 
-func isByteSlice(g reflect.Type) bool {
-	return g.Kind() == reflect.Slice && g.Elem().Kind() == reflect.Uint8
+// holdsBytes reports whether g is a slice or an array of bytes, as kind says.
+func holdsBytes(g reflect.Type, kind reflect.Kind) bool {
+	return g.Kind() == kind && g.Elem().Kind() == reflect.Uint8
 }
 
 func errUse(t Type) error { return fmt.Errorf("use %s", goForm(t)) }
@@ -106,7 +107,8 @@ func numberLike(g reflect.Type) (Type, bool) {
 
 // convertedForm is for Go values that have the layout of like.
 func convertedForm(t, like Type) form {
-	read, write, size := converterOf(like, t), converterOf(t, like), like.Size()
+	read, write := converterOf(like, t), converterOf(t, like)
+	size := like.Size()
 	return form{
 		same: t == like,
 		toGo: func(p unsafe.Pointer, n int, src Values) error {
@@ -142,7 +144,7 @@ func formByElement[G any](get func(src Values, i int) (G, error), put func(dst V
 func stringForm[G string | []byte](t Type) form {
 	return formByElement(
 		func(src Values, i int) (G, error) {
-			s, err := getString(t, src, i)
+			s, err := Text(t, src, i)
 			return G(s), err
 		},
 		func(dst Values, i int, x G) error { return putString(t, dst, i, string(x)) })

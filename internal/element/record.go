@@ -18,7 +18,8 @@ type member struct {
 // matchFields pairs each Go field with a stored one. all demands the reverse too.
 func matchFields(t Type, g reflect.Type, all bool) ([]member, error) {
 	var members []member
-	stored, taken := t.Fields(), map[string]bool{}
+	stored := t.Fields()
+	taken := map[string]bool{}
 	for field := range g.Fields() {
 		tag := field.Tag.Get("zarr")
 		if !field.IsExported() || tag == "-" {

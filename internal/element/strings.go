@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"strings"
 	"unicode/utf8"
 	"unsafe"
 
@@ -26,26 +27,36 @@ func stringBytes(s string) []byte { return unsafe.Slice(unsafe.StringData(s), le
 
 // content returns what an element of text or bytes holds: UTF-8 for text, and no
 // padding. On an error it still returns the text, with U+FFFD for what is wrong.
-func content(t Type, b []byte) (s string, err error) {
-	switch t.Kind() {
-	case dtype.KindFixedBytes:
+func content(t Type, b []byte) (_ string, err error) {
+	if t.Kind() == dtype.KindFixedBytes {
 		b = bytes.TrimRight(b, "\x00")
-	case dtype.KindFixedString:
-		units := (len(bytes.TrimRight(b, "\x00")) + 3) / 4
-		text := make([]byte, 0, units)
-		for i := range units {
-			unit := binary.LittleEndian.Uint32(b[4*i:])
-			if !utf8.ValidRune(rune(unit)) {
-				err = fmt.Errorf("the text holds %#x, which is not a Unicode character", unit)
-			}
-			text = utf8.AppendRune(text, rune(unit))
-		}
-		b = text
 	}
-	return string(b), err
+	if t.Kind() != dtype.KindFixedString {
+		return string(b), nil
+	}
+	units := (len(bytes.TrimRight(b, "\x00")) + 3) / 4
+	var text strings.Builder
+	text.Grow(units)
+	for i := range units {
+		unit := binary.LittleEndian.Uint32(b[4*i:])
+		if !utf8.ValidRune(rune(unit)) {
+			err = fmt.Errorf("the text holds %#x, which is not a Unicode character", unit)
+		}
+		text.WriteRune(rune(unit))
+	}
+	return text.String(), err
 }
 
-func getString(t Type, v Values, i int) (string, error) {
+// AppendUTF32 appends text as an element of a fixed length holds it, without padding.
+func AppendUTF32(dst []byte, text string) []byte {
+	for _, r := range text {
+		dst = binary.LittleEndian.AppendUint32(dst, uint32(r))
+	}
+	return dst
+}
+
+// Text returns what element i of v holds, without padding, for a type that IsText.
+func Text(t Type, v Values, i int) (string, error) {
 	if t.Size() == 0 {
 		return v.Strings[i], nil
 	}
@@ -70,11 +81,8 @@ func putString(t Type, v Values, i int, s string) error {
 	case s != "" && s[len(s)-1] == 0:
 		return errors.New("a zero at the end of a string of fixed length would be taken for padding")
 	case t.Kind() == dtype.KindFixedString && utf8.RuneCountInString(s) <= len(b)/4:
-		for _, r := range s {
-			binary.LittleEndian.PutUint32(b, uint32(r))
-			b = b[4:]
-		}
-		clear(b)
+		text := AppendUTF32(b[:0], s)
+		clear(b[len(text):])
 		return nil
 	case t.Kind() == dtype.KindFixedString, len(s) > len(b):
 		return fmt.Errorf("%.40q is too long for %s", s, t)

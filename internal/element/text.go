@@ -1,7 +1,9 @@
 package element
 
 import (
+	"bufio"
 	"encoding/base64"
+	"encoding/binary"
 	"encoding/hex"
 	"fmt"
 	"math"
@@ -68,13 +70,8 @@ func appendJSON(dst []byte, t Type, b []byte) []byte {
 		return appendFloatJSON(dst, format, format.Float(b, 0))
 	case dtype.KindDatetime, dtype.KindTimedelta:
 		count := int64(load(b))
-		if count == dtype.NaT {
-			return append(dst, `"NaT"`...)
-		}
-		if t.Kind() == dtype.KindDatetime {
-			if text, ok := appendDatetime(append(dst, '"'), t, count); ok {
-				return append(text, '"')
-			}
+		if text, ok := appendDatetime(append(dst, '"'), t, count); ok {
+			return append(text, '"')
 		}
 		return strconv.AppendInt(dst, count, 10)
 	case dtype.KindRaw, dtype.KindBytes:
@@ -129,13 +126,8 @@ func appendFloatJSON(dst []byte, format *number.Format, x float64) []byte {
 }
 
 func appendTime(dst []byte, t Type, count int64) []byte {
-	if count == dtype.NaT {
-		return append(dst, "NaT"...)
-	}
-	if t.Kind() == dtype.KindDatetime {
-		if text, ok := appendDatetime(dst, t, count); ok {
-			return text
-		}
+	if text, ok := appendDatetime(dst, t, count); ok {
+		return text
 	}
 	unit, scale := t.Unit()
 	switch {
@@ -187,4 +179,18 @@ func appendQuoted(dst []byte, s string) []byte {
 		}
 	}
 	return append(dst, '"')
+}
+
+// WriteRaw writes elements of a fixed size as they are in memory, and others as a
+// little-endian uint32 count and that many bytes.
+func WriteRaw(w *bufio.Writer, values dtype.Values) error {
+	for _, s := range values.Strings {
+		if uint64(len(s)) > math.MaxUint32 {
+			return fmt.Errorf("an element of %d bytes is too long for the raw format", len(s))
+		}
+		_, _ = w.Write(binary.LittleEndian.AppendUint32(w.AvailableBuffer(), uint32(len(s))))
+		_, _ = w.WriteString(s)
+	}
+	_, err := w.Write(values.Bytes) // a bufio.Writer repeats its first error
+	return err
 }

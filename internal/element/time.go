@@ -155,8 +155,15 @@ func (i instant) time() (time.Time, bool) {
 	return time.Unix(i.seconds, int64(i.attos/attosPerNano)).UTC(), -maxSeconds <= i.seconds && i.seconds <= maxSeconds
 }
 
-// appendDatetime writes ISO 8601 down to the unit, as NumPy does.
+// appendDatetime writes NaT, or ISO 8601 down to the unit, as NumPy does. It reports false
+// for a timedelta, and for a moment that the calendar lacks.
 func appendDatetime(dst []byte, t Type, count int64) ([]byte, bool) {
+	if count == dtype.NaT {
+		return append(dst, "NaT"...), true
+	}
+	if t.Kind() != dtype.KindDatetime {
+		return dst, false
+	}
 	c := clockOf(t)
 	i, ok := c.instant(count)
 	moment, inRange := i.time()

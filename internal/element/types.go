@@ -205,7 +205,8 @@ func v2Word(t Type) (string, error) {
 // NumPyCode returns NumPy's string for a little-endian t, such as "<f4", if t has
 // a fixed size, is no struct, and is built into NumPy.
 func NumPyCode(t Type) (string, bool) {
-	order, size := "<", strconv.Itoa(t.Size())
+	size := strconv.Itoa(t.Size())
+	order := "<"
 	if t.Size() == 1 {
 		order = "|"
 	}

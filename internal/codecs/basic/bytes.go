@@ -58,7 +58,7 @@ func (p *packed) Traits() codec.Traits {
 
 func (p *packed) Serialize(dst []byte, src dtype.Values) ([]byte, error) {
 	dst = slices.Grow(dst, len(src.Bytes))[:len(src.Bytes)]
-	p.reorder(dst, src.Bytes)
+	p.order.Swap(dst, src.Bytes)
 	return dst, nil
 }
 
@@ -66,17 +66,9 @@ func (p *packed) Deserialize(dst dtype.Values, src []byte) error {
 	if len(src) != len(dst.Bytes) {
 		return fmt.Errorf("found %d bytes where %d are expected", len(src), len(dst.Bytes))
 	}
-	p.reorder(dst.Bytes, src)
+	p.order.Swap(dst.Bytes, src)
 	if p.normalize != nil {
 		p.normalize(dst.Bytes)
 	}
 	return nil
-}
-
-func (p *packed) reorder(dst, src []byte) {
-	if p.order.IsLittle() {
-		copy(dst, src)
-	} else {
-		p.order.Swap(dst, src)
-	}
 }

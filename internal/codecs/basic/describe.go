@@ -17,7 +17,8 @@ var Codecs = map[string]codec.Factory{
 	TransposeName: codec.Describe(Transpose, describeTranspose),
 	"endian": codec.Describe(Bytes, func(config []byte, t dtype.Type, format int) codec.Descriptor {
 		d := describeBytes(config, t, format)
-		d.Draft, d.V3.Name = true, BytesName
+		d.Draft = true
+		d.V3.Name = BytesName
 		return d
 	}),
 }

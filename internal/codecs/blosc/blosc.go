@@ -8,6 +8,7 @@ package blosc
 
 import (
 	"math"
+	"slices"
 
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/internal/codecs/algorithm/zstdframe"
@@ -45,8 +46,9 @@ func New(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
 		blockSize: int(s.Int("blocksize", 0, 0, math.MaxInt32)),
 	}
 	name := s.Text("cname", "lz4", "blosclz", "lz4", "lz4hc", "snappy", "zlib", "zstd")
-	c.method, c.thorough = methodNamed(name), name == "lz4hc"
-	c.shuffleFlag = readShuffle(s, c.typeSize)
+	c.method = methodNamed(name)
+	c.thorough = name == "lz4hc"
+	c.shuffleFlag = shuffleFlags[readShuffle(s, c.typeSize)]
 	if c.typeSize > maxTypeSize {
 		c.typeSize = 1
 	}
@@ -64,25 +66,24 @@ func elementSize(s *settings.Reader, name string, in codec.Spec) int {
 	return max(in.Type.Size(), 1)
 }
 
-// readShuffle takes a name or a number, where -1 chooses by the size of an element.
-func readShuffle(s *settings.Reader, typeSize int) byte {
-	const name = "shuffle"
-	if _, numbered := s.Raw(name).Int(); numbered {
-		switch number := s.Int(name, 1, -1, 2); {
-		case number == 0:
-			return 0
-		case number == 2, number == -1 && typeSize == 1:
-			return flagBitShuffle
-		}
-		return flagByteShuffle
+// The shuffles by their numbers in numcodecs: their names in v3, and their flags in a header.
+var (
+	shuffleNames = []string{"noshuffle", "shuffle", "bitshuffle"}
+	shuffleFlags = []byte{0, flagByteShuffle, flagBitShuffle}
+)
+
+// readShuffle takes a name or a number, where -1 chooses by the size of an element. It returns the number.
+func readShuffle(s *settings.Reader, typeSize int) int {
+	if _, numbered := s.Raw("shuffle").Int(); !numbered {
+		return slices.Index(shuffleNames, s.Text("shuffle", "shuffle", shuffleNames...))
 	}
-	switch s.Text(name, "shuffle", "noshuffle", "shuffle", "bitshuffle") {
-	case "noshuffle":
-		return 0
-	case "bitshuffle":
-		return flagBitShuffle
+	switch number := s.Int("shuffle", 1, -1, 2); {
+	case number >= 0:
+		return int(number)
+	case typeSize <= 1:
+		return 2
 	}
-	return flagByteShuffle
+	return 1
 }
 
 // Traits implements codec.Codec.

@@ -26,7 +26,7 @@ func (c *Codec) Decode(dst, src []byte) ([]byte, error) {
 		start, n := d.block(i)
 		err := d.locate(i)
 		if err == nil && !c.size.Trusts(n) {
-			err = d.vet(n)
+			err = d.canYield(n)
 		}
 		if err == nil {
 			dst = c.size.Grow(dst, n)[:start+n]
@@ -99,7 +99,8 @@ func (d *decoder) close() { buffer.Put(d.scratch) }
 // locate finds the streams of block i.
 func (d *decoder) locate(i int) error {
 	_, n := d.block(i)
-	if d.count = d.streams(n); n%d.count != 0 {
+	d.count = d.streams(n)
+	if n%d.count != 0 {
 		return fmt.Errorf("its %d bytes do not split into %d streams", n, d.count)
 	}
 	at, end := int64(binary.LittleEndian.Uint32(d.frame[headerSize+4*i:])), int64(len(d.frame))
@@ -120,8 +121,8 @@ func (d *decoder) locate(i int) error {
 	return nil
 }
 
-// vet refuses a located block that claims n bytes and cannot have them.
-func (d *decoder) vet(n int) error {
+// canYield refuses a located block that claims n bytes and cannot have them.
+func (d *decoder) canYield(n int) error {
 	for _, stream := range d.located[:d.count] {
 		if each := n / d.count; len(stream) != each {
 			if err := d.method().canYield(stream, each); err != nil {
@@ -135,8 +136,10 @@ func (d *decoder) vet(n int) error {
 // decodeBlock decodes the located block into dst, which is its place and lies at
 // start in the chunk. It leaves out what it can of the bytes that spans do not cover.
 func (d *decoder) decodeBlock(dst []byte, start int, spans []codec.Extent) error {
-	n, streams := len(dst), d.located[:d.count]
-	each, kind := n/len(streams), d.shuffle(n)
+	streams := d.located[:d.count]
+	n := len(dst)
+	each := n / len(streams)
+	kind := d.shuffle(n)
 	for j, stream := range streams {
 		if len(stream) == each {
 			if kind == 0 {
@@ -182,7 +185,8 @@ func (d *decoder) room(n int) []byte {
 // unshuffle sets the elements of a block that spans touch. They are widened to what
 // the vector code does in a step, and joined where the gap costs less than a call.
 func unshuffle(dst []byte, start int, spans []codec.Extent, planes [][]byte, kind byte) {
-	size, elements, step := len(planes), len(planes[0]), shuffle.Step
+	size, elements := len(planes), len(planes[0])
+	step := shuffle.Step
 	if kind == flagBitShuffle {
 		step = shuffle.BitStep
 	}

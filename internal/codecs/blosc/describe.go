@@ -15,9 +15,6 @@ var Codecs = map[string]codec.Factory{
 	"numcodecs.shuffle": codec.Describe(Shuffle, describeShuffle),
 }
 
-// shuffleNames holds the names that v3 has for the numbers of numcodecs.
-var shuffleNames = []string{"noshuffle", "shuffle", "bitshuffle"}
-
 func describeNumcodecs(config []byte, t dtype.Type, _ int) codec.Descriptor {
 	return describe(settings.Read(config), t, codec.Setting{Name: "shuffle", Kind: codec.Integer, Initial: 1, EncodeOnly: true}, nil)
 }
@@ -44,12 +41,7 @@ func describe(s *settings.Reader, t dtype.Type, shuffle codec.Setting, initialSi
 		Effect: codec.Lossless, V2: codec.Config{Name: "blosc"}, V3: codec.Config{Name: "blosc"},
 	}
 	if number, ok := s.Raw("shuffle").Int(); ok && number >= -1 && number <= 2 {
-		if number == -1 && t.Size() <= 1 {
-			number = 2
-		} else if number == -1 {
-			number = 1
-		}
-		d.V3.Configuration = map[string]any{"shuffle": shuffleNames[number]}
+		d.V3.Configuration = map[string]any{"shuffle": shuffleNames[readShuffle(s, t.Size())]}
 	}
 	if s.Text("cname", "") == "snappy" {
 		d.Portable.Configuration = map[string]any{"cname": "lz4"} // numcodecs is built without snappy

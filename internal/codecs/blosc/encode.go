@@ -69,7 +69,8 @@ func (c *Codec) chooseBlockSize(length int) int {
 		// So far it is the size of one stream.
 		size = min(max(min(size, 256*kiB)*c.typeSize, 64*kiB), 1024*kiB)
 	}
-	if size = min(size, length); size > c.typeSize {
+	size = min(size, length)
+	if size > c.typeSize {
 		size -= size % c.typeSize
 	}
 	return size

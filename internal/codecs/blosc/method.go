@@ -27,17 +27,9 @@ const (
 )
 
 func methodNamed(name string) method {
-	switch name {
-	case "blosclz":
-		return methodBloscLZ
-	case "snappy":
-		return methodSnappy
-	case "zlib":
-		return methodZlib
-	case "zstd":
-		return methodZstd
-	}
-	return methodLZ4
+	return map[string]method{
+		"blosclz": methodBloscLZ, "lz4": methodLZ4, "lz4hc": methodLZ4, "snappy": methodSnappy, "zlib": methodZlib, "zstd": methodZstd,
+	}[name]
 }
 
 var (
@@ -95,10 +87,7 @@ func (m method) decompress(dst, src []byte) (err error) {
 	case methodZlib:
 		_, err = deflate.Zlib.Decode(dst[:0], src, bounds.Exactly(n))
 	case methodZstd:
-		var out []byte
-		if out, err = zstdframe.Decode(dst[:0], src, bounds.Exactly(n)); err == nil && &out[0] != &dst[0] {
-			copy(dst, out)
-		}
+		err = zstdframe.DecodeInto(dst, src, bounds.Exactly(n))
 	}
 	if err == nil && n != len(dst) {
 		return fmt.Errorf("a stream decodes to %d bytes, but %d are expected", n, len(dst))

@@ -18,21 +18,44 @@ import (
 
 const sumSize = 4
 
-// CRC32C binds the crc32c codec of Zarr v3, or that of numcodecs, which adds "location".
-func CRC32C(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
-	table := crc32.MakeTable(crc32.Castagnoli)
-	sum := func(b []byte) uint32 { return crc32.Checksum(b, table) }
-	return bindMovable(checksum{name: "crc32c", sum: sum}, "end", config, in, env)
+// Codecs holds the codecs of this package by name.
+var Codecs = map[string]codec.Factory{
+	"crc32c":               CRC32C,
+	"numcodecs.crc32c":     movable("crc32c", crc32c, "end", nil),
+	"numcodecs.crc32":      CRC32,
+	"numcodecs.adler32":    Adler32,
+	"numcodecs.fletcher32": described(Fletcher32, "fletcher32", nil),
+	"numcodecs.jenkins_lookup3": described(JenkinsLookup3, "jenkins_lookup3", nil,
+		codec.Setting{Name: "initval", Kind: codec.Integer, Default: 0}, codec.Setting{Name: "prefix"}),
 }
 
-// CRC32 binds the crc32 codec.
-func CRC32(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
-	return bindMovable(checksum{name: "crc32", sum: crc32.ChecksumIEEE}, "start", config, in, env)
+// The checksums that "location" can put at either end. v3's own has no location, and
+// zarr-python ignores one.
+var (
+	CRC32C  = movable("crc32c", crc32c, "end", map[string]any{"location": nil})
+	CRC32   = movable("crc32", crc32.ChecksumIEEE, "start", nil)
+	Adler32 = movable("adler32", adler32.Checksum, "start", nil)
+)
+
+func crc32c(b []byte) uint32 { return crc32.Checksum(b, crc32.MakeTable(crc32.Castagnoli)) }
+
+func described(f codec.Factory, id string, portable map[string]any, list ...codec.Setting) codec.Factory {
+	return settings.Described(f, codec.Descriptor{
+		Settings: list, Effect: codec.Lossless, Checks: true, ChecksumSize: sumSize,
+		V2: codec.Config{Name: id}, Portable: codec.Config{Configuration: portable},
+	})
 }
 
-// Adler32 binds the adler32 codec.
-func Adler32(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
-	return bindMovable(checksum{name: "adler32", sum: adler32.Checksum}, "start", config, in, env)
+func movable(id string, sum func([]byte) uint32, usual string, portable map[string]any) codec.Factory {
+	factory := func(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
+		s := settings.Read(config)
+		atStart := s.Text("location", usual, "start", "end") == "start"
+		if err := s.Err(); err != nil {
+			return nil, err
+		}
+		return bind(checksum{name: id, sum: sum, atStart: atStart}, in, env)
+	}
+	return described(factory, id, portable, codec.Setting{Name: "location", Default: usual})
 }
 
 // Fletcher32 binds the fletcher32 codec, which is HDF5's filter of that name.
@@ -62,16 +85,6 @@ type checksum struct {
 	atStart bool
 	size    bounds.Size
 	output  codec.Spec
-}
-
-// bindMovable binds a checksum that "location" can put at either end.
-func bindMovable(c checksum, location string, config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
-	s := settings.Read(config)
-	c.atStart = s.Text("location", location, "start", "end") == "start"
-	if err := s.Err(); err != nil {
-		return nil, err
-	}
-	return bind(c, in, env)
 }
 
 func bind(c checksum, in codec.Spec, env codec.Env) (_ codec.Codec, err error) {

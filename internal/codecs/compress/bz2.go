@@ -19,27 +19,27 @@ type bz2Codec struct {
 // BZ2 binds the bz2 codec.
 func BZ2(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
 	s := settings.Read(config)
-	level := int(s.Int("level", 1, 1, 9))
-	c, err := bind(s, in, env)
-	if err != nil {
-		return nil, err
-	}
-	return &bz2Codec{c, level}, nil
-}
-
-func (c *bz2Codec) Traits() codec.Traits {
-	return codec.Traits{Output: c.output, Workspace: bounds.Workspace(16, 8<<20)}
+	c := &bz2Codec{level: int(s.Int("level", 1, 1, 9))}
+	c.traits.Workspace = bounds.Workspace(16, 8<<20)
+	return c.bind(c, s, in, env)
 }
 
 func (c *bz2Codec) Encode(dst, src []byte) ([]byte, error) {
 	out := bytes.NewBuffer(dst)
 	w, err := bzip2writer.NewWriter(out, &bzip2writer.WriterConfig{Level: c.level})
 	if err == nil {
-		err = writeAndClose(w, src)
+		_, err = w.Write(src)
+	}
+	if err == nil {
+		err = w.Close()
 	}
 	return out.Bytes(), err
 }
 
 func (c *bz2Codec) Decode(dst, src []byte) ([]byte, error) {
-	return c.readAll(dst, bzip2.NewReader(bytes.NewReader(src)))
+	dst, err := c.size.Read(dst, bzip2.NewReader(bytes.NewReader(src)))
+	if err != nil {
+		return nil, err
+	}
+	return dst, c.size.Check(uint64(len(dst)))
 }

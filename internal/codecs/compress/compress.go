@@ -6,8 +6,6 @@
 package compress
 
 import (
-	"io"
-
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/internal/codecs/bounds"
 	"github.com/zarr/zarr/internal/codecs/settings"
@@ -16,32 +14,19 @@ import (
 // compressor is what all the bound codecs here have in common.
 type compressor struct {
 	size   bounds.Size
-	output codec.Spec
+	traits codec.Traits
 }
 
-// bind is called once the settings for encoding have been read from s.
-func bind(s *settings.Reader, in codec.Spec, env codec.Env) (compressor, error) {
-	size, err := bounds.Of(in, env)
-	if err == nil && env.Writing() {
-		err = s.Err()
-	}
-	return compressor{size, bounds.Compressed(in)}, err
-}
-
-func (c *compressor) Traits() codec.Traits { return codec.Traits{Output: c.output} }
-
-// readAll appends a whole decoded chunk from r to dst.
-func (c *compressor) readAll(dst []byte, r io.Reader) ([]byte, error) {
-	dst, err := c.size.Read(dst, r)
-	if err != nil {
+// bind completes and returns self, which holds c, once the settings for encoding have been read from s.
+func (c *compressor) bind(self codec.BytesCodec, s *settings.Reader, in codec.Spec, env codec.Env) (_ codec.Codec, err error) {
+	if c.size, err = bounds.Of(in, env); err != nil {
 		return nil, err
 	}
-	return dst, c.size.Check(uint64(len(dst)))
+	if err := s.Err(); err != nil && env.Writing() {
+		return nil, err
+	}
+	c.traits.Output = bounds.Compressed(in)
+	return self, nil
 }
 
-func writeAndClose(w io.WriteCloser, src []byte) error {
-	if _, err := w.Write(src); err != nil {
-		return err
-	}
-	return w.Close()
-}
+func (c *compressor) Traits() codec.Traits { return c.traits }

@@ -24,12 +24,8 @@ func Zlib(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
 
 func bindDeflate(format deflate.Format, config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
 	s := settings.Read(config)
-	level := int(s.Int("level", 1, deflate.MinLevel, deflate.MaxLevel))
-	c, err := bind(s, in, env)
-	if err != nil {
-		return nil, err
-	}
-	return &deflateCodec{c, format, level}, nil
+	c := &deflateCodec{format: format, level: int(s.Int("level", 1, deflate.MinLevel, deflate.MaxLevel))}
+	return c.bind(c, s, in, env)
 }
 
 func (c *deflateCodec) Encode(dst, src []byte) ([]byte, error) {

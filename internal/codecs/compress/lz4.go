@@ -30,12 +30,8 @@ type lz4Codec struct {
 // LZ4 block.
 func LZ4(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
 	s := settings.Read(config)
-	acceleration := int(s.Int("acceleration", 1, math.MinInt32, math.MaxInt32))
-	c, err := bind(s, in, env)
-	if err != nil {
-		return nil, err
-	}
-	return &lz4Codec{c, acceleration}, nil
+	c := &lz4Codec{acceleration: int(s.Int("acceleration", 1, math.MinInt32, math.MaxInt32))}
+	return c.bind(c, s, in, env)
 }
 
 func (c *lz4Codec) Encode(dst, src []byte) ([]byte, error) {

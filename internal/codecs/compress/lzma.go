@@ -42,15 +42,16 @@ func LZMA(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
 		return nil, err
 	}
 	if check := s.Int("check", -1, -1, 15); check >= 0 {
-		if c.check = xz.Check(check); !c.check.Known() {
+		c.check = xz.Check(check)
+		if !c.check.Known() {
 			s.Fail("check", "one of -1, 0, 1, 4, 10")
 		}
 	}
-	if c.compressor, err = bind(s, in, env); err != nil {
+	if _, err := c.bind(c, s, in, env); err != nil {
 		return nil, err
 	}
 	// LZMA1 cannot store noise as it is, and so may expand it further than the others.
-	c.output = bounds.Compressed(c.output)
+	c.traits = codec.Traits{Output: bounds.Compressed(c.traits.Output), Workspace: bounds.Workspace(12, 700<<20)}
 	return c, nil
 }
 
@@ -67,7 +68,7 @@ func readFilters(s *settings.Reader, format int64) (xz.Filters, error) {
 	for i, entry := range list {
 		filter := settings.Read(entry)
 		filter.Require("id")
-		id, last := filter.Int("id", xz.FilterLZMA2, 0, math.MaxInt64), i == len(list)-1
+		id := filter.Int("id", xz.FilterLZMA2, 0, math.MaxInt64)
 		switch id {
 		case xz.FilterDelta:
 			f.Deltas = append(f.Deltas, int(filter.Int("dist", 1, 1, 256)))
@@ -83,7 +84,7 @@ func readFilters(s *settings.Reader, format int64) (xz.Filters, error) {
 		if err := filter.Err(); err != nil {
 			return f, fmt.Errorf("in \"filters\": %w", err)
 		}
-		if last == (id == xz.FilterDelta) || i > 3 {
+		if last := i == len(list)-1; last == (id == xz.FilterDelta) || i > 3 {
 			s.Fail("filters", "up to three delta filters, then LZMA1 or LZMA2")
 		}
 	}
@@ -106,10 +107,6 @@ func presetDictionary(s *settings.Reader) int64 {
 		preset = 6
 	}
 	return 1 << logs[preset]
-}
-
-func (c *lzmaCodec) Traits() codec.Traits {
-	return codec.Traits{Output: c.output, Workspace: bounds.Workspace(12, 700<<20)}
 }
 
 func (c *lzmaCodec) Encode(dst, src []byte) ([]byte, error) {

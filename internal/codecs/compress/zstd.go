@@ -22,19 +22,12 @@ type zstdCodec struct {
 // every reader accepts one, while some refuse the key in v2 metadata.
 func Zstd(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
 	s := settings.Read(config)
-	level := int(s.Int("level", 0, -131072, 22))
-	checksum := s.Raw("checksum") == nil || s.Bool("checksum")
-	c, err := bind(s, in, env)
-	if err != nil {
-		return nil, err
-	}
-	return &zstdCodec{c, level, checksum}, nil
-}
-
-func (c *zstdCodec) Traits() codec.Traits {
+	c := &zstdCodec{level: int(s.Int("level", 0, -131072, 22))}
+	c.checksum = s.Raw("checksum") == nil || s.Bool("checksum")
 	// Its tables double about every third level, and then with each.
 	tables := math.Exp2(21 + float64(max(c.level-3, 0))/2.8 + float64(max(c.level-19, 0))*0.6)
-	return codec.Traits{Output: c.output, Encoder: ZstdEncoder, Workspace: bounds.Workspace(16, int64(tables))}
+	c.traits = codec.Traits{Encoder: ZstdEncoder, Workspace: bounds.Workspace(16, int64(tables))}
+	return c.bind(c, s, in, env)
 }
 
 func (c *zstdCodec) Encode(dst, src []byte) ([]byte, error) {
@@ -55,9 +48,5 @@ func (c *zstdCodec) DecodeSpans(dst, src []byte, spans []codec.Extent) error {
 			return err
 		}
 	}
-	decoded, err := c.Decode(dst[:0], src)
-	if err == nil && &decoded[0] != &dst[0] {
-		copy(dst, decoded)
-	}
-	return err
+	return zstdframe.DecodeInto(dst, src, c.size)
 }

@@ -110,7 +110,8 @@ func (c *conditional) Encode(dst, src []byte) ([]byte, error) {
 		encoded, err := s.codec.Encode(scratch[:0], src)
 		if err == nil && (!s.optional || len(encoded) < len(src)) {
 			header[i/8] |= 1 << (i % 8)
-			src, held, scratch = encoded, scratch, held
+			src = encoded
+			held, scratch = scratch, held
 		}
 		buffer.Put(scratch)
 		if err != nil {
@@ -142,7 +143,8 @@ func (c *conditional) Decode(dst, src []byte) ([]byte, error) {
 		if !applied(i) || s.codec == nil {
 			continue
 		}
-		into, scratch := dst, []byte(nil)
+		var scratch []byte
+		into := dst
 		if i != last {
 			scratch = buffer.Get(cap(dst))
 			into = scratch[:0]

@@ -2,14 +2,13 @@ package filters
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/codecs/settings"
+	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/element/number"
 )
 
@@ -39,7 +38,7 @@ func Categorize(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error
 			s.Fail("labels", "a list of strings")
 		}
 		if in.Type != dtype.String || in.Serialized {
-			label = utf32(label)
+			label = string(bytes.TrimRight(element.AppendUTF32(nil, label), "\x00"))
 		}
 		c.codes[label] = uint64(len(c.labels))
 		c.labels = append(c.labels, label)
@@ -66,22 +65,6 @@ func Categorize(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error
 	return fixed.bind(fixed, in, env)
 }
 
-func utf32(text string) string {
-	var out []byte
-	for _, r := range text {
-		out = binary.LittleEndian.AppendUint32(out, uint32(r))
-	}
-	return string(bytes.TrimRight(out, "\x00"))
-}
-
-func fromUTF32(element []byte) string {
-	var text []rune
-	for unit := range slices.Chunk(element, 4) {
-		text = append(text, rune(binary.LittleEndian.Uint32(unit)))
-	}
-	return strings.TrimRight(string(text), "\x00")
-}
-
 func errNoLabel(text string) error { return fmt.Errorf("%.80q is not one of the labels", text) }
 
 func (c *categories) label(src []byte, i int) (string, error) {
@@ -100,10 +83,10 @@ type fixedCategories struct {
 func (c *fixedCategories) encode(dst, src []byte) error {
 	size := c.from.Size()
 	for i := range len(src) / size {
-		element := src[i*size:][:size]
-		code, ok := c.codes[string(bytes.TrimRight(element, "\x00"))]
+		code, ok := c.codes[string(bytes.TrimRight(src[i*size:][:size], "\x00"))]
 		if !ok {
-			return errNoLabel(fromUTF32(element))
+			text, _ := element.Text(c.from.Type, dtype.Values{Bytes: src}, i)
+			return errNoLabel(text)
 		}
 		number.SetWord(dst, c.code.format.Size, i, code)
 	}

@@ -67,7 +67,6 @@ type sides struct {
 
 	// fillWraps lets the fill value overflow, since it comes back all the same.
 	fillWraps bool
-	lostFill  element.LostMark
 
 	elementwise, encodeOnly bool
 	exact                   bool // it gives back any bytes
@@ -122,77 +121,70 @@ func (d *sides) overflow(src []byte, i int) error {
 	return fmt.Errorf("%s cannot be stored as %s", text, d.to.Type)
 }
 
-// tryFill returns the fill value as NumPy encodes it, and notes whether it comes back.
-func (d *sides) tryFill(m mapping) []byte {
-	encoded, back := make([]byte, d.to.Size()), make([]byte, len(d.fill))
+// tryFill returns the fill value as NumPy encodes it, and what is lost if it does not come back.
+func (d *sides) tryFill(m mapping) (encoded []byte, lost element.LostMark) {
+	encoded = make([]byte, d.to.Size())
 	if d.fill == nil {
-		return encoded
+		return encoded, lost
 	}
 	d.fillWraps = true
-	// back shows whether either of these failed.
+	back := make([]byte, len(d.fill)) // shows whether either of these failed
 	_ = m.encode(encoded, d.fill)
 	_ = m.decode(back, encoded)
 	d.fillWraps = d.elementwise && element.Same(d.from.Type, d.fill, back)
 	if d.elementwise {
-		d.lostFill = element.MarkLost(d.from.Type, d.fill, back)
+		lost = element.MarkLost(d.from.Type, d.fill, back)
 	}
-	return encoded
+	return encoded, lost
 }
 
-// guarded is a mapping that refuses the fill value where it would not come back.
-type guarded struct {
+// A filter is a bound mapping. It refuses the fill value where that would not come back.
+type filter struct {
 	mapping
 	lostFill element.LostMark
-	each     bool // it takes any number of the chain's elements, each on its own
+	traits   codec.Traits
 }
 
-func (g guarded) encode(dst, src []byte) error {
-	if err := g.lostFill.Check(src); err != nil {
+func (f *filter) Traits() codec.Traits { return f.traits }
+
+func (f *filter) encode(dst, src []byte) error {
+	if err := f.lostFill.Check(src); err != nil {
 		return err
 	}
-	return g.mapping.encode(dst, src)
+	return f.mapping.encode(dst, src)
 }
 
 // bind returns m, which holds d, as the kind of codec that its place demands.
 func (d *sides) bind(m mapping, in codec.Spec, env codec.Env) (codec.Codec, error) {
-	out := in
-	out.Type = d.to.Type
-	out.Fill = dtype.Values{Bytes: d.tryFill(m)}
-	g := guarded{m, d.lostFill, d.elementwise && in.Type.Size() == d.from.Size()}
+	fill, lost := d.tryFill(m)
+	f := &filter{m, lost, codec.Traits{
+		Output:      codec.Spec{Type: d.to.Type, Shape: in.Shape, Fill: dtype.Values{Bytes: fill}},
+		EncodeOnly:  d.encodeOnly && d.from.Type == d.to.Type,
+		MayRefuse:   !d.exact,
+		EncodesEach: d.elementwise && in.Type.Size() == d.from.Size(),
+	}}
 	if in.Serialized {
-		return d.bindBytes(g, in, out, env)
+		return d.bindBytes(f, in, env)
 	}
 	// zarr-python hands the fill value on without encoding it, and that is what an
 	// absent cell of a following shard stands for.
 	if d.from.format != nil && d.to.format != nil {
-		_ = convert(d.to.format, out.Fill.Bytes, d.from.format, d.fill, tolerate)
+		_ = convert(d.to.format, fill, d.from.format, d.fill, tolerate)
 	}
 	back := make([]byte, len(d.fill))
-	returns := m.decode(back, out.Fill.Bytes) == nil && bytes.Equal(back, d.fill)
-	return &onValues{g, codec.Traits{
-		Output:      out,
-		Elementwise: d.elementwise && returns,
-		EncodeOnly:  d.encodeOnly && d.from.Type == d.to.Type,
-		MayRefuse:   !d.exact,
-		EncodesEach: g.each,
-	}}, nil
+	f.traits.Elementwise = d.elementwise && m.decode(back, fill) == nil && bytes.Equal(back, d.fill)
+	return &onValues{f}, nil
 }
 
-// onValues is a mapping before the serializer.
-type onValues struct {
-	guarded
-	traits codec.Traits
-}
-
-func (c *onValues) Traits() codec.Traits { return c.traits }
+// onValues is a filter before the serializer.
+type onValues struct{ *filter }
 
 func (c *onValues) EncodeValues(dst, src dtype.Values) error { return c.encode(dst.Bytes, src.Bytes) }
 func (c *onValues) DecodeValues(dst, src dtype.Values) error { return c.decode(dst.Bytes, src.Bytes) }
 
-// onBytes is a mapping after the serializer.
+// onBytes is a filter after the serializer.
 type onBytes struct {
-	guarded
-	traits   codec.Traits
+	*filter
 	from, to view
 	size     bounds.Size
 
@@ -201,7 +193,7 @@ type onBytes struct {
 	foreign bool
 }
 
-func (d *sides) bindBytes(g guarded, in, out codec.Spec, env codec.Env) (codec.Codec, error) {
+func (d *sides) bindBytes(f *filter, in codec.Spec, env codec.Env) (codec.Codec, error) {
 	size, err := bounds.Of(in, env)
 	if err != nil {
 		return nil, err
@@ -217,14 +209,13 @@ func (d *sides) bindBytes(g guarded, in, out codec.Spec, env codec.Env) (codec.C
 		}
 		count = min(count, max(in.MaxSize, env.MaxChunk())/to)
 	}
-	out = out.Bytes(count*to, in.Exact)
+	f.traits.Output = f.traits.Output.Bytes(count*to, in.Exact)
 	if !d.to.order.IsLittle() {
 		// The hint keeps its size, but nothing may take the bytes for little-endian numbers.
-		out.Type, _ = dtype.Raw(d.to.Size())
+		f.traits.Output.Type, _ = dtype.Raw(d.to.Size())
 	}
-	same := d.from.Type == d.to.Type && d.from.order.IsLittle() == d.to.order.IsLittle()
-	traits := codec.Traits{Output: out, EncodeOnly: d.encodeOnly && same, MayRefuse: !d.exact, EncodesEach: g.each}
-	return &onBytes{g, traits, d.from, d.to, size, !d.exact && !d.from.suits(in.Type)}, nil
+	f.traits.EncodeOnly = f.traits.EncodeOnly && d.from.order.IsLittle() == d.to.order.IsLittle()
+	return &onBytes{f, d.from, d.to, size, !d.exact && !d.from.suits(in.Type)}, nil
 }
 
 // suits reports whether bytes that hold elements of t can be seen as v. Raw bytes are what
@@ -242,8 +233,6 @@ func (v view) suits(t dtype.Type) bool {
 func errPartial(size int64, v view) error {
 	return fmt.Errorf("%d bytes are not a whole number of elements of %s", size, v.Type)
 }
-
-func (c *onBytes) Traits() codec.Traits { return c.traits }
 
 func (c *onBytes) Encode(dst, src []byte) ([]byte, error) {
 	dst, err := apply(c.encode, c.to, dst, c.from, src)

@@ -50,20 +50,17 @@ func (c *packBits) pack(dst, src []byte) error {
 	return nil
 }
 
-func (c *packBits) check(src []byte) error {
+func (c *packBits) unpack(dst, src []byte) error {
 	if len(src) != c.size() {
 		return fmt.Errorf("found %d bytes where %d are expected", len(src), c.size())
 	}
 	if want := byte(-c.count & 7); src[0] != want {
 		return fmt.Errorf("found %d bits of padding where %d are expected", src[0], want)
 	}
-	return nil
-}
-
-func unpack(dst, src []byte) {
 	for i := range dst {
 		dst[i] = src[1+i>>3] >> (7 - i&7) & 1
 	}
+	return nil
 }
 
 type packedValues struct{ *packBits }
@@ -71,11 +68,7 @@ type packedValues struct{ *packBits }
 func (c packedValues) EncodeValues(dst, src dtype.Values) error { return c.pack(dst.Bytes, src.Bytes) }
 
 func (c packedValues) DecodeValues(dst, src dtype.Values) error {
-	if err := c.check(src.Bytes); err != nil {
-		return err
-	}
-	unpack(dst.Bytes, src.Bytes)
-	return nil
+	return c.unpack(dst.Bytes, src.Bytes)
 }
 
 type packedBytes struct{ *packBits }
@@ -86,10 +79,6 @@ func (c packedBytes) Encode(dst, src []byte) ([]byte, error) {
 }
 
 func (c packedBytes) Decode(dst, src []byte) ([]byte, error) {
-	if err := c.check(src); err != nil {
-		return nil, err
-	}
 	dst = slices.Grow(dst, c.count)[:c.count]
-	unpack(dst, src)
-	return dst, nil
+	return dst, c.unpack(dst, src)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/buffer"
 	"github.com/zarr/zarr/internal/codecs/settings"
+	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/element/number"
 )
 
@@ -44,7 +45,7 @@ func BitRound(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) 
 	return &bitRound{bound{codec.Traits{Output: in, EncodeOnly: true, Elementwise: true, MayRefuse: rounds}}, format, keep}, nil
 }
 
-func (*bitRound) DecodeValues(dst, src dtype.Values) error { return copyValues(dst, src) }
+func (*bitRound) DecodeValues(dst, src dtype.Values) error { return element.Copy(dst, src) }
 
 func (b *bitRound) EncodeValues(dst, src dtype.Values) error {
 	switch {
@@ -52,7 +53,7 @@ func (b *bitRound) EncodeValues(dst, src dtype.Values) error {
 		b.roundInts(dst.Bytes, src.Bytes)
 		return nil
 	case b.keep >= b.format.Mantissa():
-		return copyValues(dst, src)
+		return element.Copy(dst, src)
 	case b.format.Size == 2:
 		return roundFloats[uint16](b, dst.Bytes, src.Bytes)
 	case b.format.Size == 4:

@@ -22,12 +22,6 @@ var errSerialized = errors.New("it takes values, so it cannot follow an array-to
 
 func errType(t dtype.Type) error { return fmt.Errorf("it is not defined for the data type %s", t) }
 
-func copyValues(dst, src dtype.Values) error {
-	copy(dst.Bytes, src.Bytes)
-	copy(dst.Strings, src.Strings)
-	return nil
-}
-
 // parseNumber reads a number that is spelled like a fill value, or returns nil.
 func parseNumber(f *number.Format, v jsondoc.Value) []byte {
 	value, err := element.ParseFill(f.Type, v, 3, element.Order{})

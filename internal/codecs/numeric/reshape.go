@@ -8,6 +8,7 @@ import (
 	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/codecs/settings"
+	"github.com/zarr/zarr/internal/element"
 )
 
 const maxRank = 32
@@ -88,5 +89,5 @@ func resolveShape(items []jsondoc.Value, in codec.Spec) (shape []int64, want str
 
 func product(shape []int64) int64 { return codec.Spec{Shape: shape}.Len() }
 
-func (*reshape) EncodeValues(dst, src dtype.Values) error { return copyValues(dst, src) }
-func (*reshape) DecodeValues(dst, src dtype.Values) error { return copyValues(dst, src) }
+func (*reshape) EncodeValues(dst, src dtype.Values) error { return element.Copy(dst, src) }
+func (*reshape) DecodeValues(dst, src dtype.Values) error { return element.Copy(dst, src) }

@@ -9,6 +9,8 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/jsondoc"
@@ -84,7 +86,10 @@ func (c *jsonCodec) Serialize(dst []byte, src dtype.Values) ([]byte, error) {
 	}
 	shape := append([]int64{}, c.output.Shape...)
 	dst = append(dst, '[')
-	dst = c.appendRows(dst, src.Strings, atLeastOneAxis(shape))
+	dst = appendRows(dst, src.Strings, atLeastOneAxis(shape))
+	if c.ascii {
+		dst = escapeToASCII(dst)
+	}
 	dst = fmt.Appendf(dst, `,"|O",%s]`, jsondoc.Of(shape))
 	return dst, c.checkSize(int64(len(dst)))
 }
@@ -105,56 +110,44 @@ func atLeastOneAxis(shape []int64) []int64 {
 	return shape
 }
 
-func (c *jsonCodec) appendRows(dst []byte, elements []string, shape []int64) []byte {
+func appendRows(dst []byte, elements []string, shape []int64) []byte {
 	for i := range int(shape[0]) {
 		if i > 0 {
 			dst = append(dst, ',')
 		}
 		if len(shape) == 1 {
-			dst = c.appendElement(dst, elements[i])
+			dst = appendElement(dst, elements[i])
 			continue
 		}
 		n := len(elements) / int(shape[0])
-		dst = append(c.appendRows(append(dst, '['), elements[i*n:][:n], shape[1:]), ']')
+		dst = append(appendRows(append(dst, '['), elements[i*n:][:n], shape[1:]), ']')
 	}
 	return dst
 }
 
-func (c *jsonCodec) appendElement(dst []byte, element string) []byte {
-	v, marked := MarkedJSON(element)
-	if !marked {
-		return c.appendString(dst, element)
+// appendElement escapes what Python escapes, which is the least that JSON allows.
+func appendElement(dst []byte, element string) []byte {
+	if v, marked := MarkedJSON(element); marked {
+		return append(dst, v...)
 	}
-	for _, r := range string(v) {
-		dst = c.appendRune(dst, r) // only a string in it can hold what needs an escape
-	}
+	dst, _ = jsontext.AppendQuote(dst, element) // it is storable, and so UTF-8
 	return dst
 }
 
-// appendString escapes what Python escapes.
-func (c *jsonCodec) appendString(dst []byte, text string) []byte {
-	const escaped, letters = "\"\\\b\f\n\r\t", `"\bfnrt`
-	dst = append(dst, '"')
+// escapeToASCII rewrites JSON. Only a string in it can hold what needs an escape.
+func escapeToASCII(doc []byte) []byte {
+	text := string(doc) // a copy, since out overwrites doc
+	out := doc[:0]
 	for _, r := range text {
-		if i := strings.IndexRune(escaped, r); i >= 0 {
-			dst = append(dst, '\\', letters[i])
-		} else if r < ' ' {
-			dst = fmt.Appendf(dst, `\u%04x`, r)
-		} else {
-			dst = c.appendRune(dst, r)
+		if r <= '~' {
+			out = append(out, byte(r))
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			out = fmt.Appendf(out, `\u%04x`, unit)
 		}
 	}
-	return append(dst, '"')
-}
-
-func (c *jsonCodec) appendRune(dst []byte, r rune) []byte {
-	if !c.ascii || r <= '~' {
-		return utf8.AppendRune(dst, r)
-	}
-	for _, unit := range utf16.AppendRune(nil, r) {
-		dst = fmt.Appendf(dst, `\u%04x`, unit)
-	}
-	return dst
+	return out
 }
 
 func (c *jsonCodec) Deserialize(dst dtype.Values, src []byte) error {

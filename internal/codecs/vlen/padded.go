@@ -1,13 +1,12 @@
 package vlen
 
 import (
-	"bytes"
-	"encoding/binary"
 	"fmt"
 	"unicode/utf8"
 
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/element"
 )
 
 // padded stores text or byte strings of a fixed length without their padding.
@@ -20,21 +19,11 @@ func (p *padded) Traits() codec.Traits { return codec.Traits{Output: p.output, M
 
 func (p *padded) Serialize(dst []byte, src dtype.Values) ([]byte, error) {
 	elements := make([]string, len(src.Bytes)/p.size)
-	var text []byte
 	for i := range elements {
-		element := src.Bytes[i*p.size:][:p.size]
-		if p.text {
-			text = text[:0]
-			for ; len(element) > 0; element = element[4:] {
-				r := rune(binary.LittleEndian.Uint32(element))
-				if !utf8.ValidRune(r) {
-					return nil, fmt.Errorf("element %d is not valid UTF-32", i)
-				}
-				text = utf8.AppendRune(text, r)
-			}
-			element = text
+		var err error
+		if elements[i], err = element.Text(p.output.Type, src, i); err != nil {
+			return nil, fmt.Errorf("element %d is not valid UTF-32", i)
 		}
-		elements[i] = string(bytes.TrimRight(element, "\x00"))
 	}
 	return p.prefixed.Serialize(dst, dtype.Values{Strings: elements})
 }
@@ -49,21 +38,15 @@ func (p *padded) Deserialize(dst dtype.Values, src []byte) error {
 		return err
 	}
 	clear(dst.Bytes)
-	for i, element := range elements {
-		room, size := dst.Bytes[i*p.size:][:p.size], len(element)
-		if p.text {
-			size = 4 * utf8.RuneCountInString(element)
-		}
+	for i, s := range elements {
+		room := dst.Bytes[i*p.size:][:p.size]
 		switch {
-		case size > p.size:
-			return fmt.Errorf("element %d is too long for %s", i, p.output.Type)
-		case p.text:
-			for _, r := range element {
-				binary.LittleEndian.PutUint32(room, uint32(r))
-				room = room[4:]
-			}
+		case p.text && 4*utf8.RuneCountInString(s) <= p.size:
+			element.AppendUTF32(room[:0], s)
+		case !p.text && len(s) <= p.size:
+			copy(room, s)
 		default:
-			copy(room, element)
+			return fmt.Errorf("element %d is too long for %s", i, p.output.Type)
 		}
 	}
 	return nil

@@ -71,7 +71,8 @@ func (f *Format) Decode(pattern uint64) float64 {
 	case 23:
 		return float64(math.Float32frombits(uint32(pattern)))
 	}
-	rest, negative := pattern&(f.sign()-1), pattern&f.sign() != 0
+	negative := pattern&f.sign() != 0
+	rest := pattern & (f.sign() - 1)
 	exponent, significand := int(rest>>f.mantissa), rest&(1<<f.mantissa-1)
 	var x float64
 	switch {

@@ -109,7 +109,8 @@ func Encode(dst, src []byte, level int) []byte {
 		at += n
 		literals = at
 	}
-	if dst = appendLiterals(dst, src[literals:]); len(dst) > start {
+	dst = appendLiterals(dst, src[literals:])
+	if len(dst) > start {
 		dst[start] |= 1 << 5 // the mark that c-blosc gives its streams
 	}
 	return dst

@@ -64,7 +64,8 @@ func (f Format) Encode(dst, src []byte, level int) (_ []byte, err error) {
 	if _, err = w.coder.Write(src); err == nil {
 		err = w.coder.Close()
 	}
-	dst, w.out = w.out.Bytes(), bytes.Buffer{}
+	dst = w.out.Bytes()
+	w.out = bytes.Buffer{} // lets go of dst
 	pool.Put(w)
 	return dst, err
 }

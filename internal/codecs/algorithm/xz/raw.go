@@ -168,6 +168,7 @@ func decodeLZMA(dst, src []byte, declared int64, size bounds.Size, open func(*by
 		case dictionary == largest, len(out)-len(dst) < dictionary/2, len(out) == size.Max():
 			return nil, err
 		}
-		dst, dictionary = out[:len(dst)], int(min(int64(largest), 4*int64(dictionary)))
+		dst = out[:len(dst)]
+		dictionary = int(min(int64(largest), 4*int64(dictionary)))
 	}
 }

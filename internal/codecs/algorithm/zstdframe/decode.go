@@ -63,6 +63,15 @@ func Decode(dst, src []byte, size bounds.Size) ([]byte, error) {
 	return dst, size.Check(uint64(len(dst)))
 }
 
+// DecodeInto is Decode for a dst that has the length of the content, and has to hold it.
+func DecodeInto(dst, src []byte, size bounds.Size) error {
+	decoded, err := Decode(dst[:0], src, size)
+	if err == nil && &decoded[0] != &dst[0] {
+		copy(dst, decoded)
+	}
+	return err
+}
+
 // frameLength walks over the blocks of the frame that src starts with.
 func frameLength(h *zstd.Header, src []byte) (int, error) {
 	const runBlock = 1

@@ -7,9 +7,6 @@ import (
 	"github.com/cespare/xxhash/v2"
 )
 
-// Bound returns the spare capacity with which Encode allocates nothing for n bytes.
-func Bound(n int) int { return n + n>>8 + 128 }
-
 // Encode appends to dst one frame that holds src and gives its size. Level 0 is
 // the default level.
 func Encode(dst, src []byte, level int, checksum bool) ([]byte, error) {
@@ -17,7 +14,8 @@ func Encode(dst, src []byte, level int, checksum bool) ([]byte, error) {
 		level = 3
 	}
 	start := len(dst)
-	dst, err := appendFrame(slices.Grow(dst, Bound(len(src))), src, level)
+	largest := len(src) + len(src)>>8 + 128
+	dst, err := appendFrame(slices.Grow(dst, largest), src, level)
 	if err != nil || !checksum {
 		return dst, err
 	}
