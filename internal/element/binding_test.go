@@ -27,7 +27,7 @@ func read[T any](t *testing.T, name, fill string, want T) {
 	}
 	clear(got)
 	if view, ok := b.View(got); ok {
-		if err := copyValues(view, src); err != nil || !reflect.DeepEqual(got, []T{want, want}) {
+		if err := Copy(view, src); err != nil || !reflect.DeepEqual(got, []T{want, want}) {
 			t.Errorf("%s %s is viewed as %v, want %v", name, fill, got, want)
 		}
 	}

@@ -45,8 +45,8 @@ func NewCache(maxBytes int64, maxAge time.Duration) *Cache {
 func (c *Cache) get(ctx context.Context, object string, id any, load func(born *time.Time) (value any, size int64, err error)) (any, error) {
 	asked := time.Now()
 	for {
-		e, mine := c.claim(object, id)
-		if mine {
+		e, added := c.findOrAdd(object, id)
+		if added {
 			e.value, e.size, e.err = load(&e.born)
 			c.finish(e)
 			return e.value, e.err
@@ -64,10 +64,11 @@ func (c *Cache) get(ctx context.Context, object string, id any, load func(born *
 	}
 }
 
-func (c *Cache) claim(object string, id any) (e *entry, mine bool) {
+// findOrAdd returns an entry. One that it has added is the caller's to load and to finish.
+func (c *Cache) findOrAdd(object string, id any) (e *entry, added bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if e = c.objects[object][id]; e != nil {
+	if e := c.objects[object][id]; e != nil {
 		if e.place == nil {
 			return e, false
 		}
@@ -95,7 +96,8 @@ func (c *Cache) finish(e *entry) {
 		c.remove(e)
 	default:
 		e.place = c.recent.PushFront(e)
-		for c.bytes += e.size + entryOverhead; c.bytes > c.maxBytes && c.recent.Len() > 0; {
+		c.bytes += e.size + entryOverhead
+		for c.bytes > c.maxBytes && c.recent.Len() > 0 {
 			c.remove(c.recent.Back().Value.(*entry))
 		}
 	}
@@ -106,7 +108,8 @@ func (c *Cache) remove(e *entry) {
 		c.recent.Remove(e.place)
 		c.bytes -= e.size + entryOverhead
 	}
-	if delete(c.objects[e.object], e.id); len(c.objects[e.object]) == 0 {
+	delete(c.objects[e.object], e.id)
+	if len(c.objects[e.object]) == 0 {
 		delete(c.objects, e.object)
 	}
 }

@@ -45,7 +45,8 @@ func (w *walk) cachedIndex(cells *chain.Cells, src source) ([]codec.Extent, erro
 		extents, err := w.readIndex(cells, src)
 		index := indexValue{extents: extents, size: src.size, version: src.version, born: *born}
 		if err == nil && src.whole != nil && src.whole.mem != nil {
-			if index.tooLarge = src.size > w.Cache.maxBytes/2; !index.tooLarge {
+			index.tooLarge = src.size > w.Cache.maxBytes/2
+			if !index.tooLarge {
 				index.whole = slices.Clone(src.whole.mem)
 			}
 		}
@@ -85,15 +86,14 @@ type chunkID struct {
 // would push much else out, since reading past the cache joins requests.
 func (a *Array) readCached(ctx context.Context, sel nd.Selection, dst dtype.Values) (cached bool, err error) {
 	objects := sel.Split(a.Grid)
-	var part nd.Part
 	var total int64
-	for i := range objects.Len() {
-		objects.At(i, &part)
+	for _, part := range objects.All() {
 		c, err := a.Chain(part.Coords, false)
 		if err != nil {
 			return true, err
 		}
-		if total += chunksIn(c, part.Selection) * (c.Leaf().Bytes() + entryOverhead); total > a.Cache.maxBytes/2 {
+		total += chunksIn(c, part.Selection) * (c.Leaf().Bytes() + entryOverhead)
+		if total > a.Cache.maxBytes/2 {
 			return false, nil
 		}
 	}
@@ -105,7 +105,8 @@ func (a *Array) readCached(ctx context.Context, sel nd.Selection, dst dtype.Valu
 			return err
 		}
 		corner := a.Grid.Cell(object.Coords).Origin
-		shape, key := c.ChunkShape(), a.Path+a.Key(object.Coords)
+		key := a.Path + a.Key(object.Coords)
+		shape := c.ChunkShape()
 		chunks := object.Split(nd.Regular(shape))
 		return a.Budget.Each(ctx, chunks.Len(), func(i int) error {
 			var chunk nd.Part

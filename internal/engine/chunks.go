@@ -24,9 +24,10 @@ type Place struct {
 // Locate finds chunks, reading only indexes.
 func (a *Array) Locate(ctx context.Context, sel nd.Selection) ([]Place, error) {
 	places := make([]Place, sel.Len())
-	r := &reader{walk: walk{Array: a, ctx: ctx}, survey: true}
+	r := &reader{walk: walk{Array: a, ctx: ctx}, locating: true}
 	r.visit = func(place int64, src *source) error {
-		if places[place] = (Place{}); src == nil {
+		if src == nil {
+			places[place] = Place{} // an earlier attempt may have found it
 			return nil
 		}
 		length := src.length
@@ -49,7 +50,8 @@ func (a *Array) ReadEncoded(ctx context.Context, sel nd.Selection) ([][]byte, er
 	chunks := make([][]byte, sel.Len())
 	r := &reader{walk: walk{Array: a, ctx: ctx}}
 	r.visit = func(place int64, src *source) error {
-		if chunks[place] = nil; src != nil {
+		chunks[place] = nil
+		if src != nil {
 			chunks[place] = bytes.Clone(src.mem)
 		}
 		return nil

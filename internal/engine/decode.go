@@ -73,9 +73,7 @@ func (r *reader) uncompressed(s *chain.Step, sel nd.Selection, dst dtype.Values,
 	}
 	parts := sel.Split(nd.Regular(slab))
 	pieces := make([]piece, parts.Len())
-	var part nd.Part
-	for i := range pieces {
-		parts.At(i, &part)
+	for i, part := range parts.All() {
 		from, to := part.Span(s.Strides)
 		origin := nd.Offset(part.Coords, steps)
 		pieces[i] = piece{bytesOf(s, origin+from, origin+to), i}

@@ -145,34 +145,37 @@ func (w *writer) container(c *chain.Chain, sel nd.Selection, src dtype.Values, o
 		}
 	}
 
-	inner, parts := c.Cells.Chain, sel.Split(c.Cells.Grid)
+	inner := c.Cells.Chain
+	parts := sel.Split(c.Cells.Grid)
 	clearing := w.chunks == nil && sel.Uniform() && nd.IsFill(window(src, inner.Steps[0].Size, sel.Base, 1), inner.In().Fill)
 	count := int(max(1, batchBytes/inner.Bytes()))
+	// A batch of plain cells takes its worker once, where unit would take one for each.
+	plain := inner.Cells == nil && w.chunks == nil
 	err = w.Budget.Computing.Each(w.ctx, (parts.Len()+count-1)/count, func(batch int) error {
-		each := func(encode func(nd.Selection, source, []int64) (rope, error)) (err error) {
+		encode := func() (err error) {
 			var part nd.Part
 			for i := batch * count; err == nil && i < min((batch+1)*count, parts.Len()); i++ {
 				parts.At(i, &part)
-				at, before := nd.Offset(part.Coords, c.Cells.Strides), source{object: old.object}
+				at := nd.Offset(part.Coords, c.Cells.Strides)
+				before := source{object: old.object}
 				if cells[at] != nil {
 					before = old.cut(extents[at])
 				} else if clearing {
 					continue
 				}
-				cells[at], err = encode(part.Selection, before, insideCell(c.Cells, part.Coords, inside))
+				within := insideCell(c.Cells, part.Coords, inside)
+				if plain {
+					cells[at], err = w.step(inner, 0, part.Selection, src, before, false, within)
+				} else {
+					cells[at], err = w.unit(inner, part.Selection, src, before, false, within)
+				}
 			}
 			return err
 		}
-		if inner.Cells != nil || w.chunks != nil {
-			return each(func(sel nd.Selection, old source, inside []int64) (rope, error) {
-				return w.unit(inner, sel, src, old, false, inside)
-			})
+		if plain {
+			return w.Budget.Compute(w.ctx, inner.Bytes(), encode)
 		}
-		return w.Budget.Compute(w.ctx, inner.Bytes(), func() error {
-			return each(func(sel nd.Selection, old source, inside []int64) (rope, error) {
-				return w.step(inner, 0, sel, src, old, false, inside)
-			})
-		})
+		return encode()
 	})
 	if err != nil {
 		return nil, err
@@ -185,7 +188,8 @@ func (w *writer) container(c *chain.Chain, sel nd.Selection, src dtype.Values, o
 	}
 	err = w.Budget.Compute(w.ctx, 0, func() error {
 		data, err := c.Wrap(encoded.flatten())
-		if encoded = (rope{data}); err != nil {
+		encoded = rope{data}
+		if err != nil {
 			return w.refused(old, err)
 		}
 		return nil
@@ -199,12 +203,16 @@ func assemble(container *chain.Cells, cells []rope, keep bool) (rope, error) {
 	extents := make([]codec.Extent, len(cells))
 	var offset int64
 	if container.IndexAtStart {
-		out, offset = out[:1], container.IndexSize
+		out = out[:1]
+		offset = container.IndexSize
 	}
 	for i, cell := range cells {
-		if extents[i] = absentCell; cell != nil {
+		extents[i] = absentCell
+		if cell != nil {
 			extents[i] = codec.Extent{Offset: offset, Length: cell.size()}
-			out, offset, keep = append(out, cell...), offset+extents[i].Length, true
+			out = append(out, cell...)
+			offset += extents[i].Length
+			keep = true
 		}
 	}
 	if !keep {

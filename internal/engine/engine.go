@@ -72,7 +72,8 @@ func (w *walk) eachObject(sel nd.Selection, write bool, only []int, do func(c *c
 		cancel(nil)
 		w.ctx = outer
 	}()
-	w.ctx, w.caps = ctx, w.Store.Capabilities()
+	w.ctx = ctx
+	w.caps = w.Store.Capabilities()
 	parts := sel.Split(w.Grid)
 	count := parts.Len()
 	if only != nil {
@@ -102,6 +103,27 @@ func (w *walk) eachObject(sel nd.Selection, write bool, only []int, do func(c *c
 		return context.Cause(ctx) // not the cancellation that it caused in another task
 	}
 	return nil
+}
+
+// withRoomFor runs do, which works on one object.
+func (a *Array) withRoomFor(ctx context.Context, c *chain.Chain, do func() error) error {
+	if holdsBuffers(c) {
+		return a.Budget.Shards.With(ctx, 2*c.Bytes(), do)
+	}
+	return do()
+}
+
+// holdsBuffers reports whether a walk keeps values or decoded bytes while it waits.
+func holdsBuffers(c *chain.Chain) bool {
+	if c.Cells == nil && !c.Partial() {
+		return false
+	}
+	for i := range c.Core {
+		if c.Steps[i].Order == nil {
+			return true
+		}
+	}
+	return c.Cells != nil && (c.Wrapped() || holdsBuffers(c.Cells.Chain))
 }
 
 // covers reports whether part selects all of its object that lies within the array.

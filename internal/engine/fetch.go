@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// A batch is the work of one worker's turn. It is small enough to stay in
-	// the processor's cache, and large enough to make the turn's cost nothing.
+	// A batch is what a worker takes at a time. It is small enough to stay in
+	// the processor's cache, and large enough that handing it out costs nothing.
 	batchBytes = 256 << 10
 
 	// A request that is longer than this is better made as several at once.
@@ -54,7 +54,8 @@ func join(pieces []piece, gap, maxLength int64, count int) []group {
 // piece are data.cut of its extent.
 func (w *walk) fetch(src source, pieces []piece, weight int64, use func(batch []piece, data source) error) error {
 	count := int(max(1, batchBytes/weight))
-	if src = src.settled(); src.mem != nil {
+	src = src.settled()
+	if src.mem != nil {
 		return w.Budget.Computing.Each(w.ctx, (len(pieces)+count-1)/count, func(i int) error {
 			return use(pieces[i*count:min((i+1)*count, len(pieces))], src)
 		})

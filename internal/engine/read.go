@@ -31,8 +31,8 @@ type reader struct {
 	// chunk, or nil. The selection then has one element in each chunk.
 	visit func(place int64, src *source) error
 
-	// survey says that visit needs no bytes, only where they lie.
-	survey bool
+	// locating says that visit needs no bytes, only where they lie.
+	locating bool
 
 	room int64 // bounds the memory of the strings that are kept, unless it is 0
 	kept atomic.Int64
@@ -48,9 +48,11 @@ const maxRestarts = 3
 // objects reads from all objects of a selection, or only from some.
 func (r *reader) objects(sel nd.Selection, dst dtype.Values, only []int) error {
 	return r.eachObject(sel, false, only, func(c *chain.Chain, part *nd.Part, i int) error {
-		key, attempts := r.Key(part.Coords), 0
+		key := r.Key(part.Coords)
+		attempts := 0
 		err := lock.Retry(r.ctx, func() error {
-			if attempts++; attempts > 1 {
+			attempts++
+			if attempts > 1 {
 				r.Cache.drop(r.Path + key)
 			}
 			return r.object(c, key, part, dst, attempts > maxRestarts || r.wantsAll(c, part))
@@ -69,7 +71,7 @@ func (r *reader) objects(sel nd.Selection, dst dtype.Values, only []int) error {
 
 // wantsAll reports whether one request for the whole object is the cheapest.
 func (r *reader) wantsAll(c *chain.Chain, part *nd.Part) bool {
-	if r.survey || !c.Partial() || c.Bytes() > r.Budget.Bytes.Size()/2 {
+	if r.locating || !c.Partial() || c.Bytes() > r.Budget.Bytes.Size()/2 {
 		return false
 	}
 	if r.covers(part) {
@@ -92,15 +94,13 @@ func (r *reader) object(c *chain.Chain, key string, part *nd.Part, dst dtype.Val
 }
 
 func (r *reader) absent(c *chain.Chain, sel nd.Selection, dst dtype.Values) error {
-	if r.sawFill.Store(true); r.visit == nil {
+	r.sawFill.Store(true)
+	if r.visit == nil {
 		nd.Copy(sel.InBuffer(dst), nd.Repeat(c.In().Fill), c.Steps[0].Size)
 		return nil
 	}
 	// An earlier attempt may have found these chunks.
-	parts := sel.Split(nd.Regular(c.ChunkShape()))
-	var part nd.Part
-	for i := range parts.Len() {
-		parts.At(i, &part)
+	for _, part := range sel.Split(nd.Regular(c.ChunkShape())).All() {
 		if err := r.visit(part.First(), nil); err != nil {
 			return err
 		}
@@ -111,7 +111,7 @@ func (r *reader) absent(c *chain.Chain, sel nd.Selection, dst dtype.Values) erro
 // unit reads from one object or cell, wherever its bytes are.
 func (r *reader) unit(c *chain.Chain, sel nd.Selection, dst dtype.Values, src source) error {
 	visited := r.visit != nil && !c.Divided()
-	if visited && r.survey {
+	if visited && r.locating {
 		return r.visit(sel.First(), &src)
 	}
 	if visited || !c.Partial() {
@@ -195,22 +195,23 @@ func (r *reader) container(c *chain.Chain, sel nd.Selection, dst dtype.Values, s
 		return err
 	}
 	src = src.settled()
-	inner, parts := c.Cells.Chain, sel.Split(c.Cells.Grid)
+	inner := c.Cells.Chain
+	parts := sel.Split(c.Cells.Grid)
 
 	// Cells are fetched whole, with their neighbours, unless part of their bytes will do.
 	whole := make([]piece, 0, parts.Len())
 	var partly []piece
-	var part nd.Part
-	for i := range parts.Len() {
-		parts.At(i, &part)
+	for i, part := range parts.All() {
 		e := extents[nd.Offset(part.Coords, c.Cells.Strides)]
 		switch {
 		case e == absentCell:
 			err = r.absent(inner, part.Selection, dst)
-		case src.mem == nil && r.narrows(inner, &part, e, parts.Len()):
-			partly, err = append(partly, piece{e, i}), r.corrupt(src.key, checkStored(inner, e.Length))
+		case src.mem == nil && r.narrows(inner, part, e, parts.Len()):
+			partly = append(partly, piece{e, i})
+			err = r.corrupt(src.key, checkStored(inner, e.Length))
 		default:
-			whole, err = append(whole, piece{e, i}), r.corrupt(src.key, checkStored(inner, e.Length))
+			whole = append(whole, piece{e, i})
+			err = r.corrupt(src.key, checkStored(inner, e.Length))
 		}
 		if err != nil {
 			return err
@@ -243,7 +244,7 @@ func (r *reader) container(c *chain.Chain, sel nd.Selection, dst dtype.Values, s
 // narrows reports whether a cell is better read in parts than fetched whole.
 func (r *reader) narrows(c *chain.Chain, part *nd.Part, e codec.Extent, selected int) bool {
 	switch {
-	case r.survey:
+	case r.locating:
 		return true
 	case !c.Partial() || r.visit != nil && !c.Divided():
 		return false

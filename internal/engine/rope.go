@@ -74,7 +74,8 @@ func (r rope) value() *value {
 	v := &value{make(rope, 0, len(r)), make([]int64, 1, len(r)+1)}
 	for _, d := range r {
 		if len(d.Bytes) > 0 {
-			v.pieces, v.starts = append(v.pieces, d), append(v.starts, v.Size()+int64(len(d.Bytes)))
+			v.pieces = append(v.pieces, d)
+			v.starts = append(v.starts, v.Size()+int64(len(d.Bytes)))
 		}
 	}
 	return v
@@ -103,7 +104,8 @@ func (v *value) WriteTo(w io.Writer) (int64, error) {
 	var written int64
 	for _, d := range v.pieces {
 		n, err := joined.Write(d.Bytes)
-		if written += int64(n); err != nil {
+		written += int64(n)
+		if err != nil {
 			return written, err
 		}
 	}

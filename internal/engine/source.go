@@ -59,14 +59,16 @@ func (s source) cut(e codec.Extent) source {
 		s.mem = s.mem[e.Offset:][:e.Length]
 	}
 	if !s.enclosed {
-		s.offset, s.length = s.offset+e.Offset, e.Length
+		s.offset += e.Offset
+		s.length = e.Length
 	}
 	return s
 }
 
 // decoded returns the source of bytes that were decoded from s.
 func (s source) decoded(b []byte) source {
-	s.mem, s.enclosed = b, true
+	s.mem = b
+	s.enclosed = true
 	return s
 }
 
@@ -127,7 +129,8 @@ func (w *walk) changed(o *object) error {
 // open brings s to hand, with at most one request, until done is called. A negative
 // offset counts from the end of the object.
 func (w *walk) open(s source) (_ source, done func(), err error) {
-	if s = s.settled(); s.atHand() {
+	s = s.settled()
+	if s.atHand() {
 		return s, func() {}, nil
 	}
 	r := store.Range{Offset: s.offset}
@@ -145,7 +148,8 @@ func (w *walk) open(s source) (_ source, done func(), err error) {
 	}
 	body := source{object: s.object, offset: got.Offset, length: got.Length, fileFrom: got.Offset}
 	if file, ok := got.Body.(io.ReaderAt); ok {
-		body.file, done = file, func() { got.Body.Close() }
+		body.file = file
+		done = func() { got.Body.Close() }
 	} else {
 		body.mem, done, err = w.hold(s.object, got.Length, func(b []byte) (int, error) { return io.ReadFull(got.Body, b) })
 		got.Body.Close()
@@ -154,7 +158,8 @@ func (w *walk) open(s source) (_ source, done func(), err error) {
 		}
 	}
 	if first && got.Length == got.Size {
-		s.whole, s.done, done = &body, done, func() {}
+		s.whole, s.done = &body, done
+		done = func() {} // the object keeps the body
 	}
 	offset, length := r.Clip(got.Size)
 	return body.cut(codec.Extent{Offset: offset - got.Offset, Length: length}), done, nil

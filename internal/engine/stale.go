@@ -17,23 +17,23 @@ import (
 
 // A StaleCheck tells whether an array's document still describes its chunks.
 type StaleCheck interface {
-	// Fetch looks at the document, with a request that begins after the call.
+	// Fetch reads the document, with a request that begins after the call.
 	Fetch(ctx context.Context) error
-	// Verdict fails if the selected elements were not the array's at the last look.
+	// Verdict fails if the selected elements were not the array's at the last fetch.
 	// doubtful says that a chunk was missing or undecodable.
 	Verdict(sel nd.Selection, doubtful bool) error
-	// Cheap reports whether a look after every read is affordable.
+	// Cheap reports whether a fetch after every read is affordable.
 	Cheap() bool
-	// Age is the time since the last look began. It is Never if there is none to go by.
+	// Age is the time since the last fetch began. It is Never if there is none to go by.
 	Age() time.Duration
-	// Changes counts how often a look has found another document than the one before.
+	// Changes counts how often a fetch has found another document than the one before.
 	Changes() int64
 }
 
-// Never is the age of a look that has not been made.
+// Never is the age of a fetch that has not been made.
 const Never = time.Duration(math.MaxInt64)
 
-// readTrust is how long a look lasts for a reader, where one is not cheap.
+// readTrust is how long a stale check lasts for a reader, where one is not cheap.
 const readTrust = time.Second
 
 // CheckStale fails if the selected elements are no longer the array's.
@@ -77,7 +77,7 @@ func (c *routineChecks) wait() (failed bool) {
 }
 
 // An array that is appended to all the time changes during every attempt.
-const maxSecondLooks = 3
+const maxRereads = 3
 
 // run reads, and then makes sure that it has read this array. An object that was absent
 // while the document changed is asked for again, since the array may have been replaced
@@ -92,24 +92,27 @@ func (r *reader) run(sel nd.Selection, dst dtype.Values) error {
 		}
 	}
 	var again []int
-	for looks := 0; ; looks++ {
+	for rereads := 0; ; rereads++ {
 		changes := r.Stale.Changes()
 		err := r.objects(sel, dst, again)
 		if err != nil && !errors.As(err, new(*fault.Corrupt)) {
 			return err
 		}
-		if doubtful := err != nil || r.sawFill.Load(); doubtful || r.Stale.Cheap() || r.Stale.Age() >= readTrust {
-			err = cmp.Or(r.CheckStale(r.ctx, sel, doubtful), err)
+		suspect := err != nil || r.sawFill.Load()
+		if suspect || r.Stale.Cheap() || r.Stale.Age() >= readTrust {
+			err = cmp.Or(r.CheckStale(r.ctx, sel, suspect), err)
 		} else {
 			err = r.Stale.Verdict(sel, false)
 		}
-		if again, r.missing = r.missing, nil; err != nil || again == nil || r.Stale.Changes() == changes || looks == maxSecondLooks {
+		again = r.missing
+		r.missing = nil
+		if err != nil || again == nil || r.Stale.Changes() == changes || rereads == maxRereads {
 			return err
 		}
 	}
 }
 
-// mayCommit fails if the array is no longer the writer's. It waits for a look that is overdue.
+// mayCommit fails if the array is no longer the writer's. It waits for a stale check that is overdue.
 // The caller holds the slot of a request.
 func (w *writer) mayCommit() error {
 	if w.Stale == nil || w.Stale.Cheap() {

@@ -31,10 +31,8 @@ func (a *Array) CheckSafe(sel nd.Selection) error {
 	if a.Store.Capabilities().ConditionalPut || a.Unsafe {
 		return nil
 	}
-	parts := sel.Split(a.Grid)
-	var part nd.Part
-	for i := range parts.Len() {
-		if parts.At(i, &part); !a.covers(&part) {
+	for _, part := range sel.Split(a.Grid).All() {
+		if !a.covers(part) {
 			return fmt.Errorf("%s%s: %w", a.Path, a.Key(part.Coords), fault.ErrUnsafe)
 		}
 	}
@@ -83,8 +81,9 @@ func (w *writer) replace(c *chain.Chain, key string, part *nd.Part, src dtype.Va
 	// Under a lease every put is conditional, and the first guess is that there is no object.
 	guess := store.Condition{Absent: w.Lease != nil}
 	return lock.Retry(w.ctx, func() error {
-		return w.Budget.Requests.With(w.ctx, 1, func() (err error) {
-			if err = w.object(c, key, part, src, merge, guess); merge || w.Lease == nil || !errors.Is(err, store.ErrChanged) {
+		return w.Budget.Requests.With(w.ctx, 1, func() error {
+			err := w.object(c, key, part, src, merge, guess)
+			if merge || w.Lease == nil || !errors.Is(err, store.ErrChanged) {
 				return err
 			}
 			found, failure := w.current(key)

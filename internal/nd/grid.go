@@ -165,9 +165,8 @@ func CellCounts(shape, cell []int64) ([]int64, error) {
 	counts := make([]int64, len(shape))
 	divides := len(cell) == len(shape)
 	for i := 0; divides && i < len(shape); i++ {
-		if divides = cell[i] > 0 && shape[i]%cell[i] == 0; divides {
-			counts[i] = shape[i] / cell[i]
-		}
+		divides = cell[i] > 0 && shape[i]%cell[i] == 0
+		counts[i] = shape[i] / max(cell[i], 1)
 	}
 	if !divides {
 		return nil, fmt.Errorf("the chunk shape %v does not divide the shard shape %v", cell, shape)

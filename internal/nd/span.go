@@ -5,12 +5,8 @@ import "slices"
 // Span returns the first selected element of an array with the given strides,
 // and the one after the last.
 func (s Selection) Span(strides []int64) (from, to int64) {
-	return span(s.Dims, strides)
-}
-
-func span(dims []Dim, strides []int64) (from, to int64) {
-	for i := range dims {
-		if d := &dims[i]; d.Points == nil {
+	for i := range s.Dims {
+		if d := &s.Dims[i]; d.Points == nil {
 			from += d.Start * strides[d.Axis]
 			to += (d.Start + (d.Count-1)*d.Step) * strides[d.Axis]
 		} else {
@@ -44,7 +40,7 @@ func (s Selection) Spans(strides []int64, limit int64, visit func(from, to int64
 		}
 		limit /= d.Count
 	}
-	from, to := span(s.Dims[outer:], strides)
+	from, to := Selection{Dims: s.Dims[outer:]}.Span(strides)
 	var walk func(dims []Dim, offset int64)
 	walk = func(dims []Dim, offset int64) {
 		if len(dims) == 0 {

@@ -1,6 +1,10 @@
 package nd
 
-import "slices"
+import (
+	"cmp"
+	"iter"
+	"slices"
+)
 
 // Parts is a selection divided by a grid: one part for each cell that holds a
 // selected element. Only the pieces along each dimension are kept, so its size
@@ -71,12 +75,7 @@ func splitPoints(d Dim, grid Grid) []piece {
 	for i := range order {
 		order[i] = i
 	}
-	slices.SortFunc(order, func(a, b int) int {
-		if c := slices.Compare(cells.At(a), cells.At(b)); c != 0 {
-			return c
-		}
-		return a - b
-	})
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(slices.Compare(cells.At(a), cells.At(b)), a-b) })
 
 	var pieces []piece
 	for _, i := range order {
@@ -114,6 +113,19 @@ func (p *Parts) At(i int, part *Part) {
 		}
 		for j, axis := range piece.dim.Points.Axes {
 			part.Coords[axis] = piece.cells[j]
+		}
+	}
+}
+
+// All yields the parts with their numbers. Each lasts until the next.
+func (p *Parts) All() iter.Seq2[int, *Part] {
+	return func(yield func(int, *Part) bool) {
+		var part Part
+		for i := range p.count {
+			p.At(i, &part)
+			if !yield(i, &part) {
+				return
+			}
 		}
 	}
 }

@@ -192,6 +192,15 @@ func (o Object) Get(name string) Value {
 	return nil
 }
 
+// Map returns the members of o by name.
+func (o Object) Map() map[string]Value {
+	members := make(map[string]Value, len(o))
+	for _, m := range o {
+		members[m.Name] = m.Value
+	}
+	return members
+}
+
 // With returns a copy of o in which a member has the given value.
 func (o Object) With(name string, value Value) Object {
 	o = slices.Clone(o)
@@ -200,6 +209,14 @@ func (o Object) With(name string, value Value) Object {
 		return o
 	}
 	return append(o, Member{Name: name, Value: value})
+}
+
+// Edited returns the text of o with another value for a member, or without it for nil.
+func (o Object) Edited(name string, value any) Value {
+	if value == nil {
+		return o.Without(name).Value()
+	}
+	return o.With(name, Of(value)).Value()
 }
 
 // Without returns a copy of o that lacks a member.

@@ -22,15 +22,15 @@ func lookup3(data []byte, seed uint32) uint32 {
 	// Each step changes the words in the same way, and then their roles move on by one.
 	for ; len(data) > group; data = data[group:] {
 		absorb(data)
-		for _, turn := range [...]int{4, 6, 8, 16, 19, 4} {
-			a, b, c = b, c+b, (a-c)^bits.RotateLeft32(c, turn)
+		for _, distance := range [...]int{4, 6, 8, 16, 19, 4} {
+			a, b, c = b, c+b, (a-c)^bits.RotateLeft32(c, distance)
 		}
 	}
 	var last [group]byte
 	copy(last[:], data)
 	absorb(last[:])
-	for _, turn := range [...]int{14, 11, 25, 16, 4, 14, 24} {
-		a, b, c = b, (c^b)-bits.RotateLeft32(b, turn), a
+	for _, distance := range [...]int{14, 11, 25, 16, 4, 14, 24} {
+		a, b, c = b, (c^b)-bits.RotateLeft32(b, distance), a
 	}
 	return b
 }

@@ -47,12 +47,7 @@ func (r *Reader) Raw(name string) jsondoc.Value {
 }
 
 // With returns the configuration with another value for a setting, or without it for nil.
-func (r *Reader) With(name string, value any) []byte {
-	if value == nil {
-		return r.members.Without(name).Value()
-	}
-	return r.members.With(name, jsondoc.Of(value)).Value()
-}
+func (r *Reader) With(name string, value any) []byte { return r.members.Edited(name, value) }
 
 // Require fails unless every one of the settings is present.
 func (r *Reader) Require(names ...string) {

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding/charmap"
+
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/base/jsondoc"
@@ -82,7 +84,8 @@ func readText(r io.Reader) (string, int64, error) {
 	}
 	offset := int64(len(start) + len(field) + len(text))
 	if major < 3 {
-		return fromLatin1(text), offset, nil
+		decoded, err := charmap.ISO8859_1.NewDecoder().Bytes(text)
+		return string(decoded), offset, err
 	}
 	if !utf8.Valid(text) {
 		return "", 0, errors.New(".npy header: the text is not UTF-8")
@@ -110,14 +113,6 @@ func readExactly(r io.Reader, n int) ([]byte, error) {
 	return b, nil
 }
 
-func fromLatin1(text []byte) string {
-	runes := make([]rune, len(text))
-	for i, b := range text {
-		runes[i] = rune(b)
-	}
-	return string(runes)
-}
-
 func parseHeader(text string, offset int64) (Header, error) {
 	literal, err := parseLiteral(text)
 	if err != nil {
@@ -128,7 +123,8 @@ func parseHeader(text string, offset int64) (Header, error) {
 	if len(members) != 3 || h.Descr == nil {
 		return Header{}, errors.New("it has to be a dictionary of descr, fortran_order and shape")
 	}
-	if h.Type, h.Order, err = element.ParseV2(h.Descr); errors.Is(err, element.ErrObject) {
+	h.Type, h.Order, err = element.ParseV2(h.Descr)
+	if errors.Is(err, element.ErrObject) {
 		return Header{}, &fault.Unsupported{Kind: "data type", Name: "|O",
 			Reason: "NumPy pickles Python objects, and loading a pickle can run any code; save text with a fixed width, as from astype(str)"}
 	} else if err != nil {

@@ -7,7 +7,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"unicode"
+
+	"golang.org/x/text/encoding/charmap"
 
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/fault"
@@ -39,9 +40,10 @@ func AppendHeader(dst []byte, t dtype.Type, shape []int64) ([]byte, error) {
 
 	// The version is the oldest that can hold the text.
 	major := byte(1)
-	text, ok := toLatin1(dictionary)
-	if !ok {
-		major, text = 3, []byte(dictionary)
+	text, err := charmap.ISO8859_1.NewEncoder().Bytes([]byte(dictionary))
+	if err != nil {
+		major = 3
+		text = []byte(dictionary)
 	} else if paddedLength(major, text) > math.MaxUint16 {
 		major = 2
 	}
@@ -56,16 +58,6 @@ func AppendHeader(dst []byte, t dtype.Type, shape []int64) ([]byte, error) {
 func paddedLength(major byte, text []byte) int {
 	length := len(text) + 1
 	return length + alignment - (len(Magic)+2+lengthSize(major)+length)%alignment
-}
-
-func toLatin1(text string) (out []byte, ok bool) {
-	for _, r := range text {
-		if r > unicode.MaxLatin1 {
-			return nil, false
-		}
-		out = append(out, byte(r))
-	}
-	return out, true
 }
 
 func describe(t dtype.Type) (string, error) {

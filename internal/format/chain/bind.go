@@ -9,6 +9,7 @@ import (
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/nd"
 )
 
@@ -47,7 +48,7 @@ func (b *Binder) BindList(list jsondoc.Value, pointer string, in codec.Spec) (*C
 
 // Bind binds codecs that stand at pointer.
 func (b *Binder) Bind(entries []Entry, pointer string, in codec.Spec) (*Chain, error) {
-	if _, ok := nd.Product(1<<61/max(int64(in.Type.Size()), stringSize), in.Shape...); !ok {
+	if _, ok := nd.Product(1<<61/max(int64(in.Type.Size()), element.StringHeader), in.Shape...); !ok {
 		return nil, placed{fault.Limit(fmt.Sprintf("a chunk of shape %v", in.Shape), b.MaxChunk)}
 	}
 	c := &Chain{Core: -1}
@@ -55,9 +56,11 @@ func (b *Binder) Bind(entries []Entry, pointer string, in codec.Spec) (*Chain, e
 	for _, e := range entries {
 		s, err := b.step(e, in)
 		if err == nil && s != nil && (b.Write || !s.EncodeOnly) {
-			err = c.add(s, e)
+			err = c.add(s)
 			in = s.Output
-			in.MaxSize = min(in.MaxSize, b.sizeLimit(in))
+			if !in.Exact {
+				in.MaxSize = min(in.MaxSize, b.MaxChunk) // nothing else bounds what a bytes codec expands to
+			}
 		}
 		if err != nil && (c.Core >= 0 || len(b.Skipped) == skipped || errors.Is(err, errors.ErrUnsupported)) {
 			return nil, err
@@ -79,14 +82,6 @@ func (b *Binder) Bind(entries []Entry, pointer string, in codec.Spec) (*Chain, e
 		}
 	}
 	return c, nil
-}
-
-// sizeLimit bounds what a bytes codec may expand to, where nothing else does.
-func (b *Binder) sizeLimit(in codec.Spec) int64 {
-	if in.Exact {
-		return in.MaxSize
-	}
-	return b.MaxChunk
 }
 
 // step binds one codec. It returns nil for one that a reader may skip.
@@ -113,7 +108,7 @@ func (b *Binder) step(e Entry, in codec.Spec) (*Step, error) {
 		e.Config = traits.Config
 	}
 	for _, m := range inner.bound {
-		e.Config = e.Config.Object().With(m.Name, m.Value).Value()
+		e = e.With(m.Name, m.Value)
 	}
 	return &Step{
 		Entry: e, Codec: bound, Traits: traits,
@@ -141,7 +136,7 @@ func (e Entry) blame(err error) error {
 }
 
 // add appends a step, if it is of a kind that can stand there.
-func (c *Chain) add(s *Step, e Entry) error {
+func (c *Chain) add(s *Step) error {
 	_, isArray := s.Codec.(codec.ArrayCodec)
 	_, isSerializer := s.Codec.(codec.Serializer)
 	_, isBytes := s.Codec.(codec.BytesCodec)
@@ -164,7 +159,7 @@ func (c *Chain) add(s *Step, e Entry) error {
 		s.Identity = s.Identity && s.Elementwise
 	case s.Order != nil:
 		if !isPermutation(s.Order, len(s.In.Shape)) {
-			return e.blame(fmt.Errorf("%v is not an order of %d axes", s.Order, len(s.In.Shape)))
+			return s.Entry.blame(fmt.Errorf("%v is not an order of %d axes", s.Order, len(s.In.Shape)))
 		}
 		s.Output = s.In
 		s.Output.Shape = nd.Permute(s.In.Shape, s.Order)
@@ -172,7 +167,7 @@ func (c *Chain) add(s *Step, e Entry) error {
 		err = errors.New("it has to follow the array-to-bytes codec")
 	}
 	if err != nil {
-		return e.blame(err)
+		return s.Entry.blame(err)
 	}
 	s.Output.Serialized = c.Core >= 0
 	c.Steps = append(c.Steps, *s)

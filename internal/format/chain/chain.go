@@ -39,11 +39,8 @@ type Step struct {
 	Strides []int64 // of In
 }
 
-// stringSize is what an element of variable length counts for: its header.
-const stringSize = 16
-
-// Bytes returns the memory that the step's input takes.
-func (s *Step) Bytes() int64 { return s.Len * int64(cmp.Or(s.Size, stringSize)) }
+// Bytes returns the memory that the step's input takes. A string counts for its header.
+func (s *Step) Bytes() int64 { return s.Len * int64(cmp.Or(s.Size, element.StringHeader)) }
 
 // Cells describes the inside of a container.
 type Cells struct {
@@ -152,7 +149,7 @@ func (c *Chain) Encode(dst []byte, src dtype.Values) ([]byte, error) {
 		s := &c.Steps[i]
 		out := element.Make(s.Output.Type, int(s.Output.Len()))
 		if s.Order != nil {
-			nd.Copy(s.transposed(out), nd.All(s.In.Shape).Permuted(s.Order).InBuffer(src), s.Size)
+			nd.Copy(nd.All(s.Output.Shape).InBuffer(out), nd.All(s.In.Shape).Permuted(s.Order).InBuffer(src), s.Size)
 		} else if err := s.EncodeValues(out, src); err != nil {
 			return nil, err
 		}
@@ -183,12 +180,8 @@ func (c *Chain) decodeFrom(i int, dst dtype.Values, src []byte) error {
 	if s.Order == nil {
 		return s.DecodeValues(dst, encoded)
 	}
-	nd.Copy(nd.All(s.In.Shape).Permuted(s.Order).InBuffer(dst), s.transposed(encoded), s.Size)
+	nd.Copy(nd.All(s.In.Shape).Permuted(s.Order).InBuffer(dst), nd.All(s.Output.Shape).InBuffer(encoded), s.Size)
 	return nil
-}
-
-func (s *Step) transposed(values dtype.Values) nd.View {
-	return nd.All(s.Output.Shape).InBuffer(values)
 }
 
 // EncodeValues runs an array codec forwards.
@@ -199,9 +192,7 @@ func (s *Step) EncodeValues(dst, src dtype.Values) error {
 // DecodeValues runs an array codec backwards.
 func (s *Step) DecodeValues(dst, src dtype.Values) error {
 	if s.EncodeOnly {
-		copy(dst.Bytes, src.Bytes)
-		copy(dst.Strings, src.Strings)
-		return nil
+		return element.Copy(dst, src)
 	}
 	return s.named(s.Codec.(codec.ArrayCodec).DecodeValues(dst, src))
 }

@@ -68,11 +68,7 @@ func (e Entry) Get(name string) jsondoc.Value { return e.Config.Object().Get(nam
 
 // With returns the entry with another value for a setting, or without it for nil.
 func (e Entry) With(name string, value any) Entry {
-	if value == nil {
-		e.Config = e.Config.Object().Without(name).Value()
-	} else {
-		e.Config = e.Config.Object().With(name, jsondoc.Of(value)).Value()
-	}
+	e.Config = e.Config.Object().Edited(name, value)
 	return e
 }
 
@@ -96,35 +92,6 @@ func ParseList(list jsondoc.Value, pointer string) ([]Entry, error) {
 		if entries[i], err = ParseEntry(item, fmt.Sprintf("%s/%d", pointer, i)); err != nil {
 			return nil, err
 		}
-	}
-	return entries, nil
-}
-
-// parseSide reads one chain of a document that spells out both.
-func parseSide(both jsondoc.Value, side, pointer string) ([]Entry, error) {
-	pointer += "/" + side
-	members := both.Object().Get(side).Object()
-	if members == nil {
-		return nil, fmt.Errorf("%s is missing: codecs are a list, or an object with \"read\" and \"write\"", pointer)
-	}
-	var entries []Entry
-	for _, stage := range []string{"array-array", "array-bytes", "bytes-bytes"} {
-		var more []Entry
-		var err error
-		if v := members.Get(stage); v.IsList() {
-			more, err = ParseList(v, pointer+"/"+stage)
-		} else if !v.IsNull() {
-			more = make([]Entry, 1)
-			more[0], err = ParseEntry(v, pointer+"/"+stage)
-		}
-		if err != nil {
-			return nil, err
-		}
-		entries = append(entries, more...)
-		members = members.Without(stage)
-	}
-	if len(members) > 0 {
-		return nil, fmt.Errorf("%s has the unknown stage %q", pointer, members[0].Name)
 	}
 	return entries, nil
 }

@@ -43,3 +43,32 @@ func (b *Binder) bindSpelled(both jsondoc.Value, pointer string, in codec.Spec) 
 	}
 	return write, nil
 }
+
+// parseSide reads one chain of a document that spells out both.
+func parseSide(both jsondoc.Value, side, pointer string) ([]Entry, error) {
+	pointer += "/" + side
+	members := both.Object().Get(side).Object()
+	if members == nil {
+		return nil, fmt.Errorf("%s is missing: codecs are a list, or an object with \"read\" and \"write\"", pointer)
+	}
+	var entries []Entry
+	for _, stage := range []string{"array-array", "array-bytes", "bytes-bytes"} {
+		var more []Entry
+		var err error
+		if v := members.Get(stage); v.IsList() {
+			more, err = ParseList(v, pointer+"/"+stage)
+		} else if !v.IsNull() {
+			more = make([]Entry, 1)
+			more[0], err = ParseEntry(v, pointer+"/"+stage)
+		}
+		if err != nil {
+			return nil, err
+		}
+		entries = append(entries, more...)
+		members = members.Without(stage)
+	}
+	if len(members) > 0 {
+		return nil, fmt.Errorf("%s has the unknown stage %q", pointer, members[0].Name)
+	}
+	return entries, nil
+}

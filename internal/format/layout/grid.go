@@ -101,10 +101,13 @@ func (l *Layout) Resized(n *meta.Node, shape []int64) *meta.Node {
 			end = 0
 		}
 		if more := shape[i] - end; more > 0 {
-			if l.first[0].Cells != nil {
+			if l.read.Cells != nil {
 				// Whatever the cells of a shard are, they divide every length that there is.
-				unit := commonDivisor(l.Grid[i].Lengths())
-				more = (more + unit - 1) / unit * unit
+				var unit int64
+				for _, run := range l.Grid[i] {
+					unit = nd.GCD(unit, run.Length)
+				}
+				more = nd.CeilDiv(more, unit) * unit
 			}
 			axes[i] = jsondoc.ListOf(append(v.List(), jsondoc.Of(more))...)
 			config = config.With("chunk_shapes", jsondoc.ListOf(axes...))
@@ -112,11 +115,4 @@ func (l *Layout) Resized(n *meta.Node, shape []int64) *meta.Node {
 		}
 	}
 	return n
-}
-
-func commonDivisor(lengths []int64) (divisor int64) {
-	for _, length := range lengths {
-		divisor = nd.GCD(divisor, length)
-	}
-	return divisor
 }

@@ -13,10 +13,10 @@ import (
 // HoldsJSON reports whether the array is serialized by json2, so that its elements may be
 // any JSON values although its type is string.
 func (l *Layout) HoldsJSON() bool {
-	if l.Type != dtype.String || l.first[0] == nil {
+	if l.Type != dtype.String || l.read == nil {
 		return false
 	}
-	c := l.first[0]
+	c := l.read
 	for c.Cells != nil {
 		c = c.Cells.Chain
 	}

@@ -61,10 +61,10 @@ type Layout struct {
 	// Skipped is the unknown extensions that reads leave out.
 	Skipped []error
 
-	env    Env
-	path   string
-	first  [2]*chain.Chain // the read and write chain of the first object
-	chains sync.Map        // of an irregular grid, by shape and direction
+	env         Env
+	path        string
+	read, write *chain.Chain // of the first object
+	chains      sync.Map     // of an irregular grid, by shape and direction
 }
 
 // Bind binds the array at path.
@@ -78,7 +78,7 @@ func Bind(env Env, path string, n *meta.Node) *Layout {
 	if n.Format == 2 {
 		l.parseV2()
 	} else {
-		l.parseV3(path)
+		l.parseV3()
 	}
 	if l.Grid == nil || l.Fill.Bytes == nil && l.Fill.Strings == nil {
 		return l
@@ -89,8 +89,8 @@ func Bind(env Env, path string, n *meta.Node) *Layout {
 			break
 		}
 		write, _, err := l.bind(shape, true)
-		if l.first[0] == nil {
-			l.first = [2]*chain.Chain{read, write}
+		if l.read == nil {
+			l.read, l.write = read, write
 			for _, skipped := range binder.Skipped {
 				l.Skipped = append(l.Skipped, skipped)
 			}
@@ -171,7 +171,8 @@ func (l *Layout) sampleShapes() [][]int64 {
 	for i, axis := range l.Grid {
 		for _, length := range axis.Lengths() {
 			shape := slices.Clone(first)
-			shape[i], largest[i] = length, length
+			shape[i] = length
+			largest[i] = length
 			shapes = append(shapes, shape)
 		}
 	}
@@ -200,9 +201,9 @@ func (l *Layout) bind(shape []int64, write bool) (c *chain.Chain, b *chain.Binde
 // FirstChain returns the read or write chain of the first object, or nil if it does not bind.
 func (l *Layout) FirstChain(write bool) *chain.Chain {
 	if write {
-		return l.first[1]
+		return l.write
 	}
-	return l.first[0]
+	return l.read
 }
 
 // Chain returns the read or write chain of an object of an array that is not blocked.
@@ -234,14 +235,14 @@ func (l *Layout) ShardShape() []int64 { return l.Grid.Cell(make([]int64, len(l.G
 
 // ChunkShape returns the shape of the first unit that is decoded on its own.
 func (l *Layout) ChunkShape() []int64 {
-	if l.first[0] == nil {
+	if l.read == nil {
 		return l.ShardShape()
 	}
-	return l.first[0].ChunkShape()
+	return l.read.ChunkShape()
 }
 
 // Sharded reports whether an object holds chunks that are decoded separately.
-func (l *Layout) Sharded() bool { return l.first[0] != nil && l.first[0].Divided() }
+func (l *Layout) Sharded() bool { return l.read != nil && l.read.Divided() }
 
 // ChunkGrid returns the grid of the units that are decoded on their own.
 func (l *Layout) ChunkGrid() nd.Grid {
@@ -267,5 +268,5 @@ func SameChunks(a, b *Layout) bool {
 	}
 	return a.Type == b.Type && sameFill(a, b) && a.Keys == b.Keys &&
 		slices.EqualFunc(a.Grid, b.Grid, nd.Axis.Agrees) && jsondoc.Equal(transformers(a), transformers(b)) &&
-		a.env.Codecs.DecodeAlike(a.first[0].Entries(), b.first[0].Entries(), a.Node.Format)
+		a.env.Codecs.DecodeAlike(a.read.Entries(), b.read.Entries(), a.Node.Format)
 }

@@ -13,13 +13,14 @@ import (
 	"github.com/zarr/zarr/store"
 )
 
-func (l *Layout) parseV3(path string) {
+func (l *Layout) parseV3() {
 	doc := l.Node.Doc
 	if !l.names(doc.Get("dimension_names")) {
 		l.ok(fmt.Errorf("dimension_names has to be a list of %d strings or nulls", len(l.Shape)))
 	}
 	var err error
-	if l.Type, err = element.ParseV3(doc.Get("data_type")); l.ok(at("/data_type", err)) {
+	l.Type, err = element.ParseV3(doc.Get("data_type"))
+	if l.ok(at("/data_type", err)) {
 		if doc.Get("fill_value") == nil {
 			l.ok(errors.New("fill_value is missing"))
 		} else if fill, err := element.ParseFill(l.Type, doc.Get("fill_value"), 3, element.Order{}); l.ok(err) {
@@ -28,7 +29,7 @@ func (l *Layout) parseV3(path string) {
 	}
 	l.ok(l.parseGrid())
 	if l.ok(l.parseKeys()) {
-		l.ok(l.transform(path))
+		l.ok(l.transform())
 	}
 }
 
@@ -64,7 +65,7 @@ func (l *Layout) parseKeys() error {
 }
 
 // transform stacks the storage transformers. The first is nearest the array.
-func (l *Layout) transform(path string) error {
+func (l *Layout) transform() error {
 	list := l.Node.Doc.Get("storage_transformers")
 	if list.IsNull() {
 		return nil
@@ -76,7 +77,7 @@ func (l *Layout) transform(path string) error {
 	array := store.Array{
 		Folder: l.Store, Key: l.Keys.Key, Coords: l.Keys.Coords, MaxDocument: l.env.MaxDocument,
 		Resolve: func(ctx context.Context, ref string) (store.Store, string, error) {
-			return l.env.Resolver(ctx, path, ref)
+			return l.env.Resolver(ctx, l.path, ref)
 		},
 	}
 	for _, e := range slices.Backward(entries) {

@@ -2,6 +2,7 @@ package index
 
 import (
 	"iter"
+	"math"
 	"slices"
 
 	"github.com/zarr/zarr/internal/nd"
@@ -41,7 +42,7 @@ func SlabShape(whole []int64, limit int64) []int64 {
 func grow(shape, whole []int64, limit int64) []int64 {
 	for axis, unit := range slices.Backward(shape) {
 		shape[axis] = 1
-		others, ok := product(shape)
+		others, ok := nd.Product(math.MaxInt64, shape...)
 		shape[axis] = unit
 		if ok {
 			shape[axis] = max(unit, min(whole[axis], limit/others))

@@ -11,10 +11,7 @@ import (
 // Cells yields the coordinates of the cells that hold picked elements. They last until the next.
 func (picks Picks) Cells(grid nd.Grid) iter.Seq[[]int64] {
 	return func(yield func([]int64) bool) {
-		parts := picks.Selection().Split(grid)
-		var part nd.Part
-		for i := range parts.Len() {
-			parts.At(i, &part)
+		for _, part := range picks.Selection().Split(grid).All() {
 			if !yield(part.Coords) {
 				return
 			}

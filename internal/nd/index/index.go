@@ -72,7 +72,8 @@ func Resolve(terms []Term, shape []int64, names []string) (Picks, error) {
 			return nil, fmt.Errorf("selection on axis %d: %w", axis, err)
 		}
 		p.Axis = axis
-		picks, axis = append(picks, p), axis+t.width()
+		picks = append(picks, p)
+		axis += t.width()
 	}
 	return picks, nil
 }
@@ -99,7 +100,8 @@ func assign(terms []Term, rank int, names []string) ([]*Term, error) {
 	byAxis := make([]*Term, rank)
 	next := 0
 	for i := range terms {
-		t, axis := &terms[i], next
+		t := &terms[i]
+		axis := next
 		switch {
 		case t.Kind == Rest:
 			next += rank - positional
@@ -218,13 +220,14 @@ func (t *Term) points(lengths []int64) (Pick, error) {
 
 func (t *Term) mask(lengths []int64) (Pick, error) {
 	p := Pick{Width: len(lengths)}
-	if size, ok := product(lengths); !ok || !slices.Equal(t.MaskShape, lengths) || size != int64(len(t.Mask)) {
+	if size, ok := nd.Product(math.MaxInt64, lengths...); !ok || !slices.Equal(t.MaskShape, lengths) || size != int64(len(t.Mask)) {
 		return p, fmt.Errorf("a mask of %d elements and shape %v does not fit axes of shape %v", len(t.Mask), t.MaskShape, lengths)
 	}
 	whole, coords := nd.Whole(lengths), make([]int64, len(lengths))
 	for _, selected := range t.Mask {
 		if selected {
-			p.Coords, p.Count = append(p.Coords, coords...), p.Count+1
+			p.Coords = append(p.Coords, coords...)
+			p.Count++
 		}
 		whole.Advance(coords)
 	}

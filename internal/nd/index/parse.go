@@ -44,7 +44,8 @@ func cutName(text string) (name string, named bool, rest string, err error) {
 	if i < 0 || text[i] == ',' {
 		return "", false, text, nil
 	}
-	if name = strings.TrimSpace(text[:i]); name == "" {
+	name = strings.TrimSpace(text[:i])
+	if name == "" {
 		return "", false, "", errors.New(`"=" needs the name of a dimension before it`)
 	}
 	return name, true, text[i+1:], nil

@@ -27,7 +27,8 @@ type Pick struct {
 func Box(origin, shape []int64) Picks {
 	picks := make(Picks, len(shape))
 	for axis, length := range shape {
-		if picks[axis] = (Pick{Axis: axis, Step: 1, Count: length}); origin != nil {
+		picks[axis] = Pick{Axis: axis, Step: 1, Count: length}
+		if origin != nil {
 			picks[axis].Start = origin[axis]
 		}
 	}
@@ -46,7 +47,7 @@ func (picks Picks) Shape() []int64 {
 }
 
 // Len returns the number of elements. It reports false if that overflows.
-func (picks Picks) Len() (int64, bool) { return product(picks.Shape()) }
+func (picks Picks) Len() (int64, bool) { return nd.Product(math.MaxInt64, picks.Shape()...) }
 
 // CheckCount fails if the bytes of the picked elements cannot be counted.
 func (picks Picks) CheckCount() error {
@@ -55,8 +56,6 @@ func (picks Picks) CheckCount() error {
 	}
 	return nil
 }
-
-func product(lengths []int64) (int64, bool) { return nd.Product(math.MaxInt64, lengths...) }
 
 // Part narrows the selection to a box of its result.
 func (picks Picks) Part(b nd.Box) Picks {
@@ -67,7 +66,8 @@ func (picks Picks) Part(b nd.Box) Picks {
 		if p.Dropped {
 			continue
 		}
-		p.Start, p.Count = p.Start+origin[0]*p.Step, shape[0]
+		p.Start += origin[0] * p.Step
+		p.Count = shape[0]
 		p.Coords = p.Coords[int(origin[0])*p.Width:][:int(shape[0])*p.Width]
 		origin, shape = origin[1:], shape[1:]
 	}
@@ -105,7 +105,8 @@ func (picks Picks) Selection() nd.Selection {
 			}
 		} else if p.Step < 0 {
 			// The array is walked forwards, and the buffer backwards.
-			d.Start, d.Step, d.Stride = p.Start+(p.Count-1)*p.Step, -p.Step, -stride
+			d.Start += (p.Count - 1) * p.Step
+			d.Step, d.Stride = -p.Step, -stride
 			sel.Base += (p.Count - 1) * stride
 		}
 		sel.Dims[i] = d
