@@ -27,13 +27,17 @@ func stringBytes(s string) []byte { return unsafe.Slice(unsafe.StringData(s), le
 
 // content returns what an element of text or bytes holds: UTF-8 for text, and no
 // padding. On an error it still returns the text, with U+FFFD for what is wrong.
-func content(t Type, b []byte) (_ string, err error) {
-	if t.Kind() == dtype.KindFixedBytes {
+func content(t Type, b []byte) (string, error) {
+	switch t.Kind() {
+	case dtype.KindFixedString:
+		return fromUTF32(b)
+	case dtype.KindFixedBytes:
 		b = bytes.TrimRight(b, "\x00")
 	}
-	if t.Kind() != dtype.KindFixedString {
-		return string(b), nil
-	}
+	return string(b), nil
+}
+
+func fromUTF32(b []byte) (_ string, err error) {
 	units := (len(bytes.TrimRight(b, "\x00")) + 3) / 4
 	var text strings.Builder
 	text.Grow(units)
