@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"strings"
 	"unicode/utf8"
 	"unsafe"
 
@@ -39,16 +38,15 @@ func content(t Type, b []byte) (string, error) {
 
 func fromUTF32(b []byte) (_ string, err error) {
 	units := (len(bytes.TrimRight(b, "\x00")) + 3) / 4
-	var text strings.Builder
-	text.Grow(units)
+	text := make([]byte, 0, units)
 	for i := range units {
 		unit := binary.LittleEndian.Uint32(b[4*i:])
 		if !utf8.ValidRune(rune(unit)) {
 			err = fmt.Errorf("the text holds %#x, which is not a Unicode character", unit)
 		}
-		text.WriteRune(rune(unit))
+		text = utf8.AppendRune(text, rune(unit))
 	}
-	return text.String(), err
+	return unsafe.String(unsafe.SliceData(text), len(text)), err // nothing else refers to text
 }
 
 // AppendUTF32 appends text as an element of a fixed length holds it, without padding.
