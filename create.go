@@ -10,6 +10,7 @@ import (
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/convention"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/format/blueprint"
@@ -86,8 +87,8 @@ func (spec ArraySpec) documents(r chain.Registry, format int) (_ *meta.Node, err
 	}
 	if spec.FillIsMissing && b.Fill == nil {
 		return nil, errors.New("FillIsMissing needs a Fill")
-	} else if spec.FillIsMissing && b.Format == 3 {
-		b.MarkMissing(*b.Fill)
+	} else if spec.FillIsMissing {
+		convention.MarkFillMissing(&b)
 	}
 	if b.Codecs, err = blueprint.Entries(append(slices.Clone(spec.Filters), spec.Serializer)...); err != nil {
 		return nil, err
@@ -115,7 +116,8 @@ type GroupSpec struct {
 // node is there already, the error matches [io/fs.ErrExist].
 func CreateGroup(ctx context.Context, s store.Store, path string, spec GroupSpec, opts ...Option) (*Group, error) {
 	n, err := newEnv(s, opts).Create(ctx, path, func(format int) (*meta.Node, error) {
-		if format = cmp.Or(spec.Format, format); format != 2 && format != 3 {
+		format = cmp.Or(spec.Format, format)
+		if format != 2 && format != 3 {
 			return nil, fmt.Errorf("the Zarr format has to be 2 or 3, not %d", format)
 		}
 		attrs, err := marshalAttributes(spec.Attributes)

@@ -1,14 +1,22 @@
 package transfer
 
 import (
+	"context"
+
+	"github.com/zarr/zarr/internal/convention"
 	"github.com/zarr/zarr/internal/format/blueprint"
 	"github.com/zarr/zarr/internal/format/chain"
 	"github.com/zarr/zarr/internal/format/meta"
+	"github.com/zarr/zarr/internal/nd/index"
 )
 
 // planDocuments works out the documents of an array's copy, and notes what they leave out.
 func (p *Plan) planDocuments(n *node, original blueprint.Original) (*blueprint.Result, error) {
-	copied, err := p.changeOf(n).Apply(original, func(docs *meta.Node) error { return p.env.Stage("", docs).CheckNew() })
+	change := p.change
+	if n.name != "" {
+		convention.AdjustChange(&change, n.source.Entry().Node, n.picks)
+	}
+	copied, err := change.Apply(original, convention.Convert, func(docs *meta.Node) error { return p.env.Stage("", docs).CheckNew() })
 	if err != nil {
 		return nil, err
 	}
@@ -29,4 +37,20 @@ func (p *Plan) planDocuments(n *node, original blueprint.Original) (*blueprint.R
 		}
 	}
 	return copied, nil
+}
+
+// planRecords lets the conventions rewrite the planned documents, now that all are known.
+func (p *Plan) planRecords(ctx context.Context) error {
+	copies, sources := map[string]*meta.Node{}, map[string]*meta.Node{}
+	picks := map[string]index.Picks{}
+	for _, n := range p.nodes {
+		copies[n.name] = n.Node
+		sources[n.name] = n.source.Entry().Node
+		picks[n.name] = n.picks
+	}
+	err := convention.Copy(copies, sources, picks, func() (bool, error) { return p.env.InDataset(ctx, p.path) })
+	for _, n := range p.nodes {
+		n.Node = copies[n.name]
+	}
+	return err
 }

@@ -41,7 +41,8 @@ func (p *Plan) planNodes(ctx context.Context) error {
 	for i, failure := range failures {
 		var tight *rechunk.MemoryError
 		if errors.As(failure, &tight) && tight.Least > most {
-			most, err = tight.Least, p.nodes[i].blame(failure)
+			most = tight.Least
+			err = p.nodes[i].blame(failure)
 		} else if failure != nil && tight == nil {
 			return p.nodes[i].blame(failure)
 		}
@@ -50,7 +51,8 @@ func (p *Plan) planNodes(ctx context.Context) error {
 		return err
 	}
 	for _, n := range p.arrays() {
-		if n.first = p.tasks; n.plan.Tasks() > 1<<62-p.tasks {
+		n.first = p.tasks
+		if n.plan.Tasks() > 1<<62-p.tasks {
 			return errors.New("the copy would have more than 2^62 chunks or shards: take larger ones, or a selection")
 		}
 		p.tasks += n.plan.Tasks()

@@ -10,9 +10,11 @@ import (
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/internal/base/address"
 	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/convention"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/format/blueprint"
 	"github.com/zarr/zarr/internal/format/chain"
+	"github.com/zarr/zarr/internal/format/layout"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/internal/jobs/rechunk"
@@ -65,7 +67,9 @@ func (n *node) blame(err error) error {
 func NewPlan(ctx context.Context, source *zarr.Node, dst store.Store, path string, opts Options) (_ *Plan, err error) {
 	src := core.Of(source)
 	options := src.Env().Options
-	options.Mode, options.Cache, options.Resolver = hierarchy.Ignore, nil, nil
+	options.Mode = hierarchy.Ignore
+	options.Cache = nil
+	options.Resolver = nil
 	p := &Plan{opts: opts, env: core.NewEnv(dst, options)}
 	if p.path, err = meta.CleanPath(path); err != nil {
 		return nil, err
@@ -91,7 +95,7 @@ func NewPlan(ctx context.Context, source *zarr.Node, dst store.Store, path strin
 	if err := p.planNodes(ctx); err != nil {
 		return nil, err
 	}
-	if err := p.planNetCDF(ctx); err != nil {
+	if err := p.planRecords(ctx); err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -153,56 +157,46 @@ func (p *Plan) selectParts() error {
 	if err != nil {
 		return fmt.Errorf("selection: %w", err)
 	}
-	group := !p.nodes[0].source.Entry().Array
-	if group && slices.ContainsFunc(terms, func(t index.Term) bool { return !t.Named }) {
+	if !p.nodes[0].source.Entry().Array && slices.ContainsFunc(terms, func(t index.Term) bool { return !t.Named }) {
 		return errors.New("a selection of a group has to go by name, as in time=0:24")
 	}
-	var before, after []string // the names of all dimensions
-	var ranks []int
+	var groups []*meta.Node
+	var arrays []*layout.Layout
 	for _, n := range p.nodes {
-		if err := cmp.Or(n.source.Check(), n.source.Entry().CheckAttributes()); err != nil {
+		e := n.source.Entry()
+		if err := cmp.Or(n.source.Check(), e.CheckAttributes()); err != nil {
 			return err
 		}
-		if !n.source.Entry().Array {
+		if !e.Array {
+			groups = append(groups, e.Node)
 			continue
 		}
 		if n.from, err = n.source.Readable(); err != nil {
 			return err
 		}
+		arrays = append(arrays, n.from.Layout)
+	}
+	selections, err := convention.Select(groups, arrays, terms)
+	if err != nil {
+		return fmt.Errorf("selection: %w", err)
+	}
+	var before, after []string // the names of all dimensions
+	var ranks []int
+	for i, n := range p.arrays() {
 		names := n.from.DimensionNames
-		own := slices.DeleteFunc(slices.Clone(terms), func(t index.Term) bool { return group && !slices.Contains(names, t.Name) })
-		if n.picks, err = index.Resolve(own, n.from.Shape, names); err != nil {
+		if n.picks, err = index.Resolve(selections[i], n.from.Shape, names); err != nil {
 			return n.blame(err)
 		}
-		before, ranks = append(before, names...), append(ranks, len(n.picks.Shape()))
-		for _, pick := range n.picks {
-			if names != nil && !pick.Dropped {
-				after = append(after, names[pick.Axis])
-			}
-		}
+		before = append(before, names...)
+		after = append(after, blueprint.Kept(names, n.picks)...)
+		ranks = append(ranks, len(n.picks.Shape()))
 	}
 	for _, t := range terms {
 		if t.Named && !slices.Contains(before, t.Name) {
 			return fmt.Errorf("selection: %w", noDimension(t.Name, before))
 		}
-		if t.Named && p.hasLevelsAlong(t.Name) {
-			return fmt.Errorf("selection: the levels of an OME-Zarr image differ in scale along %q, so the same positions are different regions: copy one level", t.Name)
-		}
 	}
 	return cmp.Or(checkShape("chunks", p.change.Chunks, after, ranks), checkShape("shards", p.change.Shards, after, ranks))
-}
-
-// hasLevelsAlong reports whether the source holds an image whose arrays differ in the length of a dimension.
-func (p *Plan) hasLevelsAlong(dimension string) bool {
-	image, lengths := false, map[int64]bool{}
-	for _, n := range p.nodes {
-		if attrs := n.source.Entry().Attributes(); n.from == nil {
-			image = image || attrs.Get("multiscales") != nil || attrs.Get("ome").Object().Get("multiscales") != nil
-		} else if axis := slices.Index(n.from.DimensionNames, dimension); axis >= 0 {
-			lengths[n.from.Shape[axis]] = true
-		}
-	}
-	return image && len(lengths) > 1
 }
 
 func checkShape(what string, s blueprint.Shape, names []string, ranks []int) error {

@@ -32,7 +32,8 @@ func (p *Plan) Publish(ctx context.Context) error {
 	if err := p.match(book); err != nil {
 		return err
 	}
-	if err = p.complete(ctx, book); err == nil && book.Replacing != "" {
+	err = p.complete(ctx, book)
+	if err == nil && book.Replacing != "" {
 		err = p.env.Tree.AwaitQuiet(ctx, p.path)
 	}
 	switch {
@@ -128,7 +129,7 @@ func (p *Plan) finish(ctx context.Context, format int) error {
 	if err := p.env.Tree.RefreshAbove(ctx, p.path, format); err != nil {
 		return err
 	}
-	if err := p.reconcileNetCDF(ctx, format); err != nil {
+	if err := p.env.ReconcileDataset(ctx, p.path, format); err != nil {
 		return err
 	}
 	p.env.WarnIfHiddenFromV2(ctx, p.path, format)

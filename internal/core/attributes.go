@@ -10,8 +10,8 @@ import (
 	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/base/lock"
-	"github.com/zarr/zarr/internal/convention/nczarr"
-	"github.com/zarr/zarr/internal/format/layout"
+	"github.com/zarr/zarr/internal/convention"
+	"github.com/zarr/zarr/internal/format/blueprint"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
 )
@@ -19,7 +19,7 @@ import (
 // UpdateAttributes stores what change makes of the stored attributes. It may call change again.
 func (n *Node) UpdateAttributes(ctx context.Context, change func(jsondoc.Object) jsondoc.Object) error {
 	env := n.env
-	edit := func(attrs jsondoc.Object) jsondoc.Object { return nczarr.Retyped(attrs, change(attrs)) }
+	edit := func(attrs jsondoc.Object) jsondoc.Object { return convention.Edited(attrs, change(attrs)) }
 	if err := env.Tree.CheckRewritable(); err != nil {
 		return err
 	}
@@ -69,14 +69,14 @@ func (n *Node) editable(ctx context.Context) (*hierarchy.Entry, error) {
 	return s.entry, nil
 }
 
-// checkEditOfBoth refuses an edit of what xarray keeps elsewhere in the other version.
+// checkEditOfBoth refuses an edit of what a convention keeps elsewhere in the other version.
 func checkEditOfBoth(v2, v3 *meta.Node, edit func(jsondoc.Object) jsondoc.Object) error {
-	if !v2.Array || v2.Attributes().Get(layout.V2Dimensions) == nil {
+	if !v2.Array || !blueprint.NamesInAttribute(v2) {
 		return nil
 	}
 	for _, attrs := range []jsondoc.Object{v2.Attributes(), v3.Attributes()} {
 		edited := edit(attrs)
-		for _, name := range spelledApart {
+		for _, name := range convention.Translated() {
 			if !bytes.Equal(attrs.Get(name), edited.Get(name)) {
 				return fault.Refusal(fmt.Sprintf("the attribute %q means something else in the node's v2 documents: migrate and remove those first", name))
 			}

@@ -77,7 +77,7 @@ func (env *Env) Delete(ctx context.Context, path string) error {
 	} else if found == nil && err == nil {
 		return hierarchy.NotFound(path)
 	}
-	if err := env.unlistFromNetCDF(ctx, path); err != nil {
+	if err := env.unlist(ctx, path); err != nil {
 		return err
 	}
 	defer env.Options.Cache.Clear()

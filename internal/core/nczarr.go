@@ -18,20 +18,36 @@ import (
 	"github.com/zarr/zarr/store"
 )
 
-// A NetCDF is a dataset that netCDF wrote, which has its own record of each dimension's length.
-type NetCDF struct {
+// This file keeps netCDF's records current in a store. The rules are those of package nczarr,
+// and the reads and writes are no other convention's, so they stand behind no interface.
+
+// A netCDF is a dataset that netCDF wrote, which has its own record of each dimension's length.
+type netCDF struct {
 	env  *Env
 	root string
 }
 
-// NetCDFAbove returns the dataset that lists the node at path, which need not exist, or nil.
-func (env *Env) NetCDFAbove(ctx context.Context, path string) (*NetCDF, error) {
+// InDataset reports whether a dataset's records list the node at path, which need not exist.
+func (env *Env) InDataset(ctx context.Context, path string) (bool, error) {
 	d, _, err := env.netCDFAbove(ctx, path)
-	return d, err
+	return d != nil, err
 }
 
-// netCDFAbove also reports whether there may be a dataset where the store does not reach.
-func (env *Env) netCDFAbove(ctx context.Context, path string) (_ *NetCDF, hidden bool, err error) {
+// ReconcileDataset tells such a dataset, if there is one, that the node has been replaced.
+func (env *Env) ReconcileDataset(ctx context.Context, path string, format int) error {
+	if format != 2 {
+		return nil
+	}
+	d, _, err := env.netCDFAbove(ctx, path)
+	if err != nil {
+		return err
+	}
+	return d.reconcile(ctx)
+}
+
+// netCDFAbove returns the dataset that lists the node at path, or nil. It also reports
+// whether there may be one where the store does not reach.
+func (env *Env) netCDFAbove(ctx context.Context, path string) (_ *netCDF, hidden bool, err error) {
 	if path == "" {
 		nested, ok := env.Tree.Store.(store.Nested)
 		if !ok {
@@ -51,14 +67,14 @@ func (env *Env) netCDFAbove(ctx context.Context, path string) (_ *NetCDF, hidden
 	case err != nil || !slices.Contains(nczarr.Members(group), name):
 		return nil, false, err
 	case nczarr.IsRoot(group):
-		return &NetCDF{env, folder}, false, nil
+		return &netCDF{env, folder}, false, nil
 	}
 	return env.netCDFAbove(ctx, folder)
 }
 
-// reconcileNetCDF tells netCDF the shape of an array of its own. Other arrays cost no request.
+// reconcileShape tells netCDF the shape of an array of its own. Other arrays cost no request.
 // v2 is the documents beside v3's, or nil. The caller holds no lease, since others may be taken.
-func (n *Node) reconcileNetCDF(ctx context.Context, v2 *meta.Node) error {
+func (n *Node) reconcileShape(ctx context.Context, v2 *meta.Node) error {
 	e := n.Entry()
 	if !nczarr.IsArray(cmp.Or(v2, e.Node)) || e.Format == 3 && v2 == nil {
 		return nil
@@ -70,7 +86,7 @@ func (n *Node) reconcileNetCDF(ctx context.Context, v2 *meta.Node) error {
 		n.env.Options.Warn(fmt.Errorf("%s is netCDF's, and the store does not reach the root of its dataset: "+
 			"if there is one, netCDF opens it again after a resize or an append through a store at that root", e.Key()))
 	}
-	return d.Reconcile(ctx)
+	return d.reconcile(ctx)
 }
 
 // notReconciled keeps a caller from taking the error for a failed append, and making it twice.
@@ -78,11 +94,11 @@ func notReconciled(err error) error {
 	return fmt.Errorf("the change is made, but netCDF's dimensions are not current, which a resize to the same shape mends: %w", err)
 }
 
-// Reconcile makes netCDF's records agree with the stored shapes. A nil dataset needs nothing.
+// reconcile makes netCDF's records agree with the stored shapes. A nil dataset needs nothing.
 //
 // It takes no lock. Whoever has written reads everything again, so the last of several
 // writers sees the final state, and mends what the others made of an earlier one.
-func (d *NetCDF) Reconcile(ctx context.Context) error {
+func (d *netCDF) reconcile(ctx context.Context) error {
 	if d == nil {
 		return nil
 	}
@@ -109,7 +125,7 @@ func (d *NetCDF) Reconcile(ctx context.Context) error {
 }
 
 // read returns the nodes that the dataset lists, from their own documents.
-func (d *NetCDF) read(ctx context.Context) (nczarr.Dataset, error) {
+func (d *netCDF) read(ctx context.Context) (nczarr.Dataset, error) {
 	var mu sync.Mutex
 	nodes := nczarr.Dataset{}
 	err := hierarchy.Drain(hierarchy.Walk(ctx, d.env.Tree.Budget, "", func(path string) (members []string, err error) {
@@ -117,17 +133,16 @@ func (d *NetCDF) read(ctx context.Context) (nczarr.Dataset, error) {
 		for _, name := range nczarr.Members(n) {
 			members = append(members, meta.Join(path, name))
 		}
-		slices.Sort(members)
 		mu.Lock()
 		defer mu.Unlock()
 		nodes[path] = n
-		return slices.Compact(members), err
+		return members, err
 	}))
 	return nodes, err
 }
 
 // write stores the record of a node, and keeps what else has changed in it meanwhile.
-func (d *NetCDF) write(ctx context.Context, path string, changed *meta.Node) error {
+func (d *netCDF) write(ctx context.Context, path string, changed *meta.Node) error {
 	e := &hierarchy.Entry{Path: meta.Join(d.root, path), Node: changed}
 	if nczarr.InDocument(changed) {
 		_, err := d.env.Tree.Update(ctx, e, func(stored *meta.Node) (*meta.Node, error) { return nczarr.Adopt(stored, changed), nil })
@@ -138,8 +153,8 @@ func (d *NetCDF) write(ctx context.Context, path string, changed *meta.Node) err
 	})
 }
 
-// unlistFromNetCDF takes a node that is about to be deleted out of its group's record, if that has one.
-func (env *Env) unlistFromNetCDF(ctx context.Context, path string) error {
+// unlist takes a node that is about to be deleted out of its group's record, if that has one.
+func (env *Env) unlist(ctx context.Context, path string) error {
 	if path == "" {
 		return nil
 	}
@@ -150,5 +165,5 @@ func (env *Env) unlistFromNetCDF(ctx context.Context, path string) error {
 	} else if err != nil || !slices.Contains(nczarr.Members(group), name) {
 		return nil //nolint:nilerr // a group that cannot be read is no reason to keep the node
 	}
-	return (&NetCDF{env: env}).write(ctx, folder, nczarr.Unlist(group, name))
+	return (&netCDF{env: env}).write(ctx, folder, nczarr.Unlist(group, name))
 }

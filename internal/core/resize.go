@@ -10,7 +10,7 @@ import (
 	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/base/lock"
-	"github.com/zarr/zarr/internal/convention/nczarr"
+	"github.com/zarr/zarr/internal/convention"
 	"github.com/zarr/zarr/internal/format/layout"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
@@ -81,7 +81,7 @@ func (n *Node) reshape(ctx context.Context, do func(r *reshaping) error) error {
 	if err != nil {
 		return err
 	}
-	return n.reconcileNetCDF(ctx, v2)
+	return n.reconcileShape(ctx, v2)
 }
 
 // losableLease returns the lease if it can be lost, and otherwise nil.
@@ -120,7 +120,7 @@ func (r *reshaping) publish(ctx context.Context, shape []int64) error {
 			if err := r.lease.Check(ctx); err != nil {
 				return nil, err
 			}
-			if !jsondoc.Equal(nczarr.WithoutRecord(docs.Doc).Without("attributes").Value(), nczarr.WithoutRecord(e.Doc).Without("attributes").Value()) {
+			if !jsondoc.Equal(convention.WithoutRecords(docs.Doc).Without("attributes").Value(), convention.WithoutRecords(e.Doc).Without("attributes").Value()) {
 				return nil, fmt.Errorf("%s was changed meanwhile: %w", e.Key(), zarrerr.ErrClash)
 			}
 			return r.Resized(docs, shape), nil
@@ -205,8 +205,10 @@ func (r *reshaping) trim(ctx context.Context, axes []int, shape []int64) error {
 		}
 	}
 	whole := *r.engine
-	whole.Shape, whole.Bounds = slices.Repeat([]int64{layout.MaxLength}, len(r.Shape)), shape
-	whole.Stale, whole.Lease = nil, r.losableLease()
+	whole.Shape = slices.Repeat([]int64{layout.MaxLength}, len(r.Shape))
+	whole.Bounds = shape
+	whole.Stale = nil
+	whole.Lease = r.losableLease()
 	return r.engine.Budget.Each(ctx, len(objects), func(i int) error {
 		o := objects[i]
 		if !o.Picked {

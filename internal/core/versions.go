@@ -9,6 +9,7 @@ import (
 
 	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/base/lock"
+	"github.com/zarr/zarr/internal/convention"
 	"github.com/zarr/zarr/internal/format/blueprint"
 	"github.com/zarr/zarr/internal/format/layout"
 	"github.com/zarr/zarr/internal/format/meta"
@@ -39,9 +40,6 @@ func (env *Env) V2Beside(ctx context.Context, path string, v3 *meta.Node) (*meta
 	return v2, nil
 }
 
-// spelledApart are the attributes that xarray has in one version only.
-var spelledApart = []string{layout.V2Dimensions, blueprint.MissingValue}
-
 func (env *Env) disagreement(path string, v2, v3 *meta.Node) string {
 	if v2.Array != v3.Array {
 		return "the kind of node"
@@ -54,7 +52,7 @@ func (env *Env) disagreement(path string, v2, v3 *meta.Node) string {
 			return fmt.Sprintf("the shape, %v against %v", a.Shape, b.Shape)
 		case a.ReadError() == nil && b.ReadError() == nil && !sameChunks(a, b, env.Bind):
 			return "the data type, fill value, chunks or codecs"
-		case a.DimensionNames != nil && v3.Attributes().Get(layout.V2Dimensions) == nil && !slices.Equal(a.DimensionNames, b.DimensionNames):
+		case a.DimensionNames != nil && !blueprint.NamesInAttribute(v3) && !slices.Equal(a.DimensionNames, b.DimensionNames):
 			return fmt.Sprintf("the dimension names, %q against %q", a.DimensionNames, b.DimensionNames)
 		}
 		migrated = migratedAttributes(a, b)
@@ -77,16 +75,16 @@ func sameAttribute(a, b jsondoc.Value) bool {
 }
 
 // migratedAttributes returns the attributes that a migration gives a v2 array. Where that
-// cannot be worked out, it takes v3's word for those that are spelled apart.
+// cannot be worked out, it takes v3's word for those that a migration may change.
 func migratedAttributes(v2, v3 *layout.Layout) jsondoc.Object {
 	attrs := v2.Node.Attributes()
 	if v2.ReadError() == nil {
 		if translated, err := blueprint.Of(v2); err == nil {
-			translated.Convert(3)
+			convention.Convert(&translated, 3)
 			return translated.Attributes
 		}
 	}
-	for _, name := range spelledApart {
+	for _, name := range convention.Translated() {
 		attrs = attrs.Without(name)
 		if v := v3.Node.Attributes().Get(name); v != nil {
 			attrs = attrs.With(name, v)
@@ -107,7 +105,7 @@ func sameChunks(a, b *layout.Layout, bind func(string, *meta.Node) *layout.Layou
 	if err != nil || a.Type != b.Type {
 		return false
 	}
-	translated.Convert(3)
+	convention.Convert(&translated, 3)
 	if a.NullFill {
 		translated.Fill = &b.Fill // v3 has no null, and any value may stand for it
 	}
@@ -187,7 +185,8 @@ func (env *Env) inBoth(ctx context.Context, e *hierarchy.Entry, v2 *meta.Node, c
 	} else if err != nil {
 		return nil, err
 	}
-	if err = env.Tree.Refresh(ctx, e.Path, e.Format, false); err == nil && v2 != nil {
+	err = env.Tree.Refresh(ctx, e.Path, e.Format, false)
+	if err == nil && v2 != nil {
 		err = env.Tree.Refresh(ctx, e.Path, 2, false)
 	}
 	return docs, err

@@ -27,7 +27,8 @@ func Colormaps() []Colormap {
 		}},
 		{"diverging", func(t float64) (l, c, h float64) {
 			away := math.Abs(2*t - 1)
-			if h = 45 - 25*away; t < 0.5 {
+			h = 45 - 25*away
+			if t < 0.5 {
 				h = 235 + 30*away
 			}
 			return 0.97 - 0.58*away, 0.16 * math.Sin(2.1*away), h
@@ -60,7 +61,8 @@ func sRGB(lightness, chroma, hue float64) (color.NRGBA, bool) {
 	inside := true
 	encode := func(linear float64) uint8 {
 		inside = inside && linear > -1e-4 && linear < 1+1e-4
-		if linear = min(max(linear, 0), 1); linear <= 0.0031308 {
+		linear = min(max(linear, 0), 1)
+		if linear <= 0.0031308 {
 			return uint8(math.Round(255 * 12.92 * linear))
 		}
 		return uint8(math.Round(255 * (1.055*math.Pow(linear, 1/2.4) - 0.055)))

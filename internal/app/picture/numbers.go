@@ -1,19 +1,15 @@
-// Package picture turns an array's values into colours: which of them are missing,
-// what range the rest have, and the colour maps. It draws PNG files, and the viewer
+// Package picture turns an array's values into colours: their places on a scale,
+// the range of those, and the colour maps. It draws PNG files, and the viewer
 // follows the same rules.
 package picture
 
 import (
 	"bytes"
-	"encoding/base64"
-	"encoding/binary"
 	"fmt"
 	"math"
 
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/element"
-	"github.com/zarr/zarr/internal/format/layout"
 )
 
 // Drawable reports whether values of t lie on a scale.
@@ -21,39 +17,7 @@ func Drawable(t dtype.Type) bool {
 	return t.Kind() == dtype.KindComplex || element.ToFloat64(nil, t, dtype.Values{}) == nil
 }
 
-// Markers returns the elements that stand for a missing value, beside NaN and NaT. As
-// in xarray, they are a v2 fill value and the attributes _FillValue and missing_value.
-func Markers(l *layout.Layout) []dtype.Values {
-	var markers []dtype.Values
-	if l.Node.Format == 2 && !l.NullFill {
-		markers = append(markers, l.Fill)
-	}
-	for _, name := range []string{"_FillValue", "missing_value"} {
-		attribute := l.Node.Attributes().Get(name)
-		items := attribute.List()
-		if items == nil && !attribute.IsNull() {
-			items = []jsondoc.Value{attribute}
-		}
-		for _, item := range items {
-			// A marker that the type cannot hold equals no element.
-			if marker, err := parseMarker(l.Type, item); err == nil {
-				markers = append(markers, marker)
-			}
-		}
-	}
-	return markers
-}
-
-func parseMarker(t dtype.Type, v jsondoc.Value) (dtype.Values, error) {
-	// xarray writes a float of any width as base64 of a float64.
-	text, _ := v.Text()
-	if raw, err := base64.StdEncoding.DecodeString(text); err == nil && len(raw) == 8 && t.Kind() == dtype.KindFloat {
-		return element.Scalar(t, math.Float64frombits(binary.LittleEndian.Uint64(raw)))
-	}
-	return element.ParseFill(t, v, 3, element.Order{})
-}
-
-// Numbers returns the places of values on a scale: NaN for what is missing, and the
+// Numbers returns the places of values on a scale: NaN for what equals a marker, and the
 // magnitude of a complex number.
 func Numbers(t dtype.Type, values dtype.Values, markers []dtype.Values) ([]float64, error) {
 	numbers := make([]float64, element.Len(t, values))

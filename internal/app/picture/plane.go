@@ -71,7 +71,8 @@ func suggest(shape []int64, picks index.Picks) string {
 	for _, axis := range []int{y, x} {
 		// A corner is quick to read, where a stride would still decode every chunk.
 		const side = 4096
-		if terms[axis] = ":"; !fits && shape[axis] > side {
+		terms[axis] = ":"
+		if !fits && shape[axis] > side {
 			terms[axis] = fmt.Sprintf("%d:%d", first[axis], first[axis]+side)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"io"
 	"math"
 
+	"github.com/zarr/zarr/internal/convention"
 	"github.com/zarr/zarr/internal/scan"
 )
 
@@ -72,7 +73,7 @@ func writePNG(ctx context.Context, w io.Writer, v *scan.Array, maxKept int) (r R
 }
 
 func eachPatch(ctx context.Context, v *scan.Array, use func(patch)) error {
-	markers := Markers(v.Core.Layout)
+	markers := convention.Missing(v.Core.Layout)
 	memory := int64(scanMemory / 8 * min(v.Type().Size(), 8)) // each element becomes eight bytes
 	return scan.NewJob(memory, nil).Reader(v).Blocks(ctx, func(t scan.Tile) error {
 		numbers, err := Numbers(v.Type(), t.Values, markers)

@@ -40,7 +40,8 @@ func (s *Survey) Add(numbers []float64) {
 			continue
 		}
 		if s.seen == 0 {
-			s.extremes, s.stride = Range{x, x}, 1
+			s.extremes = Range{x, x}
+			s.stride = 1
 		}
 		s.extremes = Range{min(s.extremes.Low, x), max(s.extremes.High, x)}
 		if s.seen == int64(len(s.sample))*s.stride {
@@ -60,7 +61,8 @@ func (s *Survey) thin() {
 	for i := range kept {
 		s.sample[i] = s.sample[3*i]
 	}
-	s.sample, s.stride = s.sample[:kept], 3*s.stride
+	s.sample = s.sample[:kept]
+	s.stride *= 3
 }
 
 // Range returns the least and the greatest number. Where a few outliers would leave the

@@ -162,34 +162,3 @@ func TestMembersComeInPages(t *testing.T) {
 		t.Errorf("the second page is %v", p)
 	}
 }
-
-func TestDates(t *testing.T) {
-	for _, c := range []struct {
-		units, calendar string
-		count           float64
-		want            string
-	}{
-		{"days since 2025-01-01", "", 45, "2025-02-15"},
-		{"hours since 1900-1-1 00:00:0.0", "gregorian", 1051896, "2020-01-01"},
-		{"seconds since 1970-01-01T00:00:00Z", "standard", -1.5, "1969-12-31 23:59:58.5"},
-		{"minutes since 2000-01-01 12:00", "", 10, "2000-01-01 12:10"},
-		{"days since 0001-01-01", "proleptic_gregorian", 730119, "2000-01-01"},
-		{"days since 0001-01-01", "standard", 730121, ""},
-		{"days since 1600-01-01", "standard", -10000, ""},
-		{"days since 2000-01-01", "noleap", 100, ""},
-		{"days since 2000-02-30", "", 1, ""},
-		{"days since 2000-01-01 00:00:00 +02:00", "", 1, ""},
-		{"months since 2000-01-01", "", 1, ""},
-		{"days since 2000-01-01", "", math.NaN(), ""},
-	} {
-		var got string
-		if clock, ok := parseClock(c.units, c.calendar); ok {
-			if date, ok := clock.date(c.count); ok {
-				got = date
-			}
-		}
-		if got != c.want {
-			t.Errorf("%v is %q", c, got)
-		}
-	}
-}

@@ -31,7 +31,8 @@ func (s *Server) serveData(w http.ResponseWriter, r *http.Request, key string) {
 	if strings.Contains(r.Header.Get("Range"), ",") {
 		r.Header.Del("Range") // each of several ranges would be a request to the store
 	}
-	if w.Header().Set("Content-Type", "application/octet-stream"); meta.IsDocument(key) {
+	w.Header().Set("Content-Type", "application/octet-stream")
+	if meta.IsDocument(key) {
 		w.Header().Set("Content-Type", "application/json")
 	}
 	if document := s.madeDocument(r.Context(), key); document != nil {
@@ -54,7 +55,8 @@ func (s *Server) serveData(w http.ResponseWriter, r *http.Request, key string) {
 	content := &content{ctx: r.Context(), store: s.store, key: key, Object: *object}
 	defer func() { content.Body.Close() }()
 	// After a failure the answer is shorter than it said, which clients take for an error.
-	if http.ServeContent(w, r, "", time.Time{}, content); content.err != nil && r.Context().Err() == nil {
+	http.ServeContent(w, r, "", time.Time{}, content)
+	if content.err != nil && r.Context().Err() == nil {
 		s.Warn(content.err)
 	}
 }
@@ -138,6 +140,8 @@ func (c *content) Read(p []byte) (int, error) {
 		c.err = fmt.Errorf("read %s: %w", c.key, err)
 		return 0, c.err
 	}
-	c.at, c.Offset, c.Length = c.at+int64(n), c.Offset+int64(n), c.Length-int64(n)
+	c.at += int64(n)
+	c.Offset += int64(n)
+	c.Length -= int64(n)
 	return n, nil
 }

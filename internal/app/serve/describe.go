@@ -14,9 +14,9 @@ import (
 	"github.com/zarr/zarr/internal/app/display"
 	"github.com/zarr/zarr/internal/app/picture"
 	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/convention"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/element"
-	"github.com/zarr/zarr/internal/format/meta"
 )
 
 const (
@@ -61,36 +61,19 @@ type description struct {
 }
 
 func summarize(n *core.Node) summary {
-	s := summary{Path: n.Entry().Path, Kind: "group", Title: caption(n, "long_name", "title", "standard_name"), Units: unitsOf(n.Entry().Node)}
 	in := core.As[zarr.Node](n).Inspect()
-	if s.Unreadable = messages(in.Unreadable); n.Entry().Array {
-		s.Kind, s.Shape, s.Dimensions = "array", in.Shape, in.DimensionNames
-		if in.DataType.Kind() != dtype.KindInvalid {
-			s.Type = in.DataType.String()
-		}
+	title, units := convention.Caption(n.Entry().Node)
+	s := summary{
+		Path: n.Entry().Path, Kind: "group", Title: shorten(title, maxCaption), Units: shorten(units, maxCaption),
+		Shape: in.Shape, Dimensions: in.DimensionNames, Unreadable: messages(in.Unreadable),
+	}
+	if n.Entry().Array {
+		s.Kind = "array"
+	}
+	if in.DataType.Kind() != dtype.KindInvalid {
+		s.Type = in.DataType.String()
 	}
 	return s
-}
-
-// unitsOf returns the units of the stored values. Those of a packed array, as the CF
-// conventions call it, are not what its attribute says.
-func unitsOf(n *meta.Node) string {
-	attrs := n.Attributes()
-	if !attrs.Get("scale_factor").IsNull() || !attrs.Get("add_offset").IsNull() {
-		return "packed values"
-	}
-	units, _ := attrs.Get("units").Text()
-	return shorten(units, maxCaption)
-}
-
-// caption returns the first of the named attributes that is text.
-func caption(n *core.Node, names ...string) string {
-	for _, name := range names {
-		if text, ok := n.Entry().Attributes().Get(name).Text(); ok {
-			return shorten(text, maxCaption)
-		}
-	}
-	return ""
 }
 
 func shorten(text string, limit int) string {
@@ -152,35 +135,35 @@ func (s *Server) node(ctx context.Context, q url.Values) (any, error) {
 	if err != nil {
 		return d, nil //nolint:nilerr // a group, or an array whose summary says why
 	}
-	if d.Regular = a.Regular(); a.Sharded() {
+	d.Regular = a.Regular()
+	if a.Sharded() {
 		d.Shards = in.ShardShape
 	}
-	if d.Fill = "none"; !a.NullFill {
+	d.Fill = "none"
+	if !a.NullFill {
 		d.Fill = shorten(string(element.AppendText(nil, a.Type, a.Fill, 0)), maxCaption)
 	}
-	if d.Drawable = picture.Drawable(a.Type); d.Drawable {
-		for _, marker := range picture.Markers(a.Layout) {
-			x, err := picture.Numbers(a.Type, marker, nil)
-			d.Markers = d.Markers || err == nil && !math.IsNaN(x[0])
-		}
-	}
+	d.Drawable = picture.Drawable(a.Type)
+	d.Markers = d.Drawable && slices.ContainsFunc(convention.Missing(a.Layout), func(marker dtype.Values) bool {
+		x, err := picture.Numbers(a.Type, marker, nil)
+		return err == nil && !math.IsNaN(x[0])
+	})
 	if len(a.Shape) >= 2 {
 		d.Plane[0], d.Plane[1] = picture.Plane(a.Shape)
 	}
 	d.Coordinates = make([]*summary, len(a.Shape))
 	for axis, name := range a.DimensionNames {
-		d.Coordinates[axis] = s.coordinate(ctx, d.Path, name, a.Shape[axis])
+		d.Coordinates[axis] = s.coordinate(ctx, convention.Coordinate(d.Path, name), a.Shape[axis])
 	}
 	return d, nil
 }
 
-// coordinate returns the array beside path that labels a dimension, or nil.
-func (s *Server) coordinate(ctx context.Context, path, dimension string, length int64) *summary {
-	folder, name := meta.Split(path)
-	if path == "" || dimension == "" || dimension == name {
+// coordinate returns the array at path if it can label an axis of the length, or else nil.
+func (s *Server) coordinate(ctx context.Context, path string, length int64) *summary {
+	if path == "" {
 		return nil
 	}
-	n, err := s.open(ctx, meta.Join(folder, dimension))
+	n, err := s.open(ctx, path)
 	if err != nil {
 		return nil
 	}
@@ -197,7 +180,8 @@ func attributes(attrs jsondoc.Object) [][2]string {
 		v := attrs[i].Value
 		text, ok := v.Text()
 		if !ok {
-			if text = string(v.Compact()); len(text) > 60 && len(text) < maxAttribute {
+			text = string(v.Compact())
+			if len(text) > 60 && len(text) < maxAttribute {
 				text = strings.TrimSpace(string(v.Indented()))
 			}
 		}

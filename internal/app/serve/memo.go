@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"github.com/zarr/zarr/internal/base/lock"
 )
 
 const (
@@ -16,50 +18,43 @@ const (
 // second: a small store is always current, and a large one is not walked without pause.
 // The zero memo is empty.
 type memo[T any] struct {
+	loading lock.Table
+
 	mu      sync.Mutex
-	entries map[string]*memoEntry[T]
-	bytes   int
+	entries map[string]memoEntry[T]
+	bytes   int // it also counts what has been replaced, which only empties the memo sooner
 }
 
 type memoEntry[T any] struct {
-	turn    chan struct{} // held by whoever looks at the rest
 	value   T
 	expires time.Time
 }
 
-// get returns the result for key. Callers take turns, so that they share one load.
+// get returns the result for key. Callers wait for each other, so that they share one load.
 // A failure is not kept.
 func (m *memo[T]) get(ctx context.Context, key string, load func() (value T, size int, err error)) (none T, _ error) {
-	e := m.entry(key)
-	select {
-	case e.turn <- struct{}{}:
-		defer func() { <-e.turn }()
-	case <-ctx.Done():
-		return none, ctx.Err()
+	unlock, err := m.loading.Lock(ctx, key)
+	if err != nil {
+		return none, err
 	}
-	if start := time.Now(); start.After(e.expires) {
-		value, size, err := load()
-		if err != nil {
-			return none, err
-		}
-		e.value, e.expires = value, time.Now().Add(max(minMemoAge, 10*time.Since(start)))
-		m.mu.Lock()
-		defer m.mu.Unlock()
-		m.bytes += size
+	defer unlock()
+	m.mu.Lock()
+	e := m.entries[key]
+	m.mu.Unlock()
+	start := time.Now()
+	if !start.After(e.expires) {
+		return e.value, nil
 	}
-	return e.value, nil
-}
-
-func (m *memo[T]) entry(key string) *memoEntry[T] {
+	value, size, err := load()
+	if err != nil {
+		return none, err
+	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.entries[key] == nil {
-		// bytes also counts what has been replaced, which only makes this come sooner.
-		if m.entries == nil || m.bytes > maxMemoBytes {
-			m.entries, m.bytes = map[string]*memoEntry[T]{}, 0
-		}
-		m.entries[key] = &memoEntry[T]{turn: make(chan struct{}, 1)}
-		m.bytes += len(key) + memoOverhead
+	if m.entries == nil || m.bytes > maxMemoBytes {
+		m.entries, m.bytes = map[string]memoEntry[T]{}, 0
 	}
-	return m.entries[key]
+	m.entries[key] = memoEntry[T]{value, time.Now().Add(max(minMemoAge, 10*time.Since(start)))}
+	m.bytes += len(key) + memoOverhead + size
+	return value, nil
 }

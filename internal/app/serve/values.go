@@ -5,12 +5,15 @@ import (
 	"encoding/binary"
 	"math"
 	"net/url"
+	"slices"
 
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/app/picture"
+	"github.com/zarr/zarr/internal/convention"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/nd"
+	"github.com/zarr/zarr/internal/nd/index"
 	"github.com/zarr/zarr/internal/scan"
 )
 
@@ -61,7 +64,7 @@ func (s *Server) numbers(ctx context.Context, q url.Values) (any, error) {
 	return s.frame(ctx, q, maxNumbers, func(f *frame, a *core.Array, values dtype.Values) error {
 		var markers []dtype.Values
 		if !q.Has("raw") {
-			markers = picture.Markers(a.Layout)
+			markers = convention.Missing(a.Layout)
 		}
 		numbers, err := picture.Numbers(a.Type, values, markers)
 		if err != nil {
@@ -72,7 +75,8 @@ func (s *Server) numbers(ctx context.Context, q url.Values) (any, error) {
 		if r, ok := survey.Range(); ok {
 			f.Range = []float64{r.Low, r.High}
 		}
-		if f.Float32 = element.Lossless(dtype.Float32, a.Type); !f.Float32 {
+		f.Float32 = element.Lossless(dtype.Float32, a.Type)
+		if !f.Float32 {
 			f.body, err = binary.Append(nil, binary.LittleEndian, numbers)
 			return err
 		}
@@ -113,4 +117,38 @@ func (s *Server) frame(ctx context.Context, q url.Values, limit int64, fill func
 		return nil, err
 	}
 	return f, s.reading.ReadWhole(ctx, scan.Select(a, f.picks()), int64(m.price(f.window).Bytes), func(values dtype.Values) error { return fill(f, a, values) })
+}
+
+// labels returns some elements of a one-dimensional array, with times as dates.
+func (s *Server) labels(ctx context.Context, q url.Values) (any, error) {
+	a, err := s.array(ctx, q.Get("path"))
+	if err != nil {
+		return nil, err
+	}
+	at, err := integers(q, "at")
+	if err != nil {
+		return nil, err
+	}
+	if len(a.Shape) != 1 || len(at) == 0 || len(at) > maxTexts || slices.Max(at) >= a.Shape[0] {
+		return nil, refuse("labels are from 1 to %d positions of an array with one dimension", maxTexts)
+	}
+	picks, _, err := a.Select([]index.Term{{Kind: index.Points, Coords: [][]int64{at}}})
+	if err != nil {
+		return nil, err
+	}
+	m := newMeter(a)
+	chunks, length := m.along(0, slices.Min(at), slices.Max(at), int64(len(at)))
+	c := cost{chunks, length * m.itemSize}
+	if !c.within(1) {
+		return nil, refuse("the chunks of the coordinate are too large")
+	}
+	var labels []string
+	err = s.reading.ReadWhole(ctx, scan.Select(a, picks), int64(c.Bytes), func(values dtype.Values) error {
+		labels = texts(a.Type, values)
+		if numbers := make([]float64, len(labels)); element.ToFloat64(numbers, a.Type, values) == nil {
+			convention.Label(a.Node, numbers, labels)
+		}
+		return nil
+	})
+	return labels, err
 }

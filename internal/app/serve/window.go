@@ -92,7 +92,8 @@ func (m meter) along(axis int, first, last, count int64) (chunks, length float64
 	from, to := cells.Find(first), cells.Find(last)
 	start, _ := cells.Cell(from)
 	end, size := cells.Cell(to)
-	if chunks = float64(min(count, to-from+1)); m.inParts {
+	chunks = float64(min(count, to-from+1))
+	if m.inParts {
 		return chunks, float64(last - first + 1)
 	}
 	return chunks, min(float64(end+size-start), chunks*float64(slices.Max(cells.Lengths())))

@@ -76,7 +76,7 @@ func TestRecordsChange(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			d, changed := datasetOf(tt.nodes), Dataset{}
 			if tt.detach {
-				changed = Detach(d)
+				changed = detach(d)
 				maps.Copy(d, changed)
 			}
 			maps.Copy(changed, Reconcile(d))

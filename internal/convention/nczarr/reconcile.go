@@ -15,20 +15,22 @@ import (
 // A Dataset is nodes by their paths from its root, which is "".
 type Dataset map[string]*meta.Node
 
-// listed returns the paths of the groups and the arrays that netCDF opens, parents first.
-func (d Dataset) listed() (groups, arrays []string) {
-	groups = []string{""}
+// listed returns the dimensions of the groups that netCDF opens, and the paths of the arrays.
+func (d Dataset) listed() (table declarations, arrays []string) {
+	table = declarations{}
+	groups := []string{""}
 	for i := 0; i < len(groups); i++ {
-		for _, name := range slices.Compact(slices.Sorted(slices.Values(Members(d[groups[i]])))) {
+		table[groups[i]] = find(d[groups[i]], groupKey).get("dimensions").Object()
+		for _, name := range Members(d[groups[i]]) {
 			path := meta.Join(groups[i], name)
-			if n := d[path]; IsGroup(n) {
+			if n := d[path]; isGroup(n) {
 				groups = append(groups, path)
 			} else if n != nil && n.Array {
 				arrays = append(arrays, path)
 			}
 		}
 	}
-	return groups, arrays
+	return table, arrays
 }
 
 // A dimension is a name that a group declares.
@@ -85,8 +87,8 @@ func (t declarations) declare(d dimension, length int64) {
 // resolve returns the dimension that an array in a group means by a reference. If that leads
 // nowhere, it is the nearest one of that name, or else a new one in the group.
 func (t declarations) resolve(group, reference string) dimension {
-	d := parseReference(reference)
-	if d = t.original(d); t.has(d) && strings.HasPrefix(reference, "/") {
+	d := t.original(parseReference(reference))
+	if t.has(d) && strings.HasPrefix(reference, "/") {
 		return d
 	}
 	for above := group; ; above, _ = meta.Split(above) {
@@ -115,10 +117,8 @@ func Reconcile(d Dataset) Dataset {
 	if !IsRoot(d[""]) {
 		return nil
 	}
-	groups, arrays := d.listed()
-	table := declarations{}
-	for _, path := range groups {
-		table[path] = find(d[path], groupKey).get("dimensions").Object()
+	table, arrays := d.listed()
+	for path := range table {
 		table[path] = slices.DeleteFunc(slices.Clone(table[path]), func(m jsondoc.Member) bool {
 			return table.original(dimension{path, m.Name}).name != m.Name
 		})
@@ -157,7 +157,7 @@ func referencesOf(n *meta.Node, shape []int64) []string {
 	if references := r.references(); len(references) == len(shape) && !slices.Contains(references, "") {
 		return references
 	}
-	if len(shape) == 0 || r.get("scalar") != nil && slices.Equal(shape, []int64{1}) {
+	if len(shape) == 0 || r.isScalar() && slices.Equal(shape, []int64{1}) {
 		return nil
 	}
 	names := texts(n.Attributes().Get(layout.V2Dimensions))
@@ -189,7 +189,7 @@ func (d Dataset) changes(table declarations, references map[string][]string) Dat
 	}
 	for path, list := range references {
 		r := find(d[path], arrayKey)
-		if scalar := r.get("scalar") != nil; r.fields != nil && scalar == (len(list) == 0) && slices.Equal(r.references(), list) {
+		if r.fields != nil && r.isScalar() == (len(list) == 0) && slices.Equal(r.references(), list) {
 			continue
 		}
 		if r.fields == nil {
@@ -202,7 +202,8 @@ func (d Dataset) changes(table declarations, references map[string][]string) Dat
 
 // withAxes sets the references of an array's record, and marks it as a scalar if there are none.
 func (r record) withAxes(references []string) record {
-	if r = r.withReferences(references); len(references) == 0 {
+	r = r.with("dimension_references", jsondoc.Of(append([]string{}, references...)))
+	if len(references) == 0 {
 		return r.with("scalar", jsondoc.Of(1))
 	}
 	r.fields = r.fields.Without("scalar")

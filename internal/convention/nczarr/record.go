@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/store"
@@ -22,6 +23,9 @@ const (
 	arrayKey      = "_nczarr_array"
 	attributesKey = "_nczarr_attr"
 )
+
+// Convention answers the questions of package convention.
+type Convention struct{}
 
 // A record is one of netCDF's objects. It is an attribute, or before netCDF 4.9.3 a member
 // of the node's main document, where it may be named in capitals.
@@ -79,9 +83,8 @@ func (r record) with(name string, v jsondoc.Value) record {
 
 func (r record) references() []string { return texts(r.get("dimension_references")) }
 
-func (r record) withReferences(references []string) record {
-	return r.with("dimension_references", jsondoc.Of(append([]string{}, references...)))
-}
+// isScalar reports whether netCDF has stored the array as a scalar.
+func (r record) isScalar() bool { return r.get("scalar") != nil }
 
 func texts(list jsondoc.Value) (out []string) {
 	for _, item := range list.List() {
@@ -92,18 +95,20 @@ func texts(list jsondoc.Value) (out []string) {
 }
 
 // IsRoot reports whether n, which may be nil, is the root of a dataset.
-func IsRoot(n *meta.Node) bool { return find(n, superblockKey).fields != nil && IsGroup(n) }
+func IsRoot(n *meta.Node) bool { return find(n, superblockKey).fields != nil && isGroup(n) }
 
-// IsGroup reports whether n, which may be nil, is a group of netCDF's.
-func IsGroup(n *meta.Node) bool { return find(n, groupKey).fields != nil && !n.Array }
+// isGroup reports whether n, which may be nil, is a group of netCDF's.
+func isGroup(n *meta.Node) bool { return find(n, groupKey).fields != nil && !n.Array }
 
 // IsArray reports whether n, which may be nil, is an array of netCDF's.
 func IsArray(n *meta.Node) bool { return find(n, arrayKey).fields != nil && n.Array }
 
-// Members returns the names that a group, which may be nil, lists. netCDF opens no others.
+// Members returns, in order, the names that a group, which may be nil, lists. netCDF opens no others.
 func Members(n *meta.Node) []string {
 	r := find(n, groupKey)
-	return slices.DeleteFunc(append(texts(r.get("arrays")), texts(r.get("groups"))...), func(name string) bool {
+	names := append(texts(r.get("arrays")), texts(r.get("groups"))...)
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool {
 		return !store.ValidKey(name) || strings.Contains(name, "/")
 	})
 }
@@ -114,9 +119,16 @@ func Adopt(stored, changed *meta.Node) *meta.Node { return own(changed).into(sto
 // InDocument reports whether [Adopt] changes the main document, and not the attributes.
 func InDocument(changed *meta.Node) bool { return own(changed).inDoc }
 
-// WithoutRecord returns the main document of an array without netCDF's record, which
-// changes with the shapes of other arrays.
-func WithoutRecord(doc jsondoc.Object) jsondoc.Object {
+// CheckRename refuses an array of netCDF's.
+func (Convention) CheckRename(n *meta.Node) error {
+	if IsArray(n) {
+		return fault.Refusal("the array is netCDF's, whose own record of the dimensions is shared with other arrays: rename them with netCDF")
+	}
+	return nil
+}
+
+// WithoutRecords leaves out the array's record, which changes with the shapes of other arrays.
+func (Convention) WithoutRecords(doc jsondoc.Object) jsondoc.Object {
 	return doc.Without(arrayKey).Without(strings.ToUpper(arrayKey))
 }
 
@@ -138,9 +150,9 @@ func Unlist(group *meta.Node, name string) *meta.Node {
 	return r.into(group)
 }
 
-// Retyped returns edited attributes without netCDF's note of the type of each that has
+// Edited returns the attributes without netCDF's note of the type of each that has
 // changed. netCDF then infers the type, where it would misread the value as the old one.
-func Retyped(before, after jsondoc.Object) jsondoc.Object {
+func (Convention) Edited(before, after jsondoc.Object) jsondoc.Object {
 	for _, m := range after {
 		if !strings.EqualFold(m.Name, attributesKey) {
 			continue

@@ -31,7 +31,8 @@ func (p *planner) encodeAnew() (err error) {
 	}
 	if err := p.check(p.Node); err != nil {
 		s = stages{serializer: Serializer(a.Type), compressors: c.compressors(p.change.Compressors, p.change.NoChecksum)}
-		if p.Node, _ = build(s); p.Node == nil || p.check(p.Node) != nil {
+		p.Node, _ = build(s)
+		if p.Node == nil || p.check(p.Node) != nil {
 			return err
 		}
 		p.note("gets the default codecs, since its own cannot be written: %v", err)

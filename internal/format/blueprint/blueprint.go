@@ -13,6 +13,7 @@ import (
 	"github.com/zarr/zarr/internal/codecs/sharding"
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/format/chain"
+	"github.com/zarr/zarr/internal/format/layout"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/nd"
 )
@@ -137,16 +138,40 @@ func (a *Spec) v3() (*meta.Node, error) {
 	}
 	doc := object("zarr_format", 3, "node_type", "array", "shape", ints(a.Shape), "data_type", dataType,
 		"chunk_grid", grid.JSON(), "chunk_key_encoding", keys.JSON(), "fill_value", fillValue, "codecs", codecs)
-	if slices.ContainsFunc(a.Dimensions, func(name string) bool { return name != "" }) {
-		names := make([]any, len(a.Dimensions))
-		for i, name := range a.Dimensions {
-			if name != "" {
-				names[i] = name
-			}
+	return WithDimensions(&meta.Node{Format: 3, Array: true, Doc: doc}, a.Dimensions).WithAttributes(a.Attributes), nil
+}
+
+// Named reports whether any axis has a name.
+func Named(dimensions []string) bool {
+	return slices.ContainsFunc(dimensions, func(name string) bool { return name != "" })
+}
+
+// NamesInAttribute reports whether an array has the attribute in which v2 keeps dimension names.
+func NamesInAttribute(n *meta.Node) bool { return n.Attributes().Get(layout.V2Dimensions) != nil }
+
+// WithDimensions returns an array with other dimension names. In v2 it has all of them or none.
+func WithDimensions(n *meta.Node, dimensions []string) *meta.Node {
+	// Other programs keep the attribute when they migrate an array, and it must not keep the old names.
+	if n.Format == 2 || NamesInAttribute(n) {
+		attrs := n.Attributes().With(layout.V2Dimensions, jsondoc.Of(append([]string{}, dimensions...)))
+		if slices.Contains(dimensions, "") {
+			attrs = attrs.Without(layout.V2Dimensions)
 		}
-		doc = doc.With("dimension_names", jsondoc.Of(names))
+		n = n.WithAttributes(attrs)
 	}
-	return (&meta.Node{Format: 3, Array: true, Doc: doc}).WithAttributes(a.Attributes), nil
+	switch {
+	case n.Format == 2:
+		return n
+	case !Named(dimensions):
+		return &meta.Node{Format: 3, Array: true, Doc: n.Doc.Without("dimension_names")}
+	}
+	names := make([]any, len(dimensions))
+	for i, name := range dimensions {
+		if name != "" {
+			names[i] = name
+		}
+	}
+	return n.With("dimension_names", jsondoc.Of(names))
 }
 
 // runs writes repeated lengths as [length, count].

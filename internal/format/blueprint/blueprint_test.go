@@ -9,6 +9,7 @@ import (
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/convention"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/format/blueprint"
@@ -122,7 +123,7 @@ func (r *runner) create(input string) (string, error) {
 		a.Fill = &fill
 	}
 	if in.Missing {
-		a.MarkMissing(*a.Fill)
+		convention.MarkFillMissing(&a)
 	}
 	if a.Codecs == nil {
 		a.Codecs = []chain.Entry{blueprint.Serializer(t)}
@@ -185,7 +186,7 @@ func (r *runner) copy(input string) (string, error) {
 		return "", err
 	}
 	original := blueprint.Original{Layout: l, Picks: picks, Separator: l.Keys.Separator, Complete: in.Complete, Plain: in.Plain}
-	result, err := change.Apply(original, func(docs *meta.Node) error { return r.env.Stage("", docs).CheckNew() })
+	result, err := change.Apply(original, convention.Convert, func(docs *meta.Node) error { return r.env.Stage("", docs).CheckNew() })
 	if err != nil {
 		return "", err
 	}
@@ -210,7 +211,7 @@ func (r *runner) migrate() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	a.Convert(3)
+	convention.Convert(&a, 3)
 	docs, err := a.Node()
 	if err != nil {
 		return "", err

@@ -77,11 +77,12 @@ func (p *planner) note(format string, args ...any) {
 	p.Notes = append(p.Notes, fmt.Sprintf(format, args...))
 }
 
-// Apply describes the copy of an array. check fails for documents that cannot be written.
-func (c Change) Apply(o Original, check func(*meta.Node) error) (*Result, error) {
+// Apply describes the copy of an array. convert gives it a version, with the attributes that
+// go with that, and check fails for documents that cannot be written.
+func (c Change) Apply(o Original, convert func(a *Spec, format int), check func(*meta.Node) error) (*Result, error) {
 	c.Format = cmp.Or(c.Format, o.Node.Format)
 	p := &planner{change: c, from: o, check: check, stages: stagesOf(o.Layout)}
-	if err := p.layOut(); err != nil {
+	if err := p.layOut(convert); err != nil {
 		return nil, err
 	}
 	storedSuffice, err := p.compareFills()
@@ -96,7 +97,8 @@ func (c Change) Apply(o Original, check func(*meta.Node) error) (*Result, error)
 		p.Node, err = p.verbatim()
 	case reusable && p.stages.misfit == nil && !p.meetsOtherCodec():
 		p.Reuse = ReuseChunks
-		if p.Node, err = p.build(p.spec); err != nil && c.Codecs == nil {
+		p.Node, err = p.build(p.spec)
+		if err != nil && c.Codecs == nil {
 			return &p.Result, p.encodeAnew() // v2 cannot describe its chunks
 		}
 	case c.Codecs != nil:
@@ -115,14 +117,14 @@ func (c Change) Apply(o Original, check func(*meta.Node) error) (*Result, error)
 }
 
 // layOut sets all of the array but its codecs.
-func (p *planner) layOut() error {
+func (p *planner) layOut(convert func(*Spec, int)) error {
 	a, c, o := &p.spec, &p.change, p.from
 	*a, _ = Of(o.Layout)
 	a.Separator = o.Separator
 	if c.Format != a.Format {
 		a.KeyEncoding, a.Separator = "", ""
 	}
-	a.Convert(c.Format)
+	convert(a, c.Format)
 	a.narrow(o.Picks)
 	if o.Plain {
 		*a = Spec{Format: c.Format, Shape: a.Shape, Type: a.Type, Chunks: AutoChunks(a.Shape, a.Type), Registry: a.Registry}

@@ -56,14 +56,14 @@ func (s Shape) over(a *Spec, base, unit []int64) (shape []int64, applies bool) {
 // narrow makes a the array of the picked elements.
 func (a *Spec) narrow(picks index.Picks) {
 	a.Shape = picks.Shape()
-	a.Chunks, a.Shards, a.Dimensions = kept(a.Chunks, picks), kept(a.Shards, picks), kept(a.Dimensions, picks)
+	a.Chunks, a.Shards, a.Dimensions = Kept(a.Chunks, picks), Kept(a.Shards, picks), Kept(a.Dimensions, picks)
 	if len(a.Shape) == 0 && len(picks) > 0 {
 		a.Shards = nil
 	}
 }
 
-// kept returns the items of the axes that a selection does not drop.
-func kept[T any](items []T, picks index.Picks) []T {
+// Kept returns the items of the axes that a selection does not drop.
+func Kept[T any](items []T, picks index.Picks) []T {
 	if items == nil {
 		return nil
 	}

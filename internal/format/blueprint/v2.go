@@ -13,7 +13,6 @@ import (
 	"github.com/zarr/zarr/internal/codecs/basic"
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/format/chain"
-	"github.com/zarr/zarr/internal/format/layout"
 	"github.com/zarr/zarr/internal/format/meta"
 )
 
@@ -56,15 +55,14 @@ func (a *Spec) v2() (*meta.Node, error) {
 	doc := object("zarr_format", 2, "shape", ints(a.Shape), "chunks", ints(a.Chunks), "dtype", dataType, "fill_value", fill,
 		"order", order, "filters", filters, "compressor", compressor, "dimension_separator", cmp.Or(a.Separator, "."))
 
-	attrs := a.Attributes
-	named := slices.ContainsFunc(a.Dimensions, func(name string) bool { return name != "" })
-	if named && slices.Contains(a.Dimensions, "") {
+	n := (&meta.Node{Format: 2, Array: true, Doc: doc}).WithAttributes(a.Attributes)
+	switch named := Named(a.Dimensions); {
+	case named && slices.Contains(a.Dimensions, ""):
 		return nil, lacking("names for only some of the dimensions")
-	} else if named || len(a.Shape) == 0 {
-		// xarray needs the attribute even where there is no dimension to name.
-		attrs = attrs.With(layout.V2Dimensions, jsondoc.Of(append([]string{}, a.Dimensions...)))
+	case named || len(a.Shape) == 0: // xarray needs the attribute even where there is no dimension to name
+		return WithDimensions(n, a.Dimensions), nil
 	}
-	return (&meta.Node{Format: 2, Array: true, Doc: doc}).WithAttributes(attrs), nil
+	return n, nil
 }
 
 // bigEndian returns the big-endian form of a type that NumPy has a string for.

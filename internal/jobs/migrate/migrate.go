@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/zarr/zarr/internal/convention"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/format/blueprint"
 	"github.com/zarr/zarr/internal/format/meta"
@@ -51,7 +52,8 @@ func NewPlan(ctx context.Context, root *core.Node, removeV2 bool) (*Plan, error)
 	p.drafts, p.old = make([]hierarchy.Draft, len(entries)), make([][]string, len(entries))
 	failures := make([]error, len(entries))
 	err = tree.Budget.Each(ctx, len(entries), func(i int) (err error) {
-		if p.drafts[i], err = p.draft(ctx, entries[i]); err == nil && removeV2 {
+		p.drafts[i], err = p.draft(ctx, entries[i])
+		if err == nil && removeV2 {
 			p.old[i], err = p.v2Documents(ctx, entries[i].Path)
 		}
 		if errors.Is(err, core.ErrVersions) {
@@ -122,7 +124,7 @@ func (p *Plan) translate(ctx context.Context, e *hierarchy.Entry) (*meta.Node, e
 	if a.Separator, err = l.Separator(ctx); err != nil {
 		return nil, err
 	}
-	a.Convert(3)
+	convention.Convert(&a, 3)
 	docs, err := a.Node()
 	if err != nil {
 		return nil, err

@@ -1,2 +1,0 @@
-// Package convention holds what other programs make of attributes.
-package convention
