@@ -69,7 +69,8 @@ func NewPlan(ctx context.Context, root *core.Node, removeV2 bool) (*Plan, error)
 	if err != nil {
 		return nil, err
 	}
-	if failures = slices.DeleteFunc(failures, func(err error) bool { return err == nil }); len(failures) > 0 {
+	failures = slices.DeleteFunc(failures, func(err error) bool { return err == nil })
+	if len(failures) > 0 {
 		return nil, Refusals(failures)
 	}
 	return p, nil
