@@ -168,9 +168,9 @@ func (w *watch) record(next *look, changed bool) {
 	w.last.Store(next)
 }
 
-func (w *watch) Verdict(sel nd.Selection, doubtful bool) error {
+func (w *watch) Verdict(sel nd.Selection, sawGap bool) error {
 	last := w.last.Load()
-	if last.problem != nil && (doubtful || !last.unseen) {
+	if last.problem != nil && (sawGap || !last.unseen) {
 		return last.problem
 	}
 	for axis, length := range last.layout.Shape {

@@ -20,8 +20,8 @@ type StaleCheck interface {
 	// Fetch reads the document, with a request that begins after the call.
 	Fetch(ctx context.Context) error
 	// Verdict fails if the selected elements were not the array's at the last fetch.
-	// doubtful says that a chunk was missing or undecodable.
-	Verdict(sel nd.Selection, doubtful bool) error
+	// sawGap says that a chunk was missing or undecodable.
+	Verdict(sel nd.Selection, sawGap bool) error
 	// Cheap reports whether a fetch after every read is affordable.
 	Cheap() bool
 	// Age is the time since the last fetch began. It is Never if there is none to go by.
@@ -37,14 +37,14 @@ const Never = time.Duration(math.MaxInt64)
 const readTrust = time.Second
 
 // CheckStale fails if the selected elements are no longer the array's.
-func (a *Array) CheckStale(ctx context.Context, sel nd.Selection, doubtful bool) error {
+func (a *Array) CheckStale(ctx context.Context, sel nd.Selection, sawGap bool) error {
 	if a.Stale == nil {
 		return nil
 	}
 	if err := a.Budget.Requests.With(ctx, 1, func() error { return a.Stale.Fetch(ctx) }); err != nil {
 		return err
 	}
-	return a.Stale.Verdict(sel, doubtful)
+	return a.Stale.Verdict(sel, sawGap)
 }
 
 // routineChecks makes the stale checks that fall due during a walk, beside its requests.

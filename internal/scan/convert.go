@@ -2,6 +2,7 @@ package scan
 
 import (
 	"context"
+	"iter"
 
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/budget"
@@ -15,15 +16,17 @@ type converted struct {
 	View
 	to   dtype.Type
 	fill dtype.Values
+	// noFill says why the fill value has no such form. A read that meets none still works.
+	noFill error
 }
 
 // Convert returns a view of the same values in another type. A read fails for a value that would change.
-func Convert(v View, to dtype.Type) (View, error) {
+func Convert(v View, to dtype.Type) View {
 	if to == v.Type() {
-		return v, nil
+		return v
 	}
 	fill := element.Make(to, 1)
-	return converted{v, to, fill}, element.Convert(to, fill, v.Type(), v.Fill())
+	return converted{v, to, fill, element.Convert(to, fill, v.Type(), v.Fill())}
 }
 
 func (c converted) Type() dtype.Type   { return c.to }
@@ -35,7 +38,14 @@ func (c converted) Tiling() Tiling {
 	return t
 }
 
-func (c converted) Within(b *budget.Budget) View { return converted{c.View.Within(b), c.to, c.fill} }
+func (c converted) Within(b *budget.Budget) View { return Convert(c.View.Within(b), c.to) }
+
+func (c converted) Objects(ctx context.Context) iter.Seq2[Object, error] {
+	if c.noFill != nil {
+		return func(yield func(Object, error) bool) { yield(Object{}, c.noFill) }
+	}
+	return c.View.Objects(ctx)
+}
 
 func (c converted) Read(ctx context.Context, t Tile) error {
 	from, at := c.View.Type(), 0

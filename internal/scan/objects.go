@@ -39,26 +39,34 @@ func (a *Array) Objects(ctx context.Context) iter.Seq2[Object, error] {
 	return a.Core.Objects(ctx, a.Picks)
 }
 
-// eachObject visits a view's listing, several objects at once. Without one, it asks for each object.
-func eachObject(ctx context.Context, v View, visit func(context.Context, Object) error) (listed bool, err error) {
-	t := v.Tiling()
-	pool := t.pool()
-	err = budget.Range2(ctx, pool, func(yield func(Object, error) bool) {
+// list visits a view's listing, several objects at once. It reports false if there is none from the start.
+func list(ctx context.Context, v View, visit func(context.Context, Object) error) (listed bool, err error) {
+	objects := func(yield func(Object, error) bool) {
 		for o, err := range v.Objects(ctx) {
-			listed = listed || !Unlisted(err)
-			if !listed || !yield(o, err) {
+			if !listed && Unlisted(err) {
+				return
+			}
+			listed = true
+			if !yield(o, err) {
 				return
 			}
 		}
 		listed = true
-	}, visit)
-	switch {
-	case listed || err != nil:
+	}
+	err = budget.Range2(ctx, v.Tiling().pool(), objects, visit)
+	return listed, err
+}
+
+// eachObject is list, but where there is no listing it asks for each object.
+func eachObject(ctx context.Context, v View, visit func(context.Context, Object) error) (listed bool, err error) {
+	if listed, err := list(ctx, v, visit); listed || err != nil {
 		return true, err
-	case t.Picks.Overlay(t.Objects).Count() > maxProbes:
+	}
+	t := v.Tiling()
+	if t.Picks.Overlay(t.Objects).Count() > maxProbes {
 		return false, fmt.Errorf("the store cannot list, and %w", fault.Limit("the number of chunks to ask for", maxProbes))
 	}
-	return false, t.source.Probe(ctx, pool, t.Picks, visit)
+	return false, t.source.Probe(ctx, t.pool(), t.Picks, visit)
 }
 
 // pieces returns boxes of the view that hold all that is stored and picked of an object, and

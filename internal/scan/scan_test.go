@@ -192,7 +192,7 @@ func TestAConversionIsAViewThatChangesNoValue(t *testing.T) {
 	a := must(zarr.CreateArray(ctx, memstore.New(), "", zarr.ArraySpec{Shape: []int64{4}, ChunkShape: []int64{2}, DataType: dtype.Int16, Fill: 7}))
 	check(zarr.Write(ctx, a, []int16{1, -2}, zarr.Span(0, 2)))
 	read := func(to dtype.Type) (all []byte, err error) {
-		r := scan.NewJob(8, nil).Reader(must(scan.Convert(scan.Whole(readable(a)), to)))
+		r := scan.NewJob(8, nil).Reader(scan.Convert(scan.Whole(readable(a)), to))
 		err = r.Stream(ctx, 8, func(values dtype.Values) error {
 			all = append(all, values.Bytes...)
 			return nil
@@ -202,6 +202,12 @@ func TestAConversionIsAViewThatChangesNoValue(t *testing.T) {
 	if got := buffer.As[float32](must(read(dtype.Float32))); !slices.Equal(got, []float32{1, -2, 7, 7}) {
 		t.Errorf("got %v", got)
 	}
+	check(zarr.Write(ctx, a, []int16{1, 2, 4, 8}))
+	powers := must(dtype.Parse("float8_e8m0fnu")) // which lacks the fill value
+	if got := must(read(powers)); !slices.Equal(got, []byte{127, 128, 129, 130}) {
+		t.Errorf("got %v", got)
+	}
+	check(zarr.Write(ctx, a, []int16{-2}, zarr.At(1)))
 	if _, err := read(dtype.Uint8); err == nil || !strings.Contains(err.Error(), "-2") {
 		t.Errorf("got %v", err)
 	}

@@ -148,8 +148,8 @@ func (z zip) regions(ctx context.Context, limit int64) (iter.Seq[nd.Box], error)
 		return err
 	}
 	for side, r := range z.readers {
-		err := budget.Range2(ctx, r.tiling.pool(), r.Objects(ctx), func(ctx context.Context, o Object) error { return add(ctx, r.tiling, o) })
-		if errors.Is(err, errDense) || Unlisted(err) {
+		listed, err := list(ctx, r, func(ctx context.Context, o Object) error { return add(ctx, r.tiling, o) })
+		if errors.Is(err, errDense) || err == nil && !listed {
 			return slices.Values([]nd.Box{all}), r.tiling.Picks.CheckCount()
 		} else if err != nil {
 			return nil, z.blame(side, err)

@@ -89,10 +89,7 @@ func (in input) checkValues(ctx context.Context, t dtype.Type) error {
 	if t == in.Type || element.Lossless(t, in.Type) && !element.IsText(t) && t.Kind() != dtype.KindStruct {
 		return nil
 	}
-	converted, err := scan.Convert(scan.Whole(in.Array), t)
-	if err != nil {
-		return err
-	}
+	converted := scan.Convert(scan.Whole(in.Array), t)
 	bar := in.app.progress("checking", "", 0)
 	defer bar.done()
 	if err := scan.NewJob(inputMemory, bar.set).Reader(converted).Blocks(ctx, func(scan.Tile) error { return nil }); err != nil {
@@ -104,10 +101,7 @@ func (in input) checkValues(ctx context.Context, t dtype.Type) error {
 // writeTo stores the values, in C order, in the picked elements. The selection has the
 // file's shape. A value that a codec refuses changes nothing.
 func (in input) writeTo(ctx context.Context, dst *core.Array, picks index.Picks) error {
-	values, err := scan.Convert(scan.Whole(in.Array), dst.Type)
-	if err != nil {
-		return err
-	}
+	values := scan.Convert(scan.Whole(in.Array), dst.Type)
 	feed := func(doing string, write scan.WriteFunc) error {
 		bar := in.app.progress(doing, "", 0)
 		defer bar.done()

@@ -23,7 +23,7 @@ func TestAnyViewIsStoredInPartsAndPasses(t *testing.T) {
 	spec := zarr.ArraySpec{Shape: from.Shape(), ChunkShape: []int64{side, 1}, DataType: dtype.Float32, Compressors: []codec.Config{}}
 	to := must(zarr.CreateArray(ctx, memstore.New(), "", spec))
 
-	view := must(scan.Convert(scan.Whole(readable(from)), dtype.Float32))
+	view := scan.Convert(scan.Whole(readable(from)), dtype.Float32)
 	p := must(NewPlan(ctx, Job{From: view, Survey: must(scan.TakeSurvey(ctx, view, 1<<20)), To: readable(to), Memory: 16 << 10}))
 	if p.Summary().Passes < 2 {
 		t.Fatalf("the plan has one pass: %s", describePlan(p, nil))
