@@ -71,7 +71,8 @@ func TestBlocksFillAnArrayLikeTheirsWithOneWriteForEachObject(t *testing.T) {
 func TestBlocksEndWithTheLoopOrWithOneError(t *testing.T) {
 	ctx, s := t.Context(), memstore.New()
 	a := ok(zarr.CreateArray(ctx, s, "", zarr.ArraySpec{Shape: []int64{1 << 40}, ChunkShape: []int64{4}, DataType: dtype.Int8}, zarr.WithMemory(16)))(t)
-	for b := range zarr.Blocks[int8](ctx, a, zarr.Slice(zarr.None, zarr.None, -1)) {
+	for b, err := range zarr.Blocks[int8](ctx, a, zarr.Slice(zarr.None, zarr.None, -1)) {
+		mustDo(err)
 		if b.Origin[0] != 0 || len(b.Values) != 8 {
 			t.Errorf("the first block is %v", b)
 		}

@@ -136,7 +136,8 @@ func TestAChunkOfTheWrongSizeIsDamage(t *testing.T) {
 				second(zarr.Read[int32](t.Context(), a, zarr.At(0), zarr.At(0))),
 				zarr.Write(t.Context(), a, count(1), zarr.At(0), zarr.At(0)),
 			} {
-				if mentions(t, err, "c/0/0 is damaged"); codecs == littleEndian {
+				mentions(t, err, "c/0/0 is damaged")
+				if codecs == littleEndian {
 					mentions(t, err, fmt.Sprint(len(damaged), " bytes"), "256")
 				}
 			}

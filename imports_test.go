@@ -85,7 +85,8 @@ func TestOnlyTheCommandNamesFlags(t *testing.T) {
 	listing := ok(exec.Command("go", "list", "-deps", "-f", `{{if and .Module .Module.Main}}{{range .GoFiles}}{{$.Dir}}/{{.}}{{"\n"}}{{end}}{{end}}`,
 		"./transfer", "./inspect", "./location").Output())(t)
 	for path := range strings.Lines(string(listing)) {
-		if path = strings.TrimSpace(path); path == "" {
+		path = strings.TrimSpace(path)
+		if path == "" {
 			continue
 		}
 		if found := regexp.MustCompile(`"[^"\n]*(--[a-z]+|gozarr [a-z]+)`).Find(ok(os.ReadFile(path))(t)); found != nil {

@@ -23,7 +23,8 @@ func frugal(t *testing.T, mib uint64, do func()) {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	do()
-	if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > mib<<20 {
+	runtime.ReadMemStats(&after)
+	if after.TotalAlloc-before.TotalAlloc > mib<<20 {
 		t.Errorf("%d MiB were allocated, want at most %d", (after.TotalAlloc-before.TotalAlloc)>>20, mib)
 	}
 }
@@ -60,7 +61,8 @@ func TestEachLimitHoldsAtItsValue(t *testing.T) {
 			at, past := storeOf(t, map[string]string{"zarr.json": c.document(c.limit)}), storeOf(t, map[string]string{"zarr.json": c.document(c.limit + 1)})
 			ok(zarr.OpenArray(t.Context(), at, ""))(t)
 			_, err := zarr.OpenArray(t.Context(), past, "")
-			if mentions(t, err, "limit of "+c.value); !errors.Is(err, zarr.ErrLimit) {
+			mentions(t, err, "limit of "+c.value)
+			if !errors.Is(err, zarr.ErrLimit) {
 				t.Errorf("%v does not match ErrLimit", err)
 			}
 			ok(zarr.OpenArray(t.Context(), past, "", zarr.WithLimits(c.raised)))(t)

@@ -18,9 +18,11 @@ import (
 // A handle shows the metadata as it was opened and as it has itself changed it.
 // [Node.Refresh] shows what others have changed. One whose array has been deleted or
 // replaced fails with [ErrStale].
-type Node struct{ handle }
+type Node struct {
+	handle //nolint:unused // core.Of reaches it
+}
 
-type handle = core.Handle
+type handle = core.Handle //nolint:unused // as above
 
 func (n *Node) core() *core.Node { return core.Of(n) }
 

@@ -147,7 +147,8 @@ func rivals(t *testing.T, root string, processes, writes, edits int) {
 
 	s, a := shared(t, root+"/append", zarr.ArraySpec{ShardShape: []int64{5, cell}}, 0)
 	race(t, "append", root+"/append", processes, edits, func() {
-		if check(t, a.Refresh(ctx)); slices.Contains(rows(t, a), 0) {
+		check(t, a.Refresh(ctx))
+		if slices.Contains(rows(t, a), 0) {
 			t.Fatal("the shape appeared before the values")
 		}
 	})

@@ -102,7 +102,8 @@ func (r rule) check(t *testing.T, s store.Store, n *zarr.Node) {
 	r.outcome(t, "inspect", r.write, errors.Join(append(in.Unreadable, in.Unwritable...)...))
 
 	a, err := n.AsArray()
-	if r.outcome(t, "read", r.read, err); r.read {
+	r.outcome(t, "read", r.read, err)
+	if r.read {
 		equal(t, ok(zarr.Read[int32](ctx, a))(t), count(4))
 		r.outcome(t, "write", r.write, zarr.Write(ctx, a, []int32{9}, zarr.At(0)))
 		r.outcome(t, "resize", r.write, a.Resize(ctx, 3))
@@ -114,7 +115,8 @@ func (r rule) check(t *testing.T, s store.Store, n *zarr.Node) {
 	}
 
 	doc := string(n.Document())
-	if r.outcome(t, "edit attributes", r.edit, n.UpdateAttributes(ctx, map[string]any{"k": 1})); !r.edit {
+	r.outcome(t, "edit attributes", r.edit, n.UpdateAttributes(ctx, map[string]any{"k": 1}))
+	if !r.edit {
 		sameContents(t, contents(t, s), before)
 	} else if got, want := contents(t, s)["a/zarr.json"], strings.TrimSuffix(doc, "\n}\n")+",\n  \"attributes\": {\n    \"k\": 1\n  }\n}\n"; got != want {
 		t.Fatalf("after the edit the document is\n%s\nwant\n%s", got, want)

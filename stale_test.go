@@ -125,7 +125,8 @@ func TestAnArrayThatMovesDuringAReadIsNotFill(t *testing.T) {
 	filled(t, files, pairs(3))
 	s := hookstore.Once(files, "get a/c/1", func() { check(t, os.Rename(dir+"/a", dir+"/b")) })
 	_, err := zarr.Read[int32](ctx, ok(zarr.OpenArray(ctx, s, "a", zarr.WithConcurrency(1)))(t))
-	if wantStale(t, err); !errors.Is(err, fs.ErrNotExist) {
+	wantStale(t, err)
+	if !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("%v does not say that the array is gone", err)
 	}
 }
@@ -138,7 +139,8 @@ func TestAChunkThatWasAwayDuringAReplacementIsAskedForAgain(t *testing.T) {
 
 func readDuringAReplacement(t *testing.T, consolidated bool) {
 	ctx, inner := t.Context(), memstore.New()
-	if filled(t, inner, pairs(3)); consolidated {
+	filled(t, inner, pairs(3))
+	if consolidated {
 		check(t, ok(zarr.OpenGroup(ctx, inner, ""))(t).Consolidate(ctx))
 	}
 	var once sync.Once

@@ -25,7 +25,8 @@ func TestDiffAgreesWithARead(t *testing.T) {
 			if x[i] == y[i] {
 				continue
 			}
-			if count++; count <= scan.MaxMismatches {
+			count++
+			if count <= scan.MaxMismatches {
 				want += fmt.Sprintf("; %v %d %d", nd.Whole(shape).Position(int64(i)), x[i], y[i])
 			}
 		}

@@ -87,7 +87,8 @@ func randomArray(t *proptest.T, shape []int64) (*zarr.Array, *watched) {
 	sharded := t.IntN(2) == 0 && len(shape) > 0
 	for _, length := range shape {
 		chunk := []int64{1, 2, 3, 5, length + 1}[t.IntN(5)]
-		if spec.ChunkShape = append(spec.ChunkShape, chunk); sharded {
+		spec.ChunkShape = append(spec.ChunkShape, chunk)
+		if sharded {
 			spec.ShardShape = append(spec.ShardShape, chunk*(1+t.Int64N(6)))
 		}
 	}

@@ -56,7 +56,8 @@ func TestAnArrayThatIsReplacedByOneLikeItGivesNoMix(t *testing.T) {
 			gets := 0
 			meanwhile := hookstore.Wrap(s, func(request string, do func() error) error {
 				if strings.HasPrefix(request, "get c/") {
-					switch gets++; {
+					gets++
+					switch {
 					case gets == 5 && replaced:
 						err = errors.Join(err, zarr.Delete(ctx, s, ""))
 						_, failed := column(ctx, s, 2)

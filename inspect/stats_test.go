@@ -86,7 +86,8 @@ func TestStatsAgreeWithARead(t *testing.T) {
 			must(strconv.ParseFloat(string(got.Mean), 64)) != sum/float64(count) {
 			t.Errorf("got %v of %d, want %s and the sum %v", got.Summary, got.Count, want, sum)
 		}
-		if s.unlisted = false; terms == nil {
+		s.unlisted = false
+		if terms == nil {
 			var chunks int64
 			for _, err := range must(zarr.OpenArray(t.Context(), s, "")).Chunks(t.Context()) {
 				check(err)

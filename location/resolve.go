@@ -57,7 +57,8 @@ func (o *opener) resolve(ctx context.Context, in *container, holder place, ref s
 	from := bounds[i].place
 	if target.isFile() {
 		target = target.real()
-		if i = slices.IndexFunc(bounds, func(b bound) bool { return b.resolved.contains(target) }); i < 0 {
+		i = slices.IndexFunc(bounds, func(b bound) bool { return b.resolved.contains(target) })
+		if i < 0 {
 			return nil, "", fmt.Errorf("through a symbolic link, %w", refusal(target))
 		}
 		from = bounds[i].resolved

@@ -81,7 +81,8 @@ func (p *Plan) beginReplacing(ctx context.Context, old *journal, unreadable bool
 		return err
 	}
 	book, cond := p.newJournal(), store.Condition{Absent: !unreadable}
-	if book.Replacing = copying; old != nil {
+	book.Replacing = copying
+	if old != nil {
 		cond = old.stands
 	}
 	if err := p.writeJournal(ctx, book, cond); errors.Is(err, store.ErrChanged) {

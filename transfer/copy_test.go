@@ -201,7 +201,8 @@ func TestRefusalsWriteNothing(t *testing.T) {
 		"2 or 3":                           {Format: 4},
 	} {
 		dst := memstore.New()
-		if wantError(t, transfer.Copy(t.Context(), node(t, src, ""), dst, "", opts), text); keys(t, dst) != "" {
+		wantError(t, transfer.Copy(t.Context(), node(t, src, ""), dst, "", opts), text)
+		if keys(t, dst) != "" {
 			t.Errorf("%s: wrote %s", text, keys(t, dst))
 		}
 	}
@@ -226,7 +227,8 @@ func TestInterruptedAtEveryChange(t *testing.T) {
 		for cut, finished := 0, false; !finished; cut++ {
 			dst := memstore.New()
 			err := transfer.Copy(t.Context(), node(t, src, ""), watch(dst, cut), "", opts)
-			if finished = err == nil; !finished && !errors.Is(err, errCut) {
+			finished = err == nil
+			if !finished && !errors.Is(err, errCut) {
 				t.Fatal(err)
 			}
 			if _, err := zarr.OpenNode(t.Context(), dst, ""); err == nil {
@@ -280,7 +282,8 @@ func TestPartsThatLeaveOnlyFillAreNotRedone(t *testing.T) {
 		check(t, plan.Run(ctx, task, task+1))
 	}
 	clear(src.gets)
-	if check(t, plan.Publish(ctx)); chunkRequests(src.gets) > 0 || keys(t, dst) != "c/0 zarr.json" {
+	check(t, plan.Publish(ctx))
+	if chunkRequests(src.gets) > 0 || keys(t, dst) != "c/0 zarr.json" {
 		t.Fatalf("read %v, and left %s", src.gets, keys(t, dst))
 	}
 }
@@ -288,7 +291,8 @@ func TestPartsThatLeaveOnlyFillAreNotRedone(t *testing.T) {
 func TestOptionsSurviveJSON(t *testing.T) {
 	for _, opts := range []transfer.Options{{}, {Compressors: []codec.Config{}, Shards: transfer.Shape{Auto: true}, Chunks: lengths(-1), Select: "x=0"}} {
 		var back transfer.Options
-		if check(t, json.Unmarshal(must(json.Marshal(opts)), &back)); !reflect.DeepEqual(back, opts) {
+		check(t, json.Unmarshal(must(json.Marshal(opts)), &back))
+		if !reflect.DeepEqual(back, opts) {
 			t.Errorf("got %+v, want %+v", back, opts)
 		}
 	}

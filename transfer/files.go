@@ -71,7 +71,8 @@ func (s *sorting) finish() {
 // noteSome makes a note with the first few keys, if there are any.
 func (n *node) noteSome(what string, keys []string) {
 	const most = 10
-	if slices.Sort(keys); len(keys) > most {
+	slices.Sort(keys)
+	if len(keys) > most {
 		n.notef("%s: %q and %d more", what, keys[:most], len(keys)-most)
 	} else if keys != nil {
 		n.notef("%s: %q", what, keys)
@@ -101,7 +102,8 @@ func (p *Plan) findFiles(ctx context.Context) error {
 				s.add(e)
 			}
 		}
-		if s.finish(); errors.Is(err, errors.ErrUnsupported) || errors.Is(err, errUnlisted) {
+		s.finish()
+		if errors.Is(err, errors.ErrUnsupported) || errors.Is(err, errUnlisted) {
 			unlisted.Store(true)
 			return nil
 		}

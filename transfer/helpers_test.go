@@ -82,10 +82,11 @@ func copied(t testing.TB, src store.Store, opts transfer.Options) store.Store {
 func lengths(n ...int64) transfer.Shape { return transfer.Shape{Lengths: n} }
 
 func contents(t testing.TB, s store.Store) map[string]string {
-	all := map[string]string{}
-	for e, err := range s.List(t.Context(), "", store.ListOptions{Recursive: true}) {
+	// A server may be asked for it after its client has given up, and the test has ended.
+	ctx, all := context.WithoutCancel(t.Context()), map[string]string{}
+	for e, err := range s.List(ctx, "", store.ListOptions{Recursive: true}) {
 		check(t, err)
-		got := must(s.Get(t.Context(), e.Key, store.GetOptions{}))
+		got := must(s.Get(ctx, e.Key, store.GetOptions{}))
 		all[e.Key] = string(must(io.ReadAll(got.Body)))
 		got.Body.Close()
 	}

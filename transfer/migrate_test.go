@@ -28,7 +28,8 @@ func TestMigrateInterruptedAtEveryChange(t *testing.T) {
 	for cut, finished := 0, false; !finished; cut++ {
 		s := dataset(t, 2)
 		err := migrate(t, watch(s, cut), "", opts)
-		if finished = err == nil; !finished && !errors.Is(err, errCut) {
+		finished = err == nil
+		if !finished && !errors.Is(err, errCut) {
 			t.Fatal(err)
 		}
 		for _, path := range []string{"air/t", "time", "x"} {
@@ -88,7 +89,8 @@ func TestReservedNamesStay(t *testing.T) {
 	put(t, s, "__categories/.zgroup", `{"zarr_format": 2}`)
 	v3 := copied(t, s, transfer.Options{Format: 3})
 	check(t, migrate(t, s, "", transfer.MigrateOptions{RemoveV2: true}))
-	if sameBytes(t, s, v3); keys(t, s) != "__categories/zarr.json zarr.json" {
+	sameBytes(t, s, v3)
+	if keys(t, s) != "__categories/zarr.json zarr.json" {
 		t.Fatal(keys(t, s))
 	}
 }

@@ -117,7 +117,8 @@ func (p *Plan) move(ctx context.Context, from, to string) (err error) {
 		return err
 	}
 	err = p.put(ctx, to, got)
-	if got.Body.Close(); err != nil {
+	got.Body.Close()
+	if err != nil {
 		return err
 	}
 	return s.Delete(ctx, from, store.Condition{})

@@ -204,7 +204,7 @@ func TestAHopelessOverwriteLeavesNoTrace(t *testing.T) {
 		src  store.Store
 		opts transfer.Options
 	}{
-		"c/4 is damaged":     {damaged, transfer.Options{Chunks: lengths(1)}},
+		"c/4 is damaged":  {damaged, transfer.Options{Chunks: lengths(1)}},
 		"temporary store": {tall, transfer.Options{Chunks: lengths(200, 1), Memory: 64 << 10, TempDir: notAFolder}},
 	} {
 		dst := dataset(t, 3)
@@ -270,7 +270,8 @@ func TestACopyNeverOverlapsItsSource(t *testing.T) {
 			wantError(t, transfer.Copy(ctx, c.src, c.dst, c.path, overwrite), "overlaps the source")
 		})
 	}
-	if sameBytes(t, memory, dataset(t, 3)); !maps.Equal(contents(t, whole), before) {
+	sameBytes(t, memory, dataset(t, 3))
+	if !maps.Equal(contents(t, whole), before) {
 		t.Error("the source has changed")
 	}
 	wantError(t, transfer.Copy(ctx, node(t, whole, "g"), memstore.New(), "", transfer.Options{TempDir: dir + "/g/tmp"}), "lies in the source")
@@ -298,7 +299,8 @@ func TestTwoProcessesThatFinishAnOverwriteWithoutLocksLoseNothing(t *testing.T) 
 		if err := transfer.Copy(ctx, must(zarr.OpenNode(ctx, src, "", zarr.WithConcurrency(1))), slow, "", resume); err != nil {
 			wantError(t, err, "the destination")
 		}
-		if sameBytes(t, dst, src); requests.Load() < turn {
+		sameBytes(t, dst, src)
+		if requests.Load() < turn {
 			return
 		}
 	}

@@ -116,7 +116,8 @@ func (p *Plan) replace(ctx context.Context, id string) (err error) {
 	locked := false
 	if tree.Store.Capabilities().Lock {
 		unlock, err := (optional.Methods{Of: tree.Store}).Lock(ctx, meta.Join(p.path, hierarchy.Journal))
-		if locked = err == nil; locked {
+		locked = err == nil
+		if locked {
 			defer unlock()
 		} else if !errors.Is(err, errors.ErrUnsupported) {
 			return err

@@ -109,7 +109,8 @@ func (p *Plan) carryOn(ctx context.Context, book *journal, tasks rechunk.Span) (
 		}
 		s := step{n, plan, rechunk.Work{Tasks: own(tasks)}}
 		for _, span := range done {
-			if span = own(span); span.From < span.To {
+			span = own(span)
+			if span.From < span.To {
 				s.work.Done = append(s.work.Done, span)
 			}
 		}

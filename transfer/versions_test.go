@@ -76,7 +76,8 @@ func TestVersionsThatDisagreeAreNeitherChangedNorCopied(t *testing.T) {
 		check(t, zarr.Write(ctx, a, []int32{1}, zarr.At(0)))
 		old := asV2(t, s)
 		check(t, change(must(zarr.OpenArray(ctx, old, "time"))))
-		if fill(t, s, contents(t, old)); what == "the data type" {
+		fill(t, s, contents(t, old))
+		if what == "the data type" {
 			put(t, s, "time/.zarray", strings.Replace(contents(t, s)["time/.zarray"], "<i4", ">i4", 1))
 		}
 		before := contents(t, s)

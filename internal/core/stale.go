@@ -159,7 +159,8 @@ func (w *watch) record(next *look, changed bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	last := *w.last.Load()
-	if next.changes = last.changes; next.began.Before(last.began) {
+	next.changes = last.changes
+	if next.began.Before(last.began) {
 		next = &last
 	}
 	if changed {

@@ -122,7 +122,8 @@ func (t *Tree) own(ctx context.Context, path string) (*Entry, error) {
 	var ix *index
 	if t.Mode != Ignore && n == nil {
 		v, readErr := p.get(meta.V2Consolidated)
-		if ix, err = t.usable(path, 2, v, readErr); ix != nil {
+		ix, err = t.usable(path, 2, v, readErr)
+		if ix != nil {
 			e, damage := t.entry(ctx, ix, path)
 			if e != nil {
 				return e, nil

@@ -25,7 +25,8 @@ func unpack(t *testing.T, folder string) string {
 // Its file "digests" lists locations, each followed by what gozarr digest printed for it.
 func TestWhatAReleaseStoredStillOpens(t *testing.T) {
 	versions, err := filepath.Glob("testdata/formats/*/digests")
-	if check(t, err); len(versions) == 0 {
+	check(t, err)
+	if len(versions) == 0 {
 		t.Fatal("there are no stores")
 	}
 	for _, digests := range versions {

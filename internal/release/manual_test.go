@@ -52,7 +52,8 @@ func TestProgramsOfTheManual(t *testing.T) {
 			check(t, os.WriteFile(filepath.Join(dir, "main.go"), []byte(program), 0o600))
 			run(t, root, "go", "build", "-o", dir, filepath.Join(dir, "main.go"))
 			_, want, _ := strings.Cut(program, "// Output: ")
-			if want, _, _ = strings.Cut(want, "\n"); strings.TrimSpace(run(t, dir, "./main")) != want {
+			want, _, _ = strings.Cut(want, "\n")
+			if strings.TrimSpace(run(t, dir, "./main")) != want {
 				t.Errorf("the program does not print %q", want)
 			}
 		}

@@ -212,7 +212,8 @@ func (z zip) stream(ctx context.Context, box nd.Box, memory int64) error {
 		for lenX := element.Len(a.Type(), x); lenX > 0; lenX = element.Len(a.Type(), x) {
 			if element.Len(b.Type(), y) == 0 {
 				var more bool
-				if y, more = next(); !more {
+				y, more = next()
+				if !more {
 					return errStopped
 				}
 			}

@@ -71,7 +71,8 @@ func plainOnWindows(name string) bool {
 		return false
 	}
 	stem, _, _ := strings.Cut(name, ".")
-	switch stem = strings.ToUpper(strings.TrimRight(stem, " ")); stem {
+	stem = strings.ToUpper(strings.TrimRight(stem, " "))
+	switch stem {
 	case "CON", "PRN", "AUX", "NUL", "CONIN$", "CONOUT$":
 		return false
 	}

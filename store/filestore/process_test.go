@@ -177,7 +177,8 @@ func TestAWriterIsKilledAtEachStep(t *testing.T) {
 			for step, killed := 1, true; killed; step++ {
 				s := c.prepare(t)
 				p := spawn(t, s, c.name, step)
-				if killed = p != nil; killed {
+				killed = p != nil
+				if killed {
 					p.kill(t)
 				}
 				outcomes[c.check(t, s, fmt.Sprint("step ", step))] = true

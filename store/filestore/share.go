@@ -53,7 +53,8 @@ func (s *Store) trySlot(name string) (held *lockedFile, busy bool, err error) {
 	if _, ours := s.slots.LoadOrStore(name, nil); ours {
 		return nil, true, nil
 	}
-	if held, busy, err = s.tryCreate(name); held == nil {
+	held, busy, err = s.tryCreate(name)
+	if held == nil {
 		s.slots.Delete(name)
 	}
 	return held, busy, err

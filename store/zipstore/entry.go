@@ -151,7 +151,8 @@ func (v *verified) Read(p []byte) (int, error) {
 	v.crc = crc32.Update(v.crc, crc32.IEEETable, p[:n])
 	v.read += int64(n)
 	if v.read == v.entry.size {
-		if v.err = v.compare(v.crc); v.err != nil {
+		v.err = v.compare(v.crc)
+		if v.err != nil {
 			return 0, v.err
 		}
 	}

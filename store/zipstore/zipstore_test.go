@@ -269,7 +269,8 @@ func TestALinkIsListedAsUnreachable(t *testing.T) {
 	unreachable := map[string]bool{}
 	for e, err := range mustOpen(t, inMemory(t, pack(t, link, plain("k", "x")))).List(t.Context(), "", store.ListOptions{}) {
 		must(t, err)
-		if unreachable[e.Key] = e.Err != nil; unreachable[e.Key] != (e.Version == "") {
+		unreachable[e.Key] = e.Err != nil
+		if unreachable[e.Key] != (e.Version == "") {
 			t.Errorf("the entry is %+v", e)
 		}
 	}

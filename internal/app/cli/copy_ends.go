@@ -121,7 +121,8 @@ func (e *copyEnd) finish() error {
 
 // discard drops a zip file that was not finished.
 func (e *copyEnd) discard() {
-	if _ = e.Abort(); e.standIn != "" {
+	_ = e.Abort()
+	if e.standIn != "" {
 		_ = os.Remove(e.standIn)
 	}
 }

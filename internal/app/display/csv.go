@@ -54,7 +54,8 @@ func (p *csvPrinter) Print(ctx context.Context, values dtype.Values) error {
 			record = append(record, strconv.FormatInt(at, 10))
 		}
 		add := func(t dtype.Type, v dtype.Values, i int) {
-			if scratch = element.AppendText(scratch[:0], t, v, i); element.IsText(t) {
+			scratch = element.AppendText(scratch[:0], t, v, i)
+			if element.IsText(t) {
 				record = append(record, p.text(string(scratch)))
 			} else if p.terminal {
 				record = append(record, escape.Text(string(scratch)))

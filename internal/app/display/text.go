@@ -62,7 +62,8 @@ func (p *textPrinter) Print(ctx context.Context, values dtype.Values) error {
 		if p.words {
 			cell = escape.Text(cell)
 		}
-		if p.cells, p.waiting = append(p.cells, cell), p.waiting+len(cell); len(p.cells) < batchCells && p.waiting < batchBytes {
+		p.cells, p.waiting = append(p.cells, cell), p.waiting+len(cell)
+		if len(p.cells) < batchCells && p.waiting < batchBytes {
 			return nil
 		}
 		return p.printBatch()
@@ -125,7 +126,8 @@ func (p *textPrinter) appendHeading(out []byte) []byte {
 	p.started = true
 	var terms []string
 	for axis, at := range p.position(nil, p.at) {
-		if terms = append(terms, strconv.FormatInt(at, 10)); p.dimension(axis) != "" {
+		terms = append(terms, strconv.FormatInt(at, 10))
+		if p.dimension(axis) != "" {
 			terms[axis] = escape.Text(p.dimension(axis)) + "=" + terms[axis]
 		}
 	}

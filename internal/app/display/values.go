@@ -51,7 +51,8 @@ func newCursor(shape []int64) cursor { return cursor{shape, make([]int64, len(sh
 // advance moves on in C order, and returns how many axes that brought to their end.
 func (c cursor) advance() (ended int) {
 	for axis := len(c.shape) - 1; axis >= 0; axis-- {
-		if c.at[axis]++; c.at[axis] < c.shape[axis] {
+		c.at[axis]++
+		if c.at[axis] < c.shape[axis] {
 			break
 		}
 		c.at[axis] = 0

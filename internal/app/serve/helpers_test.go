@@ -73,7 +73,8 @@ func (s site) try(ctx context.Context, method, path string, headers ...string) (
 	}
 	req.URL.Opaque = path
 	for i := 0; i < len(headers); i += 2 {
-		if req.Header.Set(headers[i], headers[i+1]); headers[i] == "Host" {
+		req.Header.Set(headers[i], headers[i+1])
+		if headers[i] == "Host" {
 			req.Host = headers[i+1]
 		}
 	}

@@ -38,7 +38,8 @@ func CheckPath(path string) error {
 }
 
 func example(start string) string {
-	switch start = strings.ToLower(start); start {
+	start = strings.ToLower(start)
+	switch start {
 	case "file:":
 		return "file:///path"
 	case "http:", "https:":

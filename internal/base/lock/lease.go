@@ -105,7 +105,8 @@ func (l *Lease) put(ctx context.Context, take bool) error {
 			return err
 		}
 		l.permit.Grant(now)
-		if l.renewed.Store(&now); take {
+		l.renewed.Store(&now)
+		if take {
 			l.TookOver = !cond.Absent
 		}
 		return nil
@@ -145,7 +146,8 @@ func (l *Lease) ask(ctx context.Context) error {
 
 // Release gives the lease up, even if ctx has ended.
 func (l *Lease) Release(ctx context.Context) error {
-	if l.unlock(); l.store == nil {
+	l.unlock()
+	if l.store == nil {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)

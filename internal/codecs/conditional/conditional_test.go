@@ -102,7 +102,8 @@ func TestDeepNestingBindsEachLevelOnce(t *testing.T) {
 		binds++
 		return New(config, in, env)
 	}
-	if c.Bind(t, bytestest.AtMost(100)); binds != 12 {
+	c.Bind(t, bytestest.AtMost(100))
+	if binds != 12 {
 		t.Errorf("12 levels were bound %d times", binds)
 	}
 }

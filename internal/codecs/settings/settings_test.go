@@ -40,7 +40,8 @@ func TestTheFirstProblemIsReportedByName(t *testing.T) {
 
 func TestNullIsAbsentAlsoWhereOtherSettingsAreRefused(t *testing.T) {
 	r := Read([]byte(`{"n": 10, "z": null}`))
-	if r.Only("n"); r.Err() != nil {
+	r.Only("n")
+	if r.Err() != nil {
 		t.Error(r.Err())
 	}
 }

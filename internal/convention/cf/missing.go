@@ -25,7 +25,7 @@ func (Convention) Missing(l *layout.Layout) (markers []dtype.Values) {
 	for _, name := range []string{fillValue, "missing_value"} {
 		attribute := l.Node.Attributes().Get(name)
 		items := attribute.List()
-		if items == nil {
+		if items == nil || l.Type.Kind() == dtype.KindComplex && parseMissing(l.Type, attribute) != nil {
 			items = []jsondoc.Value{attribute}
 		}
 		for _, item := range items {

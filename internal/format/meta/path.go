@@ -48,7 +48,8 @@ func Depth(path string) int {
 
 // CleanPath returns a node's path without outer slashes, if it stays below the root.
 func CleanPath(p string) (string, error) {
-	if p = strings.Trim(p, "/"); p != "" && !store.ValidKey(p) {
+	p = strings.Trim(p, "/")
+	if p != "" && !store.ValidKey(p) {
 		return "", fmt.Errorf("%q is not the path of a node: it has an empty name, \".\" or \"..\"", p)
 	}
 	return p, nil

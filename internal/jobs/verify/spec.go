@@ -79,7 +79,8 @@ func (v *verifier) checkText(ctx context.Context, key string, text jsondoc.Value
 	if err == nil {
 		defer got.Body.Close()
 		var start []byte
-		if start, err = io.ReadAll(got.Body); string(start) == mark {
+		start, err = io.ReadAll(got.Body)
+		if string(start) == mark {
 			v.addf(Nonstandard, key, "it starts with a byte-order mark")
 		}
 	}

@@ -55,7 +55,8 @@ func cutName(text string) (name string, named bool, rest string, err error) {
 func cutTerm(text string) (term, rest string) {
 	from := 0
 	if strings.HasPrefix(strings.TrimSpace(text), "[") {
-		if from = strings.IndexByte(text, ']'); from < 0 {
+		from = strings.IndexByte(text, ']')
+		if from < 0 {
 			return text, ""
 		}
 	}

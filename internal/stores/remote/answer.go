@@ -63,7 +63,8 @@ func sameVersion(a, b store.Version) bool {
 // are passed over, since uploaders leave such things as "UTF-8" there.
 func (a *Answer) compressed() (gzipped bool, err error) {
 	for word := range strings.SplitSeq(strings.ToLower(a.Encoding), ",") {
-		switch word = strings.TrimSpace(word); word {
+		word = strings.TrimSpace(word)
+		switch word {
 		case "gzip", "x-gzip":
 			gzipped = true
 		case "br", "zstd", "deflate", "compress":
@@ -88,7 +89,8 @@ func (a *Answer) span() (offset, length, size int64, err error) {
 			return 0, 0, 0, nil // some servers spell out a range of an empty object
 		}
 		// Azurite spells out an empty range at the end of any object.
-		if length = last - first + 1; (first <= last || first == size && length == 0) && last < size && (a.Length < 0 || a.Length == length) {
+		length = last - first + 1
+		if (first <= last || first == size && length == 0) && last < size && (a.Length < 0 || a.Length == length) {
 			return first, length, size, nil
 		}
 	}

@@ -71,7 +71,8 @@ func (b *body) finish(err error) error {
 	b.watch.Hurry(drainTime)
 	if err == nil {
 		var n int
-		if n, err = io.ReadFull(b.response, make([]byte, 1)); n > 0 {
+		n, err = io.ReadFull(b.response, make([]byte, 1))
+		if n > 0 {
 			return errors.New("the server sent more bytes than it announced")
 		}
 	}

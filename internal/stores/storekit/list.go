@@ -29,7 +29,8 @@ func Listing(ctx context.Context, folder string, walk func(emit func(store.Entry
 		if err == nil {
 			var ended error
 			err = walk(func(e store.Entry) bool {
-				if ended = ctx.Err(); ended != nil {
+				ended = ctx.Err()
+				if ended != nil {
 					return false
 				}
 				wanted = yield(e, nil)

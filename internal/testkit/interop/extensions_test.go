@@ -59,7 +59,8 @@ func TestObjectCodecsGoBothWays(t *testing.T) {
 	for name, filter := range filters {
 		document := line2(`"shape":[3],"chunks":[3],"dtype":"|O","filters":[%s]`, filter)
 		a := need(need(zarr.CreateNode(ctx, folder(t, ours), name, []byte(document))).in(t).AsArray()).in(t)
-		if writeFile(t, nil, theirs, name, "0"); strings.HasPrefix(name, "vlen") {
+		writeFile(t, nil, theirs, name, "0")
+		if strings.HasPrefix(name, "vlen") {
 			ok(t, zarr.Write(ctx, a, lists))
 		} else {
 			ok(t, zarr.Write(ctx, a, words))

@@ -66,7 +66,8 @@ func reset(w http.ResponseWriter, _ *httptest.ResponseRecorder) {
 // short sends part of the body, under the true length or under its own.
 func short(admitted bool) mishap {
 	return func(w http.ResponseWriter, good *httptest.ResponseRecorder) {
-		if maps.Copy(w.Header(), good.Header()); admitted {
+		maps.Copy(w.Header(), good.Header())
+		if admitted {
 			w.Header().Del("Content-Length")
 		}
 		w.WriteHeader(good.Code)
@@ -111,7 +112,7 @@ func TestAFaultyServerGivesTheRightValuesOrAnErrorWithTheKey(t *testing.T) {
 					got, err := zarr.Read[int16](t.Context(), need(zarr.OpenArray(t.Context(), web.store(t), "a")).in(t), where)
 					switch {
 					case name == "403":
-						mentions(t, err, victim, "--missing-status")
+						mentions(t, err, victim, "the option MissingStatus")
 					case c.from == c.to && name != "short body that admits it":
 						ok(t, err)
 					case err != nil:
@@ -175,7 +176,7 @@ func TestABucketThatAnswers403ForWhatIsAbsent(t *testing.T) {
 	a := need(zarr.OpenArray(t.Context(), web.store(t), "a")).in(t)
 	equal(t, "a stored chunk", need(zarr.Read[int16](t.Context(), a, zarr.At(0))).in(t), []int16{1})
 	_, err := zarr.Read[int16](t.Context(), a)
-	mentions(t, err, "a/1", "--missing-status")
+	mentions(t, err, "a/1", "the option MissingStatus")
 
 	a = need(zarr.OpenArray(t.Context(), web.store(t, httpstore.MissingStatus(403)), "a")).in(t)
 	equal(t, "all of it", need(zarr.Read[int16](t.Context(), a)).in(t), []int16{1, 9})

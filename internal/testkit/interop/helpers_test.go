@@ -117,7 +117,8 @@ func tree(t testing.TB, g *zarr.Group) (paths []string) {
 	t.Helper()
 	for n, err := range g.Members(t.Context()) {
 		ok(t, err)
-		if paths = append(paths, n.Path()); !n.IsArray() {
+		paths = append(paths, n.Path())
+		if !n.IsArray() {
 			paths = append(paths, tree(t, need(n.AsGroup()).in(t))...)
 		}
 	}

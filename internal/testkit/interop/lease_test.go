@@ -42,7 +42,8 @@ func TestAnAppenderPausedPastItsLeaseOverwritesNothingOnMinIO(t *testing.T) {
 					paused.Lock()
 					defer paused.Unlock()
 					ended := strings.NewReader("2001-01-01T00:00:00Z paused")
-					if taken = s.Put(ctx, ".gozarr-append", ended, store.Condition{}); taken == nil {
+					taken = s.Put(ctx, ".gozarr-append", ended, store.Condition{})
+					if taken == nil {
 						_, taken = zarr.Append(ctx, rival, 0, theirs)
 					}
 				})

@@ -111,7 +111,7 @@ func TestAManifestOverANetCDFFile(t *testing.T) {
 		}
 		// The file lies above the array's folder.
 		_, err := zarr.Read[float64](ctx, need(zarr.OpenArray(ctx, l.Store, "plain")).in(t))
-		mentions(t, err, "--allow")
+		mentions(t, err, "location.Allow")
 	}
 	t.Run("disk", func(t *testing.T) { check(t, dir) })
 	t.Run("nginx", func(t *testing.T) { check(t, testserver.Nginx(t, dir).URL) })

@@ -102,7 +102,8 @@ func zstdStream(t *testing.T, data string) string {
 	var b bytes.Buffer
 	frame := compressed(need(zstd.NewWriter(&b)).in(t), &b, data)
 	var header zstd.Header
-	if ok(t, header.Decode([]byte(frame))); header.HasFCS {
+	ok(t, header.Decode([]byte(frame)))
+	if header.HasFCS {
 		t.Fatal("the frame has a content size")
 	}
 	return frame

@@ -22,7 +22,8 @@ const (
 func merged(document, members string) string {
 	o := jsondoc.Value(document).Object()
 	for _, m := range jsondoc.Value("{" + members + "}").Object() {
-		if o = o.With(m.Name, m.Value); string(m.Value) == `"absent"` {
+		o = o.With(m.Name, m.Value)
+		if string(m.Value) == `"absent"` {
 			o = o.Without(m.Name)
 		}
 	}

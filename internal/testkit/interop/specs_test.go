@@ -17,7 +17,8 @@ import (
 func specSamples(t *testing.T) (all []sample) {
 	type spec = zarr.ArraySpec
 	add := func(name string, in2, in3 peerSet, s spec, flags sample) {
-		if s.DataType = cmp.Or(s.DataType, dtype.Float32); s.Shape == nil {
+		s.DataType = cmp.Or(s.DataType, dtype.Float32)
+		if s.Shape == nil {
 			s.Shape = []int64{10, 14}
 		}
 		for format, p := range map[int]peerSet{2: in2, 3: in3} {

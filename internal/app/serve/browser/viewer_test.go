@@ -91,11 +91,13 @@ func checkMap(p page, values []float32, day int) {
 		switch {
 		case !r.Plain:
 		case math.IsNaN(want):
-			if missing++; slices.Contains(colors, r.Color) {
+			missing++
+			if slices.Contains(colors, r.Color) {
 				p.Errorf("the missing value at %v has the colour %v", r.At, r.Color)
 			}
 		default:
-			if drawn++; r.Color != colors[int(math.Round((want-low)/(high-low)*254))] {
+			drawn++
+			if r.Color != colors[int(math.Round((want-low)/(high-low)*254))] {
 				p.Errorf("%v at %v has the colour %v, number %d", want, r.At, r.Color, slices.Index(colors, r.Color))
 			}
 		}
@@ -196,7 +198,8 @@ func testExact(p page) {
 		p.Errorf("the _FillValue reads %q", p.text("#readout"))
 	}
 	p.click("[name=Mask]")
-	if p.hover(0.65, 0.7); strings.Contains(p.text("#readout"), "missing") {
+	p.hover(0.65, 0.7)
+	if strings.Contains(p.text("#readout"), "missing") {
 		p.Errorf("without the mask, the _FillValue reads %q", p.text("#readout"))
 	}
 	p.pick("scalar")
