@@ -2,6 +2,7 @@ package zarr
 
 import (
 	"errors"
+	"math"
 
 	"github.com/zarr/zarr/internal/format/layout"
 	"github.com/zarr/zarr/internal/nd/index"
@@ -31,7 +32,7 @@ func All() Index { return term(index.All()) }
 func Span(start, stop int64) Index { return term{Kind: index.Span, Start: start, Stop: stop, Step: 1} }
 
 // None stands for a start or stop that is left out of a [Slice].
-const None int64 = index.None
+const None int64 = math.MinInt64
 
 // Slice selects as NumPy's start:stop:step does. The step may be negative, and what
 // lies outside the axis is left out.

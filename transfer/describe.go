@@ -15,7 +15,8 @@ import (
 )
 
 // Notes says what the copy leaves out or changes without having been told to.
-func (p *Plan) Notes() (notes []string) {
+func (p *Plan) Notes() []string {
+	var notes []string
 	for _, n := range p.nodes {
 		for _, note := range n.notes {
 			notes = append(notes, strings.TrimPrefix(n.name+": ", ": ")+note)

@@ -111,7 +111,7 @@ func describe(name string, o types.Object) (lines []string) {
 	case *types.Interface:
 		kind = fmt.Sprintf("interface of %d methods", t.NumMethods()) // one more would break its implementations
 	}
-	if strings.Contains(kind, "core.") {
+	if regexp.MustCompile(`\w\.[a-z]`).MatchString(kind) { // it names a type that is not exported
 		kind = "opaque"
 	}
 	for _, receiver := range []types.Type{o.Type(), types.NewPointer(o.Type())} {
@@ -128,6 +128,23 @@ func describe(name string, o types.Object) (lines []string) {
 func spell(t types.Type) string {
 	text := types.TypeString(t, (*types.Package).Name)
 	return regexp.MustCompile(`(\(|, )#?\w+ `).ReplaceAllString(text, "$1")
+}
+
+func TestTheReferenceShowsNoInternalName(t *testing.T) {
+	var internal, public []string
+	for _, path := range strings.Fields(run(t, root, "go", "list", "-f", `{{if ne .Name "main"}}{{.ImportPath}}{{end}}`, "./...")) {
+		if strings.Contains(path, "/internal/") {
+			internal = append(internal, path[strings.LastIndex(path, "/")+1:])
+		} else {
+			public = append(public, path)
+		}
+	}
+	name := regexp.MustCompile(`\b(` + strings.Join(internal, "|") + `)\.[A-Z]\w*`)
+	for _, path := range public {
+		if found := name.FindAllString(run(t, root, "go", "doc", "-all", path), -1); found != nil {
+			t.Errorf("%s shows %s", path, found)
+		}
+	}
 }
 
 func TestCommandsAndFlags(t *testing.T) {

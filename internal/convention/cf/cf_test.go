@@ -3,9 +3,11 @@ package cf
 import (
 	"fmt"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/base/buffer"
 	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/format/layout"
@@ -114,5 +116,13 @@ func TestDates(t *testing.T) {
 		if labels[0] != c.want {
 			t.Errorf("%v is %q", c, labels[0])
 		}
+	}
+}
+
+func TestAComplexMarkerIsOnePair(t *testing.T) {
+	l := array(3, `{"_FillValue":[1,2]}`)
+	l.Type = dtype.Complex64
+	if got := (Convention{}).Missing(l); len(got) != 1 || !slices.Equal(buffer.As[float32](got[0].Bytes), []float32{1, 2}) {
+		t.Errorf("got %v", got)
 	}
 }
