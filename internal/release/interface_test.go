@@ -111,9 +111,6 @@ func describe(name string, o types.Object) (lines []string) {
 	case *types.Interface:
 		kind = fmt.Sprintf("interface of %d methods", t.NumMethods()) // one more would break its implementations
 	}
-	if regexp.MustCompile(`\w\.[a-z]`).MatchString(kind) { // it names a type that is not exported
-		kind = "opaque"
-	}
 	for _, receiver := range []types.Type{o.Type(), types.NewPointer(o.Type())} {
 		for m := range types.NewMethodSet(receiver).Methods() {
 			if m.Obj().Exported() {
