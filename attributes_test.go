@@ -2,6 +2,7 @@ package zarr_test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"math/big"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/store/memstore"
 )
 
 func withAttributes(t *testing.T, attrs string) *zarr.Node {
@@ -73,4 +75,15 @@ func TestAttributesDecodeWhatIsNotFinite(t *testing.T) {
 	equal(t, []string{fmt.Sprintf("%#v", all)}, []string{fmt.Sprintf("%#v", n.Attributes())})
 	mentions(t, n.DecodeAttributes(new(struct{ Fill int })), "int")
 	mentions(t, withAttributes(t, `{"fill": "NaNo"}`).DecodeAttributes(new(struct{ Fill float64 })), "float64")
+}
+
+func TestAttributesFailWithTheErrorsOfEncodingJSON(t *testing.T) {
+	g := ok(zarr.CreateGroup(t.Context(), memstore.New(), "", zarr.GroupSpec{Attributes: map[string]any{"n": "three"}}))(t)
+	var attrs struct{ N int }
+	if err := g.DecodeAttributes(&attrs); !errors.As(err, new(*json.UnmarshalTypeError)) {
+		t.Errorf("got %#v", err)
+	}
+	if err := g.DecodeAttributes(attrs); !errors.As(err, new(*json.InvalidUnmarshalError)) {
+		t.Errorf("got %#v", err)
+	}
 }

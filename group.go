@@ -2,8 +2,11 @@ package zarr
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"iter"
 
+	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/store"
 )
@@ -63,6 +66,9 @@ func (g *Group) Walk(ctx context.Context) iter.Seq2[*Node, error] {
 		for m := range g.core().Walk(ctx) {
 			if m.Err == nil && m.Path == g.Path() {
 				continue
+			}
+			if errors.As(m.Err, new(fault.Fixed)) {
+				m.Err = fmt.Errorf("%s: %w", m.Path, m.Err)
 			}
 			if !yield(core.As[Node](m.Node), m.Err) {
 				return

@@ -50,3 +50,20 @@ func TestWalkTakesNoRequestWithConsolidatedMetadata(t *testing.T) {
 		equal(t, s.take(), nil)
 	})
 }
+
+func TestWalkEndsWithTheErrorOfItsContext(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	s := memstore.New()
+	for _, path := range []string{"a", "b", "c"} {
+		ok(zarr.CreateGroup(ctx, s, path, zarr.GroupSpec{}))(t)
+	}
+	var errs []error
+	for _, err := range ok(zarr.OpenGroup(ctx, s, ""))(t).Walk(ctx) {
+		errs = append(errs, err)
+		cancel()
+	}
+	if len(errs) != 2 || !errors.Is(errs[1], context.Canceled) {
+		t.Errorf("got %v", errs)
+	}
+}

@@ -150,8 +150,8 @@ func sized(kind Kind, length, width int) (Type, error) {
 	return description{kind: kind, size: length * width}.intern(), nil
 }
 
-func errTooLarge() error { return fault.Limit("the size of an element", maxSize) }
-func errTooDeep() error  { return fault.Limit("the nesting of a data type", maxDepth) }
+func errTooLarge() error { return fault.FixedLimit("the size of an element", maxSize) }
+func errTooDeep() error  { return fault.FixedLimit("the nesting of a data type", maxDepth) }
 
 // Datetime returns the type of moments, counted since 1970 in steps of scale
 // units. The unit is one of Y, M, W, D, h, m, s, ms, us, ns, ps, fs, as and generic.
@@ -248,7 +248,7 @@ func (f Field) size() (int, error) {
 		return 0, fmt.Errorf("a field needs a fixed size, which %s lacks", f.Type)
 	}
 	if len(f.Shape) > maxFieldRank {
-		return 0, fault.Limit("the rank of a field", maxFieldRank)
+		return 0, fault.FixedLimit("the rank of a field", maxFieldRank)
 	}
 	for _, length := range f.Shape {
 		if length < 1 {

@@ -64,7 +64,7 @@ func (o *opener) resolve(ctx context.Context, in *container, holder place, ref s
 		from = bounds[i].resolved
 	}
 	if !target.isFile() && slices.ContainsFunc(target.names[len(from.names):], ambiguous) {
-		return nil, "", fmt.Errorf("it has encoded dots or slashes, which no location.Allow covers: %w", fs.ErrPermission)
+		return nil, "", fmt.Errorf("it has encoded dots or slashes, which not even location.Allow covers: %w", fs.ErrPermission)
 	}
 
 	// The store is rooted at the bound, and confined there against links that change meanwhile.

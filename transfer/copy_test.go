@@ -62,7 +62,7 @@ func TestPassesReadTheSourceOnce(t *testing.T) {
 		t.Fatal(err)
 	}
 	opts.Memory = tight.Least - 1
-	wantError(t, transfer.Copy(t.Context(), node(t, src, ""), memstore.New(), "", opts), "the least that works is Options.Memory")
+	wantError(t, transfer.Copy(t.Context(), node(t, src, ""), memstore.New(), "", opts), "the least that works is an Options.Memory of")
 	for memory, passes := range map[int64]string{tight.Least: "3, decoding", 256 << 10: "through the temporary store", 4 << 20: "1, decoding"} {
 		opts.Memory = memory
 		from := watch(src, -1)

@@ -49,7 +49,7 @@ func (p *Plan) moveIn(ctx context.Context, staging string) error {
 	}
 	tree := p.env.Tree
 	var mu sync.Mutex
-	documents := map[int][]string{} // by their turn
+	documents := map[int][]string{} // by the order in which they go
 	err := storekit.EachObject(ctx, tree.Budget, tree.Store, staging, func(e store.Entry) error {
 		key := strings.TrimPrefix(e.Key, staging+"/")
 		if !meta.IsDocument(key) {
@@ -57,16 +57,16 @@ func (p *Plan) moveIn(ctx context.Context, staging string) error {
 		}
 		mu.Lock()
 		defer mu.Unlock()
-		turn := -3*strings.Count(key, "/") + map[string]int{meta.V2Attributes: -1, meta.V2Consolidated: 1}[path.Base(key)]
-		documents[turn] = append(documents[turn], key)
+		order := -3*strings.Count(key, "/") + map[string]int{meta.V2Attributes: -1, meta.V2Consolidated: 1}[path.Base(key)]
+		documents[order] = append(documents[order], key)
 		return nil
 	})
-	for _, turn := range slices.Sorted(maps.Keys(documents)) {
+	for _, order := range slices.Sorted(maps.Keys(documents)) {
 		if err != nil {
 			break
 		}
-		err = tree.Budget.Each(ctx, len(documents[turn]), func(i int) error {
-			return p.moveDocument(ctx, meta.Join(staging, documents[turn][i]), meta.Join(p.path, documents[turn][i]))
+		err = tree.Budget.Each(ctx, len(documents[order]), func(i int) error {
+			return p.moveDocument(ctx, meta.Join(staging, documents[order][i]), meta.Join(p.path, documents[order][i]))
 		})
 	}
 	return err

@@ -49,7 +49,7 @@ type node struct {
 	// Of an array.
 	from  *core.Array
 	picks index.Picks
-	view  *scan.Array
+	view  *scan.Selection
 	plan  *rechunk.Plan
 	first int64 // the number of its first task
 }
@@ -145,7 +145,7 @@ func (p *Plan) chooseFormat(ctx context.Context, src *core.Node) (err error) {
 	}
 	p.change.Format = cmp.Or(p.change.Format, own)
 	if err := placement.Admits(p.change.Format); err != nil {
-		return fmt.Errorf("%w: give Options.Format %d", err, placement.Format)
+		return fmt.Errorf("%w: give Options.Format = %d", err, placement.Format)
 	}
 	return nil
 }

@@ -62,7 +62,7 @@ func (a *Array) with(change func(*engine.Array)) *Array {
 func (a *Array) Key(name string) string { return meta.Join(a.state.entry.Path, name) }
 
 // Writable returns the array for writing, or what blocks that. One that was opened
-// from a consolidated copy takes its own document first.
+// from consolidated metadata takes its own document first.
 func (n *Node) Writable(ctx context.Context) (*Array, error) {
 	return n.writable(ctx, n.Entry().FromConsolidated)
 }

@@ -71,7 +71,7 @@ type ShardIndex struct {
 func (a *Array) ShardIndex(ctx context.Context, b nd.Box) (ShardIndex, error) {
 	cells := b.Cells(a.ChunkGrid())
 	if !nd.Fits(cells.Shape, maxChunks) {
-		return ShardIndex{}, fault.Limit("the number of chunks in a shard", maxChunks)
+		return ShardIndex{}, fault.FixedLimit("the number of chunks in a shard", maxChunks)
 	}
 	corners := index.Box(b.Origin, cells.Shape)
 	for axis, length := range a.ChunkShape() {

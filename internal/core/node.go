@@ -109,8 +109,8 @@ func (s *state) blame(err error) error {
 	return nil
 }
 
-// followedBy returns the state that stored documents give the same node. One from a consolidated
-// copy that was never confirmed gives way to any array of its type.
+// followedBy returns the state that stored documents give the same node. One from consolidated
+// metadata that was never confirmed gives way to any array of its type.
 func (s *state) followedBy(docs *meta.Node) (*state, error) {
 	next := s.env.newState(s.entry.With(docs))
 	why := s.replacedBy(next)

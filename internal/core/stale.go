@@ -77,7 +77,7 @@ type look struct {
 	began   time.Time
 	docs    *meta.Node     // the last that described the array,
 	layout  *layout.Layout // and their meaning
-	own     bool           // the array's own document has been seen, and not only a copy
+	own     bool           // the array's own document has been seen, and not only the consolidated one
 	problem error          // if it does not describe the array now
 	unseen  bool           // problem says only that there is no own document to be had
 	changes int64
@@ -129,7 +129,7 @@ func (w *watch) fetch(ctx context.Context) error {
 	case err != nil && (before.own || !errors.Is(err, fs.ErrPermission) && !hierarchy.IsDamage(err)):
 		return err
 	case docs == nil:
-		// A server may publish only the consolidated copy and the chunks.
+		// A server may publish only the consolidated metadata and the chunks.
 		next.problem, next.unseen = cmp.Or(err, w.stale(isGone)), !before.own
 	case docs != before.docs:
 		stored := w.env.newState(w.entry.With(docs))

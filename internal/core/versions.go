@@ -170,7 +170,7 @@ func (w *watch) warnOfVersions(ctx context.Context) {
 }
 
 // inBoth makes a change to v2's documents, unless they are nil, and then to the node's own.
-// It leaves as short a time between the two as it can, and refreshes the consolidated copies.
+// It leaves as short a time between the two as it can, and refreshes the consolidated metadata.
 func (env *Env) inBoth(ctx context.Context, e *hierarchy.Entry, v2 *meta.Node, change func(context.Context, *hierarchy.Entry) (*meta.Node, error)) (*meta.Node, error) {
 	uninterrupted := ctx
 	if v2 != nil {

@@ -338,7 +338,7 @@ func (p fillParser) parseList(item Type, dst Values, v Value) error {
 	}
 	n := len(v.List())
 	if n > maxListFill/item.Size() {
-		return fault.Limit("the size of the list", maxListFill)
+		return fault.FixedLimit("the size of the list", maxListFill)
 	}
 	b := make([]byte, n*item.Size())
 	err := p.parseArray(item, []int{n}, b, v)

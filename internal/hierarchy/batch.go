@@ -200,7 +200,7 @@ func (p *pending) changes(path string, format int) (members []string, changed bo
 	return slices.Clip(members), changed
 }
 
-// groupAbove is Real for a folder above a new node. A v3 group's document holds all its
+// groupAbove is OwnDocuments for a folder above a new node. A v3 group's document holds all its
 // consolidated metadata, so a batch reads that once, and from then on asks only for its version.
 func (t *Tree) groupAbove(ctx context.Context, folder string) (*meta.Node, error) {
 	p := t.pending(ctx)

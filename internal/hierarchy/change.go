@@ -54,9 +54,9 @@ func (t *Tree) CheckPlacement(ctx context.Context, path string) (Placement, erro
 }
 
 // Admits fails if a node of the given version would be invisible to other readers of its group.
-func (s Placement) Admits(format int) error {
-	if s.Format != 0 && s.Format != format {
-		return fmt.Errorf("a Zarr v%d node cannot stand in a v%d group", format, s.Format)
+func (p Placement) Admits(format int) error {
+	if p.Format != 0 && p.Format != format {
+		return fmt.Errorf("a Zarr v%d node cannot stand in a v%d group", format, p.Format)
 	}
 	return nil
 }

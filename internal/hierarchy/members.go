@@ -134,7 +134,7 @@ func (t *Tree) Descendants(ctx context.Context, group string, format int) ([]*En
 	}
 	var all []*Entry
 	var failures []error
-	for m, err := range Walk(ctx, t.Budget, Member{Path: group}, members) {
+	for m, err := range walk(ctx, t.Budget, meta.MaxDepth, Member{Path: group}, members) {
 		switch {
 		case err != nil:
 			return nil, err

@@ -226,7 +226,7 @@ func (t *Tree) addDescendants(ctx context.Context, c *meta.Consolidated, root, p
 			}
 		}
 		if e.Format != c.Format {
-			return errors.New(describe(e.Path) + " is of another Zarr version than its group, so one copy cannot hold both: migrate the hierarchy to v3")
+			return errors.New(describe(e.Path) + " is of another Zarr version than its group, so consolidated metadata cannot hold both: migrate the hierarchy to v3")
 		}
 		c.Set(meta.Relative(root, e.Path), e.Node)
 	}

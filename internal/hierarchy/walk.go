@@ -18,8 +18,10 @@ import (
 //
 // The limit on the depth stops a walk that a symbolic link has sent round in a circle.
 func Walk[N any](ctx context.Context, b *budget.Budget, root N, members func(N) ([]N, error)) iter.Seq2[N, error] {
-	return walk(ctx, b, meta.MaxDepth, root, members)
+	return walk(ctx, b, maxDepth, root, members)
 }
+
+const maxDepth = 1000
 
 // A step is a node of a walk, and what has been found below it.
 type step[N any] struct {
@@ -56,7 +58,7 @@ func walk[N any](ctx context.Context, b *budget.Budget, maxDepth int, root N, me
 
 		var visit func(s *step[N], depth int) bool
 		visit = func(s *step[N], depth int) bool {
-			if !yield(s.node, nil) {
+			if err := context.Cause(ctx); !yield(s.node, err) || err != nil {
 				return false
 			}
 			if !s.expanded {
@@ -83,7 +85,7 @@ func walk[N any](ctx context.Context, b *budget.Budget, maxDepth int, root N, me
 func (s *step[N]) expand(members func(N) ([]N, error), depth, maxDepth int) {
 	found, err := members(s.node)
 	if err == nil && len(found) > 0 && depth == maxDepth {
-		err = fault.Limit("the depth of the hierarchy", int64(maxDepth))
+		err = fault.FixedLimit("the depth of the hierarchy", int64(maxDepth))
 	}
 	s.expanded, s.err = true, err
 	if err == nil {

@@ -12,7 +12,6 @@ import (
 
 	"github.com/zarr/zarr/internal/base/budget"
 	"github.com/zarr/zarr/internal/base/fault"
-	"github.com/zarr/zarr/internal/format/meta"
 )
 
 func TestAWalkIsDepthFirstAndGoesOnPastAFailure(t *testing.T) {
@@ -69,7 +68,7 @@ func TestAWalkInACircleEnds(t *testing.T) {
 		deepest = depth
 		return []int{depth + 1}, nil
 	}))
-	if !errors.Is(err, fault.ErrLimit) || deepest != meta.MaxDepth {
+	if !errors.Is(err, fault.ErrLimit) || deepest != maxDepth {
 		t.Errorf("got %v at depth %d", err, deepest)
 	}
 }

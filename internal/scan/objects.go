@@ -31,12 +31,12 @@ func Unlisted(err error) bool {
 }
 
 // Objects implements [View].
-func (a *Array) Objects(ctx context.Context) iter.Seq2[Object, error] {
-	grid := a.Core.Grid
-	if a.Picks.Overlay(grid).Count() <= fewObjects && nd.Volume(nd.Whole(a.Core.Shape).Cells(grid).Shape) > 16*fewObjects {
+func (s *Selection) Objects(ctx context.Context) iter.Seq2[Object, error] {
+	grid := s.Core.Grid
+	if s.Picks.Overlay(grid).Count() <= fewObjects && nd.Volume(nd.Whole(s.Core.Shape).Cells(grid).Shape) > 16*fewObjects {
 		return func(yield func(Object, error) bool) { yield(Object{}, errors.ErrUnsupported) }
 	}
-	return a.Core.Objects(ctx, a.Picks)
+	return s.Core.Objects(ctx, s.Picks)
 }
 
 // list visits a view's listing, several objects at once. It reports false if there is none from the start.
@@ -64,7 +64,7 @@ func eachObject(ctx context.Context, v View, visit func(context.Context, Object)
 	}
 	t := v.Tiling()
 	if t.Picks.Overlay(t.Objects).Count() > maxProbes {
-		return false, fmt.Errorf("the store cannot list, and %w", fault.Limit("the number of chunks to ask for", maxProbes))
+		return false, fmt.Errorf("the store cannot list, and %w", fault.FixedLimit("the number of chunks to ask for", maxProbes))
 	}
 	return false, t.source.Probe(ctx, t.pool(), t.Picks, visit)
 }

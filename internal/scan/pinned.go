@@ -30,7 +30,7 @@ var ErrOtherVersions = fmt.Errorf("%w: its objects have other versions", ErrChan
 // the survey lacks, and notes the versions that the survey does not have.
 type pin struct {
 	store.Store
-	array  *Array
+	array  *Selection
 	survey *Survey
 	reads  versionLog
 
@@ -39,9 +39,9 @@ type pin struct {
 
 // Pin returns a view of the picked elements, of which a survey has been taken, for a job that
 // may be resumed. Its Confirm fails if any object has changed.
-func Pin(a *core.Array, picks index.Picks, s *Survey) *Array {
+func Pin(a *core.Array, picks index.Picks, s *Survey) *Selection {
 	p := &pin{survey: s, reads: versionLog{seen: nd.NewSet(nd.Whole(a.Shape).Cells(a.Grid).Shape, s.memory)}}
-	p.array = &Array{Picks: picks, pin: p, confirm: p.confirm, Core: a.Through(func(s store.Store) store.Store {
+	p.array = &Selection{Picks: picks, pin: p, confirm: p.confirm, Core: a.Through(func(s store.Store) store.Store {
 		p.Store = s
 		return p
 	})}
@@ -49,7 +49,7 @@ func Pin(a *core.Array, picks index.Picks, s *Survey) *Array {
 }
 
 // Tracked reports whether the Confirm of a view from Pin can speak for all that has been read.
-func (a *Array) Tracked() bool { return a.pin.survey.Versioned || !a.pin.reads.overflow }
+func (s *Selection) Tracked() bool { return s.pin.survey.Versioned || !s.pin.reads.overflow }
 
 func (p *pin) Get(ctx context.Context, key string, opts store.GetOptions) (*store.Object, error) {
 	coords, _ := p.array.Core.Keys.Coords(key)

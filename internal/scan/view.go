@@ -3,7 +3,7 @@
 // of reading suits, and reports progress.
 //
 // It reads from a [View]. Whatever changes values on their way, as a selection or a
-// conversion does, is a view around another, and every job can then read it.
+// conversion does, is a view around another, which needs no code in any reader.
 package scan
 
 import (
@@ -43,9 +43,9 @@ type Tile struct {
 	Room int64
 }
 
-// An Array is the view of selected elements of an array. Since it changes no value, a copy
+// A Selection is the view of selected elements of an array. Since it changes no value, a copy
 // may take its chunks without decoding them.
-type Array struct {
+type Selection struct {
 	Core  *core.Array
 	Picks index.Picks
 
@@ -54,39 +54,39 @@ type Array struct {
 }
 
 // Whole returns the view of an array.
-func Whole(a *core.Array) *Array { return Select(a, index.Box(nil, a.Shape)) }
+func Whole(a *core.Array) *Selection { return Select(a, index.Box(nil, a.Shape)) }
 
 // Select returns the view of the picked elements.
-func Select(a *core.Array, picks index.Picks) *Array {
+func Select(a *core.Array, picks index.Picks) *Selection {
 	witnessed, confirm := a.Witnessed()
-	return &Array{Core: witnessed, Picks: picks, confirm: confirm}
+	return &Selection{Core: witnessed, Picks: picks, confirm: confirm}
 }
 
 // Type implements [View].
-func (a *Array) Type() dtype.Type { return a.Core.Type }
+func (s *Selection) Type() dtype.Type { return s.Core.Type }
 
 // Fill implements [View].
-func (a *Array) Fill() dtype.Values { return a.Core.Fill }
+func (s *Selection) Fill() dtype.Values { return s.Core.Fill }
 
 // Tiling implements [View].
-func (a *Array) Tiling() Tiling {
+func (s *Selection) Tiling() Tiling {
 	return Tiling{
-		Picks: a.Picks, Extent: a.Core.Shape, Objects: a.Core.Grid, Chunks: a.Core.ChunkGrid(), Chain: a.Core.FirstChain(false),
-		ElementBytes: element.Expected(a.Core.Type), Requests: int(a.Core.Budget().Requests.Size()), source: a.Core,
+		Picks: s.Picks, Extent: s.Core.Shape, Objects: s.Core.Grid, Chunks: s.Core.ChunkGrid(), Chain: s.Core.FirstChain(false),
+		ElementBytes: element.Expected(s.Core.Type), Requests: int(s.Core.Budget().Requests.Size()), source: s.Core,
 	}
 }
 
 // Read implements [View].
-func (a *Array) Read(ctx context.Context, t Tile) error {
-	return a.Core.ReadInto(ctx, a.Picks.Part(t.Box).Selection(), t.Values, t.Room)
+func (s *Selection) Read(ctx context.Context, t Tile) error {
+	return s.Core.ReadInto(ctx, s.Picks.Part(t.Box).Selection(), t.Values, t.Room)
 }
 
 // Confirm implements [View].
-func (a *Array) Confirm(ctx context.Context) error { return a.confirm(ctx) }
+func (s *Selection) Confirm(ctx context.Context) error { return s.confirm(ctx) }
 
 // Within implements [View].
-func (a *Array) Within(b *budget.Budget) View {
-	within := *a
-	within.Core = a.Core.Within(b)
+func (s *Selection) Within(b *budget.Budget) View {
+	within := *s
+	within.Core = s.Core.Within(b)
 	return &within
 }

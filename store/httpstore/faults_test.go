@@ -113,8 +113,8 @@ func TestLastingRefusalsAreNotRetried(t *testing.T) {
 	}{
 		{status(404), nil, fs.ErrNotExist, "404"},
 		{status(410), nil, fs.ErrNotExist, "410"},
-		{status(401), nil, fs.ErrPermission, "the option MissingStatus 401"},
-		{status(403), nil, fs.ErrPermission, "the option MissingStatus 403"},
+		{status(401), nil, fs.ErrPermission, "the option MissingStatus for 401"},
+		{status(403), nil, fs.ErrPermission, "the option MissingStatus for 403"},
 		{status(403), []Option{MissingStatus(403)}, fs.ErrNotExist, "403"},
 		{status(400), nil, nil, "400"},
 		{status(204), nil, nil, "204"},

@@ -63,7 +63,7 @@ func (e *expander) exhausted() error {
 // produce accounts for a text of the given length.
 func (e *expander) produce(length int) error {
 	if length > maxText {
-		return fault.Limit("the length of a template's result", maxText)
+		return fault.FixedLimit("the length of a template's result", maxText)
 	}
 	return e.spend(int64(length))
 }
@@ -101,7 +101,7 @@ type template struct {
 func compile(source string) (*template, error) {
 	t := &template{length: len(source)}
 	if len(source) > maxText {
-		return nil, fault.Limit("the length of a template", maxText)
+		return nil, fault.FixedLimit("the length of a template", maxText)
 	}
 	for source != "" {
 		literal, rest, found := strings.Cut(source, "{{")

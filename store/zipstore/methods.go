@@ -64,7 +64,7 @@ func newLZMA(src io.Reader, size int64) (io.Reader, error) {
 	}
 	window := max(min(header.u32(5), size), lzma.MinDictCap)
 	if window > maxWindow {
-		return nil, fault.Limit("the size of the LZMA dictionary", maxWindow)
+		return nil, fault.FixedLimit("the size of the LZMA dictionary", maxWindow)
 	}
 	usual := binary.LittleEndian.AppendUint32([]byte{header[4]}, uint32(window))
 	usual = binary.LittleEndian.AppendUint64(usual, uint64(size))

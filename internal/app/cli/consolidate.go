@@ -19,7 +19,7 @@ keep it current; after changes by other tools, run this again.`,
   gozarr consolidate era5.zarr --remove`,
 		Args: arguments("LOC"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			// The old copy may be stale or unusable.
+			// The old metadata may be stale or unusable.
 			a.consolidated = "ignore"
 			return a.changing(cmd.Context(), args[0], func(t *target) error {
 				group, err := core.As[zarr.Node](t.node).AsGroup()

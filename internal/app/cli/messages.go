@@ -83,7 +83,7 @@ var urlSecret = regexp.MustCompile(`(\b(?:https?|s3|gs|az)://)(?:[^/\s"]*@)?([^?
 // explain returns the text of an error, with the flag that overcomes it.
 func explain(err error) string {
 	text := display.WithFlags(urlSecret.ReplaceAllString(err.Error(), "$1$2"))
-	if errors.Is(err, fault.ErrLimit) && !strings.Contains(text, "--limit") {
+	if errors.Is(err, fault.ErrLimit) && !errors.As(err, new(fault.Fixed)) && !strings.Contains(text, "--limit") {
 		text += " (--limit raises it)"
 	}
 	return text

@@ -103,7 +103,7 @@ func (a *app) open(ctx context.Context, loc string, more ...location.Option) (*t
 }
 
 // openToRead opens the node at a location. Finding the hierarchy's root takes requests,
-// so it does that only if the node may be in a consolidated copy above it and nowhere else.
+// so it does that only if the node may be in consolidated metadata above it and nowhere else.
 // The caller closes the target.
 func (a *app) openToRead(ctx context.Context, loc string, more ...location.Option) (*target, error) {
 	t, err := a.open(ctx, loc, more...)

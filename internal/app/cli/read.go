@@ -21,7 +21,7 @@ import (
 // A readJob is a selection of an array on its way to a writer.
 type readJob struct {
 	*app
-	view *scan.Array
+	view *scan.Selection
 	w    io.Writer
 
 	// memory is what the stream may hold in values. The engine gets as much again for chunks.

@@ -43,7 +43,7 @@ can be damaged and still decode.`,
 			v := &verification{inspection: a.inspection("Verifying"), asJSON: asJSON}
 			totals, err := v.run(cmd.Context(), args[0])
 			if errors.Is(err, fs.ErrNotExist) && a.root == "" {
-				// The node may be in a consolidated copy above it, and nowhere else.
+				// The node may be in consolidated metadata above it, and nowhere else.
 				if found, retry := v.run(cmd.Context(), args[0], location.FindRoot()); retry == nil {
 					totals, err = found, nil
 				}
@@ -76,7 +76,7 @@ func (v *verification) run(ctx context.Context, loc string, more ...location.Opt
 	}
 	defer t.Close()
 	totals, err := inspect.Verify(ctx, t.Store, t.Path, inspect.VerifyOptions{Options: v.options, Report: func(f inspect.Finding) {
-		// Keys start at the location, so that of a copy above it starts with "..".
+		// Keys start at the location, so that of consolidated metadata above it starts with "..".
 		if key, err := filepath.Rel(t.Path, f.Key); err == nil {
 			f.Key = filepath.ToSlash(key)
 		}

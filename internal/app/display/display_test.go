@@ -81,3 +81,16 @@ func TestEndlessEmptyListsStop(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestTheLibrarysOptionsBecomeFlagsAndUsersNamesStay(t *testing.T) {
+	for message, want := range map[string]string{
+		"give Options.Shards.None, or Options.Format = 3":           "give --shards none, or --zarr-format 3",
+		"the temporary store (Options.TempDir or TempStore): full":  "the temporary store (--temp): full",
+		"transfer.Copy with Options.Resume finishes it":             "gozarr copy --resume finishes it",
+		`transfer.Copy.zarr: a/Options.Memory has "Options.Codecs"`: `transfer.Copy.zarr: a/Options.Memory has "Options.Codecs"`,
+	} {
+		if got := WithFlags(message); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}

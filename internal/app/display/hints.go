@@ -1,28 +1,47 @@
 package display
 
-import "strings"
-
-// hints has the names by which the library's messages point to a way out, and the command's
-// words for them. Of two that start alike, the longer comes first.
-var hints = strings.NewReplacer(
-	"Group.Consolidate", "gozarr consolidate",
-	"ConsolidatedIgnore", "--consolidated ignore",
-	"the option WithUnsafeWrites", "--unsafe-writes",
-	"the option Anonymous", "--anonymous",
-	"the option MissingStatus", "--missing-status",
-	"location.Allow", "--allow",
-	"location.Root", "--root",
-	"transfer.Copy with", "gozarr copy",
-	"transfer.Copy", "gozarr copy",
-	"Options.Chunks", "--chunks",
-	"Options.Shards", "--shards",
-	"Options.Codecs", "--codecs",
-	"Options.Format", "--zarr-format",
-	"Options.Memory", "--memory",
-	"Options.Resume", "--resume",
-	"Options.Overwrite", "--overwrite",
-	"Options.TempDir or TempStore", "--temp",
+import (
+	"cmp"
+	"regexp"
+	"strings"
+	"sync"
 )
 
+// hints has the words by which the library's messages point to a way out, and the command's for them.
+var hints = map[string]string{
+	"ConsolidatedIgnore":           "--consolidated ignore",
+	"Group.Consolidate":            "gozarr consolidate",
+	"Options.Chunks":               "--chunks",
+	"Options.Codecs":               "--codecs",
+	"Options.Format =":             "--zarr-format",
+	"Options.Memory":               "--memory",
+	"Options.Overwrite":            "--overwrite",
+	"Options.Resume":               "--resume",
+	"Options.Shards":               "--shards",
+	"Options.Shards.None":          "--shards none",
+	"Options.TempDir or TempStore": "--temp",
+	"an Options.Memory of":         "--memory",
+	"location.Allow":               "--allow",
+	"location.Root":                "--root",
+	"the option Anonymous":         "--anonymous",
+	"the option MissingStatus for": "--missing-status",
+	"the option WithUnsafeWrites":  "--unsafe-writes",
+	"transfer.Copy":                "gozarr copy",
+	"transfer.Copy with":           "gozarr copy",
+}
+
+// hint matches whole words only, since a message also holds the user's names.
+var hint = sync.OnceValue(func() *regexp.Regexp {
+	var names []string
+	for name := range hints {
+		names = append(names, regexp.QuoteMeta(name))
+	}
+	pattern := regexp.MustCompile(`[^ (]*(` + strings.Join(names, "|") + `)[^ ,;:)]*`)
+	pattern.Longest()
+	return pattern
+})
+
 // WithFlags returns a message of the library as a user of the command needs it.
-func WithFlags(message string) string { return hints.Replace(message) }
+func WithFlags(message string) string {
+	return hint().ReplaceAllStringFunc(message, func(words string) string { return cmp.Or(hints[words], words) })
+}

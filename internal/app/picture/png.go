@@ -25,7 +25,7 @@ const (
 // WritePNG draws the picked elements, a pixel each and the first row on top, and returns
 // the range of the colours. finite is false if no value had a part in that range. Elements
 // that make no picture get an error with advice.
-func WritePNG(ctx context.Context, w io.Writer, v *scan.Array) (r Range, finite bool, err error) {
+func WritePNG(ctx context.Context, w io.Writer, v *scan.Selection) (r Range, finite bool, err error) {
 	return writePNG(ctx, w, v, maxKept)
 }
 
@@ -35,7 +35,7 @@ type patch struct {
 	numbers []float64
 }
 
-func writePNG(ctx context.Context, w io.Writer, v *scan.Array, maxKept int) (r Range, finite bool, err error) {
+func writePNG(ctx context.Context, w io.Writer, v *scan.Selection, maxKept int) (r Range, finite bool, err error) {
 	a, picks := v.Core, v.Picks
 	if !Drawable(a.Type) {
 		return r, false, fmt.Errorf("a picture needs numbers, and the array holds %s: try --format text", a.Type)
@@ -72,7 +72,7 @@ func writePNG(ctx context.Context, w io.Writer, v *scan.Array, maxKept int) (r R
 	return r, finite, png.Encode(w, img)
 }
 
-func eachPatch(ctx context.Context, v *scan.Array, use func(patch)) error {
+func eachPatch(ctx context.Context, v *scan.Selection, use func(patch)) error {
 	markers := convention.Missing(v.Core.Layout)
 	memory := int64(scanMemory / 8 * min(v.Type().Size(), 8)) // each element becomes eight bytes
 	return scan.NewJob(memory, nil).Reader(v).Blocks(ctx, func(t scan.Tile) error {

@@ -25,6 +25,14 @@ func Limit(what string, limit int64) error {
 	return fmt.Errorf("%s is past the %w of %d", what, ErrLimit, limit)
 }
 
+// A Fixed is the error of a limit that no option raises.
+type Fixed struct{ error }
+
+func (f Fixed) Unwrap() error { return f.error }
+
+// FixedLimit is Limit for one that no option raises.
+func FixedLimit(what string, limit int64) error { return Fixed{Limit(what, limit)} }
+
 // A Refusal is an error that matches errors.ErrUnsupported, in its own words.
 type Refusal string
 

@@ -19,7 +19,14 @@ import (
 // To all else, such as a type's own UnmarshalJSON, the bare ones are strings.
 func (v Value) Decode(target any) error {
 	d := newDecoding(v)
-	return jsonv2.Unmarshal(d.strict, target, jsonv1.DefaultOptionsV1(), jsonv2.WithUnmarshalers(jsonv2.UnmarshalFromFunc(d.decode)))
+	err := jsonv2.Unmarshal(d.strict, target, jsonv1.DefaultOptionsV1(), jsonv2.WithUnmarshalers(jsonv2.UnmarshalFromFunc(d.decode)))
+	// Callers know these errors by the standard library's types.
+	if e, ok := errors.AsType[*jsonv1.UnmarshalTypeError](err); ok {
+		return &json.UnmarshalTypeError{Value: e.Value, Type: e.Type, Offset: e.Offset, Struct: e.Struct, Field: e.Field}
+	} else if e, ok := errors.AsType[*jsonv1.InvalidUnmarshalError](err); ok {
+		return &json.InvalidUnmarshalError{Type: e.Type}
+	}
+	return err
 }
 
 // A decoding reads strict JSON, and can find each part of it in the text that has bare tokens.

@@ -14,7 +14,7 @@ import (
 // Encode implements codec.BytesCodec.
 func (c *Codec) Encode(dst, src []byte) ([]byte, error) {
 	if len(src) > maxLength {
-		return nil, fault.Limit(fmt.Sprintf("a blosc chunk of %d bytes", len(src)), maxLength)
+		return nil, fault.FixedLimit(fmt.Sprintf("a blosc chunk of %d bytes", len(src)), maxLength)
 	}
 	h := header{
 		flags:     c.shuffleFlag | byte(c.method)<<methodShift,

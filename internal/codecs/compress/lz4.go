@@ -36,7 +36,7 @@ func LZ4(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
 
 func (c *lz4Codec) Encode(dst, src []byte) ([]byte, error) {
 	if len(src) > lz4MaxInput {
-		return nil, fault.Limit(fmt.Sprintf("an lz4 chunk of %d bytes", len(src)), lz4MaxInput)
+		return nil, fault.FixedLimit(fmt.Sprintf("an lz4 chunk of %d bytes", len(src)), lz4MaxInput)
 	}
 	dst = slices.Grow(dst, 4+lz4.CompressBlockBound(len(src)))
 	dst = binary.LittleEndian.AppendUint32(dst, uint32(len(src)))

@@ -23,7 +23,7 @@ func Reshape(config []byte, in codec.Spec, _ codec.Env) (codec.Codec, error) {
 	s := settings.Read(config)
 	items := s.Raw("shape").List()
 	if len(items) > maxRank {
-		return nil, fault.Limit("the rank", maxRank)
+		return nil, fault.FixedLimit("the rank", maxRank)
 	}
 	shape, want := resolveShape(items, in)
 	if want != "" {

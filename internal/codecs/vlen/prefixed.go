@@ -62,7 +62,7 @@ func (p *prefixed) Serialize(dst []byte, src dtype.Values) ([]byte, error) {
 	}
 	// numcodecs reads the prefixes as signed.
 	if longest > math.MaxInt32 {
-		return nil, fault.Limit(fmt.Sprintf("a length of %d", longest), math.MaxInt32)
+		return nil, fault.FixedLimit(fmt.Sprintf("a length of %d", longest), math.MaxInt32)
 	}
 	if err := p.checkSize(size); err != nil {
 		return nil, err

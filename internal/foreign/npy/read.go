@@ -76,7 +76,7 @@ func readText(r io.Reader) (string, int64, error) {
 	}
 	length := binary.LittleEndian.Uint32(append(field, 0, 0))
 	if length > maxHeader {
-		return "", 0, fault.Limit("the size of the .npy header", maxHeader)
+		return "", 0, fault.FixedLimit("the size of the .npy header", maxHeader)
 	}
 	text, err := readExactly(r, int(length))
 	if err != nil {
@@ -144,7 +144,7 @@ func parseHeader(text string, offset int64) (Header, error) {
 // dataSize checks the axes of an empty array too, so that no stride overflows.
 func dataSize(t dtype.Type, shape []int64, offset int64) (int64, error) {
 	if len(shape) > maxRank {
-		return 0, fault.Limit("the rank", maxRank)
+		return 0, fault.FixedLimit("the rank", maxRank)
 	}
 	size := int64(t.Size())
 	empty := false
@@ -155,7 +155,7 @@ func dataSize(t dtype.Type, shape []int64, offset int64) (int64, error) {
 		case length == 0:
 			empty = true
 		case length > (math.MaxInt64-offset)/size:
-			return 0, fault.Limit(fmt.Sprintf("the size of the shape %v", shape), math.MaxInt64)
+			return 0, fault.FixedLimit(fmt.Sprintf("the size of the shape %v", shape), math.MaxInt64)
 		default:
 			size *= length
 		}

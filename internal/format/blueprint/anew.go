@@ -78,7 +78,8 @@ func (p *planner) keptCompressors(c catalog, s stages) []chain.Entry {
 		switch facts := c.facts(e); {
 		case facts.ChecksumSize > 0 && noChecksum:
 		case e.Name == defaultChecksum && c.format == 2: // it would close the array to tensorstore and netCDF
-		case facts.ChangesValues(), facts.Filter && lossy != nil: // a later filter was set up for its output
+		case facts.ChangesValues(), facts.Filter && facts.Effect != codec.Lossless,
+			facts.Filter && lossy != nil: // a later filter was set up for its output
 			lossy = append(lossy, e.Name)
 		default:
 			kept = append(kept, e)

@@ -137,7 +137,7 @@ func (p *planner) layOut(convert func(*Spec, int)) error {
 	p.keepGrid = o.Rectilinear() && !redivided && wholeCells(o.Layout, o.Picks, o.Grid) && slices.Equal(a.Shape, o.Shape)
 	switch {
 	case c.Format == 2 && a.Shards != nil:
-		return fmt.Errorf("%w: give Options.Shards none, or Options.Format 3", lacking("shards"))
+		return fmt.Errorf("%w: give Options.Shards.None, or Options.Format = 3", lacking("shards"))
 	case c.Format == 2 && p.keepGrid:
 		return fmt.Errorf("%w: give Options.Chunks", lacking("a rectilinear grid"))
 	case o.Rectilinear() && !p.keepGrid && !redivided:

@@ -142,7 +142,7 @@ func (c *Consolidated) Node(path string) (n *Node, name string, err error) {
 		n = &Node{Format: c.Format}
 	default:
 		if n, err = Parse(name, doc); err != nil {
-			return nil, name, fmt.Errorf("its consolidated copy: %w", err)
+			return nil, name, fmt.Errorf("its consolidated metadata: %w", err)
 		}
 	}
 	if c.Format == 2 {

@@ -8,7 +8,7 @@ import (
 	"github.com/zarr/zarr/store"
 )
 
-// MaxDepth bounds how far below a group a node can lie, in a walk and in consolidated metadata.
+// MaxDepth bounds how far below a group a node can lie, in consolidated metadata.
 // Each name implies a group with a path of its own, so the cost of a path grows with the square
 // of its length.
 const MaxDepth = 64

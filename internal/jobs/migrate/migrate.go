@@ -64,7 +64,7 @@ func NewPlan(ctx context.Context, root *core.Node, removeV2 bool) (*Plan, error)
 		return nil
 	})
 	if err == nil && top.Format == 2 {
-		err = p.checkCopy(ctx, entries)
+		err = p.checkOwnDocuments(ctx, entries)
 	}
 	if err != nil {
 		return nil, err
@@ -120,7 +120,7 @@ func (p *Plan) translate(ctx context.Context, e *hierarchy.Entry) (*meta.Node, e
 	}
 	a, err := blueprint.Of(l)
 	if err != nil {
-		return nil, fmt.Errorf("%w; transfer.Copy with Options.Format 3 encodes the chunks anew", err)
+		return nil, fmt.Errorf("%w; transfer.Copy with Options.Format = 3 encodes the chunks anew", err)
 	}
 	if a.Separator, err = l.Separator(ctx); err != nil {
 		return nil, err
@@ -133,8 +133,8 @@ func (p *Plan) translate(ctx context.Context, e *hierarchy.Entry) (*meta.Node, e
 	return docs, p.env.Bind(e.Path, docs).ReadError()
 }
 
-// checkCopy fails if an array has chunks, but no document beside the consolidated copy.
-func (p *Plan) checkCopy(ctx context.Context, entries []*hierarchy.Entry) error {
+// checkOwnDocuments fails if an array has chunks, but no document beside the consolidated metadata.
+func (p *Plan) checkOwnDocuments(ctx context.Context, entries []*hierarchy.Entry) error {
 	options := p.env.Options
 	options.Mode = hierarchy.Auto
 	root, err := p.env.With(options).Open(ctx, entries[0].Path)

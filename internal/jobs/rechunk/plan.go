@@ -38,7 +38,7 @@ type Job struct {
 	From   scan.View
 	Survey *scan.Survey // of From
 	To     *core.Array
-	// Mode can be Chunks or Objects only if From is a *scan.Array.
+	// Mode can be Chunks or Objects only if From is a *scan.Selection.
 	Mode Mode
 
 	// Everything has the parts copied in which the source stores nothing.
@@ -78,7 +78,7 @@ func (e *MemoryError) Error() string {
 	if e.Least >= 1<<20 {
 		least = fmt.Sprintf("%dMiB", e.Least>>20)
 	}
-	return "the memory is too little for these chunks and shards: the least that works is Options.Memory " + least
+	return "the memory is too little for these chunks and shards: the least that works is an Options.Memory of " + least
 }
 
 const (
@@ -255,7 +255,7 @@ func (p *Plan) number() error {
 		p.count = p.occupied.Len()
 	} else if s := p.Survey; s.Listed && !p.Everything && p.Mode != Compare && p.count > 1e8 && p.count/1e4 > s.Objects {
 		// Without the listing, the whole grid would have to be walked.
-		return fmt.Errorf("the places of its %d scattered objects do not fit in the memory: give more Options.Memory", s.Objects)
+		return fmt.Errorf("the places of its %d scattered objects do not fit in the memory: raise Options.Memory", s.Objects)
 	}
 	return nil
 }

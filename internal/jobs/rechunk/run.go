@@ -46,7 +46,7 @@ type run struct {
 	*Plan
 	Work
 	from     scan.View
-	array    *scan.Array // from itself, if that changes no value
+	array    *scan.Selection // from itself, if that changes no value
 	reading  *budget.Budget
 	to       *core.Array
 	finished *scan.Survey // the objects that are there already, or nil
@@ -72,7 +72,7 @@ func (p *Plan) Run(ctx context.Context, work Work) (omitted bool, err error) {
 	reads, writes := p.tiling.Requests, int(p.To.Budget().Requests.Size())
 	r.reading = p.read.budget(reads, p.extra)
 	r.from = p.From.Within(r.reading)
-	r.array, _ = r.from.(*scan.Array)
+	r.array, _ = r.from.(*scan.Selection)
 	r.to = p.To.Within(p.write.budget(writes, p.extra))
 	if p.Mode == Compare {
 		r.to = scan.Pin(r.to, index.Box(nil, r.to.Shape), p.copied).Core

@@ -45,7 +45,7 @@ func (s *Store) Get(ctx context.Context, key string, opts store.GetOptions) (*st
 	if err != nil {
 		status := StatusOf(err)
 		if (status == http.StatusUnauthorized || status == http.StatusForbidden) && errors.Is(err, fs.ErrPermission) {
-			err = fmt.Errorf("%w: check the credentials, or if this server answers so for a missing key, pass the option MissingStatus %d", err, status)
+			err = fmt.Errorf("%w: check the credentials, or if this server answers so for a missing key, pass the option MissingStatus for %d", err, status)
 		}
 		return nil, s.describe("get", key, err)
 	}

@@ -1,6 +1,5 @@
 // Package storekit holds what several stores and their callers do alike: checking a
-// request, cutting a range out of an object, listing a set of keys, keeping
-// objects and locks in memory, and calling a method that a store may lack.
+// request, cutting a range out of an object, and holding and listing a set of keys.
 package storekit
 
 import (

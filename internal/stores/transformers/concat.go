@@ -34,7 +34,7 @@ func ConcatParts(config []byte, next store.Store, array store.Array) (store.Stor
 		return nil, err
 	}
 	if len(items) > maxParts {
-		return nil, fault.Limit("the number of parts", maxParts)
+		return nil, fault.FixedLimit("the number of parts", maxParts)
 	}
 	c := &concat{next: next, coords: array.Coords}
 	for i, item := range items {

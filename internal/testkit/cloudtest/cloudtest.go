@@ -238,7 +238,7 @@ func (v Service) testDenied(t *testing.T) {
 	})
 	_, err := testkit.ReadRange(t, s, "a/k", store.Range{})
 	if !errors.Is(err, fs.ErrPermission) || strings.Contains(err.Error(), testserver.Secret) ||
-		!strings.Contains(err.Error(), "a/k") || !strings.Contains(err.Error(), "the option MissingStatus 403") {
+		!strings.Contains(err.Error(), "a/k") || !strings.Contains(err.Error(), "the option MissingStatus for 403") {
 		t.Errorf("the error is %v", err)
 	}
 }
