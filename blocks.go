@@ -1,7 +1,6 @@
 package zarr
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"iter"
@@ -10,8 +9,10 @@ import (
 
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/buffer"
+	"github.com/zarr/zarr/internal/convention"
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/format/blueprint"
+	"github.com/zarr/zarr/internal/nd"
 	"github.com/zarr/zarr/internal/scan"
 )
 
@@ -33,13 +34,14 @@ func (b Block[T]) Where() []Index {
 
 var errStopped = errors.New("the caller wants no more blocks")
 
-// Blocks yields every selected element once, in blocks that decode no chunk twice, and reads
-// each while the one before is being used. T is as for [Read]. An error ends the sequence, and
-// [ErrStale] at its end says that the blocks may be of two arrays.
+// Blocks yields every selected element once, in blocks of whole chunks, and reads each while the
+// one before is being used. T is as for [Read]. An error ends the sequence, and [ErrStale] at its
+// end says that the blocks may be of two arrays.
 //
-// A block takes at most 32 MiB, or half the bound of [WithMemory], unless one chunk is larger.
-// It is made of whole shards where one fits, so to write it to an array from [Array.Like]
-// stores each shard once.
+// A block takes up to 32 MiB, or is one shard of up to 256 MiB, so to write it to an array from
+// [Array.Like] stores each shard once. A larger shard comes in parts of that size. Under
+// [WithMemory] a block takes half of that bound instead. One chunk is always let through, and
+// none is decoded twice unless a list of positions comes back to it.
 func Blocks[T any](ctx context.Context, a *Array, where ...Index) iter.Seq2[Block[T], error] {
 	return func(yield func(Block[T], error) bool) {
 		err := eachBlock(ctx, a, where, func(b Block[T]) error {
@@ -67,11 +69,15 @@ func eachBlock[T any](ctx context.Context, a *Array, where []Index, use func(Blo
 	if err != nil {
 		return err
 	}
-	memory := cmp.Or(max(a.core().Env().Options.Memory, 0), 64<<20)
-	if size, wider := int64(array.Type.Size()), int64(reflect.TypeFor[T]().Size()); size > 0 && wider > size {
-		memory = memory / wider * size
+	size := element.Expected(array.Type)
+	wider := max(size, int64(reflect.TypeFor[T]().Size()))
+	block := a.core().Env().Options.Memory / 2
+	if shard := nd.Volume(nd.Least(array.Grid.Largest(), array.Shape)) * float64(wider); block <= 0 && shard <= 256<<20 {
+		block = max(32<<20, int64(shard))
+	} else if block <= 0 {
+		block = 256 << 20
 	}
-	return scan.NewJob(max(memory, 1), nil).Reader(scan.Select(array, picks)).Blocks(ctx, func(t scan.Tile) error {
+	return scan.NewJob(2*max(block/wider, 1)*size, nil).Reader(scan.Select(array, picks)).Blocks(ctx, func(t scan.Tile) error {
 		b := Block[T]{t.Origin, t.Shape, buffer.Make[T](t.Len())}
 		if err := binding.ToGo(b.Values, t.Values); err != nil {
 			return err
@@ -81,9 +87,9 @@ func eachBlock[T any](ctx context.Context, a *Array, where []Index, use func(Blo
 }
 
 // Like describes a new array for results that are computed from a: it has elements of type t,
-// and a's shape, chunks, shards, compressors, dimension names and version. It has a's fill value
-// if t is a's type, and none of its filters or attributes. Change what should differ, and pass
-// it to [CreateArray].
+// and a's shape, chunks, shards, compressors, dimension names and version. If t is a's type it has
+// a's fill value, which marks missing values if a's does. It has none of a's filters or attributes.
+// Change what should differ, and pass it to [CreateArray].
 func (a *Array) Like(t dtype.Type) ArraySpec {
 	l := a.core().Layout()
 	spec := ArraySpec{
@@ -92,6 +98,7 @@ func (a *Array) Like(t dtype.Type) ArraySpec {
 	}
 	if t == l.Type && !l.NullFill {
 		spec.Fill = dtype.Values{Bytes: slices.Clone(l.Fill.Bytes), Strings: slices.Clone(l.Fill.Strings)}
+		spec.FillIsMissing = slices.ContainsFunc(convention.Missing(l), func(mark dtype.Values) bool { return nd.IsFill(mark, l.Fill) })
 	}
 	switch {
 	case l.Rectilinear():

@@ -3,6 +3,8 @@ package zarr_test
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -85,5 +87,52 @@ func TestBlocksEndWithTheLoopOrWithOneError(t *testing.T) {
 	}
 	if len(errs) != 1 || !errors.Is(errs[0], zarr.ErrStale) {
 		t.Errorf("got %v", errs)
+	}
+}
+
+func TestBlocksKeepToShardsChunksAndTheirBound(t *testing.T) {
+	sorted := make([]int64, 64)
+	for i := range sorted {
+		sorted[i] = int64(i)
+	}
+	for name, c := range map[string]struct {
+		spec   zarr.ArraySpec
+		memory int64
+		where  []zarr.Index
+		want   []int64 // the shape of the second block
+	}{
+		"a shard of the automatic size": {
+			zarr.ArraySpec{Shape: []int64{4096, 32768}, ChunkShape: []int64{512, 512}, ShardShape: []int64{4096, 9216}}, 0, nil, []int64{4096, 9216},
+		},
+		"a shard in parts": {zarr.ArraySpec{Shape: []int64{8, 64}, ChunkShape: []int64{2, 2}, ShardShape: []int64{8, 8}}, 64, nil, []int64{4, 8}},
+		"a large shard after a small one": {
+			zarr.ArraySpec{Shape: []int64{1 << 20}, Lengths: [][]int64{{16, 1 << 20}}, ChunkShape: []int64{16}}, 128, nil, []int64{64},
+		},
+		"a sorted list": {zarr.ArraySpec{Shape: []int64{64, 4096}, ChunkShape: []int64{64, 64}}, 16 << 10, []zarr.Index{zarr.List(sorted...)}, []int64{64, 128}},
+	} {
+		c.spec.DataType = dtype.Uint8
+		a := ok(zarr.CreateArray(t.Context(), memstore.New(), "", c.spec, zarr.WithMemory(c.memory)))(t)
+		var shapes [][]int64
+		for b, err := range zarr.Blocks[uint8](t.Context(), a, c.where...) {
+			mustDo(err)
+			shapes = append(shapes, b.Shape)
+			if len(shapes) == 2 {
+				break
+			}
+		}
+		if !slices.Equal(shapes[1], c.want) {
+			t.Errorf("%s: got %v", name, shapes)
+		}
+	}
+}
+
+func TestAnArrayLikeAnotherMarksTheSameValueAsMissing(t *testing.T) {
+	for _, missing := range []bool{true, false} {
+		spec := zarr.ArraySpec{Shape: []int64{2}, DataType: dtype.Int16, Fill: -999, FillIsMissing: missing}
+		a := ok(zarr.CreateArray(t.Context(), memstore.New(), "", spec))(t)
+		b := ok(zarr.CreateArray(t.Context(), memstore.New(), "", a.Like(dtype.Int16)))(t)
+		if !maps.Equal(a.Attributes(), b.Attributes()) {
+			t.Errorf("got %v, want %v", b.Attributes(), a.Attributes())
+		}
 	}
 }

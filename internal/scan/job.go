@@ -2,14 +2,11 @@ package scan
 
 import (
 	"context"
-	"errors"
-	"iter"
 	"runtime"
 	"sync/atomic"
 
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/budget"
-	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/nd"
 )
@@ -54,6 +51,8 @@ type Reader struct {
 	progress *Share
 	// elementBytes is the memory of an element. For strings it follows what has been read.
 	elementBytes atomic.Int64
+	measured     atomic.Bool // it is no longer a guess
+	chunkLen     int64       // the elements of the view in one chunk, at most
 }
 
 // Reader returns a reader, and adds the view to the job's total.
@@ -66,6 +65,8 @@ func (j *Job) Reader(v View) *Reader {
 func (j *Job) reader(v View) *Reader {
 	r := &Reader{View: v, job: j, tiling: v.Tiling()}
 	r.elementBytes.Store(r.tiling.ElementBytes)
+	r.measured.Store(v.Type().Size() > 0)
+	r.chunkLen = int64(nd.Volume(r.tiling.Cell(r.tiling.Chunks)))
 	return r
 }
 
@@ -103,68 +104,17 @@ func (r *Reader) readObject(ctx context.Context, o Object, use func(Tile)) (chun
 		return 0, err
 	}
 	return chunks, budget.NewPool(runtime.GOMAXPROCS(0)).Each(ctx, len(pieces), func(i int) error {
-		return fit([]*Reader{r}, pieces[i], memory, r.tiling.Blocks, func(b nd.Box, size int64) error {
-			return r.job.Memory.With(ctx, bytesOf(b, size), func() error {
-				values, release := element.Scratch(r.Type(), b.Len())
+		return fit([]*Reader{r}, pieces[i], memory, r.tiling.Blocks, func(a attempt) error {
+			return r.job.Memory.With(ctx, a.bytes, func() error {
+				values, release := element.Scratch(r.Type(), a.Len())
 				defer release()
-				if err := r.read(ctx, b, values, size); err != nil {
+				if err := r.read(ctx, a, values); err != nil {
 					return err
 				}
-				use(Tile{Box: b, Values: values})
-				r.count(b.Len())
+				use(Tile{Box: a.Box, Values: values})
+				r.count(a.Len())
 				return nil
 			})
 		})
 	})
-}
-
-// errTooLarge has a box read again, with more room or in parts.
-var errTooLarge = errors.New("the strings are larger than was expected")
-
-func bytesOf(b nd.Box, size int64) int64 { return int64(min(nd.Volume(b.Shape)*float64(size), 1<<60)) }
-
-// read sets the values of a box, whose elements may take the given size. It learns how large strings are.
-func (r *Reader) read(ctx context.Context, b nd.Box, values dtype.Values, size int64) error {
-	err := r.Read(ctx, Tile{b, values, bytesOf(b, size)})
-	expected := r.elementBytes.Load()
-	if large := new(core.TooLarge); errors.As(err, &large) {
-		r.elementBytes.Store(max(expected, large.ElementBytes*3/2))
-		return errTooLarge
-	}
-	if err == nil && expected > r.tiling.ElementBytes && element.Memory(values) < expected*int64(b.Len())/4 {
-		r.elementBytes.Store(max(expected-expected/8, r.tiling.ElementBytes))
-	}
-	return err
-}
-
-// A cutter divides a box into boxes of at most limit elements, as far as it can.
-type cutter func(b nd.Box, limit int64) iter.Seq[nd.Box]
-
-// fit calls read for parts of b that take at most the given memory in each reader, unless they
-// cannot be cut smaller, and tells it the size of an element. It cuts again where strings turn out large.
-func fit(readers []*Reader, b nd.Box, memory int64, cut cutter, read func(b nd.Box, size int64) error) error {
-	// Doubling ends the attempts, whatever other reads teach the readers meanwhile.
-	for size := int64(0); ; size *= 2 {
-		for _, r := range readers {
-			size = max(size, r.elementBytes.Load())
-		}
-		if limit := max(memory/size, 1); !nd.Fits(b.Shape, limit) && first(cut(b, limit)).Len() < b.Len() {
-			for part := range cut(b, limit) {
-				if err := fit(readers, part, memory, cut, read); err != nil {
-					return err
-				}
-			}
-			return nil
-		}
-		if err := read(b, size); !errors.Is(err, errTooLarge) {
-			return err
-		}
-	}
-}
-
-func first(boxes iter.Seq[nd.Box]) (b nd.Box) {
-	for b = range boxes {
-		break
-	}
-	return b
 }

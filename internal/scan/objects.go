@@ -53,7 +53,7 @@ func list(ctx context.Context, v View, visit func(context.Context, Object) error
 		}
 		listed = true
 	}
-	err = budget.Range2(ctx, v.Tiling().pool(), objects, visit)
+	err = budget.Range2(ctx, budget.NewPool(v.Tiling().workers()), objects, visit)
 	return listed, err
 }
 
@@ -66,7 +66,7 @@ func eachObject(ctx context.Context, v View, visit func(context.Context, Object)
 	if t.Picks.Overlay(t.Objects).Count() > maxProbes {
 		return false, fmt.Errorf("the store cannot list, and %w", fault.FixedLimit("the number of chunks to ask for", maxProbes))
 	}
-	return false, t.source.Probe(ctx, t.pool(), t.Picks, visit)
+	return false, t.source.Probe(ctx, budget.NewPool(t.workers()), t.Picks, visit)
 }
 
 // pieces returns boxes of the view that hold all that is stored and picked of an object, and

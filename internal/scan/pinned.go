@@ -87,7 +87,7 @@ func (p *pin) confirm(ctx context.Context) error {
 		return nil
 	}
 	var sum atomic.Uint64
-	err := budget.Range(ctx, p.array.Tiling().pool(), p.reads.seen.From(0), func(ctx context.Context, coords []int64) error {
+	err := budget.Range(ctx, budget.NewPool(p.array.Tiling().workers()), p.reads.seen.From(0), func(ctx context.Context, coords []int64) error {
 		got, err := p.Store.Get(ctx, a.Keys.Key(coords), store.GetOptions{Range: store.Range{Length: 1}})
 		if err == nil {
 			defer got.Body.Close()

@@ -177,11 +177,12 @@ func TestAStreamAcrossLongChunksDecodesEachOnce(t *testing.T) {
 		})
 		a := must(zarr.CreateArray(t.Context(), s, "", zarr.ArraySpec{Shape: []int64{100, 20}, ChunkShape: []int64{100, 1}, DataType: typ}))
 		var got []string
-		check(scan.NewJob(200*element.Expected(typ), nil).Reader(scan.Whole(readable(a))).Stream(t.Context(), 1, func(values dtype.Values) error {
+		check(scan.NewJob(800, nil).Reader(scan.Whole(readable(a))).Stream(t.Context(), 1, func(values dtype.Values) error {
 			got = append(got, texts(typ, values)...)
 			return nil
 		}))
-		if gets.Load() != 20 || len(got) != 2000 {
+		// Of strings, one chunk is read first to learn their size.
+		if gets.Load() != map[bool]int64{false: 20, true: 21}[typ == dtype.String] || len(got) != 2000 {
 			t.Errorf("%s: %d values took %d requests for 20 chunks", typ, len(got), gets.Load())
 		}
 	}
@@ -234,5 +235,26 @@ func TestAPinnedViewNoticesEachChange(t *testing.T) {
 				t.Errorf("%q: got %v", name, err)
 			}
 		}
+	}
+}
+
+func TestLongStringsThatFitAreFetchedOnce(t *testing.T) {
+	ctx := t.Context()
+	var gets atomic.Int64
+	s := hookstore.Wrap(memstore.New(), func(request string, do func() error) error {
+		if strings.HasPrefix(request, "get c/") {
+			gets.Add(1)
+		}
+		return do()
+	})
+	a := must(zarr.CreateArray(ctx, s, "", zarr.ArraySpec{Shape: []int64{40}, ChunkShape: []int64{10}, DataType: dtype.String}))
+	check(zarr.Write(ctx, a, slices.Repeat([]string{strings.Repeat("x", 5000)}, 40)))
+	reader := func() *scan.Reader { return scan.NewJob(64<<20, nil).Reader(scan.Whole(readable(a))) }
+	check(reader().Stream(ctx, 16<<20, func(dtype.Values) error { return nil }))
+	must(reader().Stored(ctx, func(scan.Tile) {}, func(o scan.Object, _ int64) error { return o.Failure }))
+	c := scan.Comparison{Types: [2]dtype.Type{dtype.String, dtype.String}, Equal: bytes.Equal}
+	check(c.Run(ctx, reader(), scan.Whole(readable(a)), [2]string{}))
+	if gets.Load() != 4*4 {
+		t.Errorf("four passes over four chunks took %d requests", gets.Load())
 	}
 }

@@ -134,21 +134,40 @@ func (s *Spill) drain(ctx context.Context, n int, memory int64, use func(dtype.V
 }
 
 func (s *Spill) drainText(extents []extent, memory int64, use func(dtype.Values) error) error {
-	var batch []string
-	var held int64
-	for i, e := range extents {
-		text := make([]byte, e.length)
-		if _, err := s.file.ReadAt(text, e.offset); err != nil {
+	for len(extents) > 0 {
+		n, size := 0, int64(0)
+		for ; n < len(extents) && size < memory; n++ {
+			size += extents[n].length
+		}
+		texts, err := s.readText(extents[:n], size)
+		if err != nil {
 			return err
 		}
-		batch = append(batch, string(text))
-		held += e.length
-		if held >= memory || i == len(extents)-1 {
-			if err := use(dtype.Values{Strings: batch}); err != nil {
-				return err
-			}
-			batch, held = nil, 0
+		if err := use(dtype.Values{Strings: texts}); err != nil {
+			return err
 		}
+		extents = extents[n:]
 	}
 	return nil
+}
+
+// readText reads strings of the given total size, neighbors in one call.
+func (s *Spill) readText(extents []extent, size int64) ([]string, error) {
+	data := buffer.Get(int(size))
+	defer buffer.Put(data)
+	for i, rest := 0, data; len(rest) > 0; {
+		run := extent{offset: extents[i].offset}
+		for ; i < len(extents) && extents[i].offset == run.offset+run.length; i++ {
+			run.length += extents[i].length
+		}
+		if _, err := s.file.ReadAt(rest[:run.length], run.offset); err != nil {
+			return nil, err
+		}
+		rest = rest[run.length:]
+	}
+	texts, rest := make([]string, len(extents)), string(data)
+	for i, e := range extents {
+		texts[i], rest = rest[:e.length], rest[e.length:]
+	}
+	return texts, nil
 }

@@ -49,7 +49,7 @@ func (r *Reader) Stream(ctx context.Context, least int64, use func(dtype.Values)
 func (r *Reader) stream(ctx context.Context, b nd.Box, memory int64, use func(dtype.Values) error) error {
 	t, shortest := r.tiling, int64(1)
 	if r.Type().Size() == 0 {
-		shortest = int64(nd.Volume(t.Cell(t.Chunks))) // since to decode a chunk takes as much
+		shortest = r.chunkLen // since to decode a chunk takes as much
 	}
 	// What slabs would decode too often is cut only into rows of chunks, which are spilled.
 	cut := func(b nd.Box, limit int64) iter.Seq[nd.Box] {
@@ -60,11 +60,17 @@ func (r *Reader) stream(ctx context.Context, b nd.Box, memory int64, use func(dt
 		return t.Slabs(b, limit)
 	}
 	return r.pipeline(ctx, memory, func(p *pipeline) error {
-		return fit([]*Reader{r}, b, p.tileBytes, cut, func(b nd.Box, size int64) error {
-			if !nd.Fits(b.Shape, max(p.tileBytes/size, shortest)) {
-				return p.spill(b, use)
+		// A guess is no reason to spill.
+		if !r.measured.Load() && t.rereads(b, max(p.tileBytes/t.ElementBytes, shortest)) > maxRereads {
+			if err := p.read(first(t.Blocks(b, 1)), t.Blocks, func(Tile) error { return nil }); err != nil {
+				return err
 			}
-			return p.readTile(b, size, func(t Tile) error { return use(t.Values) })
+		}
+		return fit([]*Reader{r}, b, p.tileBytes, cut, func(a attempt) error {
+			if !nd.Fits(a.Shape, max(p.tileBytes/a.size, shortest)) {
+				return p.spill(a.Box, use)
+			}
+			return p.readTile(a, func(t Tile) error { return use(t.Values) })
 		})
 	})
 }
@@ -117,16 +123,16 @@ func (p *pipeline) then(step func() error) error {
 }
 
 func (p *pipeline) read(b nd.Box, cut cutter, use func(Tile) error) error {
-	return fit([]*Reader{p.reader}, b, p.tileBytes, cut, func(b nd.Box, size int64) error { return p.readTile(b, size, use) })
+	return fit([]*Reader{p.reader}, b, p.tileBytes, cut, func(a attempt) error { return p.readTile(a, use) })
 }
 
-func (p *pipeline) readTile(b nd.Box, size int64, use func(Tile) error) error {
-	values := p.buffers[p.tiles%2].Take(p.reader.Type(), b.Len())
-	if err := p.reader.read(p.ctx, b, values, size); err != nil {
+func (p *pipeline) readTile(a attempt, use func(Tile) error) error {
+	values := p.buffers[p.tiles%2].Take(p.reader.Type(), a.Len())
+	if err := p.reader.read(p.ctx, a, values); err != nil {
 		return err
 	}
 	p.tiles++
-	return p.then(func() error { return use(Tile{Box: b, Values: values}) })
+	return p.then(func() error { return use(Tile{Box: a.Box, Values: values}) })
 }
 
 // spill puts a row of chunks into the temporary file, and takes it out in C order.

@@ -4,8 +4,8 @@ import (
 	"iter"
 	"math"
 	"runtime"
+	"slices"
 
-	"github.com/zarr/zarr/internal/base/budget"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/format/chain"
 	"github.com/zarr/zarr/internal/nd"
@@ -31,19 +31,18 @@ func (t Tiling) Box() nd.Box { return nd.Whole(t.Picks.Shape()) }
 // Bytes returns about how much memory all values would take.
 func (t Tiling) Bytes() float64 { return nd.Volume(t.Picks.Shape()) * float64(t.ElementBytes) }
 
-// pool returns goroutines for working on the view's objects.
-func (t Tiling) pool() budget.Pool { return budget.NewPool(max(t.Requests, runtime.GOMAXPROCS(0))) }
+// workers returns how many of the view's objects to work on at once.
+func (t Tiling) workers() int { return max(t.Requests, runtime.GOMAXPROCS(0)) }
 
 // grid returns the grid to divide a read by: that of the objects if one has at most limit
 // elements, and otherwise that of the chunks. Uncompressed chunks that are larger still can
 // be divided anywhere.
 func (t Tiling) grid(limit int64) nd.Grid {
-	first := make([]int64, len(t.Extent))
 	switch {
-	case nd.Fits(t.Objects.Cell(first).Shape, limit):
+	case nd.Fits(t.Objects.Largest(), limit):
 		return t.Objects
-	case !nd.Fits(t.Chunks.Cell(first).Shape, limit) && t.Chain.Leaf().Partial():
-		return nd.Regular(first)
+	case !nd.Fits(t.Chunks.Largest(), limit) && t.Chain.Leaf().Partial():
+		return nd.Regular(slices.Repeat([]int64{1}, len(t.Extent)))
 	}
 	return t.Chunks
 }
@@ -51,9 +50,19 @@ func (t Tiling) grid(limit int64) nd.Grid {
 // Cell returns the shape that the largest cell of a grid has in the view.
 func (t Tiling) Cell(grid nd.Grid) []int64 { return t.Picks.BlockShape(grid, 1) }
 
-// Blocks divides b into boxes that decode no chunk twice. Each has at most limit elements, or one chunk.
+// Blocks divides b into boxes that decode no chunk twice. Each has at most limit elements, or
+// one chunk. It is whole objects, or lies in one and is followed by the rest of that.
 func (t Tiling) Blocks(b nd.Box, limit int64) iter.Seq[nd.Box] {
-	return t.Picks.Blocks(b, t.grid(limit), limit)
+	grid := t.grid(limit)
+	return func(yield func(nd.Box) bool) {
+		for objects := range t.Picks.Blocks(b, t.Objects, limit) {
+			for block := range t.Picks.Blocks(objects, grid, limit) {
+				if !yield(block) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Slabs divides b into boxes of at most limit elements that follow each other in C order.

@@ -71,9 +71,9 @@ func (z zip) run(ctx context.Context) error {
 			}
 		}
 	}
-	a.Requests = max(a.Requests, b.Requests)
-	err = budget.Range(ctx, a.pool(), blocks, func(ctx context.Context, block nd.Box) error {
-		return fit(z.readers[:], block, memory, cut, func(block nd.Box, size int64) error { return z.read(ctx, block, size) })
+	pool := budget.NewPool(max(a.workers(), b.workers()))
+	err = budget.Range(ctx, pool, blocks, func(ctx context.Context, block nd.Box) error {
+		return fit(z.readers[:], block, memory, cut, func(a attempt) error { return z.read(ctx, a) })
 	})
 	if !z.sameFill() {
 		z.Count.Add(&z.Count, unread)
@@ -168,11 +168,10 @@ func (z zip) regions(ctx context.Context, limit int64) (iter.Seq[nd.Box], error)
 	}, nil
 }
 
-// read reads a box whose elements take the given size on each side.
-func (z zip) read(ctx context.Context, b nd.Box, size int64) error {
-	memory, bytes := z.readers[0].job.Memory, bytesOf(b, size)
-	return memory.With(ctx, 2*bytes, func() error {
-		if 2*bytes > memory.Size() {
+func (z zip) read(ctx context.Context, a attempt) error {
+	memory, b := z.readers[0].job.Memory, a.Box
+	return memory.With(ctx, 2*a.bytes, func() error {
+		if 2*a.bytes > memory.Size() {
 			return z.stream(ctx, b, memory.Size()/2)
 		}
 		var values [2]dtype.Values
@@ -180,7 +179,7 @@ func (z zip) read(ctx context.Context, b nd.Box, size int64) error {
 			var release func()
 			values[side], release = element.Scratch(r.Type(), b.Len())
 			defer release()
-			if err := r.read(ctx, b, values[side], size); err != nil {
+			if err := r.read(ctx, a, values[side]); err != nil {
 				return z.blame(side, err)
 			}
 		}

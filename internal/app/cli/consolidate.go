@@ -26,7 +26,7 @@ keep it current; after changes by other tools, run this again.`,
 				if err != nil {
 					return err
 				}
-				defer a.progress("consolidating", noCount, 0).done()
+				defer a.progress("consolidating", noCount).done()
 				if remove {
 					return group.RemoveConsolidated(cmd.Context())
 				}

@@ -113,7 +113,7 @@ func (a *app) copy(ctx context.Context, c *copyFlags, from, to string) error {
 		defer temp.Close()
 		opts.TempDir, opts.TempStore = "", temp.Store
 	}
-	bar := a.progress("copying", "", 0)
+	bar := a.progress("copying", "")
 	defer bar.done()
 	opts.Progress = bar.set
 	if err := a.runCopy(ctx, c, src, dst, opts); err != nil {

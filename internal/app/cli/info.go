@@ -59,7 +59,7 @@ parsed, the rest is still shown, and the exit code is 1.`,
 
 // survey returns the target and all below it. A group that cannot be listed has both a Node and an Err.
 func (a *app) survey(ctx context.Context, t *target) (members []core.Member, failures []error) {
-	bar := a.progress("listing", "nodes", 0)
+	bar := a.progress("listing", "nodes")
 	defer bar.done()
 	for m := range t.node.Walk(ctx) {
 		bar.add(1)

@@ -90,7 +90,7 @@ func (in input) checkValues(ctx context.Context, t dtype.Type) error {
 		return nil
 	}
 	converted := scan.Convert(scan.Whole(in.Array), t)
-	bar := in.app.progress("checking", "", 0)
+	bar := in.app.progress("checking", "")
 	defer bar.done()
 	if err := scan.NewJob(inputMemory, bar.set).Reader(converted).Blocks(ctx, func(scan.Tile) error { return nil }); err != nil {
 		return fmt.Errorf("nothing was written: %w", err)
@@ -103,7 +103,7 @@ func (in input) checkValues(ctx context.Context, t dtype.Type) error {
 func (in input) writeTo(ctx context.Context, dst *core.Array, picks index.Picks) error {
 	values := scan.Convert(scan.Whole(in.Array), dst.Type)
 	feed := func(doing string, write scan.WriteFunc) error {
-		bar := in.app.progress(doing, "", 0)
+		bar := in.app.progress(doing, "")
 		defer bar.done()
 		return scan.NewJob(inputMemory, bar.set).Reader(values).Feed(ctx, dst, picks, write)
 	}

@@ -20,7 +20,7 @@ type inspection struct {
 
 // inspection starts the progress bar. The caller has to call end.
 func (a *app) inspection(label string) *inspection {
-	p := a.progress(label, "", 0)
+	p := a.progress(label, "")
 	return &inspection{app: a, progress: p, options: inspect.Options{Progress: p.set}}
 }
 

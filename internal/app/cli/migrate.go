@@ -30,7 +30,7 @@ changed only one.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			a.consolidated = "ignore"
 			return a.changing(cmd.Context(), args[0], func(t *target) error {
-				bar := a.progress("migrating", "nodes", 0)
+				bar := a.progress("migrating", "nodes")
 				done, err := transfer.Migrate(cmd.Context(), core.As[zarr.Node](t.node), opts)
 				bar.done()
 				if err != nil {

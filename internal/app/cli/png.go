@@ -8,7 +8,7 @@ import (
 
 // printPNG draws the selection. A picture has no legend, so a note gives the range.
 func (j readJob) printPNG(ctx context.Context) error {
-	bar := j.progress("drawing", noCount, 0)
+	bar := j.progress("drawing", noCount)
 	r, finite, err := picture.WritePNG(ctx, j.w, j.view)
 	bar.done()
 	switch {

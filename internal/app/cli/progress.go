@@ -17,11 +17,10 @@ type progress struct {
 	drawing      sync.WaitGroup
 }
 
-// progress starts counting toward a total, which is 0 while it is unknown. The unit is
-// what is counted, such as "chunks", or "" for bytes. The caller has to call done.
-func (a *app) progress(label, unit string, total int64) *progress {
+// progress starts counting. The unit is what is counted, such as "chunks", or "" for bytes.
+// The caller has to call done.
+func (a *app) progress(label, unit string) *progress {
 	p := &progress{ended: make(chan struct{})}
-	p.total.Store(total)
 	if a.stderr.terminal && !a.quiet && !a.trace {
 		p.drawing.Go(func() { p.draw(a.stderr, label, unit) })
 	}

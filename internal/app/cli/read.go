@@ -131,7 +131,7 @@ func (j readJob) run(ctx context.Context, format string) error {
 
 // print streams the values to a printer, as type t.
 func (j readJob) print(ctx context.Context, printer display.Printer, t dtype.Type) error {
-	bar := j.progress("reading", "", 0)
+	bar := j.progress("reading", "")
 	defer bar.done()
 	if isTerminal(j.w) {
 		bar.done() // the values show the progress
@@ -211,7 +211,7 @@ func (j readJob) numPyType(ctx context.Context) (dtype.Type, error) {
 
 // longest measures the selected strings, and returns at least 1.
 func (j readJob) longest(ctx context.Context, length func(string) int) (int, error) {
-	bar := j.progress("measuring", "", 0)
+	bar := j.progress("measuring", "")
 	defer bar.done()
 	most := 1
 	err := scan.NewJob(j.memory, bar.set).Reader(j.view).Blocks(ctx, func(t scan.Tile) error {

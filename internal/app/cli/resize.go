@@ -30,7 +30,7 @@ What is cut off is deleted for good, and what is gained reads as the fill value.
 				if err := t.checkArray(ctx); err != nil {
 					return err
 				}
-				defer a.progress("resizing", noCount, 0).done()
+				defer a.progress("resizing", noCount).done()
 				return t.node.ResizeBy(ctx, func(stored *core.Array) ([]int64, error) {
 					shape, err := overlay(arg, stored.Shape, stored.DimensionNames)
 					for axis, length := range shape {

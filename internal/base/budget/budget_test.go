@@ -3,6 +3,7 @@ package budget
 import (
 	"context"
 	"errors"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -104,13 +105,13 @@ func TestNothingStartsOnceTheContextHasEnded(t *testing.T) {
 	expectError(t, InOrder(ctx, 2, 9, func(_ context.Context, i int) int { return i }, task), errFailed)
 }
 
-func TestRangeTakesAnItemOnlyWhenItCanWorkOnIt(t *testing.T) {
+func TestRangeTakesAtMostOneItemAheadOfItsWorkers(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var g gauge
 		var finished, sum atomic.Int64
 		items := func(yield func(int64) bool) {
 			for i := int64(0); i < 20 && yield(i); i++ {
-				expect(t, "at most 3 in hand", i+1-finished.Load() < 3, true)
+				expect(t, "at most 4 in hand", i+1-finished.Load() < 3, true)
 			}
 		}
 		expectError(t, Range(t.Context(), NewPool(3), items, func(_ context.Context, i int64) error {
@@ -219,4 +220,18 @@ func TestATaskWithMuchScratchSpaceCountsAsSeveralWorkers(t *testing.T) {
 			expect(t, "tasks at once", g.peak, want)
 		}
 	})
+}
+
+func TestRangeWorksOnAGoroutineThatIsLockedToItsThread(t *testing.T) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	var calls atomic.Int64
+	err := Range(t.Context(), NewPool(4), slices.Values(make([]int, 1000)), func(context.Context, int) error {
+		calls.Add(1)
+		runtime.Gosched()
+		return nil
+	})
+	if err != nil || calls.Load() != 1000 {
+		t.Errorf("got %v after %d calls", err, calls.Load())
+	}
 }

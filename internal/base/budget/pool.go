@@ -2,9 +2,7 @@ package budget
 
 import (
 	"context"
-	"errors"
 	"iter"
-	"math"
 	"sync"
 	"sync/atomic"
 )
@@ -66,10 +64,8 @@ func (p Pool) reserve() bool {
 	}
 }
 
-var errExhausted = errors.New("there are no more items")
-
-// Range calls do for the items of a sequence, and asks for the next only when it has a
-// goroutine for it. The first failure cancels the other calls.
+// Range calls do for the items of a sequence, of which it holds at most one that has no
+// goroutine yet. The first failure cancels the other calls.
 func Range[T any](ctx context.Context, p Pool, items iter.Seq[T], do func(context.Context, T) error) error {
 	return Range2(ctx, p, func(yield func(T, error) bool) {
 		items(func(item T) bool { return yield(item, nil) })
@@ -77,27 +73,45 @@ func Range[T any](ctx context.Context, p Pool, items iter.Seq[T], do func(contex
 }
 
 // Range2 is Range for a sequence that can fail.
+//
+// The sequence stays on the caller's goroutine, since iter.Pull crashes if that is locked to its thread.
 func Range2[T any](ctx context.Context, p Pool, items iter.Seq2[T, error], do func(context.Context, T) error) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	next, stop := iter.Pull2(items)
-	defer stop()
-	var pulling sync.Mutex
-	_ = p.Each(ctx, math.MaxInt, func(int) error { // any failure is the context's cause
-		pulling.Lock()
-		item, err, ok := next()
-		pulling.Unlock()
-		if !ok {
-			return errExhausted
+	queue := make(chan T)
+	work := func() {
+		for item := range queue {
+			if ctx.Err() != nil {
+				continue
+			} else if err := do(ctx, item); err != nil {
+				cancel(err)
+			}
 		}
-		if err == nil {
-			err = do(ctx, item)
-		}
+	}
+	var running sync.WaitGroup
+	running.Go(work) // in the caller's place
+	for item, err := range items {
 		if err != nil {
 			cancel(err)
 		}
-		return nil
-	})
+		if ctx.Err() != nil {
+			break
+		}
+		select {
+		case queue <- item:
+			continue
+		default:
+		}
+		if p.reserve() {
+			running.Go(func() {
+				work()
+				<-p
+			})
+		}
+		queue <- item
+	}
+	close(queue)
+	running.Wait()
 	return context.Cause(ctx)
 }
 

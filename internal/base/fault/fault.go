@@ -8,11 +8,11 @@ import (
 	"github.com/zarr/zarr/zarrerr"
 )
 
-// The errors that callers take apart.
-type (
-	Unsupported = zarrerr.Unsupported
-	Corrupt     = zarrerr.Corrupt
-)
+// Unsupported reports an extension or field that is not understood.
+type Unsupported = zarrerr.Unsupported
+
+// Corrupt reports an object whose bytes cannot be what its metadata describes.
+type Corrupt = zarrerr.Corrupt
 
 // ErrLimit is matched by every error that Limit returns.
 var ErrLimit = zarrerr.ErrLimit

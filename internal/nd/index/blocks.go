@@ -9,7 +9,7 @@ import (
 )
 
 // Blocks divides a box of the result into boxes of at most limit elements, or else of one
-// cell of grid. No two share a cell, except along a list of points.
+// cell of grid. No two share a cell, except where a list of points comes back to one.
 func (picks Picks) Blocks(b nd.Box, grid nd.Grid, limit int64) iter.Seq[nd.Box] {
 	return picks.divide(b, grid, picks.Part(b).BlockShape(grid, limit))
 }
@@ -24,9 +24,11 @@ func (picks Picks) Slabs(b nd.Box, grid nd.Grid, limit int64) iter.Seq[nd.Box] {
 func (picks Picks) BlockShape(grid nd.Grid, limit int64) []int64 {
 	var shape []int64
 	for _, p := range picks.kept() {
-		unit := int64(1)
+		var unit int64
 		if p.Width == 0 {
 			unit = (slices.Max(grid[p.Axis].Lengths())-1)/max(p.Step, -p.Step) + 1
+		} else {
+			unit = p.longestStay(grid)
 		}
 		shape = append(shape, max(min(unit, p.Count), 1))
 	}
@@ -85,8 +87,15 @@ func (picks Picks) divide(b nd.Box, grid nd.Grid, most []int64) iter.Seq[nd.Box]
 // stretch returns how many positions to take from number at on: no more than most,
 // and up to the end of a cell if one lies among them.
 func (p *Pick) stretch(grid nd.Grid, at, most int64) int64 {
-	if most >= p.Count-at || p.Width > 0 {
-		return min(most, p.Count-at)
+	if most >= p.Count-at {
+		return p.Count - at
+	} else if p.Width > 0 {
+		for n := most; n > 0; n-- {
+			if !p.stays(grid, at+n) {
+				return n
+			}
+		}
+		return most
 	}
 	next := p.Start + (at+most)*p.Step
 	start, length := grid[p.Axis].Cell(grid[p.Axis].Find(next))
@@ -98,4 +107,28 @@ func (p *Pick) stretch(grid nd.Grid, at, most int64) int64 {
 		return most - shared
 	}
 	return most
+}
+
+// stays reports whether a point of a list lies in the same cell as the one before.
+func (p *Pick) stays(grid nd.Grid, point int64) bool {
+	coords := p.Coords[int(point-1)*p.Width:]
+	for i, axis := range grid[p.Axis:][:p.Width] {
+		if axis.Find(coords[i]) != axis.Find(coords[p.Width+i]) {
+			return false
+		}
+	}
+	return true
+}
+
+// longestStay returns the most points in a row that lie in one cell, but no more than a cell has.
+func (p *Pick) longestStay(grid nd.Grid) int64 {
+	longest, stay := int64(1), int64(1)
+	for point := int64(1); point < p.Count; point++ {
+		if !p.stays(grid, point) {
+			stay = 0
+		}
+		stay++
+		longest = max(longest, stay)
+	}
+	return int64(min(float64(longest), nd.Volume(grid[p.Axis:][:p.Width].Largest())))
 }
