@@ -111,7 +111,7 @@ func TestRangeTakesAtMostOneItemAheadOfItsWorkers(t *testing.T) {
 		var finished, sum atomic.Int64
 		items := func(yield func(int64) bool) {
 			for i := int64(0); i < 20 && yield(i); i++ {
-				expect(t, "at most 4 in hand", i+1-finished.Load() < 3, true)
+				expect(t, "at most 3 taken by workers", i+1-finished.Load() <= 3, true)
 			}
 		}
 		expectError(t, Range(t.Context(), NewPool(3), items, func(_ context.Context, i int64) error {
