@@ -43,6 +43,12 @@ func textBytes(texts []string, base int64, dims []nd.Dim) (n int64) {
 		return int64(len(texts[base]))
 	}
 	d := &dims[0]
+	if len(dims) == 1 && d.Points == nil && d.Stride == 1 {
+		for _, text := range texts[base:][:d.Count] {
+			n += int64(len(text))
+		}
+		return n
+	}
 	for i := range d.Count {
 		place := base + i*d.Stride
 		if d.Points != nil {

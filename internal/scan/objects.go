@@ -73,7 +73,9 @@ func eachObject(ctx context.Context, v View, visit func(context.Context, Object)
 // the number of its chunks. Each has at most limit elements, or one chunk. It reads only indexes.
 func (t Tiling) pieces(ctx context.Context, o Object, limit int64) (pieces []nd.Box, chunks int64, err error) {
 	a := t.source
-	if !a.Sharded() {
+	if !a.Sharded() && nd.Fits(o.Box.Shape, limit) {
+		return []nd.Box{o.Box}, 1, nil
+	} else if !a.Sharded() {
 		return slices.Collect(t.Blocks(o.Box, limit)), 1, nil
 	}
 	shard := a.Grid.Cell(o.Coords)
