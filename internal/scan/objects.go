@@ -78,14 +78,14 @@ func (t Tiling) pieces(ctx context.Context, o Object, limit int64) (pieces []nd.
 	} else if !a.Sharded() {
 		return slices.Collect(t.Blocks(o.Box, limit)), 1, nil
 	}
-	shard := a.Grid.Cell(o.Coords)
-	ix, err := a.ShardIndex(ctx, shard.Intersect(nd.Whole(t.Picks.Part(o.Box).End())))
+	shard, picks := a.Grid.Cell(o.Coords), t.Picks.Part(o.Box)
+	ix, err := a.ShardIndex(ctx, shard.Intersect(nd.Whole(picks.End())))
 	if err != nil {
 		return nil, 0, err
 	}
 	cells := shard.Cells(t.Chunks)
 	stored := func(cell []int64) bool { return cells.Holds(cell) && ix.Has(cell) }
-	for cell := range t.Picks.Part(o.Box).Cells(t.Chunks) {
+	for cell := range picks.Cells(t.Chunks) {
 		if stored(cell) {
 			chunks++
 		}

@@ -33,7 +33,7 @@ func Plane(shape []int64) (y, x int) {
 func checkPlane(shape []int64, picks index.Picks) error {
 	picked := picks.Shape()
 	var problem string
-	switch _, fits := nd.Product(maxPixels, picked...); {
+	switch {
 	case len(shape) < 2:
 		return fmt.Errorf("a picture needs two dimensions, and the array has %d: try --format text, or gozarr serve for a plot", len(shape))
 	case slices.Contains(shape, 0):
@@ -42,7 +42,7 @@ func checkPlane(shape []int64, picks index.Picks) error {
 		problem = "a picture needs two dimensions"
 	case slices.Contains(picked, 0):
 		problem = "a picture cannot be empty"
-	case !fits:
+	case !nd.Fits(picked, maxPixels):
 		problem = fmt.Sprintf("a picture has at most %d pixels", maxPixels)
 	default:
 		return nil

@@ -108,7 +108,7 @@ func (s *Server) frame(ctx context.Context, q url.Values, limit int64, fill func
 	if err != nil {
 		return nil, err
 	}
-	if _, ok := nd.Product(limit, w.Count...); !ok {
+	if !nd.Fits(w.Count, limit) {
 		return nil, refuse("a view has at most %d values", limit)
 	}
 	m := newMeter(a)

@@ -19,8 +19,7 @@ const (
 )
 
 func fits(shape []int64, t dtype.Type, bytes int64) bool {
-	_, ok := nd.Product(max(bytes/int64(cmp.Or(t.Size(), 32)), 1), shape...)
-	return ok
+	return nd.Fits(shape, max(bytes/int64(cmp.Or(t.Size(), 32)), 1))
 }
 
 func expected(shape []int64) []int64 {
@@ -69,7 +68,7 @@ func AutoShards(shape, chunks []int64, t dtype.Type) []int64 {
 		for i := range shard {
 			shard[i] *= counts[i]
 		}
-		_, few := nd.Product(1<<15, counts...)
+		few := nd.Fits(counts, 1<<15)
 		if len(counts) == 0 || slices.Max(counts) == 1 || few && fits(shard, t, shardBytes) {
 			return shard
 		}

@@ -48,7 +48,7 @@ func (b *Binder) BindList(list jsondoc.Value, pointer string, in codec.Spec) (*C
 
 // Bind binds codecs that stand at pointer.
 func (b *Binder) Bind(entries []Entry, pointer string, in codec.Spec) (*Chain, error) {
-	if _, ok := nd.Product(1<<61/max(int64(in.Type.Size()), element.StringHeader), in.Shape...); !ok {
+	if !nd.Fits(in.Shape, 1<<61/max(int64(in.Type.Size()), element.StringHeader)) {
 		return nil, placed{fault.Limit(fmt.Sprintf("a chunk of shape %v", in.Shape), b.MaxChunk)}
 	}
 	c := &Chain{Core: -1}
