@@ -40,7 +40,7 @@ func (c *zstdCodec) Decode(dst, src []byte) ([]byte, error) {
 
 // DecodeSpans stops after the last of the spans, where there is no checksum to meet.
 func (c *zstdCodec) DecodeSpans(dst, src []byte, spans []codec.Extent) error {
-	// Stopping early costs a copy, and saves only whole blocks.
+	// Stopping early saves only whole blocks, and costs a copy without cgo.
 	const worthwhile = 48 << 10
 	last := spans[len(spans)-1]
 	if end := int(last.Offset + last.Length); len(dst)-end >= worthwhile {

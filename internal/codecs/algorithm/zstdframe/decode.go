@@ -1,15 +1,13 @@
 // Package zstdframe reads and writes Zstandard frames (RFC 8878) in memory, for the
-// zstd codec and for blosc. Decoding is always done in Go, which keeps untrusted
-// bytes out of C; encoding uses libzstd where cgo is on.
+// zstd codec and for blosc. It finds the frames and bounds their size itself, and leaves
+// their blocks to libzstd where cgo is on, and otherwise to klauspost/compress.
 package zstdframe
 
 import (
 	"errors"
 	"fmt"
-	"math"
 	"math/bits"
 	"slices"
-	"sync"
 
 	"github.com/klauspost/compress/zstd"
 
@@ -24,28 +22,15 @@ const (
 	checksumFlag = 1 << 2 // in the descriptor, which follows the magic number
 	checksumSize = 4
 	maxBlock     = 128 << 10
+	minWindowLog = 10
+	maxWindowLog = 41
 )
 
 var errCutShort = errors.New("the zstd frame is cut short")
 
-var decoders sync.Pool
-
 // Decode appends the content of all the frames in src to dst, which is empty. It
 // may write to all of dst's capacity.
 func Decode(dst, src []byte, size bounds.Size) ([]byte, error) {
-	d, ok := decoders.Get().(*zstd.Decoder)
-	if !ok {
-		// The result itself serves as the window, so a large one costs nothing.
-		var err error
-		d, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(false),
-			zstd.WithDecodeAllCapLimit(true), zstd.WithDecoderMaxMemory(math.MaxInt),
-			zstd.WithDecoderMaxWindow(min(1<<41, math.MaxInt)))
-		if err != nil {
-			return nil, err
-		}
-	}
-	defer decoders.Put(d)
-
 	for first := true; first || len(src) > 0; first = false {
 		var h zstd.Header
 		if err := h.Decode(src); err != nil {
@@ -53,7 +38,7 @@ func Decode(dst, src []byte, size bounds.Size) ([]byte, error) {
 		}
 		n, err := frameLength(&h, src)
 		if err == nil && !h.Skippable {
-			dst, err = decodeFrame(d, dst, src[:n], &h, size)
+			dst, err = decodeFrame(dst, src[:n], &h, size)
 		}
 		if err != nil {
 			return nil, err
@@ -81,6 +66,9 @@ func frameLength(h *zstd.Header, src []byte) (int, error) {
 			return 0, errCutShort
 		}
 		header := int64(src[end]) | int64(src[end+1])<<8 | int64(src[end+2])<<16
+		if header>>3 > maxBlock {
+			return 0, fmt.Errorf("a zstd block declares %d bytes, but can have at most %d", header>>3, maxBlock)
+		}
 		last = header&1 != 0
 		if header>>1&3 == runBlock {
 			end += 3 + 1
@@ -97,22 +85,23 @@ func frameLength(h *zstd.Header, src []byte) (int, error) {
 	return int(end), nil
 }
 
-func decodeFrame(d *zstd.Decoder, dst, frame []byte, h *zstd.Header, size bounds.Size) ([]byte, error) {
+func decodeFrame(dst, frame []byte, h *zstd.Header, size bounds.Size) ([]byte, error) {
 	if !h.HasFCS {
-		return decodeUnsized(d, dst, frame, size)
+		return decodeUnsized(dst, frame, h, size)
 	}
 	if h.FrameContentSize > uint64(size.Max()-len(dst)) {
 		return nil, size.Check(max(h.FrameContentSize, h.FrameContentSize+uint64(len(dst))))
 	}
 	n := int(h.FrameContentSize)
 	if n > cap(dst)-len(dst) && !size.Trusts(n) {
-		out, err := decodeUnsized(d, dst, withoutSize(frame, h), size)
+		frame, h := withoutSize(frame, h)
+		out, err := decodeUnsized(dst, frame, &h, size)
 		if err == nil && len(out)-len(dst) != n {
 			err = fmt.Errorf("the zstd frame holds %d bytes, but declares %d", len(out)-len(dst), n)
 		}
 		return out, err
 	}
-	out, err := d.DecodeAll(frame, size.Grow(dst, n))
+	out, err := appendContent(size.Grow(dst, n), frame, h)
 	if err != nil {
 		return nil, fmt.Errorf("zstd: %w", err)
 	}
@@ -122,10 +111,10 @@ func decodeFrame(d *zstd.Decoder, dst, frame []byte, h *zstd.Header, size bounds
 // decodeUnsized decodes a frame that has no content size, starting over in more
 // space whenever it has filled what it had. The streaming decoder would instead
 // allocate whatever window the frame asks for.
-func decodeUnsized(d *zstd.Decoder, dst, frame []byte, size bounds.Size) ([]byte, error) {
+func decodeUnsized(dst, frame []byte, h *zstd.Header, size bounds.Size) ([]byte, error) {
 	const margin = maxBlock + Slack
 	for {
-		out, err := d.DecodeAll(frame, dst)
+		out, err := appendContent(dst, frame, h)
 		switch {
 		case len(out) > size.Max():
 			return nil, size.Exceeded()
@@ -142,9 +131,13 @@ func decodeUnsized(d *zstd.Decoder, dst, frame []byte, size bounds.Size) ([]byte
 	}
 }
 
-// withoutSize returns a copy of a frame whose header gives no content size.
-func withoutSize(frame []byte, h *zstd.Header) []byte {
-	const minWindowLog = 10
-	window := byte(min(bits.Len64(h.FrameContentSize), 41)-minWindowLog) << 3
-	return slices.Concat(frame[:magicSize], []byte{frame[magicSize] & checksumFlag, window}, frame[h.HeaderSize:])
+// withoutSize returns a copy of a frame whose header gives no content size, and that header.
+func withoutSize(frame []byte, h *zstd.Header) ([]byte, zstd.Header) {
+	log := min(bits.Len64(h.FrameContentSize), maxWindowLog)
+	header := []byte{frame[magicSize] & checksumFlag, windowDescriptor(log)}
+	return slices.Concat(frame[:magicSize], header, frame[h.HeaderSize:]),
+		zstd.Header{WindowSize: 1 << log, HeaderSize: magicSize + len(header), HasCheckSum: h.HasCheckSum}
 }
+
+// windowDescriptor returns the byte after the descriptor for a window of 1<<log bytes.
+func windowDescriptor(log int) byte { return byte(log-minWindowLog) << 3 }

@@ -24,7 +24,6 @@ static size_t encode(ZSTD_CCtx *c, void *dst, size_t room, const void *src, size
 import "C"
 
 import (
-	"errors"
 	"runtime"
 	"sync"
 	"unsafe"
@@ -60,7 +59,7 @@ func appendFrame(dst, src []byte, level int) ([]byte, error) {
 	e := encoders.Get().(*encoder)
 	defer encoders.Put(e)
 	if e.context == nil {
-		return nil, errors.New("libzstd is out of memory")
+		return nil, errNoMemory
 	}
 	room := dst[len(dst):cap(dst)]
 	strategy, hashLog := tuning(level, len(src))

@@ -3,6 +3,7 @@ package zstdframe
 import (
 	"bytes"
 	"encoding/binary"
+	"math/bits"
 	"slices"
 	"testing"
 
@@ -107,6 +108,62 @@ func TestHeadersCostNoMemory(t *testing.T) {
 	frames.RefusesCheaply(t, bytestest.Exactly(1<<20), runs("\x00"+window, 512<<20/maxBlock))
 	frames.RefusesCheaply(t, bytestest.Exactly(1<<20), runs(sized(1<<20), 512<<20/maxBlock))
 	frames.RefusesCheaply(t, bytestest.AtMost(4<<30), runs(sized(1<<30), 2))
+}
+
+func TestWindowsOfEverySize(t *testing.T) {
+	for log := 17; log <= min(maxWindowLog, bits.UintSize-2); log++ {
+		window := string([]byte{windowDescriptor(log)})
+		frames.Decodes(t, runs("\x00"+window, 1), make([]byte, maxBlock))
+		frames.Decodes(t, runs("\x80"+window+"\x00\x00\x02\x00", 1), make([]byte, maxBlock))
+	}
+}
+
+func TestWhatOnlyLibzstdWouldTake(t *testing.T) {
+	for name, frame := range map[string]string{
+		"the format of version 0.7": "\x27\xb5\x2f\xfd\x20\x01\x40\x00\x01x\xc0\x00\x00",
+		"a block that is too long":  magic + "\xa0\x00\x00\x04\x00\x03\x00\x20x",
+	} {
+		for _, before := range [][]byte{nil, encode(t, nil)} {
+			if _, err := Decode(nil, append(before, frame...), bounds.AtMost(1<<20)); err == nil {
+				t.Errorf("%s passes", name)
+			}
+		}
+	}
+}
+
+func TestDamageDoesNotPassForLackOfRoom(t *testing.T) {
+	// The first block has two literals, and two matches that are each longer than a block may be.
+	const block = "\x6c\x00\x00" + "\x10ab" + "\x02\x54\x01\x00\x34" + "\xff\xff\xff\xff\x01"
+	frames.RefusesCheaply(t, bytestest.AtMost(4<<30), runs("\x00\x50"+block, 1<<15))
+}
+
+// FuzzAgainstGo compares with the decoder of the build without cgo. libzstd overlooks some
+// damage that it notices, and the other way round, so only what both accept has to agree.
+func FuzzAgainstGo(f *testing.F) {
+	for _, src := range [][]byte{bytestest.Sample(2000), bytestest.Image(10), bytestest.Ramp(48)} {
+		unchecked, _ := Encode(nil, src, 3, false)
+		f.Add(unchecked, uint16(700))
+		f.Add(slices.Concat(streamed(f, src), encode(f, src)), uint16(1))
+	}
+	const most = 1 << 19
+	peer, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(16*most))
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Fuzz(func(t *testing.T, data []byte, n uint16) {
+		got, err := Decode(nil, data, bounds.AtMost(most))
+		want, peerErr := peer.DecodeAll(data, nil)
+		if err != nil || peerErr != nil {
+			return
+		}
+		if !bytes.Equal(got, want) {
+			t.Fatalf("the decoders give other bytes: %d and %d", len(got), len(want))
+		}
+		start, prefix := min(int(n), len(got)), make([]byte, len(got))
+		if done, err := DecodePrefix(prefix, data, start); done && err == nil && !bytes.Equal(prefix[:start], want[:start]) {
+			t.Fatalf("the first %d bytes differ when decoded alone", start)
+		}
+	})
 }
 
 func FuzzDecode(f *testing.F) {
