@@ -196,7 +196,7 @@ func TestACancelledPutStopsReading(t *testing.T) {
 		}
 		return nil
 	})
-	value := struct{ store.Value }{strings.NewReader(strings.Repeat("x", 4*copySize))}
+	value := struct{ store.Value }{strings.NewReader(strings.Repeat("x", 4*gatherSize))}
 	if err := s.Put(ctx, "a/k", value, store.Condition{}); !errors.Is(err, context.Canceled) || writes != 1 {
 		t.Errorf("the error is %v, after %d writes", err, writes)
 	}
