@@ -46,7 +46,10 @@ type ArraySpec struct {
 
 	// Filters turn values into other values, Serializer turns those into bytes, and
 	// Compressors turn bytes into other bytes. The default serializer suits the type.
-	// Compressors is zstd if it is nil, and nothing if it is empty.
+	//
+	// Compressors is nothing if it is empty. If it is nil, numbers and times that are wider
+	// than a byte after the filters get blosc with a byte shuffle and zstd at level 1. Other
+	// values, v2 arrays and chunks of 2 GiB or more get codec.Zstd(3).
 	Filters     []codec.Config
 	Serializer  codec.Config
 	Compressors []codec.Config

@@ -21,7 +21,7 @@ func (p *Plan) planDocuments(n *node, original blueprint.Original) (*blueprint.R
 		return nil, err
 	}
 	// Only what was asked for is held to the rules of a new array, and not what is inherited.
-	if p.change.Codecs != nil || p.change.Compressors != nil && n.source.CheckSettings() == nil {
+	if p.change.Codecs != nil || p.change.SetsCodecs() && n.source.CheckSettings() == nil {
 		if err := p.env.Stage("", copied.Node).CheckSettings(); err != nil {
 			return nil, err
 		}

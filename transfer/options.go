@@ -22,6 +22,10 @@ type Options struct {
 	Compressors []codec.Config `json:"compressors,omitzero"`
 	NoChecksum  bool           `json:"no_checksum,omitzero"`
 
+	// AutoCompressor replaces them with those that a new array of the same type, chunks
+	// and version has by default: see [zarr.ArraySpec]. A copy of a .npy file has those anyway.
+	AutoCompressor bool `json:"auto_compressor,omitzero"`
+
 	// Codecs replaces the whole chain of a chunk. It is a list as in a v3 document.
 	Codecs json.RawMessage `json:"codecs,omitzero"`
 

@@ -104,7 +104,8 @@ func NewPlan(ctx context.Context, source *zarr.Node, dst store.Store, path strin
 func (p *Plan) parseOptions() (err error) {
 	p.opts.Memory = cmp.Or(p.opts.Memory, DefaultMemory)
 	p.change = blueprint.Change{
-		Chunks: blueprint.Shape(p.opts.Chunks), Shards: blueprint.Shape(p.opts.Shards), NoChecksum: p.opts.NoChecksum, Format: p.opts.Format,
+		Chunks: blueprint.Shape(p.opts.Chunks), Shards: blueprint.Shape(p.opts.Shards), Format: p.opts.Format,
+		AutoCompressor: p.opts.AutoCompressor, NoChecksum: p.opts.NoChecksum,
 	}
 	if p.opts.Compressors != nil {
 		if p.change.Compressors, err = blueprint.Entries(p.opts.Compressors...); err != nil {

@@ -39,8 +39,8 @@ func (a *app) createCommand() *cobra.Command {
 		Use:   "create LOC",
 		Short: "Create an array or a group",
 		Long: `Creates an array, and the groups that are missing above it, but never replaces a node.
-It has the Zarr version of the group above it, or else 3, and checksummed zstd chunks of
-about 1 MiB. An axis that a SHAPE by name leaves out is taken whole.`,
+It has the Zarr version of the group above it, or else 3, and compressed chunks of about
+1 MiB with a checksum. An axis that a SHAPE by name leaves out is taken whole.`,
 		Example: `  gozarr create demo.zarr/height --shape 100,200 --dtype float32 --fill NaN --dimensions y,x
   gozarr create scan.zarr --shape 2048,2048,2048 --dtype uint16 --chunks 64,64,64 --shards auto
   gozarr create old.zarr --group --zarr-format 2

@@ -30,9 +30,10 @@ func layoutFlags(cmd *cobra.Command, o *transfer.Options) {
 		return err
 	}), "shards", "unit of writing, a multiple of the chunks")
 	f.Var(parsed("NAME", func(text string) (err error) {
+		o.AutoCompressor = text == "auto"
 		o.Compressors, err = parseCompressor(text)
 		return err
-	}), "compressor", "zstd[:LEVEL], blosc[:CNAME[:LEVEL[:SHUFFLE]]], gzip[:LEVEL] or none")
+	}), "compressor", "auto, zstd[:LEVEL], blosc[:CNAME[:LEVEL[:SHUFFLE]]], gzip[:LEVEL] or none")
 	f.Var(parsed("JSON", func(text string) error {
 		list, err := jsondoc.Parse([]byte(text), reference.MaxJSONDepth)
 		if err == nil {
@@ -52,7 +53,7 @@ func layoutFlags(cmd *cobra.Command, o *transfer.Options) {
 	cmd.MarkFlagsMutuallyExclusive("compressor", "codecs")
 	complete(cmd, "chunks", "auto")
 	complete(cmd, "shards", "auto", "none")
-	complete(cmd, "compressor", "zstd", "blosc", "gzip", "none")
+	complete(cmd, "compressor", "auto", "zstd", "blosc", "gzip", "none")
 	complete(cmd, "codecs")
 	complete(cmd, "zarr-format", "2", "3")
 }
@@ -111,7 +112,7 @@ func overlay(s transfer.Shape, base []int64, dimensions []string) ([]int64, erro
 	return out, nil
 }
 
-// parseCompressor reads the value of --compressor.
+// parseCompressor reads the value of --compressor. It returns nil for the default.
 func parseCompressor(text string) ([]codec.Config, error) {
 	parts := strings.Split(text, ":")
 	part := func(i int, fallback string) string {
@@ -128,6 +129,8 @@ func parseCompressor(text string) ([]codec.Config, error) {
 		return n, nil
 	}
 	switch name := parts[0]; {
+	case text == "auto":
+		return nil, nil
 	case text == "none":
 		return []codec.Config{}, nil
 	case name == "zstd" && len(parts) <= 2:
@@ -147,5 +150,5 @@ func parseCompressor(text string) ([]codec.Config, error) {
 		n, err := level(part(2, "5"), 0, 9)
 		return []codec.Config{codec.Blosc(method, n, shuffle)}, err
 	}
-	return nil, errors.New("it has to be zstd[:LEVEL], blosc[:CNAME[:LEVEL[:SHUFFLE]]], gzip[:LEVEL] or none")
+	return nil, errors.New("it has to be auto, zstd[:LEVEL], blosc[:CNAME[:LEVEL[:SHUFFLE]]], gzip[:LEVEL] or none")
 }

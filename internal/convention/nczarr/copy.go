@@ -20,7 +20,7 @@ import (
 // and one element gains nothing from any compressor.
 func (Convention) AdjustChange(change *blueprint.Change, source *meta.Node, picks index.Picks) {
 	if change.Format == 2 && IsArray(source) && (find(source, arrayKey).isScalar() || len(picks.Shape()) == 0) {
-		change.Codecs = nil
+		change.Codecs, change.AutoCompressor = nil, false
 		change.Compressors = []chain.Entry{}
 	}
 }

@@ -22,7 +22,9 @@ func (p *planner) encodeAnew() (err error) {
 		return p.build(a)
 	}
 	s := p.keptFilters(c)
-	if p.change.Compressors == nil {
+	if p.change.SetsCodecs() || IsShuffledByDefault(p.from.Layout) {
+		s.compressors = p.newCompressors(s) // the default depends on the filters that are left
+	} else {
 		s.compressors = p.keptCompressors(c, s)
 	}
 	p.Reuse = ReuseNothing
@@ -30,7 +32,8 @@ func (p *planner) encodeAnew() (err error) {
 		return err
 	}
 	if err := p.check(p.Node); err != nil {
-		s = stages{serializer: Serializer(a.Type), compressors: c.compressors(p.change.Compressors, p.change.NoChecksum)}
+		s = stages{serializer: Serializer(a.Type)}
+		s.compressors = p.newCompressors(s)
 		p.Node, _ = build(s)
 		if p.Node == nil || p.check(p.Node) != nil {
 			return err
@@ -88,7 +91,7 @@ func (p *planner) keptCompressors(c catalog, s stages) []chain.Entry {
 	kept, foreign := c.portableCompressors(kept, p.serializedUnit(c, s))
 	p.noteDropped(lossy, foreign)
 	if len(lossy)+len(foreign) > 0 && !slices.ContainsFunc(kept, func(e chain.Entry) bool { return !c.isChecksum(e) }) {
-		return c.compressors(nil, noChecksum) // so that the copy is still compressed
+		return p.newCompressors(s) // so that the copy is still compressed
 	}
 	for i, e := range kept {
 		if setting, ok := c.facts(e).Find(codec.ChecksumSwitch); ok && !slices.ContainsFunc(kept, c.isChecksum) {
@@ -99,7 +102,7 @@ func (p *planner) keptCompressors(c catalog, s stages) []chain.Entry {
 	if c.format == 2 && !noChecksum && len(s.compressors) > 0 && !slices.ContainsFunc(kept, c.checks) {
 		p.note("has no checksum, since tensorstore and netCDF share none for these codecs in v2; zstd has its own")
 	}
-	return c.compressors(kept, noChecksum)
+	return c.withChecksum(kept, noChecksum)
 }
 
 // serializedUnit returns a number that divides the size of each chunk that s serializes.

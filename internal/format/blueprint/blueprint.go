@@ -50,11 +50,7 @@ func (a Spec) Node() (*meta.Node, error) {
 	if err := a.check(); err != nil {
 		return nil, err
 	}
-	if a.Chunks == nil && a.Lengths == nil && a.Shards != nil {
-		a.Chunks = chunksOfShard(a.Shards, a.Type)
-	} else if a.Chunks == nil && a.Lengths == nil {
-		a.Chunks = AutoChunks(a.Shape, a.Type)
-	}
+	a.Chunks = a.chunks()
 	c := a.catalog()
 	a.Codecs = c.completeAll(c.typed(a.Codecs))
 	switch a.Format {
@@ -64,6 +60,17 @@ func (a Spec) Node() (*meta.Node, error) {
 		return a.v3()
 	}
 	return nil, fmt.Errorf("the Zarr format has to be 2 or 3, not %d", a.Format)
+}
+
+// chunks returns the shape of the chunks, and chooses one if a regular grid has none.
+func (a *Spec) chunks() []int64 {
+	switch {
+	case a.Chunks != nil || a.Lengths != nil:
+		return a.Chunks
+	case a.Shards != nil:
+		return chunksOfShard(a.Shards, a.Type)
+	}
+	return AutoChunks(a.Shape, a.Type)
 }
 
 func (a *Spec) catalog() catalog { return catalog{a.Registry, a.Type, a.Format} }

@@ -22,6 +22,7 @@ import (
 type Change struct {
 	Chunks, Shards Shape
 	Compressors    []chain.Entry // empty, but not nil, for none
+	AutoCompressor bool          // the default, in place of Compressors
 	NoChecksum     bool
 	Codecs         []chain.Entry
 	Format         int
@@ -128,7 +129,8 @@ func (p *planner) layOut(convert func(*Spec, int)) error {
 	a.narrow(o.Picks)
 	if o.Plain {
 		*a = Spec{Format: c.Format, Shape: a.Shape, Type: a.Type, Chunks: AutoChunks(a.Shape, a.Type), Registry: a.Registry}
-		p.stages = stages{serializer: Serializer(a.Type), compressors: a.catalog().compressors(nil, c.NoChecksum)}
+		p.stages = stages{serializer: Serializer(a.Type)}
+		c.AutoCompressor = c.Compressors == nil && c.Codecs == nil
 	}
 	if a.Shards != nil && slices.ContainsFunc(c.Codecs, func(e chain.Entry) bool { return a.catalog().facts(e).Has(codec.CellShape) }) {
 		a.Chunks, a.Shards = a.Shards, nil
@@ -171,16 +173,38 @@ func (p *planner) compareFills() (bool, error) {
 // chooseCodecs sets the array's codecs, and reports whether they are the original's.
 func (p *planner) chooseCodecs() bool {
 	c, s, before := &p.change, &p.stages, p.stages.list()
-	if c.Compressors != nil {
-		s.compressors = p.spec.catalog().compressors(c.Compressors, c.NoChecksum)
+	if !c.SetsCodecs() && IsShuffledByDefault(p.from.Layout) && p.defaultCompressor(*s).Name != s.compressors[0].Name {
+		c.AutoCompressor = true
+		p.note("gets zstd in place of blosc, which is the default only in v3 and for chunks under 2 GiB")
+	}
+	if c.Compressors != nil || c.AutoCompressor {
+		s.compressors = p.newCompressors(*s)
 	}
 	p.spec.Codecs = s.list()
 	if c.Codecs != nil {
 		p.spec.Codecs = c.Codecs
 	}
-	return c.Codecs == nil && c.Compressors == nil || s.misfit == nil && slices.EqualFunc(p.spec.Codecs, before, func(x, y chain.Entry) bool {
+	return !c.SetsCodecs() || s.misfit == nil && slices.EqualFunc(p.spec.Codecs, before, func(x, y chain.Entry) bool {
 		return jsondoc.Equal(p.spec.catalog().complete(x).JSON(), y.JSON())
 	})
+}
+
+// newCompressors returns those that were asked for, or else the default after the filters of s.
+func (p *planner) newCompressors(s stages) []chain.Entry {
+	compressors := p.change.Compressors
+	if compressors == nil {
+		compressors = []chain.Entry{p.defaultCompressor(s)}
+	}
+	return p.spec.catalog().withChecksum(compressors, p.change.NoChecksum)
+}
+
+func (p *planner) defaultCompressor(s stages) chain.Entry {
+	a := p.spec
+	a.Codecs = append(slices.Clone(s.filters), s.serializer)
+	if p.keepGrid && a.Shards == nil {
+		a.Chunks = p.from.Grid.Largest()
+	}
+	return a.defaultCompressor()
 }
 
 // meetsOtherCodec reports whether v2 would know a codec by an id that may be another's:
@@ -258,13 +282,18 @@ func (p *planner) verbatim() (*meta.Node, error) {
 	return p.build(a)
 }
 
+// SetsCodecs reports whether the copy is told which codecs or compressors to have.
+func (c Change) SetsCodecs() bool { return c.Codecs != nil || c.Compressors != nil || c.AutoCompressor }
+
 // Check fails for a change that suits no array.
 func (c Change) Check() error {
 	switch {
 	case c.Format != 0 && c.Format != 2 && c.Format != 3:
 		return fmt.Errorf("the Zarr format has to be 2 or 3, not %d", c.Format)
-	case c.Codecs != nil && c.Compressors != nil:
+	case c.Codecs != nil && (c.Compressors != nil || c.AutoCompressor):
 		return errors.New("give the codecs or the compressors, not both")
+	case c.Compressors != nil && c.AutoCompressor:
+		return errors.New("give Options.Compressors or Options.AutoCompressor, not both")
 	case c.Chunks.None:
 		return errors.New("an array cannot do without chunks")
 	}

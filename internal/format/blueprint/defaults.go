@@ -41,16 +41,18 @@ func Serializer(t dtype.Type) chain.Entry {
 
 // Compress adds bytes codecs to the array's: nil for the default, or an empty list for none.
 // A compressed v3 array gets a checksum. With noChecksum it gets none, and those of the
-// compressors are turned off where they can be.
+// compressors are turned off where they can be. The rest of the array has to be set already.
 func (a *Spec) Compress(compressors []chain.Entry, noChecksum bool) {
-	a.Codecs = slices.Concat(a.Codecs, a.catalog().compressors(compressors, noChecksum))
+	if compressors == nil {
+		compressors = []chain.Entry{a.defaultCompressor()}
+	}
+	a.Codecs = slices.Concat(a.Codecs, a.catalog().withChecksum(compressors, noChecksum))
 }
 
-func (c catalog) compressors(given []chain.Entry, noChecksum bool) []chain.Entry {
+// withChecksum returns compressors with a checksum, or with none.
+func (c catalog) withChecksum(given []chain.Entry, noChecksum bool) []chain.Entry {
 	compressors := slices.Clone(given)
 	switch {
-	case given == nil:
-		return []chain.Entry{entry("zstd", "level", 3, "checksum", !noChecksum)}
 	case noChecksum:
 		for i, e := range given {
 			if s, ok := c.facts(e).Find(codec.ChecksumSwitch); ok {

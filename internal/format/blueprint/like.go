@@ -5,8 +5,12 @@ import (
 	"github.com/zarr/zarr/internal/format/layout"
 )
 
-// CompressorsLike returns those of a readable array's bytes codecs that suit values of any type.
+// CompressorsLike returns those of a readable array's bytes codecs that suit values of any type,
+// or nil for the default.
 func CompressorsLike(l *layout.Layout) []codec.Config {
+	if IsShuffledByDefault(l) {
+		return nil // another type, or another version, may have another default
+	}
 	c, configs := catalog{l.Registry(), l.Type, l.Node.Format}, []codec.Config{}
 	stored := stagesOf(l).compressors
 	for _, e := range c.unwrapped(stored) {
