@@ -101,21 +101,21 @@ func Copy(dst, src View, size int) {
 		return
 	}
 	d, s := dst.values.Bytes, src.values.Bytes
-	if n := len(loops) - 1; n >= 0 && loops[n].strided() && loops[n].dst.stride == 1 && loops[n].src.stride == 1 {
-		copyRuns(d, s, dst.base, src.base, loops[:n], int64(size), loops[n].count)
-		return
+	outer := len(loops) // those from here on are strided
+	for outer > 0 && loops[outer-1].strided() {
+		outer--
 	}
-	switch size {
-	case 1:
+	switch scattered := outer == len(loops); {
+	case scattered && size == 1:
 		copyElements(d, s, dst.base, src.base, loops)
-	case 2:
+	case scattered && size == 2:
 		copyElements(buffer.As[[2]byte](d), buffer.As[[2]byte](s), dst.base, src.base, loops)
-	case 4:
+	case scattered && size == 4:
 		copyElements(buffer.As[[4]byte](d), buffer.As[[4]byte](s), dst.base, src.base, loops)
-	case 8:
+	case scattered && size == 8:
 		copyElements(buffer.As[[8]byte](d), buffer.As[[8]byte](s), dst.base, src.base, loops)
 	default:
-		copyRuns(d, s, dst.base, src.base, loops, int64(size), 1)
+		copyParts(d, s, dst.base, src.base, loops[:outer], loops[outer:], int64(size))
 	}
 }
 

@@ -2,7 +2,6 @@ package nd
 
 import (
 	"bytes"
-	"fmt"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -12,37 +11,12 @@ import (
 	"github.com/zarr/zarr/internal/testkit/proptest"
 )
 
-func TestCopyRowsMovesEachByteOfEachRowAndNoOther(t *testing.T) {
-	random := rand.NewChaCha8([32]byte{})
-	for width := int64(1); width < 2100; width += 1 + width/150*37 {
-		for _, count := range []int64{1, 2, 5} {
-			src := make([]byte, 3+count*(width+5))
-			_, _ = random.Read(src)
-			got, want := make([]byte, 7+count*(width+9)), make([]byte, 7+count*(width+9))
-			// The source is walked backwards, and what is asked for early lies outside both.
-			r := rows{dst: 7, src: 3 + (count-1)*(width+5), dstStride: width + 9, srcStride: -width - 5, count: count, width: width, dstAhead: 1 << 40, srcAhead: -1 << 40}
-			for row := range count {
-				for i := range width {
-					want[r.dst+row*r.dstStride+i] = src[r.src+row*r.srcStride+i]
-				}
-			}
-			for name, kernel := range map[string]func(dst, src []byte, r rows){"this processor's": copyRows, "the portable": copyRowsPortable} {
-				clear(got)
-				kernel(got, src, r)
-				if !bytes.Equal(got, want) {
-					t.Fatalf("%s kernel is wrong for %d rows of %d bytes", name, count, width)
-				}
-			}
-		}
-	}
-}
-
 func TestCopyMovesEachSelectedElementToItsPlace(t *testing.T) {
-	proptest.Check(t, 300, func(t *proptest.T) {
+	proptest.Check(t, 600, func(t *proptest.T) {
 		size := []int64{1, 2, 3, 4, 8, 16}[t.IntN(6)]
-		shape := make([]int64, t.IntN(4))
+		shape := make([]int64, t.IntN(5))
 		for i := range shape {
-			shape[i] = t.Between(1, []int64{0, 200, 70, 20}[len(shape)])
+			shape[i] = t.Between(1, []int64{0, 300, 150, 30, 10}[len(shape)])
 		}
 		// The buffer has its axes in any order, and runs along each in either direction.
 		sel := All(shape)
@@ -51,7 +25,7 @@ func TestCopyMovesEachSelectedElementToItsPlace(t *testing.T) {
 		for _, axis := range slices.Backward(t.Perm(len(shape))) {
 			d := &sel.Dims[axis]
 			if t.OneIn(2) {
-				d.Start, d.Step = t.Int64N(shape[axis]), t.Between(1, 3)
+				d.Start, d.Step = t.Int64N(shape[axis]), t.Between(1, 5)
 				d.Count = t.Between(1, (shape[axis]-d.Start-1)/d.Step+1)
 			}
 			d.Stride = stride
@@ -89,23 +63,54 @@ func TestCopyMovesEachSelectedElementToItsPlace(t *testing.T) {
 	})
 }
 
-// BenchmarkCopy moves each cube of a 64 MiB array of 2-byte elements into its place.
+// BenchmarkCopy moves each chunk of an array of about 64 MiB into its place, and out of it.
 func BenchmarkCopy(b *testing.B) {
-	shape := []int64{64, 512, 1024}
+	same, reversed := []int{0, 1, 2}, []int{2, 1, 0}
 	array := dtype.Values{Bytes: buffer.Make[byte](64 << 20)}
-	for _, side := range []int64{8, 16, 64} {
-		for name, order := range map[string][]int{"rows": {0, 1, 2}, "transposed": {2, 1, 0}} {
-			b.Run(fmt.Sprint(name, side), func(b *testing.B) {
-				cube := []int64{side, side, side}
-				chunk, strides := dtype.Values{Bytes: make([]byte, 2*side*side*side)}, Strides(cube)
-				parts := All(shape).Split(Regular(cube))
-				b.SetBytes(64 << 20)
+	Fill(array, dtype.Values{Bytes: []byte{1}})
+	for _, tt := range []struct {
+		name         string
+		size         int
+		shape, chunk []int64
+		order        []int
+		step         int64
+	}{
+		{"rows8", 2, []int64{64, 512, 1024}, []int64{8, 8, 8}, same, 1},
+		{"rows16", 2, []int64{64, 512, 1024}, []int64{16, 16, 16}, same, 1},
+		{"rows64", 2, []int64{64, 512, 1024}, []int64{64, 64, 64}, same, 1},
+		{"series4", 2, []int64{512, 128, 512}, []int64{512, 4, 4}, same, 1},
+		{"series8", 2, []int64{512, 128, 512}, []int64{512, 8, 8}, same, 1},
+		{"step2", 1, []int64{64, 1024, 1024}, []int64{64, 128, 128}, same, 2},
+		{"step3", 4, []int64{64, 512, 512}, []int64{64, 64, 64}, same, 3},
+		{"step4", 2, []int64{64, 512, 1024}, []int64{64, 64, 64}, same, 4},
+		{"transposed1", 1, []int64{64, 1024, 1024}, []int64{64, 64, 128}, reversed, 1},
+		{"transposed2", 2, []int64{64, 512, 1024}, []int64{64, 64, 64}, reversed, 1},
+		{"transposed4", 4, []int64{240, 181, 360}, []int64{24, 91, 90}, reversed, 1},
+		{"transposed8", 8, []int64{1, 2000, 4000}, []int64{1, 500, 500}, reversed, 1},
+		{"transposedSmall", 2, []int64{64, 512, 1024}, []int64{8, 8, 8}, reversed, 1},
+		{"transposedLarge", 4, []int64{256, 256, 256}, []int64{256, 256, 256}, reversed, 1},
+		{"channels", 1, []int64{4096, 4096, 3}, []int64{512, 512, 3}, []int{2, 0, 1}, 1},
+	} {
+		all := All(tt.shape)
+		for i := range all.Dims {
+			all.Dims[i].Step, all.Dims[i].Count = tt.step, tt.shape[i]/tt.step
+		}
+		parts, strides := all.Packed().Split(Regular(tt.chunk)), Strides(Permute(tt.chunk, tt.order))
+		chunk := dtype.Values{Bytes: buffer.Make[byte](Whole(tt.chunk).Len() * tt.size)}
+		Fill(chunk, dtype.Values{Bytes: []byte{2}})
+		for _, way := range []string{"read", "write"} {
+			b.Run(tt.name+"/"+way, func(b *testing.B) {
+				b.SetBytes(all.Len() * int64(tt.size))
 				var part Part
 				for b.Loop() {
 					for i := range parts.Len() {
 						parts.At(i, &part)
-						sel := part.Permuted(order)
-						Copy(sel.InBuffer(array), sel.InArray(chunk, strides, 0), 2)
+						sel := part.Permuted(tt.order)
+						dst, src := sel.InBuffer(array), sel.InArray(chunk, strides, 0)
+						if way == "write" {
+							dst, src = src, dst
+						}
+						Copy(dst, src, tt.size)
 					}
 				}
 			})
