@@ -48,3 +48,65 @@ func TestAFetchThatIsTooOldIsNotShared(t *testing.T) {
 		equal(t, ok(zarr.Read[int32](ctx, cached))(t), []int32{2})
 	})
 }
+
+func TestAnAgeOfZeroIsNoLimit(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		a, s := written(t, littleEndian, zarr.WithCache(1<<20, 0))
+		want := ok(zarr.Read[int32](t.Context(), a))(t)
+		s.take()
+		time.Sleep(1000 * time.Hour)
+		equal(t, ok(zarr.Read[int32](t.Context(), a))(t), want)
+		equal(t, s.take(), nil)
+	})
+}
+
+func TestHandlesShareACache(t *testing.T) {
+	ctx, s := t.Context(), spyOn(memstore.New())
+	shared := zarr.WithSharedCache(zarr.NewCache(1<<20, time.Hour))
+	doc := document("[4]", "[4]", littleEndian)
+	first := create(t, s, "a", doc, shared)
+	check(t, zarr.Write(ctx, first, count(4)))
+	read := func(a *zarr.Array) []int32 { return ok(zarr.Read[int32](ctx, a))(t) }
+	read(first)
+
+	s.take()
+	second := ok(zarr.OpenArray(ctx, s, "a", shared))(t)
+	equal(t, read(second), count(4))
+	equal(t, s.takeChunks(), nil)
+
+	// The same path in another store, and another path in the same, are other arrays.
+	equal(t, read(create(t, memstore.New(), "a", doc, shared)), make([]int32, 4))
+	equal(t, read(create(t, s, "b", doc, shared)), make([]int32, 4))
+
+	// A write shows in every handle, also in one with another way to the same place.
+	below := ok(zarr.OpenArray(ctx, store.Sub(s, "a"), "", shared))(t)
+	read(below)
+	read(first)
+	check(t, zarr.Write(ctx, second, []int32{9}, zarr.At(0)))
+	equal(t, read(first), []int32{9, 2, 3, 4})
+	equal(t, read(below), []int32{9, 2, 3, 4})
+}
+
+func TestStoresWithOneAddressKeepTheirOwnChunks(t *testing.T) {
+	ctx := t.Context()
+	shared := zarr.WithSharedCache(zarr.NewCache(1<<20, time.Hour))
+	var arrays []*zarr.Array
+	for _, value := range count(2) {
+		s := spyOn(memstore.New())
+		s.caps.Address = "https://example.org/by-token"
+		arrays = append(arrays, create(t, s, "", document("[1]", "[1]", littleEndian), shared))
+		check(t, zarr.Write(ctx, arrays[value-1], []int32{value}))
+	}
+	equal(t, ok(zarr.Read[int32](ctx, arrays[0]))(t), []int32{1})
+	equal(t, ok(zarr.Read[int32](ctx, arrays[1]))(t), []int32{2})
+}
+
+func TestOverANetworkAnIndexIsFetchedOnce(t *testing.T) {
+	a, s := written(t, shardOf("[4,4]", littleEndian+","+zstdCodec))
+	for _, requests := range []int{2, 1, 1} {
+		equal(t, ok(zarr.Read[int32](t.Context(), a, zarr.At(0), zarr.At(5)))(t), []int32{6})
+		if got := s.takeChunks(); len(got) != requests {
+			t.Errorf("the requests were %q, want %d", got, requests)
+		}
+	}
+}

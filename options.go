@@ -2,7 +2,6 @@ package zarr
 
 import (
 	"maps"
-	"time"
 
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/hierarchy"
@@ -43,7 +42,7 @@ func WithConsolidated(mode ConsolidatedMode) Option {
 // WithRegistry sets the codecs and storage transformers that are understood.
 func WithRegistry(r Registry) Option {
 	codecs, transformers := maps.Clone(r.Codecs), maps.Clone(r.Transformers)
-	return func(o *options) { o.Codecs, o.Transformers = codecs, transformers }
+	return func(o *options) { o.Codecs, o.Transformers, o.Registry = codecs, transformers, &codecs }
 }
 
 // WithResolver sets what the references in a chunk manifest may reach. By default that
@@ -83,20 +82,6 @@ func WithConcurrency(requests int) Option {
 // larger. The default is 96 MiB for each worker, and at least 192 MiB.
 func WithMemory(bytes int64) Option {
 	return func(o *options) { o.Memory = bytes }
-}
-
-// WithCache keeps up to maxBytes of shard indexes and decoded chunks; 0 keeps none.
-// Readers that want one chunk at the same time share one fetch.
-//
-// Writes through the handle, and those that inherit its cache, show at once. Other
-// writes show after at most maxAge, or after [Node.Refresh].
-func WithCache(maxBytes int64, maxAge time.Duration) Option {
-	return func(o *options) {
-		o.Cache = nil
-		if maxBytes > 0 {
-			o.Cache = core.NewCache(maxBytes, maxAge)
-		}
-	}
 }
 
 // WithUnsafeWrites allows changing part of an object in a store that cannot commit

@@ -50,11 +50,15 @@ func Read[T any](ctx context.Context, a *Array, where ...Index) ([]T, error) {
 func ReadInto[T any](ctx context.Context, a *Array, dst []T, where ...Index) error {
 	_, err := read(ctx, a, where, func(n int) ([]T, error) {
 		if n != len(dst) {
-			return nil, fmt.Errorf("the buffer has %d elements, but the selection has %d", len(dst), n)
+			return nil, errBufferLength(len(dst), n)
 		}
 		return dst, nil
 	})
 	return err
+}
+
+func errBufferLength(has, needs int) error {
+	return fmt.Errorf("the buffer has %d elements, but the selection has %d", has, needs)
 }
 
 func read[T any](ctx context.Context, a *Array, where []Index, room func(n int) ([]T, error)) ([]T, error) {
@@ -89,6 +93,10 @@ func read[T any](ctx context.Context, a *Array, where []Index, room func(n int) 
 // Each stored object changes atomically, and no other writer's update is lost. A value that
 // the type or a built-in codec refuses changes nothing. After any other error, some objects
 // may be new and others old.
+//
+// Part of an object is changed by rewriting all of it, so pass many small changes to [WriteMany].
+// Goroutines that wait for the same object of one handle commit together. One whose context ends
+// during such a commit returns when that has ended.
 func Write[T any](ctx context.Context, a *Array, values []T, where ...Index) error {
 	s, err := a.selection(ctx, true, where)
 	if err != nil {

@@ -118,6 +118,10 @@ type Capabilities struct {
 	ConditionalDelete bool // Delete honours a Condition
 	Lock              bool // the store is a Locker
 
+	// ReadWhilePut says that a body which is an io.ReaderAt can be read by the Put that
+	// replaces its object, so that what is unchanged need not be held in memory.
+	ReadWhilePut bool
+
 	// Local says that a request costs about as little as a system call.
 	Local bool
 	// Address says what the store is, so that a job can tell whether its output overlaps

@@ -1,11 +1,13 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
 	"sync/atomic"
 
+	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/engine"
 	"github.com/zarr/zarr/internal/format/layout"
 	"github.com/zarr/zarr/internal/format/meta"
@@ -36,8 +38,15 @@ func (n *Node) array(s *state) (*Array, error) {
 	}
 	a := &Array{Layout: l, node: n, state: s, engine: &engine.Array{
 		Store: l.Store, Shape: l.Shape, Grid: l.Grid, Key: l.Keys.Key, Chain: l.Chain,
-		KeepFill: l.NullFill, Unsafe: n.env.Options.Unsafe, Budget: n.env.Tree.Budget, Cache: n.env.Options.Cache,
+		KeepFill: l.NullFill, Unsafe: n.env.Options.Unsafe, Budget: n.env.Tree.Budget,
 	}}
+	if cache := cmp.Or(n.env.Options.Cache, n.env.indexes); cache != nil {
+		a.engine.Cache, a.engine.Identity = cache, s.identity()
+		a.engine.Address = n.env.Tree.Store.Capabilities().Address
+	}
+	if !s.staged {
+		a.engine.Queue = &s.queue
+	}
 	if s.entry.Path != "" {
 		a.engine.Path = s.entry.Path + "/"
 	}
@@ -48,6 +57,20 @@ func (n *Node) array(s *state) (*Array, error) {
 		a.engine.Stale = s.watch()
 	}
 	return a, nil
+}
+
+// Picked is picked elements, and the buffer that has exactly those.
+type Picked struct {
+	Picks  index.Picks
+	Values dtype.Values
+}
+
+func regionsOf(picked []Picked) engine.Regions {
+	regions := make(engine.Regions, len(picked))
+	for i, p := range picked {
+		regions[i] = engine.Region{Selection: p.Picks.Selection(), Values: p.Values}
+	}
+	return regions
 }
 
 // with returns a copy of the array whose engine has been changed.

@@ -22,9 +22,10 @@ func (a *Array) Within(b *budget.Budget) *Array {
 	return a.with(func(e *engine.Array) { e.Budget = b })
 }
 
-// Through returns the array with its requests for chunks going through wrap, and past the cache.
+// Through returns the array with its requests for chunks going through wrap, and past the
+// cache and other writers.
 func (a *Array) Through(wrap func(store.Store) store.Store) *Array {
-	return a.with(func(e *engine.Array) { e.Store, e.Cache = wrap(e.Store), nil })
+	return a.with(func(e *engine.Array) { e.Store, e.Cache, e.Queue = wrap(e.Store), nil, nil })
 }
 
 // TooLarge is the error of ReadInto for strings that do not fit.

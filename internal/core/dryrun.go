@@ -6,6 +6,7 @@ import (
 
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/element"
+	"github.com/zarr/zarr/internal/engine"
 	"github.com/zarr/zarr/internal/nd/index"
 	"github.com/zarr/zarr/store"
 )
@@ -20,6 +21,17 @@ func (a *Array) WriteChecked(ctx context.Context, picks index.Picks, src dtype.V
 	return a.Write(ctx, picks, src)
 }
 
+// WriteMany is WriteChecked for any number of selections, in their order, each of which has passed CheckCount.
+func (a *Array) WriteMany(ctx context.Context, picked []Picked) error {
+	regions := regionsOf(picked)
+	if a.FirstChain(true).MayRefuse() {
+		if err := a.dryRun(ctx, regions); err != nil {
+			return err
+		}
+	}
+	return a.writeRegions(ctx, regions)
+}
+
 // NeedsDryRun reports whether a codec could refuse a value once another object has changed.
 func (a *Array) NeedsDryRun(picks index.Picks) bool {
 	return a.FirstChain(true).MayRefuse() && slices.ContainsFunc(picks, func(p index.Pick) bool {
@@ -31,10 +43,22 @@ func (a *Array) NeedsDryRun(picks index.Picks) bool {
 // DryRun fails where Write would for a codec's refusal, and stores nothing. It encodes whole
 // objects only where it has to.
 func (a *Array) DryRun(ctx context.Context, picks index.Picks, src dtype.Values) error {
-	if a.JudgesValuesAlone() {
-		return a.CheckValues(ctx, src)
+	if err := a.CheckCount(picks, src); err != nil {
+		return err
 	}
-	return a.Through(func(s store.Store) store.Store { return discarding{s} }).Write(ctx, picks, src)
+	return a.dryRun(ctx, engine.One(picks.Selection(), src))
+}
+
+func (a *Array) dryRun(ctx context.Context, regions engine.Regions) error {
+	if !a.JudgesValuesAlone() {
+		return a.Through(func(s store.Store) store.Store { return discarding{s} }).writeRegions(ctx, regions)
+	}
+	for _, region := range regions {
+		if err := a.CheckValues(ctx, region.Values); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // JudgesValuesAlone reports whether CheckValues finds all that a write could have refused. It does
@@ -57,7 +81,9 @@ func (a *Array) CheckValues(ctx context.Context, src dtype.Values) error {
 }
 
 // CheckSafe fails if writing the picked elements could lose another writer's update.
-func (a *Array) CheckSafe(picks index.Picks) error { return a.engine.CheckSafe(picks.Selection()) }
+func (a *Array) CheckSafe(picks index.Picks) error {
+	return a.engine.CheckSafe(engine.One(picks.Selection(), dtype.Values{}))
+}
 
 // discarding is a store that ignores changes.
 type discarding struct{ store.Store }

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/zarr/zarr/internal/engine"
 	"github.com/zarr/zarr/internal/foreign"
 	"github.com/zarr/zarr/internal/format/layout"
 	"github.com/zarr/zarr/internal/format/meta"
@@ -34,13 +35,17 @@ type state struct {
 	// staged says that the documents are not stored, so there are none to check them against.
 	staged bool
 
-	watch func() *watch // of a readable array
+	// A readable array has these.
+	watch    func() *watch
+	identity func() any
+	queue    engine.Queue
 }
 
 func (env *Env) newState(e *hierarchy.Entry) *state {
 	s := &state{env: env, entry: e, read: time.Now()}
 	s.layout = sync.OnceValue(func() *layout.Layout { return env.Bind(e.Path, e.Node) })
 	s.watch = sync.OnceValue(func() *watch { return newWatch(s) })
+	s.identity = sync.OnceValue(s.findIdentity)
 	return s
 }
 

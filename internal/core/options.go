@@ -24,6 +24,7 @@ import (
 type Options struct {
 	Codecs       map[string]codec.Factory
 	Transformers map[string]store.Transformer
+	Registry     any // comparable, and equal for options with the same codecs and transformers
 	Resolver     store.Resolver
 	Mode         hierarchy.Mode
 	Limits       Limits
@@ -32,7 +33,7 @@ type Options struct {
 	Unsafe   bool
 	Requests int
 	Memory   int64
-	Cache    *engine.Cache
+	Cache    *Cache
 }
 
 // Limits bounds what metadata can ask for.
@@ -55,11 +56,17 @@ func (l Limits) orDefault() Limits {
 type Env struct {
 	Options Options
 	Tree    *hierarchy.Tree
+
+	indexes *Cache // stands in for Options.Cache where a request is dear, and is otherwise nil
 }
 
 // NewEnv returns the environment of a store.
 func NewEnv(s store.Store, o Options) *Env {
-	return newEnv(s, o, newBudget(s, o), new(sync.Map))
+	env := newEnv(s, o, newBudget(s, o), new(sync.Map))
+	if !s.Capabilities().Local {
+		env.indexes = NewCache(0, 0)
+	}
+	return env
 }
 
 func newBudget(s store.Store, o Options) *budget.Budget {
@@ -71,7 +78,7 @@ func newEnv(s store.Store, o Options, b *budget.Budget, rewritten *sync.Map) *En
 	if o.Warn == nil {
 		o.Warn = func(error) {}
 	}
-	return &Env{o, &hierarchy.Tree{
+	return &Env{Options: o, Tree: &hierarchy.Tree{
 		Store: s, Mode: o.Mode, Unsafe: o.Unsafe, Warn: o.Warn, Budget: b,
 		MaxDocument: o.Limits.DocumentBytes, MaxDepth: o.Limits.JSONDepth, Rewritten: rewritten,
 	}}
@@ -83,7 +90,9 @@ func (env *Env) With(o Options) *Env {
 	if o.Requests != env.Options.Requests || o.Memory != env.Options.Memory {
 		b = newBudget(env.Tree.Store, o)
 	}
-	return newEnv(env.Tree.Store, o, b, env.Tree.Rewritten)
+	other := newEnv(env.Tree.Store, o, b, env.Tree.Rewritten)
+	other.indexes = env.indexes
+	return other
 }
 
 // Bind works out what the documents of an array at path mean.
@@ -103,7 +112,10 @@ func (env *Env) Bind(path string, n *meta.Node) *layout.Layout {
 	}, path, n)
 }
 
-// NewCache returns a cache of shard indexes and decoded chunks, for Options.
-func NewCache(maxBytes int64, maxAge time.Duration) *engine.Cache {
+// A Cache keeps decoded chunks and shard indexes.
+type Cache = engine.Cache
+
+// NewCache returns a cache for Options.
+func NewCache(maxBytes int64, maxAge time.Duration) *Cache {
 	return engine.NewCache(maxBytes, maxAge)
 }

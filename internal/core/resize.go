@@ -207,7 +207,7 @@ func (r *reshaping) trim(ctx context.Context, axes []int, shape []int64) error {
 	whole := *r.engine
 	whole.Shape = slices.Repeat([]int64{layout.MaxLength}, len(r.Shape))
 	whole.Bounds = shape
-	whole.Stale = nil
+	whole.Stale, whole.Queue = nil, nil
 	whole.Lease = r.losableLease()
 	return r.engine.Budget.Each(ctx, len(objects), func(i int) error {
 		o := objects[i]

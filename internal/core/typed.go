@@ -17,7 +17,7 @@ func (a *Array) typed(withFill bool) *Array {
 		return a
 	}
 	l := a.Typed(withFill)
-	typed := a.with(func(e *engine.Array) { e.Chain, e.Cache = l.Chain, nil }) // other reads must not meet the marks
+	typed := a.with(func(e *engine.Array) { e.Chain, e.Cache, e.Queue = l.Chain, nil, nil }) // others must not meet the marks
 	typed.Layout = l
 	return typed
 }

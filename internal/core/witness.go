@@ -102,17 +102,22 @@ func (a *Array) atAnEndThatMoved(key string) bool {
 	})
 }
 
-// Read sets dst, which has room for exactly the picked elements. It starts over, once, if the
-// array is replaced meanwhile by one with the same chunks. It must not fail then, since writes
-// beside appends can look the same.
+// Read sets dst, which has room for exactly the picked elements.
 func (a *Array) Read(ctx context.Context, picks index.Picks, dst dtype.Values) error {
+	return a.ReadMany(ctx, []Picked{{picks, dst}})
+}
+
+// ReadMany is Read for any number of selections. It starts over, once, if the array is replaced
+// meanwhile by one with the same chunks. It must not fail then, since writes beside appends can look the same.
+func (a *Array) ReadMany(ctx context.Context, picked []Picked) error {
+	regions := regionsOf(picked)
 	witnessed, confirm := a.Witnessed()
-	if err := witnessed.engine.Read(ctx, picks.Selection(), dst); err != nil {
+	if err := witnessed.engine.ReadRegions(ctx, regions); err != nil {
 		return err
 	}
 	if err := confirm(ctx); !errors.Is(err, errReplaced) {
 		return err
 	}
 	a.engine.Cache.Clear()
-	return a.engine.Read(ctx, picks.Selection(), dst)
+	return a.engine.ReadRegions(ctx, regions)
 }

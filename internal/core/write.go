@@ -16,17 +16,30 @@ import (
 
 // Write stores the picked elements of an array from Writable.
 func (a *Array) Write(ctx context.Context, picks index.Picks, src dtype.Values) error {
-	if n, _ := picks.Len(); n != int64(element.Len(a.Type, src)) {
-		return fmt.Errorf("there are %d values for a selection of shape %v, which has %d", element.Len(a.Type, src), picks.Shape(), n)
+	if err := a.CheckCount(picks, src); err != nil {
+		return err
 	}
 	return a.WriteFrom(ctx, picks.Selection(), src)
 }
 
+// CheckCount fails unless src has one value for each picked element.
+func (a *Array) CheckCount(picks index.Picks, src dtype.Values) error {
+	if n, _ := picks.Len(); n != int64(element.Len(a.Type, src)) {
+		return fmt.Errorf("there are %d values for a selection of shape %v, which has %d", element.Len(a.Type, src), picks.Shape(), n)
+	}
+	return nil
+}
+
 // WriteFrom stores the selected elements, from their places in src.
 func (a *Array) WriteFrom(ctx context.Context, sel nd.Selection, src dtype.Values) error {
+	return a.writeRegions(ctx, engine.One(sel, src))
+}
+
+func (a *Array) writeRegions(ctx context.Context, regions engine.Regions) error {
 	if a.state.staged {
-		return a.engine.Write(ctx, sel, src)
+		return a.engine.WriteRegions(ctx, regions)
 	}
+	sel := regions.Reach(len(a.Shape))
 	w := a.state.watch()
 	if err := w.checkVersions(ctx); err != nil {
 		return err
@@ -48,7 +61,7 @@ func (a *Array) WriteFrom(ctx context.Context, sel nd.Selection, src dtype.Value
 	}
 	// What lies past the handle's shape is no padding if another writer has grown the array.
 	e.Shape = stored.Shape
-	if err = e.Write(ctx, sel, src); err != nil && !errors.Is(err, zarrerr.ErrStale) {
+	if err = e.WriteRegions(ctx, regions); err != nil && !errors.Is(err, zarrerr.ErrStale) {
 		return err
 	}
 	return cmp.Or(err, a.confirmWrite(ctx, &e, sel, awaited))

@@ -1,139 +1,205 @@
 package engine
 
 import (
-	"container/list"
 	"context"
-	"errors"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
+
+	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/element"
+	"github.com/zarr/zarr/internal/format/chain"
+	"github.com/zarr/zarr/internal/nd"
 )
 
-// A Cache keeps shard indexes and decoded chunks, and drops the least recently
-// used. Its entries are grouped by object, since a write outdates a whole object.
+// A Cache keeps decoded chunks, which are trusted for a time, and shard indexes, which never are.
+// The two are kept apart, since an index that chunks had pushed out would cost a request.
 type Cache struct {
-	maxBytes int64
-	maxAge   time.Duration
-
-	mu      sync.Mutex
-	objects map[string]map[any]*entry
-	recent  list.List // of entries that are ready
-	bytes   int64
+	chunks, indexes *lru
+	loading         atomic.Int64 // the bytes of the chunks that reads have claimed and not finished
 }
 
-type entry struct {
-	object string
-	id     any
-	born   time.Time
-	ready  chan struct{}
+// indexBytes is the room for indexes that every cache has.
+const indexBytes = 16 << 20
 
-	value any
-	size  int64
-	err   error
-	place *list.Element
-}
-
-// entryOverhead is about what an entry takes beside its value.
-const entryOverhead = 384
-
-// NewCache returns a cache whose entries are used for at most maxAge.
+// NewCache returns a cache whose chunks are used for at most maxAge, or for any time if that
+// is 0. With no bytes, or a negative age, it keeps only indexes.
 func NewCache(maxBytes int64, maxAge time.Duration) *Cache {
-	return &Cache{maxBytes: maxBytes, maxAge: maxAge, objects: map[string]map[any]*entry{}}
+	forIndexes := maxBytes / 8
+	forChunks := maxBytes - forIndexes
+	if maxAge < 0 {
+		forChunks = 0
+	}
+	return &Cache{chunks: newLRU(forChunks, maxAge), indexes: newLRU(indexBytes+forIndexes, 0)}
 }
 
-// get returns an entry's value. Callers that miss at the same time share one load,
-// which moves born back if it makes the value from an older entry.
-func (c *Cache) get(ctx context.Context, object string, id any, load func(born *time.Time) (value any, size int64, err error)) (any, error) {
-	asked := time.Now()
-	for {
-		e, added := c.findOrAdd(object, id)
-		if added {
-			e.value, e.size, e.err = load(&e.born)
-			c.finish(e)
-			return e.value, e.err
-		}
-		select {
-		case <-e.ready:
-		case <-ctx.Done():
-			return nil, context.Cause(ctx)
-		}
-		// Another caller's failure may be its own, such as its context ending.
-		// A slow load may have been too old before it was joined.
-		if (e.err == nil || errors.Is(e.err, errAbsent)) && asked.Sub(e.born) <= c.maxAge {
-			return e.value, e.err
-		}
-	}
-}
+func (c *Cache) keepsChunks() bool { return c != nil && c.chunks.maxBytes > 0 }
 
-// findOrAdd returns an entry. One that it has added is the caller's to load and to finish.
-func (c *Cache) findOrAdd(object string, id any) (e *entry, added bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if e := c.objects[object][id]; e != nil {
-		if e.place == nil {
-			return e, false
-		}
-		if time.Since(e.born) <= c.maxAge {
-			c.recent.MoveToFront(e.place)
-			return e, false
-		}
-		c.remove(e)
-	}
-	if c.objects[object] == nil {
-		c.objects[object] = map[any]*entry{}
-	}
-	e = &entry{object: object, id: id, born: time.Now(), ready: make(chan struct{})}
-	c.objects[object][id] = e
-	return e, true
-}
-
-func (c *Cache) finish(e *entry) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	defer close(e.ready)
-	switch {
-	case c.objects[e.object][e.id] != e: // a write has dropped it
-	case e.err != nil:
-		c.remove(e)
-	default:
-		e.place = c.recent.PushFront(e)
-		c.bytes += e.size + entryOverhead
-		for c.bytes > c.maxBytes && c.recent.Len() > 0 {
-			c.remove(c.recent.Back().Value.(*entry))
-		}
-	}
-}
-
-func (c *Cache) remove(e *entry) {
-	if e.place != nil {
-		c.recent.Remove(e.place)
-		c.bytes -= e.size + entryOverhead
-	}
-	delete(c.objects[e.object], e.id)
-	if len(c.objects[e.object]) == 0 {
-		delete(c.objects, e.object)
-	}
-}
-
-// drop forgets an object. A nil cache holds nothing.
-func (c *Cache) drop(object string) {
-	if c == nil {
-		return
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, e := range c.objects[object] {
-		c.remove(e)
-	}
-}
-
-// Clear forgets everything.
+// Clear forgets everything. A nil cache holds nothing.
 func (c *Cache) Clear() {
-	if c == nil {
+	if c != nil {
+		c.chunks.clear()
+		c.indexes.clear()
+	}
+}
+
+// forget drops what the cache has of an object.
+func (a *Array) forget(key string) {
+	if a.Cache != nil {
+		a.Cache.chunks.drop(a.cacheName(key))
+		a.Cache.indexes.drop(a.cacheName(key))
+	}
+}
+
+// cacheName is the same for all handles on an object, so that a write through one shows in all.
+func (a *Array) cacheName(key string) string { return a.Address + "/" + a.Path + key }
+
+// A chunkID names a decoded chunk within its object.
+type chunkID struct {
+	array  any
+	coords string
+}
+
+// A wantedChunk is one that a read takes elements from.
+type wantedChunk struct {
+	object  string
+	id      chunkID
+	box     nd.Box
+	chain   *chain.Chain // of its object
+	regions Regions
+
+	entry *entry
+	own   bool // this read loads the entry
+}
+
+// readCached reads through the cache. It returns false if the regions are better read past it.
+func (a *Array) readCached(ctx context.Context, rs Regions) (done bool, err error) {
+	asked := time.Now()
+	chunks, ok, err := a.wantedChunks(rs)
+	for ok && err == nil && len(chunks) > 0 {
+		if ok, err = a.loadChunks(ctx, chunks); ok && err == nil {
+			chunks, err = a.takeChunks(ctx, chunks, asked)
+		}
+	}
+	return ok || err != nil, err
+}
+
+// wantedChunks lists the chunks that the regions touch. It declines so many that they would push
+// much else out, and uncompressed ones so large that to fetch all of one takes several requests.
+func (a *Array) wantedChunks(rs Regions) (wanted []wantedChunk, ok bool, err error) {
+	room := a.Cache.chunks.maxBytes / 2
+	objects := rs.split(a.Grid)
+	for i := range objects.len() {
+		var object cell
+		objects.at(i, &object)
+		c, err := a.Chain(object.coords, false)
+		if err != nil {
+			return nil, false, err
+		}
+		leaf, shape := c.Leaf(), c.ChunkShape()
+		chunks := object.regions.split(nd.Regular(shape))
+		each := leaf.Bytes() + entryOverhead
+		if int64(chunks.len()) > room/each || leaf.Partial() && leaf.Bytes() > a.requestBytes() {
+			return nil, false, nil
+		}
+		room -= int64(chunks.len()) * each
+
+		name, corner := a.cacheName(a.Key(object.coords)), a.Grid.Cell(object.coords).Origin
+		for j := range chunks.len() {
+			var chunk cell
+			chunks.at(j, &chunk)
+			box := nd.Box{Origin: slices.Clone(corner), Shape: shape}
+			for axis, coord := range chunk.coords {
+				box.Origin[axis] += coord * shape[axis]
+			}
+			id := chunkID{a.Identity, string(appendCoords(nil, chunk.coords))}
+			wanted = append(wanted, wantedChunk{object: name, id: id, box: box, chain: c, regions: chunk.regions})
+		}
+	}
+	return wanted, true, nil
+}
+
+// loadChunks gives each chunk its entry, and reads those that nobody has or is reading, in one
+// walk. It declines if more is on its way than the cache can hold.
+func (a *Array) loadChunks(ctx context.Context, chunks []wantedChunk) (ok bool, err error) {
+	var claimed []int
+	var bytes int64
+	for i := range chunks {
+		c := &chunks[i]
+		c.entry, c.own = a.Cache.chunks.claim(c.object, c.id)
+		if c.own {
+			claimed = append(claimed, i)
+			bytes += c.chain.Leaf().Bytes()
+		}
+	}
+	if len(claimed) == 0 {
+		return true, nil
+	}
+	defer func() {
+		a.Cache.loading.Add(-bytes)
+		for _, i := range claimed {
+			a.Cache.chunks.finish(chunks[i].entry)
+		}
+	}()
+	if a.Cache.loading.Add(bytes) > a.Cache.chunks.maxBytes {
+		return false, nil
+	}
+
+	rs := make(Regions, len(chunks))
+	for i, c := range chunks {
+		rs[i] = Region{Selection: c.box.Selection(), cached: true}
+	}
+	for _, i := range claimed {
+		rs[i].Values = element.Make(chunks[i].chain.In().Type, int(chunks[i].box.Len()))
+		rs[i].cached = false
+	}
+	born := &oldest{time: chunks[claimed[0]].entry.born}
+	if err := (&reader{walk: walk{Array: a, ctx: ctx, born: born}}).run(rs); err != nil {
+		return false, err
+	}
+	for _, i := range claimed {
+		e := chunks[i].entry
+		e.value, e.size, e.born = rs[i].Values, element.Memory(rs[i].Values), born.time
+	}
+	return true, nil
+}
+
+// takeChunks copies from the entries, and returns the chunks that have to be read again: another
+// reader's failure may be its own, and its slow load may have been too old before it was joined.
+func (a *Array) takeChunks(ctx context.Context, chunks []wantedChunk, asked time.Time) (again []wantedChunk, err error) {
+	var usable []*wantedChunk
+	for i := range chunks {
+		c := &chunks[i]
+		if err := c.entry.wait(ctx); err != nil {
+			return nil, err
+		}
+		if c.own || a.Cache.chunks.fresh(c.entry, asked) {
+			usable = append(usable, c)
+		} else {
+			again = append(again, *c)
+		}
+	}
+	return again, a.Budget.Computing.Each(ctx, len(usable), func(i int) error {
+		c := usable[i]
+		c.regions.takeFrom(c.entry.value.(dtype.Values), nd.Strides(c.box.Shape), 0, c.chain.Steps[0].Size)
+		return nil
+	})
+}
+
+// oldest is when the oldest bytes that a walk has used were asked for.
+type oldest struct {
+	mu   sync.Mutex
+	time time.Time
+}
+
+func (o *oldest) note(t time.Time) {
+	if o == nil {
 		return
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	clear(c.objects)
-	c.recent.Init()
-	c.bytes = 0
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if t.Before(o.time) {
+		o.time = t
+	}
 }

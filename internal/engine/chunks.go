@@ -42,7 +42,7 @@ func (a *Array) Locate(ctx context.Context, sel nd.Selection) ([]Place, error) {
 		places[place] = Place{true, codec.Extent{Offset: src.offset, Length: length}, src.enclosed}
 		return nil
 	}
-	return places, r.run(sel, dtype.Values{})
+	return places, r.run(One(sel, dtype.Values{}))
 }
 
 // ReadEncoded returns chunks as they are stored, and nil for those that are not.
@@ -56,11 +56,11 @@ func (a *Array) ReadEncoded(ctx context.Context, sel nd.Selection) ([][]byte, er
 		}
 		return nil
 	}
-	return chunks, r.run(sel, dtype.Values{})
+	return chunks, r.run(One(sel, dtype.Values{}))
 }
 
 // WriteEncoded replaces every object that the selection touches by one that holds
 // just the given chunks. A nil chunk is not stored.
 func (a *Array) WriteEncoded(ctx context.Context, sel nd.Selection, chunks [][]byte) error {
-	return (&writer{walk: walk{Array: a, ctx: ctx}, chunks: chunks}).run(sel, dtype.Values{})
+	return (&writer{walk: walk{Array: a, ctx: ctx}, chunks: chunks}).run(One(sel, dtype.Values{}))
 }

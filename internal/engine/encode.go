@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/buffer"
 	"github.com/zarr/zarr/internal/format/chain"
@@ -14,60 +13,61 @@ import (
 // unit encodes one object or cell, over the old bytes if there are any. It returns
 // nil for one that holds only the fill value, unless keep is set. inside is the
 // shape of what is not padding, or nil where that does not matter.
-func (w *writer) unit(c *chain.Chain, sel nd.Selection, src dtype.Values, old source, keep bool, inside []int64) (encoded rope, err error) {
+func (w *writer) unit(c *chain.Chain, rs Regions, old source, keep bool, inside []int64) (encoded rope, err error) {
 	switch {
 	case w.chunks != nil && !c.Divided():
-		if chunk := w.chunks[sel.First()]; chunk != nil {
-			encoded = rope{{Bytes: chunk}}
+		if chunk := w.chunks[rs[0].First()]; chunk != nil {
+			encoded = ropeOf(chain.Data{Bytes: chunk})
 		}
 		return encoded, nil
 	case c.Cells != nil:
-		return w.step(c, 0, sel, src, old, keep, inside)
+		return w.step(c, 0, rs, old, keep, inside)
 	}
 	err = w.Budget.Compute(w.ctx, c.Bytes(), func() error {
-		encoded, err = w.step(c, 0, sel, src, old, keep, inside)
+		encoded, err = w.step(c, 0, rs, old, keep, inside)
 		return err
 	})
 	return encoded, err
 }
 
-// step writes the selection of what step i of the chain receives.
-func (w *writer) step(c *chain.Chain, i int, sel nd.Selection, src dtype.Values, old source, keep bool, inside []int64) (rope, error) {
+// step writes regions of what step i of the chain receives.
+func (w *writer) step(c *chain.Chain, i int, rs Regions, old source, keep bool, inside []int64) (rope, error) {
 	s := &c.Steps[i]
-	if old.mem != nil && sel.Covers(s.In.Shape) {
-		old.mem = nil
+	if old.atHand() && rs.cover(s.In.Shape) {
+		old = source{object: old.object}
 	}
 	switch {
 	case i == c.Core && c.Cells != nil:
-		return w.container(c, sel, src, old, keep, inside)
+		return w.container(c, rs, old, keep, inside)
 	case s.Order != nil:
 		if inside != nil {
 			inside = nd.Permute(inside, s.Order)
 		}
-		return w.step(c, i+1, sel.Permuted(s.Order), src, old, keep, inside)
+		return w.step(c, i+1, rs.permuted(s.Order), old, keep, inside)
 	case w.chunks != nil:
-		return w.step(c, i+1, sel, src, old, keep, nil)
+		return w.step(c, i+1, rs, old, keep, nil)
 	case i < c.Core && s.Elementwise:
-		packed := sel.Packed()
-		values := scratch(s.Size, sel.Len())
-		defer release(values)
-		nd.Copy(packed.InBuffer(values), sel.InBuffer(src), s.Size)
-		return w.convert(c, i, packed, values, old, keep, inside)
+		packed := rs.packed(s.Size)
+		defer packed.release()
+		for j, region := range rs {
+			nd.Copy(packed[j].InBuffer(packed[j].Values), region.InBuffer(region.Values), s.Size)
+		}
+		return w.convert(c, i, packed, old, keep, inside)
 	}
 
 	// A serializer, and any other array codec, takes all of its values.
-	encoded, err := w.all(c, i, sel, src, old, keep, nil)
+	encoded, err := w.all(c, i, rs, old, keep, nil)
 	if err != nil && inside != nil && !slices.Equal(inside, s.In.Shape) {
-		return w.all(c, i, sel, src, old, keep, inside) // only the padding may have been refused
+		return w.all(c, i, rs, old, keep, inside) // only the padding may have been refused
 	}
 	return encoded, err
 }
 
 // all is step for a codec that takes all of its values. If inside is set, what lies
 // outside it is padded with other values than the fill value.
-func (w *writer) all(c *chain.Chain, i int, sel nd.Selection, src dtype.Values, old source, keep bool, inside []int64) (rope, error) {
+func (w *writer) all(c *chain.Chain, i int, rs Regions, old source, keep bool, inside []int64) (rope, error) {
 	s := &c.Steps[i]
-	values, held, err := w.gather(c, i, sel, src, old)
+	values, held, err := w.gather(c, i, rs, old)
 	if err != nil || !keep && nd.IsFill(values, s.In.Fill) {
 		buffer.Put(held)
 		return nil, err
@@ -79,8 +79,7 @@ func (w *writer) all(c *chain.Chain, i int, sel nd.Selection, src dtype.Values, 
 	}
 	if i < c.Core {
 		defer buffer.Put(held)
-		old.mem = nil
-		return w.convert(c, i, nd.All(s.Output.Shape), values, old, true, nil)
+		return w.convert(c, i, One(nd.All(s.Output.Shape), values), source{object: old.object}, true, nil)
 	}
 	data, err := c.Serialize(values)
 	if err == nil && data.Scratch == nil {
@@ -91,141 +90,44 @@ func (w *writer) all(c *chain.Chain, i int, sel nd.Selection, src dtype.Values, 
 	if err != nil {
 		return nil, w.refused(old, err)
 	}
-	return rope{compact(data)}, nil
+	return ropeOf(compact(data)), nil
 }
 
 func (w *writer) refused(old source, err error) error {
 	return fmt.Errorf("encode %s%s: %w", w.Path, old.key, err)
 }
 
-// convert runs array codec i, and writes the result as the given selection.
-func (w *writer) convert(c *chain.Chain, i int, sel nd.Selection, values dtype.Values, old source, keep bool, inside []int64) (rope, error) {
-	converted := scratch(c.Steps[i+1].Size, sel.Len())
-	if err := c.Steps[i].EncodeValues(converted, values); err != nil {
-		return nil, w.refused(old, err)
-	}
-	encoded, err := w.step(c, i+1, sel, converted, old, keep, inside)
-	return encoded.holding(chain.Data{Scratch: converted.Bytes}), err
-}
-
-// gather returns all that step i receives, and the scratch space that it lies in.
-func (w *writer) gather(c *chain.Chain, i int, sel nd.Selection, src dtype.Values, old source) (_ dtype.Values, held []byte, err error) {
-	s := &c.Steps[i]
-	if sel.Direct(s.Strides, s.Len) {
-		return window(src, s.Size, sel.Base, s.Len), nil, nil
-	}
-	values := scratch(s.Size, s.Len)
-	if old.mem != nil {
-		err = (&reader{walk: w.walk}).step(c, i, nd.All(s.In.Shape), values, old)
-	} else if !sel.Covers(s.In.Shape) {
-		nd.Fill(values, s.In.Fill)
-	}
-	nd.Copy(sel.InArray(values, s.Strides, 0), sel.InBuffer(src), s.Size)
-	return values, values.Bytes, err
-}
-
-func (w *writer) container(c *chain.Chain, sel nd.Selection, src dtype.Values, old source, keep bool, inside []int64) (encoded rope, err error) {
-	cells := make([]rope, c.Cells.Count)
-	var extents []codec.Extent
-	if old.mem != nil {
-		var unwrapped chain.Data
-		if old, unwrapped, err = w.unwrap(c, old); err != nil {
-			return nil, err
-		}
-		defer func() { encoded = encoded.holding(unwrapped) }()
-		if extents, err = w.readIndex(c.Cells, old); err != nil {
-			return nil, err
-		}
-		kept := make(rope, len(extents))
-		for i, e := range extents {
-			if e != absentCell {
-				kept[i].Bytes = old.cut(e).mem
-				cells[i] = kept[i : i+1]
-			}
+// convert runs array codec i on the values of each region, and writes the results as its selection.
+func (w *writer) convert(c *chain.Chain, i int, rs Regions, old source, keep bool, inside []int64) (rope, error) {
+	converted := slices.Clone(rs)
+	for j, region := range rs {
+		converted[j].Values = scratch(c.Steps[i+1].Size, region.Len())
+		if err := c.Steps[i].EncodeValues(converted[j].Values, region.Values); err != nil {
+			return nil, w.refused(old, err)
 		}
 	}
-
-	inner := c.Cells.Chain
-	parts := sel.Split(c.Cells.Grid)
-	clearing := w.chunks == nil && sel.Uniform() && nd.IsFill(window(src, inner.Steps[0].Size, sel.Base, 1), inner.In().Fill)
-	count := int(max(1, batchBytes/inner.Bytes()))
-	// A batch of plain cells takes its worker once, where unit would take one for each.
-	plain := inner.Cells == nil && w.chunks == nil
-	err = w.Budget.Computing.Each(w.ctx, (parts.Len()+count-1)/count, func(batch int) error {
-		encode := func() (err error) {
-			var part nd.Part
-			for i := batch * count; err == nil && i < min((batch+1)*count, parts.Len()); i++ {
-				parts.At(i, &part)
-				at := nd.Offset(part.Coords, c.Cells.Strides)
-				before := source{object: old.object}
-				if cells[at] != nil {
-					before = old.cut(extents[at])
-				} else if clearing {
-					continue
-				}
-				within := insideCell(c.Cells, part.Coords, inside)
-				if plain {
-					cells[at], err = w.step(inner, 0, part.Selection, src, before, false, within)
-				} else {
-					cells[at], err = w.unit(inner, part.Selection, src, before, false, within)
-				}
-			}
-			return err
-		}
-		if plain {
-			return w.Budget.Compute(w.ctx, inner.Bytes(), encode)
-		}
-		return encode()
-	})
-	if err != nil {
-		return nil, err
+	encoded, err := w.step(c, i+1, converted, old, keep, inside)
+	for _, region := range converted {
+		encoded = encoded.holding(region.Values.Bytes)
 	}
-	if encoded, err = assemble(c.Cells, cells, keep); err != nil {
-		return nil, w.refused(old, err)
-	}
-	if encoded == nil || !c.Wrapped() {
-		return encoded, nil
-	}
-	err = w.Budget.Compute(w.ctx, 0, func() error {
-		data, err := c.Wrap(encoded.flatten())
-		encoded = rope{data}
-		if err != nil {
-			return w.refused(old, err)
-		}
-		return nil
-	})
 	return encoded, err
 }
 
-// assemble lays cells out in C order without gaps, beside their index.
-func assemble(container *chain.Cells, cells []rope, keep bool) (rope, error) {
-	out := make(rope, 0, len(cells)+1)
-	extents := make([]codec.Extent, len(cells))
-	var offset int64
-	if container.IndexAtStart {
-		out = out[:1]
-		offset = container.IndexSize
+// gather returns all that step i receives, and the scratch space that it lies in.
+func (w *writer) gather(c *chain.Chain, i int, rs Regions, old source) (_ dtype.Values, held []byte, err error) {
+	s := &c.Steps[i]
+	if last := &rs[len(rs)-1]; last.Direct(s.Strides, s.Len) {
+		return window(last.Values, s.Size, last.Base, s.Len), nil, nil
 	}
-	for i, cell := range cells {
-		extents[i] = absentCell
-		if cell != nil {
-			extents[i] = codec.Extent{Offset: offset, Length: cell.size()}
-			out = append(out, cell...)
-			offset += extents[i].Length
-			keep = true
-		}
+	values := scratch(s.Size, s.Len)
+	if old.mem != nil {
+		err = (&reader{walk: w.walk}).step(c, i, One(nd.All(s.In.Shape), values), old)
+	} else if !rs.cover(s.In.Shape) {
+		nd.Fill(values, s.In.Fill)
 	}
-	if !keep {
-		return nil, nil
+	for j := range rs {
+		r := &rs[j]
+		nd.Copy(r.InArray(values, s.Strides, 0), r.InBuffer(r.Values), s.Size)
 	}
-	index, err := container.EncodeIndex(make([]byte, 0, container.IndexSize), extents)
-	if err == nil && int64(len(index)) != container.IndexSize {
-		err = fmt.Errorf("the index has %d bytes, but its codec promised %d", len(index), container.IndexSize)
-	}
-	if container.IndexAtStart {
-		out[0].Bytes = index
-	} else {
-		out = append(out, chain.Data{Bytes: index})
-	}
-	return out, err
+	return values, values.Bytes, err
 }

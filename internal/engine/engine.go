@@ -9,7 +9,6 @@ import (
 	"context"
 	"errors"
 	"sync/atomic"
-	"time"
 
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/budget"
@@ -39,7 +38,15 @@ type Array struct {
 	Unsafe   bool // update parts of objects in a store that has no conditions
 
 	Budget *budget.Budget
-	Cache  *Cache // or nil
+
+	Cache *Cache // or nil
+	// Address is that of the store which Path is in, if it has one. Identity is comparable, and
+	// equal for arrays that may use each other's entries.
+	Address  string
+	Identity any
+
+	// Queue, if set, lets writes that wait for one object commit together.
+	Queue *Queue
 
 	// StringBytes is the memory that an element took in the chunk that ReadWithin decoded last.
 	StringBytes *atomic.Int64
@@ -59,13 +66,15 @@ type walk struct {
 	ctx  context.Context
 	caps store.Capabilities
 
-	// born is set while a chunk is read for the cache, and is when its entry starts to age.
-	born *time.Time
+	// reach is what the stale checks are about.
+	reach nd.Selection
+	// born is set while chunks are read for the cache, and is when their entries start to age.
+	born *oldest
 }
 
 // eachObject calls do for each object that holds a selected element, with its number.
 // If only is set, it takes just those numbers. The first failure cancels the rest.
-func (w *walk) eachObject(sel nd.Selection, write bool, only []int, do func(c *chain.Chain, part *nd.Part, i int) error) error {
+func (w *walk) eachObject(rs Regions, write bool, only []int, do func(c *chain.Chain, part *cell, i int) error) error {
 	outer := w.ctx
 	ctx, cancel := context.WithCancelCause(outer)
 	defer func() {
@@ -74,12 +83,12 @@ func (w *walk) eachObject(sel nd.Selection, write bool, only []int, do func(c *c
 	}()
 	w.ctx = ctx
 	w.caps = w.Store.Capabilities()
-	parts := sel.Split(w.Grid)
-	count := parts.Len()
+	objects := rs.split(w.Grid)
+	count := objects.len()
 	if only != nil {
 		count = len(only)
 	}
-	checks := routineChecks{walk: w, every: readTrust, sel: sel, cancel: cancel}
+	checks := routineChecks{walk: w, every: readTrust, cancel: cancel}
 	if write {
 		checks.every = lock.Trust / 2 // so that a commit seldom has to wait for one
 	}
@@ -87,10 +96,13 @@ func (w *walk) eachObject(sel nd.Selection, write bool, only []int, do func(c *c
 		if only != nil {
 			i = only[i]
 		}
+		var part cell
+		objects.at(i, &part)
+		if part.regions.allCached() {
+			return nil
+		}
 		checks.startIfDue()
-		var part nd.Part
-		parts.At(i, &part)
-		c, err := w.Chain(part.Coords, write)
+		c, err := w.Chain(part.coords, write)
 		if err == nil {
 			err = w.withRoomFor(ctx, c, func() error { return do(c, &part, i) })
 		}
@@ -126,18 +138,10 @@ func holdsBuffers(c *chain.Chain) bool {
 	return c.Cells != nil && (c.Wrapped() || holdsBuffers(c.Cells.Chain))
 }
 
-// covers reports whether part selects all of its object that lies within the array.
-func (a *Array) covers(part *nd.Part) bool {
+// covers reports whether a region selects all of its object that lies within the array.
+func (a *Array) covers(part *cell) bool {
 	var bounds [8]int64
-	return part.Covers(a.Grid.Clip(bounds[:0], part.Coords, a.Shape))
-}
-
-// chunksIn returns how many separately decoded chunks a selection touches.
-func chunksIn(c *chain.Chain, sel nd.Selection) int64 {
-	if !c.Divided() {
-		return 1
-	}
-	return int64(sel.Split(nd.Regular(c.ChunkShape())).Len())
+	return part.regions.cover(a.Grid.Clip(bounds[:0], part.coords, a.Shape))
 }
 
 func (a *Array) corrupt(key string, err error) error {

@@ -2,11 +2,9 @@ package engine
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/zarr/zarr/codec"
-	"github.com/zarr/zarr/internal/format/chain"
 )
 
 const (
@@ -18,10 +16,18 @@ const (
 	maxRequest = 8 << 20
 )
 
-// A piece is the bytes that one part of a selection needs.
+// requestBytes returns the most that pieces are joined into.
+func (a *Array) requestBytes() int64 { return min(maxRequest, a.Budget.Bytes.Size()/2) }
+
+// A piece is the bytes that one cell of a division needs.
 type piece struct {
 	codec.Extent
-	part int
+	cell   int
+	cached bool // it only joins its neighbors
+}
+
+func withoutCached(pieces []piece) []piece {
+	return slices.DeleteFunc(pieces, func(p piece) bool { return p.cached })
 }
 
 // A group is pieces that are fetched together.
@@ -43,10 +49,20 @@ func join(pieces []piece, gap, maxLength int64, count int) []group {
 			}
 			to = end
 		}
-		groups = append(groups, group{codec.Extent{Offset: from, Length: to - from}, pieces[:n]})
+		if wanted := withoutCached(pieces[:n]); len(wanted) > 0 {
+			groups = append(groups, groupOf(wanted))
+		}
 		pieces = pieces[n:]
 	}
 	return groups
+}
+
+func groupOf(sorted []piece) group {
+	g := group{codec.Extent{Offset: sorted[0].Offset}, sorted}
+	for _, p := range sorted {
+		g.Length = max(g.Length, p.Offset+p.Length-g.Offset)
+	}
+	return g
 }
 
 // fetch brings pieces of src into memory, with neighbours in one request, and
@@ -56,6 +72,7 @@ func (w *walk) fetch(src source, pieces []piece, weight int64, use func(batch []
 	count := int(max(1, batchBytes/weight))
 	src = src.settled()
 	if src.mem != nil {
+		pieces = withoutCached(pieces)
 		return w.Budget.Computing.Each(w.ctx, (len(pieces)+count-1)/count, func(i int) error {
 			return use(pieces[i*count:min((i+1)*count, len(pieces))], src)
 		})
@@ -72,7 +89,7 @@ func (w *walk) fetch(src source, pieces []piece, weight int64, use func(batch []
 			return use(batches[i].relative(), data)
 		})
 	}
-	requests := join(pieces, w.caps.JoinGap, min(maxRequest, w.Budget.Bytes.Size()/2), len(pieces))
+	requests := join(pieces, w.caps.JoinGap, w.requestBytes(), len(pieces))
 	request := func(i int) error {
 		data, done, err := w.open(src.cut(requests[i].Extent))
 		if err != nil {
@@ -97,39 +114,3 @@ func (g group) relative() []piece {
 	}
 	return g.pieces
 }
-
-// index returns where the cells of the container in src lie.
-func (w *walk) index(cells *chain.Cells, src source) ([]codec.Extent, error) {
-	if w.Cache != nil && !src.settled().atHand() {
-		return w.cachedIndex(cells, src)
-	}
-	return w.readIndex(cells, src)
-}
-
-func (w *walk) readIndex(cells *chain.Cells, src source) ([]codec.Extent, error) {
-	where := codec.Extent{Length: cells.IndexSize}
-	if size := src.len(); size >= 0 && size < cells.IndexSize {
-		return nil, w.corrupt(src.key, fmt.Errorf("found %d bytes where the index alone takes %d", size, cells.IndexSize))
-	} else if !cells.IndexAtStart {
-		where.Offset = max(size, 0) - cells.IndexSize
-	}
-	data, done, err := w.load(src.cut(where))
-	if err != nil {
-		return nil, err
-	}
-	defer done()
-	extents := make([]codec.Extent, cells.Count)
-	if err := cells.DecodeIndex(extents, data.mem); err != nil {
-		return nil, w.corrupt(src.key, fmt.Errorf("shard index: %w", err))
-	}
-	size := src.len()
-	for i, e := range extents {
-		if e != absentCell && (e.Offset < 0 || e.Length < 0 || e.Length > size-e.Offset) {
-			return nil, w.corrupt(src.key, fmt.Errorf("shard index: entry %d gives %d bytes at %d, but the shard has %d",
-				i, uint64(e.Length), uint64(e.Offset), size))
-		}
-	}
-	return extents, nil
-}
-
-var absentCell = codec.Extent{Offset: -1, Length: -1}

@@ -78,6 +78,8 @@ type bucket struct {
 
 	// before, if set, is called once ahead of the request that is its key.
 	before map[string]func()
+	// after, if set, changes each answer to a Get.
+	after func(*store.Object)
 
 	mu  sync.Mutex
 	log []string
@@ -116,6 +118,9 @@ func (b *bucket) Get(ctx context.Context, key string, opts store.GetOptions) (*s
 	got, err := b.Store.Get(ctx, key, opts)
 	if err == nil {
 		got.Body = struct{ io.ReadCloser }{got.Body}
+		if b.after != nil {
+			b.after(got)
+		}
 	}
 	return got, err
 }

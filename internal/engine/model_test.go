@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/zarr/zarr/internal/base/budget"
+	"github.com/zarr/zarr/internal/base/buffer"
 	"github.com/zarr/zarr/internal/engine"
 	"github.com/zarr/zarr/internal/nd"
 	"github.com/zarr/zarr/internal/testkit/proptest"
@@ -22,12 +23,7 @@ import (
 func TestAnyNestingOfShardsBehavesAsAFlatArray(t *testing.T) {
 	proptest.Check(t, 300, func(t *proptest.T) {
 		ctx := t.Context()
-		shape := make([]int64, t.Between(1, 3))
-		chunks := make([]int64, len(shape))
-		for i := range shape {
-			shape[i] = t.Between(1, []int64{0, 40, 14, 7}[len(shape)])
-			chunks[i] = []int64{4, 6, 8, 12, 1, 3}[t.IntN(6)]
-		}
+		shape, chunks := drawShapes(t)
 		codecs := drawCodecs(t, chunks, t.IntN(4))
 		a := newArray(t, drawStore(t), shape, chunks, codecs...)
 		if t.OneIn(2) {
@@ -39,22 +35,14 @@ func TestAnyNestingOfShardsBehavesAsAFlatArray(t *testing.T) {
 		flat := slices.Repeat([]int32{fill}, nd.Whole(shape).Len())
 
 		write := func(value func() int32) {
-			sel, offsets := drawSelection(t, shape)
-			values := make([]int32, len(offsets))
-			for place, offset := range offsets {
-				values[place] = value()
-				flat[offset] = values[place]
-			}
-			check(t, a.Write(ctx, sel, valuesOf(values)))
-		}
-		read := func(sel nd.Selection, offsets []int64) {
-			got := slices.Repeat([]int32{-1}, len(offsets))
-			check(t, a.Read(ctx, sel, valuesOf(got)))
-			for place, offset := range offsets {
-				if got[place] != flat[offset] {
-					t.Fatalf("element %d reads as %d, want %d", offset, got[place], flat[offset])
+			regions, offsets := drawRegions(t, shape)
+			for i, region := range regions {
+				for place, offset := range offsets[i] {
+					flat[offset] = value()
+					buffer.As[int32](region.Values.Bytes)[place] = flat[offset]
 				}
 			}
+			check(t, a.WriteRegions(ctx, regions))
 		}
 		last := int32(fill)
 		next := func() int32 {
@@ -62,7 +50,7 @@ func TestAnyNestingOfShardsBehavesAsAFlatArray(t *testing.T) {
 			return last
 		}
 		t.Repeat(map[string]func(*rapid.T){
-			"read":             func(*rapid.T) { read(drawSelection(t, shape)) },
+			"read":             func(*rapid.T) { readRegions(t, flat, a) },
 			"write fill":       func(*rapid.T) { write(func() int32 { return fill }) },
 			"write new values": func(*rapid.T) { write(next) },
 		})
@@ -78,6 +66,80 @@ func TestAnyNestingOfShardsBehavesAsAFlatArray(t *testing.T) {
 			t.Fatalf("the store holds %q, but one write gives %q", got, want)
 		}
 	})
+}
+
+func TestACacheNeverAddsARequest(t *testing.T) {
+	proptest.Check(t, 300, func(t *proptest.T) {
+		shape, chunks := drawShapes(t)
+		codecs := drawCodecs(t, chunks, t.IntN(3))
+		bare := newBucket()
+		bare.caps.JoinGap = t.Between(0, 40)
+		flat := make([]int32, nd.Whole(shape).Len())
+		stored := t.IntN(len(flat) + 1)
+		for i := range flat {
+			flat[i] = fill
+			if i < stored {
+				flat[i] = int32(100 + i)
+			}
+		}
+		check(t, newArray(t, bare.Store, shape, chunks, codecs...).Write(t.Context(), nd.All(shape), valuesOf(flat)))
+
+		// No cache, one of only indexes, and one of chunks too.
+		buckets := []*bucket{bare, {Store: bare.Store, caps: bare.caps}, {Store: bare.Store, caps: bare.caps}}
+		var arrays []*engine.Array
+		for i, cache := range []*engine.Cache{nil, engine.NewCache(0, 0), engine.NewCache(t.Between(1, 1<<16), 0)} {
+			arrays = append(arrays, newArray(t, buckets[i], shape, chunks, codecs...))
+			arrays[i].Cache = cache
+		}
+		for range 12 {
+			readRegions(t, flat, arrays...)
+			for _, b := range buckets[1:] {
+				if len(b.log) > len(bare.log) {
+					t.Fatalf("with a cache the requests are %q, and without %q", b.log, bare.log)
+				}
+				b.log = nil
+			}
+			bare.log = nil
+		}
+	})
+}
+
+// readRegions reads the same regions from each array, and compares them with flat.
+func readRegions(t *proptest.T, flat []int32, arrays ...*engine.Array) {
+	regions, offsets := drawRegions(t, arrays[0].Shape)
+	for _, a := range arrays {
+		for _, region := range regions {
+			clear(region.Values.Bytes)
+		}
+		check(t, a.ReadRegions(t.Context(), regions))
+		for i, region := range regions {
+			for place, got := range buffer.As[int32](region.Values.Bytes) {
+				if offset := offsets[i][place]; got != flat[offset] {
+					t.Fatalf("element %d reads as %d, want %d", offset, got, flat[offset])
+				}
+			}
+		}
+	}
+}
+
+func drawShapes(t *proptest.T) (shape, chunks []int64) {
+	shape = make([]int64, t.Between(1, 3))
+	chunks = make([]int64, len(shape))
+	for i := range shape {
+		shape[i] = t.Between(1, []int64{0, 40, 14, 7}[len(shape)])
+		chunks[i] = []int64{4, 6, 8, 12, 1, 3}[t.IntN(6)]
+	}
+	return shape, chunks
+}
+
+// drawRegions returns one region or a few, which may overlap, with the offsets of each.
+func drawRegions(t *proptest.T, shape []int64) (regions engine.Regions, offsets [][]int64) {
+	for len(regions) == 0 || len(regions) < 5 && t.OneIn(2) {
+		sel, at := drawSelection(t, shape)
+		regions = append(regions, engine.Region{Selection: sel, Values: valuesOf(make([]int32, len(at)))})
+		offsets = append(offsets, at)
+	}
+	return regions, offsets
 }
 
 // drawCodecs returns a chain with depth shards inside each other, and any codecs around each.

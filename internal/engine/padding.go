@@ -5,7 +5,6 @@ import (
 
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/format/chain"
-	"github.com/zarr/zarr/internal/nd"
 )
 
 // The part of a chunk that lies outside the array is padded with the fill value. A codec
@@ -14,14 +13,14 @@ import (
 
 // inside returns the shape of the part of an object that is not padding, or nil if the
 // chain takes any padding.
-func (a *Array) inside(c *chain.Chain, part *nd.Part) []int64 {
+func (a *Array) inside(c *chain.Chain, part *cell) []int64 {
 	switch {
 	case !c.MayRefuse():
 		return nil
 	case a.Bounds != nil:
-		return a.Grid.Clip(nil, part.Coords, a.Bounds)
+		return a.Grid.Clip(nil, part.coords, a.Bounds)
 	}
-	return a.Grid.Clip(nil, part.Coords, a.Shape)
+	return a.Grid.Clip(nil, part.coords, a.Shape)
 }
 
 // insideCell narrows what inside returned for a container to one of its cells.

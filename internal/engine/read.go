@@ -8,19 +8,26 @@ import (
 
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/base/lock"
 	"github.com/zarr/zarr/internal/format/chain"
 	"github.com/zarr/zarr/internal/nd"
+	"github.com/zarr/zarr/store"
 )
 
 // Read sets the places of the selected elements in dst.
 func (a *Array) Read(ctx context.Context, sel nd.Selection, dst dtype.Values) error {
-	if a.Cache != nil {
-		if cached, err := a.readCached(ctx, sel, dst); cached {
+	return a.ReadRegions(ctx, One(sel, dst))
+}
+
+// ReadRegions is Read for any number of selections. It fetches and decodes each chunk once.
+func (a *Array) ReadRegions(ctx context.Context, rs Regions) error {
+	if a.Cache.keepsChunks() {
+		if done, err := a.readCached(ctx, rs); done {
 			return err
 		}
 	}
-	return (&reader{walk: walk{Array: a, ctx: ctx}}).run(sel, dst)
+	return (&reader{walk: walk{Array: a, ctx: ctx}}).run(rs)
 }
 
 // A reader is the read walk.
@@ -45,17 +52,17 @@ type reader struct {
 // Past this many restarts a reader takes an object in one request, which no writer can disturb.
 const maxRestarts = 3
 
-// objects reads from all objects of a selection, or only from some.
-func (r *reader) objects(sel nd.Selection, dst dtype.Values, only []int) error {
-	return r.eachObject(sel, false, only, func(c *chain.Chain, part *nd.Part, i int) error {
-		key := r.Key(part.Coords)
+// objects reads from all objects of the regions, or only from some.
+func (r *reader) objects(rs Regions, only []int) error {
+	return r.eachObject(rs, false, only, func(c *chain.Chain, part *cell, i int) error {
+		key := r.Key(part.coords)
 		attempts := 0
 		err := lock.Retry(r.ctx, func() error {
 			attempts++
 			if attempts > 1 {
-				r.Cache.drop(r.Path + key)
+				r.forget(key)
 			}
-			return r.object(c, key, part, dst, attempts > maxRestarts || r.wantsAll(c, part))
+			return r.object(c, key, part.regions, attempts > maxRestarts || r.wantsAll(c, part))
 		})
 		if !errors.Is(err, errAbsent) {
 			return err
@@ -65,42 +72,60 @@ func (r *reader) objects(sel nd.Selection, dst dtype.Values, only []int) error {
 			r.missing = append(r.missing, i)
 			r.mu.Unlock()
 		}
-		return r.absent(c, part.Selection, dst)
+		return r.absent(c, part.regions)
 	})
 }
 
 // wantsAll reports whether one request for the whole object is the cheapest.
-func (r *reader) wantsAll(c *chain.Chain, part *nd.Part) bool {
+func (r *reader) wantsAll(c *chain.Chain, part *cell) bool {
 	if r.locating || !c.Partial() || c.Bytes() > r.Budget.Bytes.Size()/2 {
 		return false
 	}
-	if r.covers(part) {
+	shape := r.Grid.Clip(nil, part.coords, r.Shape)
+	if part.regions.amountTo(shape) {
 		return true
 	}
 	return c.Divided() && (r.visit != nil || !c.Leaf().Partial()) &&
-		chunksIn(c, part.Selection) == chunksIn(c, nd.All(r.Grid.Clip(nil, part.Coords, r.Shape)))
+		part.regions.chunks(c) == One(nd.All(shape), dtype.Values{}).chunks(c)
 }
 
-func (r *reader) object(c *chain.Chain, key string, part *nd.Part, dst dtype.Values, whole bool) (err error) {
-	src := source{object: &object{key: key, chain: c, size: -1, done: func() {}}, length: -1}
-	defer func() { src.done() }()
-	if whole {
-		_, _, err = r.open(src) // the object keeps it
-	}
-	if err == nil {
-		err = r.unit(c, part.Selection, dst, src.settled())
+// object makes one attempt to read from an object. What it has read by an index from the cache
+// is read again unless a request has confirmed that, which none does if the cells were absent.
+func (r *reader) object(c *chain.Chain, key string, rs Regions, whole bool) error {
+	o := &object{key: key, chain: c, size: -1, done: func() {}}
+	err := r.version(o, rs, whole)
+	if o.guessed && (err == nil && !o.confirmed.Load() || errors.Is(err, store.ErrChanged) || errors.As(err, new(*fault.Corrupt))) {
+		r.Cache.indexes.drop(r.cacheName(key))
+		return r.version(&object{key: key, chain: c, size: -1, done: func() {}, noGuess: true}, rs, whole)
 	}
 	return err
 }
 
-func (r *reader) absent(c *chain.Chain, sel nd.Selection, dst dtype.Values) error {
-	r.sawFill.Store(true)
+// version reads from one version of an object.
+func (r *reader) version(o *object, rs Regions, whole bool) error {
+	defer func() { o.done() }()
+	src := source{object: o, length: -1}
+	if whole {
+		if _, _, err := r.open(src); err != nil { // the object keeps it
+			return err
+		}
+	}
+	return r.unit(o.chain, rs, src.settled())
+}
+
+func (r *reader) absent(c *chain.Chain, rs Regions) error {
 	if r.visit == nil {
-		nd.Copy(sel.InBuffer(dst), nd.Repeat(c.In().Fill), c.Steps[0].Size)
+		for _, region := range rs {
+			if !region.cached {
+				r.sawFill.Store(true)
+				nd.Copy(region.InBuffer(region.Values), nd.Repeat(c.In().Fill), c.Steps[0].Size)
+			}
+		}
 		return nil
 	}
+	r.sawFill.Store(true)
 	// An earlier attempt may have found these chunks.
-	for _, part := range sel.Split(nd.Regular(c.ChunkShape())).All() {
+	for _, part := range rs[0].Split(nd.Regular(c.ChunkShape())).All() {
 		if err := r.visit(part.First(), nil); err != nil {
 			return err
 		}
@@ -109,10 +134,10 @@ func (r *reader) absent(c *chain.Chain, sel nd.Selection, dst dtype.Values) erro
 }
 
 // unit reads from one object or cell, wherever its bytes are.
-func (r *reader) unit(c *chain.Chain, sel nd.Selection, dst dtype.Values, src source) error {
+func (r *reader) unit(c *chain.Chain, rs Regions, src source) error {
 	visited := r.visit != nil && !c.Divided()
 	if visited && r.locating {
-		return r.visit(sel.First(), &src)
+		return r.visit(rs[0].First(), &src)
 	}
 	if visited || !c.Partial() {
 		var done func()
@@ -124,51 +149,72 @@ func (r *reader) unit(c *chain.Chain, sel nd.Selection, dst dtype.Values, src so
 	}
 	switch {
 	case visited:
-		return r.visit(sel.First(), &src)
+		return r.visit(rs[0].First(), &src)
 	case c.Cells == nil && !c.Partial():
-		return r.Budget.Compute(r.ctx, r.scratchFor(c), func() error { return r.step(c, 0, sel, dst, src) })
+		return r.Budget.Compute(r.ctx, r.scratchFor(c), func() error { return r.step(c, 0, rs, src) })
 	}
-	return r.step(c, 0, sel, dst, src)
+	return r.step(c, 0, rs, src)
 }
 
-// step reads the selection of what step i of the chain receives.
-func (r *reader) step(c *chain.Chain, i int, sel nd.Selection, dst dtype.Values, src source) error {
+// step reads regions of what step i of the chain receives.
+func (r *reader) step(c *chain.Chain, i int, rs Regions, src source) error {
 	s := &c.Steps[i]
 	switch {
 	case i == c.Core && c.Cells != nil:
-		return r.container(c, sel, dst, src)
+		return r.container(c, rs, src)
 	case i == c.Core && c.Partial() && src.mem == nil:
-		return r.uncompressed(s, sel, dst, src)
+		return r.uncompressed(s, rs, src)
 	case i == c.Core:
-		if err := decode(c, sel, dst, src.mem); err != nil {
+		if err := decode(c, rs, src.mem); err != nil {
 			return r.corrupt(src.key, err)
 		}
-		return r.count(s, sel, dst)
+		return r.count(s, rs[0].Selection, rs[0].Values) // a read that counts has one region
 	case s.Order != nil:
-		return r.step(c, i+1, sel.Permuted(s.Order), dst, src)
+		return r.step(c, i+1, rs.permuted(s.Order), src)
 	case r.visit != nil:
-		return r.step(c, i+1, sel, dst, src)
+		return r.step(c, i+1, rs, src)
+	case s.Elementwise:
+		return r.convertSelected(c, i, rs, src)
 	}
-	// An element-wise codec converts the selection; any other needs all of its values.
-	inner, count := sel.Packed(), sel.Len()
-	if !s.Elementwise {
-		inner, count = nd.All(s.Output.Shape), s.Len
-	}
-	encoded := scratch(c.Steps[i+1].Size, inner.Len())
-	defer release(encoded)
-	if err := r.step(c, i+1, inner, encoded, src); err != nil {
+	return r.convertAll(c, i, rs, src)
+}
+
+// convertSelected is step for an element-wise codec.
+func (r *reader) convertSelected(c *chain.Chain, i int, rs Regions, src source) error {
+	s := &c.Steps[i]
+	encoded := rs.packed(c.Steps[i+1].Size)
+	defer encoded.release()
+	if err := r.step(c, i+1, encoded, src); err != nil {
 		return err
 	}
-	values := scratch(s.Size, count)
+	for j, region := range rs {
+		if region.cached {
+			continue
+		}
+		values := scratch(s.Size, region.Len())
+		if err := s.DecodeValues(values, encoded[j].Values); err != nil {
+			return r.corrupt(src.key, err)
+		}
+		nd.Copy(region.InBuffer(region.Values), encoded[j].InBuffer(values), s.Size)
+		release(values)
+	}
+	return nil
+}
+
+// convertAll is step for an array codec that needs all of its values.
+func (r *reader) convertAll(c *chain.Chain, i int, rs Regions, src source) error {
+	s, next := &c.Steps[i], &c.Steps[i+1]
+	encoded := scratch(next.Size, next.Len)
+	defer release(encoded)
+	if err := r.step(c, i+1, One(nd.All(s.Output.Shape), encoded), src); err != nil {
+		return err
+	}
+	values := scratch(s.Size, s.Len)
 	defer release(values)
 	if err := s.DecodeValues(values, encoded); err != nil {
 		return r.corrupt(src.key, err)
 	}
-	if s.Elementwise {
-		nd.Copy(sel.InBuffer(dst), inner.InBuffer(values), s.Size)
-	} else {
-		nd.Copy(sel.InBuffer(dst), sel.InArray(values, s.Strides, 0), s.Size)
-	}
+	rs.takeFrom(values, s.Strides, 0, s.Size)
 	return nil
 }
 
@@ -184,7 +230,7 @@ func (w *walk) unwrap(c *chain.Chain, src source) (_ source, data chain.Data, er
 	return src.decoded(data.Bytes), data, err
 }
 
-func (r *reader) container(c *chain.Chain, sel nd.Selection, dst dtype.Values, src source) error {
+func (r *reader) container(c *chain.Chain, rs Regions, src source) error {
 	src, data, err := r.unwrap(c, src)
 	if err != nil {
 		return err
@@ -196,39 +242,41 @@ func (r *reader) container(c *chain.Chain, sel nd.Selection, dst dtype.Values, s
 	}
 	src = src.settled()
 	inner := c.Cells.Chain
-	parts := sel.Split(c.Cells.Grid)
+	parts := rs.split(c.Cells.Grid)
 
 	// Cells are fetched whole, with their neighbours, unless part of their bytes will do.
-	whole := make([]piece, 0, parts.Len())
+	whole := make([]piece, 0, parts.len())
 	var partly []piece
-	for i, part := range parts.All() {
-		e := extents[nd.Offset(part.Coords, c.Cells.Strides)]
+	var part cell
+	for i := range parts.len() {
+		parts.at(i, &part)
+		p := piece{extents[nd.Offset(part.coords, c.Cells.Strides)], i, part.regions.allCached()}
 		switch {
-		case e == absentCell:
-			err = r.absent(inner, part.Selection, dst)
-		case src.mem == nil && r.narrows(inner, part, e, parts.Len()):
-			partly = append(partly, piece{e, i})
-			err = r.corrupt(src.key, checkStored(inner, e.Length))
+		case p.Extent == absentCell:
+			err = r.absent(inner, part.regions)
+		case src.mem == nil && r.narrows(inner, part.regions, p.Extent, parts.len()):
+			partly = append(partly, p)
+			err = r.corrupt(src.key, checkStored(inner, p.Length))
 		default:
-			whole = append(whole, piece{e, i})
-			err = r.corrupt(src.key, checkStored(inner, e.Length))
+			whole = append(whole, p)
+			err = r.corrupt(src.key, checkStored(inner, p.Length))
 		}
 		if err != nil {
 			return err
 		}
 	}
-	cells := func(batch []piece, data source, read func(*nd.Part, source) error) error {
-		var part nd.Part
+	cells := func(batch []piece, data source, read func(Regions, source) error) error {
+		var part cell
 		for _, p := range batch {
-			parts.At(p.part, &part)
-			if err := read(&part, data.cut(p.Extent)); err != nil {
+			parts.at(p.cell, &part)
+			if err := read(part.regions, data.cut(p.Extent)); err != nil {
 				return err
 			}
 		}
 		return nil
 	}
-	unit := func(part *nd.Part, cell source) error { return r.unit(inner, part.Selection, dst, cell) }
-	leaf := func(part *nd.Part, cell source) error { return r.step(inner, 0, part.Selection, dst, cell) }
+	unit := func(rs Regions, src source) error { return r.unit(inner, rs, src) }
+	leaf := func(rs Regions, src source) error { return r.step(inner, 0, rs, src) }
 	err = r.fetch(src, whole, inner.Bytes(), func(batch []piece, data source) error {
 		if inner.Cells != nil || r.visit != nil {
 			return cells(batch, data, unit)
@@ -238,11 +286,12 @@ func (r *reader) container(c *chain.Chain, sel nd.Selection, dst dtype.Values, s
 	if err != nil {
 		return err
 	}
+	partly = withoutCached(partly)
 	return r.Budget.Each(r.ctx, len(partly), func(i int) error { return cells(partly[i:i+1], src, unit) })
 }
 
 // narrows reports whether a cell is better read in parts than fetched whole.
-func (r *reader) narrows(c *chain.Chain, part *nd.Part, e codec.Extent, selected int) bool {
+func (r *reader) narrows(c *chain.Chain, rs Regions, e codec.Extent, selected int) bool {
 	switch {
 	case r.locating:
 		return true
@@ -251,5 +300,5 @@ func (r *reader) narrows(c *chain.Chain, part *nd.Part, e codec.Extent, selected
 	case selected > 1 && e.Length <= r.caps.JoinGap:
 		return false
 	}
-	return e.Length > maxRequest || !part.Covers(c.In().Shape)
+	return e.Length > maxRequest || !rs.amountTo(c.In().Shape)
 }

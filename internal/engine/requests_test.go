@@ -213,3 +213,68 @@ func TestADamagedObjectIsNamedAndACoveringWriteRepairsIt(t *testing.T) {
 	l.write(span(16, 32), 1, "put c/1")
 	l.read(span(16, 32), "get c/1")
 }
+
+func TestACacheJoinsRequestsAlsoAcrossTheChunksThatItHas(t *testing.T) {
+	l := newLine(t, cells)
+	l.Cache = engine.NewCache(1<<20, 0)
+	l.read(span(0, 16), "get c/0")
+	l.read(span(0, 16))
+	l.read(span(21, 22), "get c/1 bytes -64", "get c/1 bytes 20-39 if unchanged")
+	l.read(span(16, 28), "get c/1 bytes 0-59 if unchanged")
+
+	l.Cache.Clear()
+	l.read(span(0, 1), "get c/0 bytes -64", "get c/0 bytes 0-19 if unchanged")
+	l.read(span(0, 12), "get c/0 bytes 20-59 if unchanged")
+}
+
+func TestAKeptIndexIsUsedOnlyWhereARequestConfirmsIt(t *testing.T) {
+	l := newLine(t, cells)
+	l.Cache = engine.NewCache(0, 0)
+	rival := newArray(t, l.bucket.Store, l.Shape, []int64{16}, cells)
+	l.read(span(5, 6), "get c/0 bytes -64", "get c/0 bytes 20-39 if unchanged")
+	l.read(span(5, 6), "get c/0 bytes 20-39 if unchanged")
+
+	check(t, l.set(rival, span(0, 4), fill)) // which moves the second cell
+	l.read(span(5, 6), "get c/0 bytes 20-39 if unchanged", "get c/0 bytes -64", "get c/0 bytes 0-19 if unchanged")
+	// The kept index says that the first cell is absent.
+	check(t, l.set(rival, span(0, 4), 1))
+	l.read(span(0, 1), "get c/0 bytes -64", "get c/0 bytes 0-19 if unchanged")
+
+	l.write(span(5, 6), 2, "get c/0", "put c/0 if unchanged")
+	l.read(span(5, 6), "get c/0 bytes -64", "get c/0 bytes 20-39 if unchanged")
+	check(t, l.set(rival, span(0, 16), fill))
+	l.read(span(5, 6), "get c/0 bytes 20-39 if unchanged", "get c/0 bytes -64")
+}
+
+func TestNoIndexIsKeptUnderAVersionThatMayNotShowAChange(t *testing.T) {
+	for _, weaken := range []func(*store.Object){
+		func(o *store.Object) { o.Recent = true },
+		func(o *store.Object) { o.Version = "" },
+	} {
+		l := newLine(t, cells)
+		l.Cache, l.bucket.after = engine.NewCache(0, 0), weaken
+		for range 2 {
+			check(t, l.Read(t.Context(), span(5, 6), valuesOf(make([]int32, 1))))
+		}
+		if len(l.bucket.log) != 4 {
+			t.Errorf("the requests were %q", l.bucket.log)
+		}
+	}
+}
+
+func TestRegionsShareTheirRequests(t *testing.T) {
+	l := newLine(t, cells)
+	got := make([]int32, 4)
+	var regions engine.Regions
+	for i, at := range []int64{9, 5, 6, 17} {
+		regions = append(regions, engine.Region{Selection: span(at, at+1), Values: valuesOf(got[i : i+1])})
+	}
+	check(t, l.ReadRegions(t.Context(), regions))
+	l.made("get c/0 bytes -64", "get c/0 bytes 20-59 if unchanged", "get c/1 bytes -64", "get c/1 bytes 0-19 if unchanged")
+	if want := []int32{109, 105, 106, 117}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+	slices.Reverse(got)
+	check(t, l.WriteRegions(t.Context(), regions))
+	l.made("get c/0", "put c/0 if unchanged", "get c/1", "put c/1 if unchanged")
+}

@@ -1,55 +1,58 @@
 package engine
 
 import (
-	"bufio"
-	"bytes"
-	"io"
-	"slices"
-
+	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/internal/base/buffer"
 	"github.com/zarr/zarr/internal/format/chain"
 )
 
-// A rope is encoded bytes in pieces, so that a shard is never copied together.
-type rope []chain.Data
+// A rope is encoded bytes in strands, so that a shard is never copied together.
+type rope []strand
+
+// A strand is bytes in memory, or else a run of the old object that has not been read.
+type strand struct {
+	chain.Data
+	old codec.Extent
+}
+
+func ropeOf(d chain.Data) rope { return rope{{Data: d}} }
+
+func strandOf(s source) strand {
+	if s.mem != nil {
+		return strand{Data: chain.Data{Bytes: s.mem}}
+	}
+	return strand{old: codec.Extent{Offset: s.offset, Length: s.length}}
+}
+
+func (s *strand) size() int64 { return int64(len(s.Bytes)) + s.old.Length }
 
 func (r rope) size() (n int64) {
-	for _, d := range r {
-		n += int64(len(d.Bytes))
+	for i := range r {
+		n += r[i].size()
 	}
 	return n
 }
 
 func (r rope) release() {
-	for _, d := range r {
-		d.Release()
+	for i := range r {
+		r[i].Release()
 	}
 }
 
-// holding makes r keep scratch space that its pieces may lie in.
-func (r rope) holding(d chain.Data) rope {
+// holding makes r keep scratch space that its strands may lie in.
+func (r rope) holding(scratch []byte) rope {
 	if r == nil {
-		d.Release()
+		buffer.Put(scratch)
 		return nil
 	}
-	return append(r, chain.Data{Scratch: d.Scratch})
+	return append(r, strand{Data: chain.Data{Scratch: scratch}})
 }
 
-func (r rope) equal(b []byte) bool {
-	for _, d := range r {
-		var ok bool
-		if b, ok = bytes.CutPrefix(b, d.Bytes); !ok {
-			return false
-		}
-	}
-	return len(b) == 0
-}
-
-// flatten moves the pieces into one buffer.
+// flatten moves the strands, which are all in memory, into one buffer.
 func (r rope) flatten() chain.Data {
 	flat := buffer.Get(int(r.size()))[:0]
-	for _, d := range r {
-		flat = append(flat, d.Bytes...)
+	for i := range r {
+		flat = append(flat, r[i].Bytes...)
 	}
 	r.release()
 	return chain.Data{Bytes: flat, Scratch: flat}
@@ -61,53 +64,5 @@ func compact(d chain.Data) chain.Data {
 	if len(d.Bytes) >= cap(d.Scratch)*3/4 {
 		return d
 	}
-	return rope{d}.flatten()
-}
-
-// A value is a rope as a store.Value.
-type value struct {
-	pieces rope
-	starts []int64 // of each piece, and then the size
-}
-
-func (r rope) value() *value {
-	v := &value{make(rope, 0, len(r)), make([]int64, 1, len(r)+1)}
-	for _, d := range r {
-		if len(d.Bytes) > 0 {
-			v.pieces = append(v.pieces, d)
-			v.starts = append(v.starts, v.Size()+int64(len(d.Bytes)))
-		}
-	}
-	return v
-}
-
-func (v *value) Size() int64 { return v.starts[len(v.starts)-1] }
-
-func (v *value) ReadAt(p []byte, offset int64) (n int, err error) {
-	i, _ := slices.BinarySearch(v.starts, offset+1)
-	for i--; n < len(p) && i < len(v.pieces); i++ {
-		n += copy(p[n:], v.pieces[i].Bytes[offset+int64(n)-v.starts[i]:])
-	}
-	if n < len(p) {
-		return n, io.EOF
-	}
-	return n, nil
-}
-
-func (v *value) WriteTo(w io.Writer) (int64, error) {
-	if len(v.pieces) == 1 {
-		n, err := w.Write(v.pieces[0].Bytes)
-		return int64(n), err
-	}
-	// Small pieces share a write; large ones pass through.
-	joined := bufio.NewWriterSize(w, int(min(v.Size(), 64<<10)))
-	var written int64
-	for _, d := range v.pieces {
-		n, err := joined.Write(d.Bytes)
-		written += int64(n)
-		if err != nil {
-			return written, err
-		}
-	}
-	return written, joined.Flush()
+	return ropeOf(d).flatten()
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"sync/atomic"
 
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/internal/base/buffer"
@@ -22,6 +23,12 @@ type object struct {
 	chain   *chain.Chain
 	size    int64 // negative until known
 	version store.Version
+	recent  bool // it could change again and keep its version
+
+	// guessed says that the size and version are those of an index in the cache, and confirmed
+	// that a request has succeeded since. With noGuess they have to come from the store.
+	guessed, noGuess bool
+	confirmed        atomic.Bool
 
 	whole *source // set if a request brought all of it
 	done  func()  // releases whole
@@ -112,8 +119,10 @@ func (w *walk) get(o *object, r store.Range) (*store.Object, error) {
 	case got.Offset > offset || got.Offset+got.Length < offset+length:
 		err = fmt.Errorf("%s%s: asked for bytes %s, but got %d from %d on", w.Path, o.key, r, got.Length, got.Offset)
 	case first:
-		o.size, o.version = got.Size, got.Version
+		o.size, o.version, o.recent = got.Size, got.Version, got.Recent
 		err = w.corrupt(o.key, checkStored(o.chain, o.size))
+	default:
+		o.confirmed.Store(true)
 	}
 	if err != nil {
 		got.Body.Close()

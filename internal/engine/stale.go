@@ -9,7 +9,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/base/lock"
 	"github.com/zarr/zarr/internal/nd"
@@ -51,7 +50,6 @@ func (a *Array) CheckStale(ctx context.Context, sel nd.Selection, sawGap bool) e
 type routineChecks struct {
 	*walk
 	every  time.Duration
-	sel    nd.Selection
 	cancel context.CancelCauseFunc
 
 	busy, failed atomic.Bool
@@ -64,7 +62,7 @@ func (c *routineChecks) startIfDue() {
 	}
 	c.running.Go(func() {
 		defer c.busy.Store(false)
-		if err := c.CheckStale(c.ctx, c.sel, false); err != nil {
+		if err := c.CheckStale(c.ctx, c.reach, false); err != nil {
 			c.failed.Store(true)
 			c.cancel(err)
 		}
@@ -82,27 +80,28 @@ const maxRereads = 3
 // run reads, and then makes sure that it has read this array. An object that was absent
 // while the document changed is asked for again, since the array may have been replaced
 // by one like it, and been away for a moment.
-func (r *reader) run(sel nd.Selection, dst dtype.Values) error {
+func (r *reader) run(rs Regions) error {
+	r.reach = rs.Reach(len(r.Grid))
 	if r.Stale == nil {
-		return r.objects(sel, dst, nil)
+		return r.objects(rs, nil)
 	}
 	if r.Stale.Cheap() && r.Stale.Age() == Never { // so that a change shows
-		if err := r.CheckStale(r.ctx, sel, false); err != nil {
+		if err := r.CheckStale(r.ctx, r.reach, false); err != nil {
 			return err
 		}
 	}
 	var again []int
 	for rereads := 0; ; rereads++ {
 		changes := r.Stale.Changes()
-		err := r.objects(sel, dst, again)
+		err := r.objects(rs, again)
 		if err != nil && !errors.As(err, new(*fault.Corrupt)) {
 			return err
 		}
 		suspect := err != nil || r.sawFill.Load()
 		if suspect || r.Stale.Cheap() || r.Stale.Age() >= readTrust {
-			err = cmp.Or(r.CheckStale(r.ctx, sel, suspect), err)
+			err = cmp.Or(r.CheckStale(r.ctx, r.reach, suspect), err)
 		} else {
-			err = r.Stale.Verdict(sel, false)
+			err = r.Stale.Verdict(r.reach, false)
 		}
 		again = r.missing
 		r.missing = nil
@@ -123,5 +122,5 @@ func (w *writer) mayCommit() error {
 			return err
 		}
 	}
-	return w.Stale.Verdict(w.selected, true)
+	return w.Stale.Verdict(w.reach, true)
 }

@@ -20,7 +20,7 @@ func (*TooLarge) Error() string { return "the strings take more room than was ex
 
 // ReadWithin is Read, but fails with TooLarge once the strings in dst take more than room bytes.
 func (a *Array) ReadWithin(ctx context.Context, sel nd.Selection, dst dtype.Values, room int64) error {
-	return (&reader{walk: walk{Array: a, ctx: ctx}, room: room}).run(sel, dst)
+	return (&reader{walk: walk{Array: a, ctx: ctx}, room: room}).run(One(sel, dst))
 }
 
 // count charges a read with the strings that it has taken from one chunk.

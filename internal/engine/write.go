@@ -20,20 +20,28 @@ import (
 
 // Write stores the selected elements, from their places in src.
 func (a *Array) Write(ctx context.Context, sel nd.Selection, src dtype.Values) error {
-	if err := a.CheckSafe(sel); err != nil {
-		return err
-	}
-	return (&writer{walk: walk{Array: a, ctx: ctx}}).run(sel, src)
+	return a.WriteRegions(ctx, One(sel, src))
 }
 
-// CheckSafe fails if writing the selection could lose another writer's update.
-func (a *Array) CheckSafe(sel nd.Selection) error {
+// WriteRegions is Write for any number of selections, in their order. It replaces each object once.
+func (a *Array) WriteRegions(ctx context.Context, rs Regions) error {
+	if err := a.CheckSafe(rs); err != nil {
+		return err
+	}
+	return (&writer{walk: walk{Array: a, ctx: ctx}}).run(rs)
+}
+
+// CheckSafe fails if writing the regions could lose another writer's update.
+func (a *Array) CheckSafe(rs Regions) error {
 	if a.Store.Capabilities().ConditionalPut || a.Unsafe {
 		return nil
 	}
-	for _, part := range sel.Split(a.Grid).All() {
-		if !a.covers(part) {
-			return fmt.Errorf("%s%s: %w", a.Path, a.Key(part.Coords), fault.ErrUnsafe)
+	objects := rs.split(a.Grid)
+	var part cell
+	for i := range objects.len() {
+		objects.at(i, &part)
+		if !a.covers(&part) {
+			return fmt.Errorf("%s%s: %w", a.Path, a.Key(part.coords), fault.ErrUnsafe)
 		}
 	}
 	return nil
@@ -42,25 +50,28 @@ func (a *Array) CheckSafe(sel nd.Selection) error {
 // A writer is the write walk.
 type writer struct {
 	walk
-	selected nd.Selection
-	chunks   [][]byte // if set, encoded chunks take the place of values
+	chunks [][]byte // if set, encoded chunks take the place of values
 }
 
-func (w *writer) run(sel nd.Selection, src dtype.Values) error {
-	w.selected = sel
-	return w.eachObject(sel, true, nil, func(c *chain.Chain, part *nd.Part, _ int) error {
-		key := w.Key(part.Coords)
-		done, err := w.Budget.Keys.Lock(w.ctx, w.Path+key)
+func (w *writer) run(rs Regions) error {
+	w.reach = rs.Reach(len(w.Grid))
+	return w.eachObject(rs, true, nil, func(c *chain.Chain, part *cell, _ int) error {
+		key := w.Key(part.coords)
+		covered := w.chunks != nil || w.covers(part)
+		if !covered && w.Queue != nil && w.Lease == nil {
+			if alone, err := w.together(c, key, part); !alone {
+				return err
+			}
+		}
+		unlock, err := w.Budget.Keys.Lock(w.ctx, w.Path+key)
 		if err != nil {
 			return err
 		}
-		defer done()
-		defer w.Cache.drop(w.Path + key)
-		covered := w.chunks != nil || w.covers(part)
-		merge := !covered || w.KeepPadding && w.caps.ConditionalPut && w.padded(part.Coords)
-		err = w.replace(c, key, part, src, merge)
+		defer unlock()
+		merge := !covered || w.KeepPadding && w.caps.ConditionalPut && w.padded(part.coords)
+		err = w.replace(c, key, part, merge)
 		if merge && covered && errors.As(err, new(*fault.Corrupt)) {
-			return w.replace(c, key, part, src, false) // which repairs it
+			return w.replace(c, key, part, false) // which repairs it
 		}
 		return err
 	})
@@ -77,12 +88,13 @@ func (a *Array) padded(coords []int64) bool {
 }
 
 // replace stores an object. With merge, what is not selected keeps its value.
-func (w *writer) replace(c *chain.Chain, key string, part *nd.Part, src dtype.Values, merge bool) error {
+func (w *writer) replace(c *chain.Chain, key string, part *cell, merge bool) error {
+	defer w.forget(key)
 	// Under a lease every put is conditional, and the first guess is that there is no object.
 	guess := store.Condition{Absent: w.Lease != nil}
 	return lock.Retry(w.ctx, func() error {
 		return w.Budget.Requests.With(w.ctx, 1, func() error {
-			err := w.object(c, key, part, src, merge, guess)
+			err := w.object(c, key, part, merge, guess)
 			if merge || w.Lease == nil || !errors.Is(err, store.ErrChanged) {
 				return err
 			}
@@ -104,7 +116,7 @@ func (w *writer) current(key string) (store.Condition, error) {
 
 // commitUnderLease puts an object whose state was seen before the lease is checked. So
 // whatever a later holder has stored makes either that check or the condition fail.
-func (w *writer) commitUnderLease(key string, encoded rope, cond store.Condition) error {
+func (w *writer) commitUnderLease(key string, content store.Value, cond store.Condition) error {
 	check := w.Lease.Check
 	if cond.Absent {
 		check = w.Lease.Keep
@@ -112,7 +124,7 @@ func (w *writer) commitUnderLease(key string, encoded rope, cond store.Condition
 	if err := check(w.ctx); err != nil {
 		return err
 	}
-	err := w.Store.Put(w.ctx, key, encoded.value(), cond)
+	err := w.Store.Put(w.ctx, key, content, cond)
 	if errors.Is(err, fault.ErrInDoubt) {
 		return w.changed(&object{key: key}) // the elements are the holder's alone, so it may store them twice
 	}
@@ -120,13 +132,13 @@ func (w *writer) commitUnderLease(key string, encoded rope, cond store.Condition
 }
 
 // object makes one attempt to replace an object, on cond unless it merges.
-func (w *writer) object(c *chain.Chain, key string, part *nd.Part, src dtype.Values, merge bool, cond store.Condition) error {
+func (w *writer) object(c *chain.Chain, key string, part *cell, merge bool, cond store.Condition) error {
 	old := source{object: &object{key: key, chain: c, size: -1}}
 	var body io.ReadCloser
 	if merge {
 		got, err := w.get(old.object, store.Range{})
 		if err == nil {
-			body = got.Body
+			body, old.length = got.Body, got.Size
 			defer body.Close()
 		} else if !errors.Is(err, errAbsent) {
 			return err
@@ -135,33 +147,58 @@ func (w *writer) object(c *chain.Chain, key string, part *nd.Part, src dtype.Val
 			cond = store.Condition{Version: old.version, Absent: body == nil}
 		}
 	}
-	need := max(old.size, 0) + chunksIn(c, part.Selection)*c.Leaf().Bytes()
+	need := max(old.size, 0) + part.regions.chunks(c)*c.Leaf().Bytes()
 	return w.Budget.Bytes.With(w.ctx, need, func() error {
-		if body != nil {
+		if file, ok := body.(io.ReaderAt); ok && w.passesCells(c, old.size) {
+			old.file = file
+		} else if body != nil {
 			old.mem = buffer.Get(int(old.size))
 			defer buffer.Put(old.mem)
 			if err := w.fill(old.object, old.mem, func(b []byte) (int, error) { return io.ReadFull(body, b) }); err != nil {
 				return err
 			}
-			body.Close() // Windows cannot replace a file that is open
+			body.Close()
 		}
 		// Under a lease fill is stored too, so that the late put of an earlier holder fails.
 		keep := w.KeepFill || w.Lease != nil || cond.Version != "" && !w.caps.ConditionalDelete
-		encoded, err := w.unit(c, part.Selection, src, old, keep, w.inside(c, part))
+		encoded, err := w.unit(c, part.regions, old, keep, w.inside(c, part))
 		defer encoded.release()
-		if err == nil {
-			err = w.mayCommit()
-		}
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
-		case w.Lease != nil:
-			return w.commitUnderLease(key, encoded, cond)
-		case encoded == nil && cond.Absent, body != nil && encoded.equal(old.mem):
-			return nil
-		case encoded == nil:
-			return w.Store.Delete(w.ctx, key, cond)
 		}
-		return w.Store.Put(w.ctx, key, encoded.value(), cond)
+		return w.commit(encoded, old, cond)
 	})
+}
+
+// passesCells reports whether the cells that a write leaves alone can go from an object's
+// open body to its successor, without the object being read into memory.
+func (w *writer) passesCells(c *chain.Chain, size int64) bool {
+	return w.caps.ReadWhilePut && c.Divided() && !c.Wrapped() && size > w.caps.JoinGap
+}
+
+// commit puts what was encoded in the place of old, or deletes that for nil.
+func (w *writer) commit(encoded rope, old source, cond store.Condition) error {
+	if err := w.mayCommit(); err != nil {
+		return err
+	}
+	content := encoded.value(old.file)
+	switch {
+	case w.Lease != nil:
+		return w.commitUnderLease(old.key, content, cond)
+	case encoded == nil && cond.Absent, old.atHand() && content.equals(old):
+		return nil
+	case encoded == nil:
+		return sent(w.Store.Delete(w.ctx, old.key, cond))
+	}
+	return sent(w.Store.Put(w.ctx, old.key, content, cond))
+}
+
+// bring loads part of an old object, for which the writer already has its share of the budget.
+func (w *writer) bring(s source) (_ source, done func(), err error) {
+	if s.mem != nil {
+		return s, func() {}, nil
+	}
+	mem := buffer.Get(int(s.length))
+	s.mem = mem
+	return s, func() { buffer.Put(mem) }, w.fill(s.object, mem, func(b []byte) (int, error) { return s.file.ReadAt(b, s.offset) })
 }
