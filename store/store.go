@@ -118,8 +118,9 @@ type Capabilities struct {
 	ConditionalDelete bool // Delete honours a Condition
 	Lock              bool // the store is a Locker
 
-	// ReadWhilePut says that a body which is an io.ReaderAt can be read by the Put that
-	// replaces its object, so that what is unchanged need not be held in memory.
+	// ReadWhilePut says that a value may read from the open body of the object that it is to
+	// replace, so that what is unchanged need not be in memory. Put then reads no more of
+	// a value once its WriteTo method has succeeded.
 	ReadWhilePut bool
 
 	// Local says that a request costs about as little as a system call.

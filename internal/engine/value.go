@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"bufio"
 	"bytes"
 	"io"
 	"slices"
@@ -98,31 +97,27 @@ func unexpected(err error) error {
 	return err
 }
 
+// WriteTo closes the old object's body when it is done, since Windows and some
+// network file systems cannot replace a file that is open.
 func (v *value) WriteTo(w io.Writer) (written int64, err error) {
-	if len(v.strands) == 1 && v.old == nil {
-		n, err := w.Write(v.strands[0].Bytes)
-		return int64(n), err
-	}
-	// Small strands share a write; large ones pass through.
-	joined := bufio.NewWriterSize(w, int(min(v.Size(), 64<<10)))
 	for _, s := range v.strands {
-		if s.old.Length == 0 {
-			_, err = joined.Write(s.Bytes)
-		} else if err = joined.Flush(); err == nil {
-			err = copyRun(w, io.NewSectionReader(v.old, s.old.Offset, s.old.Length))
+		var n int64
+		if s.old.Length > 0 {
+			n, err = io.Copy(w, io.NewSectionReader(v.old, s.old.Offset, s.old.Length))
+		} else {
+			n, err = bytes.NewReader(s.Bytes).WriteTo(w)
 		}
-		if err != nil {
-			return written, err
+		written += n
+		if n < s.size() || err != nil {
+			return written, unexpected(err)
 		}
-		written += s.size()
 	}
-	return written, joined.Flush()
+	v.closeOld()
+	return written, nil
 }
 
-// copyRun hands over the section itself, so that a store can copy from its own file.
-func copyRun(w io.Writer, run *io.SectionReader) error {
-	if n, err := io.Copy(w, run); n < run.Size() {
-		return unexpected(err)
+func (v *value) closeOld() {
+	if body, ok := v.old.(io.Closer); ok {
+		body.Close()
 	}
-	return nil
 }

@@ -157,7 +157,7 @@ func (w *writer) object(c *chain.Chain, key string, part *cell, merge bool, cond
 			if err := w.fill(old.object, old.mem, func(b []byte) (int, error) { return io.ReadFull(body, b) }); err != nil {
 				return err
 			}
-			body.Close()
+			body.Close() // Windows cannot always replace a file that is open
 		}
 		// Under a lease fill is stored too, so that the late put of an earlier holder fails.
 		keep := w.KeepFill || w.Lease != nil || cond.Version != "" && !w.caps.ConditionalDelete
@@ -188,6 +188,7 @@ func (w *writer) commit(encoded rope, old source, cond store.Condition) error {
 	case encoded == nil && cond.Absent, old.atHand() && content.equals(old):
 		return nil
 	case encoded == nil:
+		content.closeOld()
 		return sent(w.Store.Delete(w.ctx, old.key, cond))
 	}
 	return sent(w.Store.Put(w.ctx, old.key, content, cond))

@@ -81,9 +81,10 @@ func Open(path string, opts ...Option) (*Store, error) {
 func (s *Store) Capabilities() store.Capabilities {
 	return store.Capabilities{
 		Write: true, List: true, ConditionalPut: canLock, ConditionalDelete: canLock, Lock: canLock, Local: true,
-		Address:     s.address,
-		Concurrency: max(4, 2*runtime.GOMAXPROCS(0)),
-		JoinGap:     16 << 10,
+		ReadWhilePut: true,
+		Address:      s.address,
+		Concurrency:  max(4, 2*runtime.GOMAXPROCS(0)),
+		JoinGap:      16 << 10,
 	}
 }
 

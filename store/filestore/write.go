@@ -53,6 +53,12 @@ func (s *Store) fill(ctx context.Context, held *lockedFile, key string, value st
 	if err := s.write(ctx, held.file, value); err != nil {
 		return err
 	}
+	// The value may have been read from the old file, which a program without our lock may have been changing.
+	if cond.Version != "" {
+		if _, err := s.compare(key, cond); err != nil {
+			return err
+		}
+	}
 	if err := s.stamp(ctx, held, old); err != nil && (cond.Version != "" || !errors.Is(err, errNoClock)) {
 		return err
 	}
