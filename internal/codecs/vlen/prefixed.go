@@ -12,10 +12,6 @@ import (
 	"github.com/zarr/zarr/internal/base/fault"
 )
 
-// Decoded elements share allocations of this size: few enough to be fast, and
-// small enough that one element which is kept does not keep its whole chunk.
-const blockSize = 4 << 10
-
 // prefixed stores the number of elements, then each element behind its length.
 type prefixed struct {
 	serializer
@@ -51,27 +47,31 @@ func bindStrings(in codec.Spec, env codec.Env, variable dtype.Type, fixed dtype.
 }
 
 func (p *prefixed) Serialize(dst []byte, src dtype.Values) ([]byte, error) {
-	size := 4 + 4*int64(len(src.Strings))
-	longest := len(src.Strings)
-	for i, element := range src.Strings {
-		if err := p.check(i, element); err != nil {
-			return nil, err
-		}
+	size, longest := 4+4*int64(len(src.Strings)), 0
+	for _, element := range src.Strings {
 		size += int64(len(element))
 		longest = max(longest, len(element))
 	}
 	// numcodecs reads the prefixes as signed.
-	if longest > math.MaxInt32 {
-		return nil, fault.FixedLimit(fmt.Sprintf("a length of %d", longest), math.MaxInt32)
+	if most := max(longest, len(src.Strings)); most > math.MaxInt32 {
+		return nil, fault.FixedLimit(fmt.Sprintf("a length of %d", most), math.MaxInt32)
 	}
 	if err := p.checkSize(size); err != nil {
 		return nil, err
 	}
 	dst = slices.Grow(dst, int(size))
 	dst = binary.LittleEndian.AppendUint32(dst, uint32(len(src.Strings)))
+	start := len(dst)
 	for _, element := range src.Strings {
 		dst = binary.LittleEndian.AppendUint32(dst, uint32(len(element)))
 		dst = append(dst, element...)
+	}
+	// Short lengths are ASCII, so all the text between them can be checked at once.
+	if p.text && longest < utf8.RuneSelf && utf8.Valid(dst[start:]) {
+		return dst, nil
+	}
+	if err := p.check(0, src.Strings); err != nil {
+		return nil, err
 	}
 	return dst, nil
 }
@@ -80,9 +80,9 @@ func (p *prefixed) Deserialize(dst dtype.Values, src []byte) error {
 	if err := checkCount(src, len(dst.Strings)); err != nil {
 		return err
 	}
+	var b block
 	rest := src[4:]
-	var block string // a copy of the start of rest
-	for i := range dst.Strings {
+	for i := 0; i < len(dst.Strings); {
 		if len(rest) < 4 {
 			return fmt.Errorf("the %d bytes end before element %d of %d", len(src), i, len(dst.Strings))
 		}
@@ -90,15 +90,21 @@ func (p *prefixed) Deserialize(dst dtype.Values, src []byte) error {
 		if uint64(length) > uint64(len(rest)-4) {
 			return fmt.Errorf("element %d claims %d bytes, but %d are left", i, length, len(rest)-4)
 		}
-		end := 4 + int(length)
-		if end > len(block) {
-			block = string(rest[:min(len(rest), max(end, blockSize))])
+		elements, checked := dst.Strings[i:i+1], false
+		if length > blockSize/4 {
+			elements[0], rest = string(rest[4:][:length]), rest[4+int(length):]
+		} else {
+			rest = b.gather(rest, len(dst.Strings)-i)
+			elements = dst.Strings[i:][:b.count]
+			b.share(elements)
+			checked = p.text && b.isText()
 		}
-		dst.Strings[i] = block[4:end]
-		if err := p.check(i, dst.Strings[i]); err != nil {
-			return err
+		if !checked {
+			if err := p.check(i, elements); err != nil {
+				return err
+			}
 		}
-		rest, block = rest[end:], block[end:]
+		i += len(elements)
 	}
 	if len(rest) > 0 {
 		return fmt.Errorf("found %d bytes, but the elements end after %d", len(src), len(src)-len(rest))
@@ -119,12 +125,15 @@ func checkCount(src []byte, want int) error {
 	return nil
 }
 
-func (p *prefixed) check(i int, element string) error {
-	if p.text && !utf8.ValidString(element) {
-		return errNotUTF8(i)
-	}
-	if p.itemSize > 1 && len(element)%p.itemSize != 0 {
-		return fmt.Errorf("element %d has %d bytes, but its items have %d each", i, len(element), p.itemSize)
+// check finds a fault in the elements from the first on.
+func (p *prefixed) check(first int, elements []string) error {
+	for i, element := range elements {
+		if p.text && !utf8.ValidString(element) {
+			return errNotUTF8(first + i)
+		}
+		if p.itemSize > 1 && len(element)%p.itemSize != 0 {
+			return fmt.Errorf("element %d has %d bytes, but its items have %d each", first+i, len(element), p.itemSize)
+		}
 	}
 	return nil
 }

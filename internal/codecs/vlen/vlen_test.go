@@ -3,14 +3,17 @@ package vlen_test
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/codecs/vlen"
+	"github.com/zarr/zarr/internal/testkit/proptest"
 )
 
 type env struct {
@@ -223,4 +226,61 @@ func FuzzDeserialize(f *testing.F) {
 			t.Fatalf("%q became %q, %v", values, got, err)
 		}
 	})
+}
+
+func TestEachElementIsTextOnItsOwn(t *testing.T) {
+	pieces := []string{"", "a", "é", "😀", "twenty letters or so", strings.Repeat("é", 70), strings.Repeat("x", 900)}
+	proptest.Check(t, 300, func(t *proptest.T) {
+		d, values := t.Bulk(), make([]string, 1+t.IntN(1<<t.IntN(12)))
+		kinds, most := 1+t.IntN(len(pieces)), 2+t.IntN(3)
+		for i := range values {
+			values[i] = strings.Repeat(pieces[d.IntN(kinds)], d.IntN(most))
+		}
+		values = values[:min(len(values), 1<<20/(4+most*len(pieces[kinds-1])))]
+		bad := t.IntN(len(values))
+		if t.OneIn(2) { // a character is cut in two
+			values[bad] += "\xc3"
+			next := min(bad+1+t.IntN(2), len(values)-1)
+			values[next] = "\xa9" + values[next]
+		}
+		shape := []int64{int64(len(values))}
+		stored, err := setup{vlen.Bytes, "{}", "bytes", shape}.bind(t, true).Serialize(nil, strs(values...))
+		if err != nil {
+			t.Fatal(err)
+		}
+		c := setup{vlen.UTF8, "{}", "string", shape}.bind(t, true)
+		got, readErr := decode(c, string(stored))
+		again, writeErr := c.Serialize(nil, strs(values...))
+		if !utf8.ValidString(values[bad]) {
+			want := fmt.Sprintf("element %d is not valid UTF-8", bad)
+			if fmt.Sprint(readErr) != want || fmt.Sprint(writeErr) != want {
+				t.Fatalf("got %v and %v, want %s", readErr, writeErr, want)
+			}
+		} else if readErr != nil || writeErr != nil || !slices.Equal(got.Strings, values) || !bytes.Equal(again, stored) {
+			t.Fatalf("the values changed: %v, %v", readErr, writeErr)
+		}
+	})
+}
+
+func BenchmarkUTF8(b *testing.B) {
+	for _, longest := range []int{4, 24, 300, 5000} {
+		d, values := proptest.Seeded(1), make([]string, 1<<20/(longest+8))
+		for i := range values {
+			values[i] = strings.Repeat("x", d.IntN(longest+1))
+		}
+		c := setup{vlen.UTF8, "{}", "string", []int64{int64(len(values))}}.bind(b, true)
+		stored, _ := c.Serialize(nil, strs(values...))
+		b.Run(fmt.Sprint("encode/", longest), func(b *testing.B) {
+			b.SetBytes(int64(len(stored)))
+			for b.Loop() {
+				_, _ = c.Serialize(stored[:0], dtype.Values{Strings: values})
+			}
+		})
+		b.Run(fmt.Sprint("decode/", longest), func(b *testing.B) {
+			b.SetBytes(int64(len(stored)))
+			for b.Loop() {
+				_ = c.Deserialize(dtype.Values{Strings: values}, stored)
+			}
+		})
+	}
 }
