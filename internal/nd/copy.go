@@ -83,6 +83,9 @@ func appendLoop(loops []loop, l loop) []loop {
 // Copy copies between two views of one selection. size is the size of an
 // element, or 0 for strings.
 func Copy(dst, src View, size int) {
+	if copyPoints(dst, src, size) {
+		return
+	}
 	loops := make([]loop, 0, 8)
 	for i := range dst.dims {
 		l := loop{dst.dims[i].Count, dst.along(i), src.along(i)}

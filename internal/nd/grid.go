@@ -59,11 +59,20 @@ func (a Axis) End() int64 {
 
 // Find returns the cell that holds position i.
 func (a Axis) Find(i int64) int64 {
-	run := &a[0]
-	if len(a) > 1 {
-		run = &a[sort.Search(len(a), func(r int) bool { return a[r].start > i })-1]
+	cell, _ := a.locate(i)
+	return cell
+}
+
+// locate returns the cell that holds position i, and the position within it.
+func (a Axis) locate(i int64) (cell, within int64) {
+	// This search has no branch that scattered positions would make the processor mispredict.
+	at := 0
+	for n := len(a); n > 1; n -= n / 2 {
+		at += n / 2 &^ int((i-a[at+n/2].start)>>63)
 	}
-	return run.cell + (i-run.start)/run.Length
+	run := &a[at]
+	cell = (i - run.start) / run.Length
+	return run.cell + cell, i - run.start - cell*run.Length
 }
 
 // Cell returns the start and the length of a cell.

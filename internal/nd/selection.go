@@ -24,16 +24,6 @@ type Dim struct {
 	Points      *Points
 }
 
-// Points lists positions on one or more axes, in any order and with repeats.
-type Points struct {
-	Axes   []int
-	Coords []int64 // one per axis, point after point
-	Places []int64
-}
-
-// At returns the coordinates of point i.
-func (p *Points) At(i int) []int64 { return p.Coords[i*len(p.Axes):][:len(p.Axes)] }
-
 // All selects a whole array into a buffer, in C order.
 func All(shape []int64) Selection {
 	dims := make([]Dim, len(shape))
@@ -89,7 +79,7 @@ func (s Selection) Packed() Selection {
 		d := &dims[i]
 		d.Stride = stride
 		if d.Points != nil {
-			d.Points = &Points{d.Points.Axes, d.Points.Coords, make([]int64, d.Count)}
+			d.Points = &Points{d.Points.Axes, d.Points.Coords, make([]int64, d.Count), d.Points.packing}
 			for j := range d.Count {
 				d.Points.Places[j] = j * stride
 			}
@@ -106,7 +96,7 @@ func (s Selection) Permuted(order []int) Selection {
 		d := &dims[i]
 		d.Axis = slices.Index(order, d.Axis)
 		if d.Points != nil {
-			d.Points = &Points{slices.Clone(d.Points.Axes), d.Points.Coords, d.Points.Places}
+			d.Points = &Points{slices.Clone(d.Points.Axes), d.Points.Coords, d.Points.Places, d.Points.packing}
 			for j, axis := range d.Points.Axes {
 				d.Points.Axes[j] = slices.Index(order, axis)
 			}
@@ -136,28 +126,6 @@ func (s Selection) Covers(shape []int64) bool {
 	return true
 }
 
-func (p *Points) cover(shape []int64) bool {
-	missing := int64(1)
-	for _, axis := range p.Axes {
-		if shape[axis] > int64(len(p.Places))/max(missing, 1) {
-			return false
-		}
-		missing *= shape[axis]
-	}
-	seen := make([]bool, missing)
-	for i := range p.Places {
-		var at int64
-		for j, coord := range p.At(i) {
-			at = at*shape[p.Axes[j]] + coord
-		}
-		if !seen[at] {
-			seen[at] = true
-			missing--
-		}
-	}
-	return missing == 0
-}
-
 // Direct reports whether s is all of an array with the given strides and length,
 // lying in the buffer as it does in the array, from Base on.
 func (s Selection) Direct(strides []int64, length int64) bool {
@@ -178,10 +146,9 @@ func (s Selection) End(axis int) (end int64) {
 			return 0
 		case d.Points == nil && d.Axis == axis:
 			end = d.Start + (d.Count-1)*d.Step + 1
-		case d.Points != nil:
-			for i := slices.Index(d.Points.Axes, axis); i >= 0 && i < len(d.Points.Coords); i += len(d.Points.Axes) {
-				end = max(end, d.Points.Coords[i]+1)
-			}
+		case d.Points != nil && slices.Contains(d.Points.Axes, axis):
+			_, most := d.Points.extent()
+			end = most[slices.Index(d.Points.Axes, axis)] + 1
 		}
 	}
 	return end

@@ -1,7 +1,5 @@
 package nd
 
-import "slices"
-
 // Span returns the first selected element of an array with the given strides,
 // and the one after the last.
 func (s Selection) Span(strides []int64) (from, to int64) {
@@ -10,23 +8,12 @@ func (s Selection) Span(strides []int64) (from, to int64) {
 			from += d.Start * strides[d.Axis]
 			to += (d.Start + (d.Count-1)*d.Step) * strides[d.Axis]
 		} else {
-			offsets := d.Points.offsets(strides)
-			from += slices.Min(offsets)
-			to += slices.Max(offsets)
+			least, most := d.Points.span(strides)
+			from += least
+			to += most
 		}
 	}
 	return from, to + 1
-}
-
-// offsets returns where each point lies in an array with the given strides.
-func (p *Points) offsets(strides []int64) []int64 {
-	offsets := make([]int64, len(p.Places))
-	for i := range offsets {
-		for j, coord := range p.At(i) {
-			offsets[i] += coord * strides[p.Axes[j]]
-		}
-	}
-	return offsets
 }
 
 // Spans calls visit, in order, with at most limit disjoint spans that between them

@@ -1,9 +1,8 @@
 package nd
 
 import (
-	"cmp"
 	"iter"
-	"slices"
+	"sync"
 )
 
 // Parts is a selection divided by a grid: one part for each cell that holds a
@@ -14,6 +13,10 @@ type Parts struct {
 	rank   int
 	pieces [][]piece
 	count  int
+
+	// Lists of points are only counted at first, since some callers ask for no more than Len.
+	lists  []*buckets // by dimension
+	sorted sync.Once
 }
 
 // A piece is what one dimension picks within a cell, in the cell's coordinates.
@@ -40,10 +43,14 @@ func (s Selection) Split(grid Grid) *Parts {
 	for i, d := range s.Dims {
 		if d.Points == nil {
 			parts.pieces[i] = splitRun(d, grid[d.Axis])
-		} else {
-			parts.pieces[i] = splitPoints(d, grid)
+			parts.count *= len(parts.pieces[i])
+			continue
 		}
-		parts.count *= len(parts.pieces[i])
+		if parts.lists == nil {
+			parts.lists = make([]*buckets, len(s.Dims))
+		}
+		parts.lists[i] = newBuckets(d, grid)
+		parts.count *= parts.lists[i].used
 	}
 	return parts
 }
@@ -63,41 +70,14 @@ func splitRun(d Dim, axis Axis) []piece {
 	return pieces
 }
 
-// splitPoints keeps the order of the points within a cell, so that of two writes
-// to one element the later one wins.
-func splitPoints(d Dim, grid Grid) []piece {
-	p := d.Points
-	cells := Points{Axes: p.Axes, Coords: make([]int64, len(p.Coords))}
-	for i, coord := range p.Coords {
-		cells.Coords[i] = grid[p.Axes[i%len(p.Axes)]].Find(coord)
-	}
-	order := make([]int, d.Count)
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortFunc(order, func(a, b int) int { return cmp.Or(slices.Compare(cells.At(a), cells.At(b)), a-b) })
-
-	var pieces []piece
-	for _, i := range order {
-		if len(pieces) == 0 || !slices.Equal(pieces[len(pieces)-1].cells, cells.At(i)) {
-			pieces = append(pieces, piece{dim: Dim{Axis: d.Axis, Points: &Points{Axes: p.Axes}}, cells: cells.At(i)})
-		}
-		local := &pieces[len(pieces)-1].dim
-		for j, coord := range p.At(i) {
-			start, _ := grid[p.Axes[j]].Cell(cells.At(i)[j])
-			local.Points.Coords = append(local.Points.Coords, coord-start)
-		}
-		local.Points.Places = append(local.Points.Places, p.Places[i])
-		local.Count++
-	}
-	return pieces
-}
-
 // Len returns the number of parts.
 func (p *Parts) Len() int { return p.count }
 
 // At sets part to part number i.
 func (p *Parts) At(i int, part *Part) {
+	if p.lists != nil {
+		p.sorted.Do(p.sortLists)
+	}
 	if len(part.Coords) != p.rank || len(part.Dims) != len(p.pieces) {
 		part.Coords, part.Dims = make([]int64, p.rank), make([]Dim, len(p.pieces))
 	}
@@ -113,6 +93,14 @@ func (p *Parts) At(i int, part *Part) {
 		}
 		for j, axis := range piece.dim.Points.Axes {
 			part.Coords[axis] = piece.cells[j]
+		}
+	}
+}
+
+func (p *Parts) sortLists() {
+	for i, list := range p.lists {
+		if list != nil {
+			p.pieces[i], p.lists[i] = list.pieces(), nil
 		}
 	}
 }

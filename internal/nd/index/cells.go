@@ -44,25 +44,22 @@ func (picks Picks) Overlay(grid nd.Grid) Overlay {
 			continue
 		}
 		o.lists[i] = map[string][2]int64{}
-		for at := range p.Count {
-			cell := string(buffer.Bytes(p.cellOf(grid, at)))
-			span, seen := o.lists[i][cell]
-			if !seen {
-				span[0] = at
-			}
-			o.lists[i][cell] = [2]int64{span[0], at}
+		for cell, points := range p.byCell(grid) {
+			o.lists[i][string(buffer.Bytes(cell))] = [2]int64{points[0], points[len(points)-1]}
 		}
 	}
 	return o
 }
 
-// cellOf returns the cell of a point, on the axes of its list.
-func (p *Pick) cellOf(grid nd.Grid, point int64) []int64 {
-	cell := slices.Clone(p.Coords[int(point)*p.Width:][:p.Width])
-	for i, at := range cell {
-		cell[i] = grid[p.Axis+i].Find(at)
+// byCell yields each cell, on the axes of a list, with the numbers of the points in it, in order.
+func (p *Pick) byCell(grid nd.Grid) iter.Seq2[[]int64, []int64] {
+	return func(yield func([]int64, []int64) bool) {
+		for _, part := range (Picks{*p}).Selection().Split(grid).All() {
+			if !yield(part.Coords[p.Axis:][:p.Width], part.Dims[0].Points.Places) {
+				return
+			}
+		}
 	}
-	return cell
 }
 
 // Count returns how many cells hold picked elements, or on an irregular grid may do so.
@@ -121,14 +118,11 @@ func (picks Picks) Grouped(grid nd.Grid) Picks {
 		if p.Width == 0 {
 			continue
 		}
-		points := make([][]int64, p.Count) // each after its cell
-		for at := range points {
-			points[at] = append(p.cellOf(grid, int64(at)), p.Coords[at*p.Width:][:p.Width]...)
-		}
-		slices.SortFunc(points, slices.Compare)
 		picks[i].Coords = make([]int64, 0, len(p.Coords))
-		for _, point := range points {
-			picks[i].Coords = append(picks[i].Coords, point[p.Width:]...)
+		for _, points := range p.byCell(grid) {
+			for _, point := range points {
+				picks[i].Coords = append(picks[i].Coords, p.Coords[int(point)*p.Width:][:p.Width]...)
+			}
 		}
 	}
 	return picks

@@ -2,11 +2,13 @@
 package index
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
 
+	"github.com/zarr/zarr/internal/base/buffer"
 	"github.com/zarr/zarr/internal/nd"
 )
 
@@ -202,19 +204,32 @@ func (t *Term) run(length int64) (Pick, error) {
 }
 
 func (t *Term) points(lengths []int64) (Pick, error) {
-	count := len(t.Coords[0])
-	p := Pick{Width: len(lengths), Count: int64(count), Coords: make([]int64, count*len(lengths))}
-	for axis, list := range t.Coords {
+	count, width := len(t.Coords[0]), len(lengths)
+	p := Pick{Width: width, Count: int64(count)}
+	for _, list := range t.Coords {
 		if len(list) != count {
 			return p, fmt.Errorf("points need lists of one length, not of %d and %d", count, len(list))
 		}
-		for i, at := range list {
-			var err error
-			if p.Coords[i*p.Width+axis], err = position(at, lengths[axis]); err != nil {
-				return p, err
+	}
+	coords := buffer.MakeResident[int64](count * width)
+	// In blocks, so that each part of coords is still in the cache when its next axis comes.
+	const block = 1024
+	for from := 0; from < count; from += block {
+		for axis, list := range t.Coords {
+			length := lengths[axis]
+			for i := from; i < min(from+block, count); i++ {
+				at := list[i]
+				if at < 0 || at >= length {
+					var err error
+					if at, err = position(at, length); err != nil {
+						return p, err
+					}
+				}
+				coords[i*width+axis] = at
 			}
 		}
 	}
+	p.Coords = coords
 	return p, nil
 }
 
@@ -223,13 +238,20 @@ func (t *Term) mask(lengths []int64) (Pick, error) {
 	if size, ok := nd.Product(math.MaxInt64, lengths...); !ok || !slices.Equal(t.MaskShape, lengths) || size != int64(len(t.Mask)) {
 		return p, fmt.Errorf("a mask of %d elements and shape %v does not fit axes of shape %v", len(t.Mask), t.MaskShape, lengths)
 	}
-	whole, coords := nd.Whole(lengths), make([]int64, len(lengths))
-	for _, selected := range t.Mask {
-		if selected {
-			p.Coords = append(p.Coords, coords...)
-			p.Count++
+	mask, selected := buffer.Bytes(t.Mask), []byte{1}
+	count := bytes.Count(mask, selected)
+	p.Count, p.Coords = int64(count), buffer.Make[int64](count*p.Width)
+	at, last := make([]int64, p.Width), p.Width-1
+	for point := range slices.Chunk(p.Coords, p.Width) {
+		skipped := bytes.IndexByte(mask, selected[0])
+		mask = mask[skipped+1:]
+		at[last] += int64(skipped)
+		for axis := last; at[axis] >= lengths[axis]; axis-- {
+			at[axis-1] += at[axis] / lengths[axis]
+			at[axis] %= lengths[axis]
 		}
-		whole.Advance(coords)
+		copy(point, at)
+		at[last]++
 	}
 	return p, nil
 }

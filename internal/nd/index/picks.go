@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/zarr/zarr/internal/base/buffer"
 	"github.com/zarr/zarr/internal/nd"
 )
 
@@ -82,8 +83,10 @@ func (picks Picks) End() []int64 {
 			end = append(end, max(p.Start, p.Start+(p.Count-1)*p.Step)+1)
 		}
 		end = append(end, make([]int64, p.Width)...)
-		for i, coord := range p.Coords {
-			end[p.Axis+i%p.Width] = max(end[p.Axis+i%p.Width], coord+1)
+		for j := range p.Width {
+			for i := j; i < len(p.Coords); i += p.Width {
+				end[p.Axis+j] = max(end[p.Axis+j], p.Coords[i]+1)
+			}
 		}
 	}
 	return end
@@ -96,7 +99,7 @@ func (picks Picks) Selection() nd.Selection {
 	for i, p := range slices.Backward(picks) {
 		d := nd.Dim{Axis: p.Axis, Start: p.Start, Step: p.Step, Count: p.Count, Stride: stride}
 		if p.Width > 0 {
-			d.Points = &nd.Points{Coords: p.Coords, Places: make([]int64, p.Count)}
+			d.Points = &nd.Points{Coords: p.Coords, Places: buffer.Make[int64](int(p.Count))}
 			for axis := range p.Width {
 				d.Points.Axes = append(d.Points.Axes, p.Axis+axis)
 			}
