@@ -105,6 +105,14 @@ func (c *checksum) Encode(dst, src []byte) ([]byte, error) {
 	return binary.LittleEndian.AppendUint32(append(dst, src...), c.sum(src)), nil
 }
 
+// Extend lets a chain put the checksum after bytes where they lie.
+func (c *checksum) Extend(b []byte) (_ []byte, ok bool) {
+	if c.atStart || cap(b)-len(b) < sumSize {
+		return nil, false
+	}
+	return binary.LittleEndian.AppendUint32(b, c.sum(b)), true
+}
+
 func (c *checksum) Decode(_, src []byte) ([]byte, error) {
 	n := len(src) - sumSize
 	if n < 0 {

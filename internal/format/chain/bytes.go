@@ -30,10 +30,22 @@ func (c *Chain) Serialize(src dtype.Values) (Data, error) {
 	return c.Wrap(data)
 }
 
+// An extender is a bytes codec whose encoding may be its input with something after it.
+type extender interface {
+	// Extend encodes b within its own capacity, or reports false and does nothing.
+	Extend(b []byte) (_ []byte, ok bool)
+}
+
 // Wrap runs the bytes codecs, and takes over data.
 func (c *Chain) Wrap(data Data) (Data, error) {
 	for i := c.Core + 1; i < len(c.Steps); i++ {
 		s := &c.Steps[i]
+		if e, ok := s.Codec.(extender); ok && within(data.Bytes, data.Scratch[:cap(data.Scratch)]) {
+			if extended, ok := e.Extend(data.Bytes); ok {
+				data.Bytes = extended
+				continue
+			}
+		}
 		size := s.Output.MaxSize
 		if !s.In.Exact {
 			size = min(size, int64(len(data.Bytes)+len(data.Bytes)/4+1024))
