@@ -163,7 +163,7 @@ func TestExpansionStopsAtTheExpectedSize(t *testing.T) {
 	for _, name := range methods {
 		t.Run(name, func(t *testing.T) {
 			c, m := with(`{"cname":%q}`, name), methodNamed(name)
-			stream, err := c.Bind(t, bytestest.Exactly(part)).(*Codec).compress(nil, make([]byte, part))
+			stream, err := c.Bind(t, bytestest.Exactly(part)).(*Codec).compress(nil, make([]byte, part), 0)
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -140,7 +140,19 @@ func (d *decoder) decodeBlock(dst []byte, start int, spans []codec.Extent) error
 	n := len(dst)
 	each := n / len(streams)
 	kind := d.shuffle(n)
+	end := wantedEnd(spans, start, n)
 	for j, stream := range streams {
+		wanted := each
+		switch {
+		case kind == 0:
+			wanted = min(end-j*each, each)
+		case kind == flagByteShuffle && n%d.typeSize == 0:
+			// A stream ends with a plane, which has a byte of each element that is not wanted.
+			wanted -= (n - end) / d.typeSize
+		}
+		if wanted <= 0 && kind == 0 {
+			break
+		}
 		if len(stream) == each {
 			if kind == 0 {
 				copy(dst[j*each:], stream)
@@ -152,7 +164,7 @@ func (d *decoder) decodeBlock(dst []byte, start int, spans []codec.Extent) error
 			place = d.room(n)
 		}
 		streams[j] = place[j*each:][:each]
-		if err := d.method().decompress(streams[j], stream); err != nil {
+		if err := d.method().decompress(streams[j], stream, wanted); err != nil {
 			return err
 		}
 	}
@@ -170,6 +182,17 @@ func (d *decoder) decodeBlock(dst []byte, start int, spans []codec.Extent) error
 		copy(dst[elements*d.typeSize:], streams[0][elements*d.typeSize:])
 	}
 	return nil
+}
+
+// wantedEnd returns where the last of the spans ends within the n bytes at start.
+func wantedEnd(spans []codec.Extent, start, n int) (end int) {
+	for _, s := range spans {
+		if s.Offset >= int64(start+n) {
+			break
+		}
+		end = min(int(s.Offset+s.Length)-start, n)
+	}
+	return end
 }
 
 // room returns scratch space for a block. Every block uses the same, which

@@ -41,12 +41,14 @@ func (c *Codec) Encode(dst, src []byte) ([]byte, error) {
 	return dst, nil
 }
 
+// splits is false for zstd, as in c-blosc. Planes can be copies of one another, as they are
+// in rounded decimals and in small signed integers, and only one stream can profit from that.
 func (c *Codec) splits(blockSize int) bool {
 	return c.method != methodZstd && splittable(blockSize, c.typeSize)
 }
 
 // chooseBlockSize gives the size that c-blosc does, so that the same settings mean
-// about the same ratio and the same grain for partial reads.
+// about the same ratio and the same grain for partial reads. Only zstd after a byte shuffle gets more.
 func (c *Codec) chooseBlockSize(length int) int {
 	const (
 		kiB     = 1 << 10
@@ -64,6 +66,10 @@ func (c *Codec) chooseBlockSize(length int) int {
 			sizes = [...]int{16, 32, 64, 128, 256, 256, 512, 512, 512, 1024}
 		}
 		size = sizes[c.level] * kiB
+		if c.method == methodZstd && c.shuffleFlag == flagByteShuffle && c.typeSize > 1 {
+			// Each zstd block costs the time to make its codes, and can hold 128 KiB of a plane.
+			size = max(size, min(128*kiB*c.typeSize, 512*kiB))
+		}
 	}
 	if c.level > 0 && c.splits(size) {
 		// So far it is the size of one stream.
@@ -88,20 +94,20 @@ func (c *Codec) appendBlocks(frame, src []byte, h *header) (_ []byte, err error)
 	for i := 0; i < h.blocks() && len(frame) <= headerSize+len(src); i++ {
 		binary.LittleEndian.PutUint32(frame[headerSize+4*i:], uint32(len(frame)))
 		start, n := h.block(i)
-		block := src[start:][:n]
+		block, plane := src[start:][:n], 0
 		switch h.shuffle(n) {
 		case flagByteShuffle:
 			shuffle.Bytes(scratch[:n], block, h.typeSize)
-			block = scratch
+			block, plane = scratch, n/h.typeSize
 		case flagBitShuffle:
 			whole := n - n%h.typeSize
 			shuffle.Bits(scratch[:whole], block[:whole], h.typeSize)
 			copy(scratch[whole:], block[whole:])
-			block = scratch
+			block, plane = scratch, n/h.typeSize/8
 		}
 		each := n / h.streams(n)
 		for at := 0; at < n; at += each {
-			if frame, err = c.appendStream(frame, block[at:][:each]); err != nil {
+			if frame, err = c.appendStream(frame, block[at:][:each], plane); err != nil {
 				return nil, err
 			}
 		}
@@ -110,9 +116,9 @@ func (c *Codec) appendBlocks(frame, src []byte, h *header) (_ []byte, err error)
 }
 
 // appendStream stores what does not shrink. A reader knows that by its length.
-func (c *Codec) appendStream(frame, src []byte) ([]byte, error) {
+func (c *Codec) appendStream(frame, src []byte, plane int) ([]byte, error) {
 	start := len(frame) + 4
-	frame, err := c.compress(append(frame, 0, 0, 0, 0), src)
+	frame, err := c.compress(append(frame, 0, 0, 0, 0), src, plane)
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/zarr/zarr/internal/codecs/algorithm/blosclz"
 	"github.com/zarr/zarr/internal/codecs/algorithm/deflate"
+	"github.com/zarr/zarr/internal/codecs/algorithm/lz4block"
 	"github.com/zarr/zarr/internal/codecs/algorithm/zstdframe"
 	"github.com/zarr/zarr/internal/codecs/bounds"
 )
@@ -37,8 +38,9 @@ var (
 	thoroughLZ4 = sync.Pool{New: func() any { return new(lz4.CompressorHC) }}
 )
 
-// compress appends the compression of src to dst, or nothing if it gives up.
-func (c *Codec) compress(dst, src []byte) ([]byte, error) {
+// compress appends the compression of src to dst, or nothing if it gives up. If src is
+// shuffled, plane is the length of what one byte or bit of its elements takes, and otherwise 0.
+func (c *Codec) compress(dst, src []byte, plane int) ([]byte, error) {
 	switch c.method {
 	case methodBloscLZ:
 		return blosclz.Encode(dst, src, c.level), nil
@@ -52,7 +54,7 @@ func (c *Codec) compress(dst, src []byte) ([]byte, error) {
 		if c.level == 9 {
 			level = 22
 		}
-		return zstdframe.Encode(dst, src, level, false)
+		return zstdframe.EncodePlanes(dst, src, plane, level)
 	}
 	dst = slices.Grow(dst, lz4.CompressBlockBound(len(src)))
 	n, err := c.compressLZ4(dst[len(dst):cap(dst)], src)
@@ -72,14 +74,15 @@ func (c *Codec) compressLZ4(dst, src []byte) (int, error) {
 	return z.CompressBlock(src, dst)
 }
 
-// decompress fills dst from src. It may write to the rest of dst's capacity.
-func (m method) decompress(dst, src []byte) (err error) {
+// decompress sets at least the first wanted bytes of dst, which has the length of the content.
+// It may write to all of dst's capacity.
+func (m method) decompress(dst, src []byte, wanted int) (err error) {
 	n := len(dst)
 	switch m {
 	case methodBloscLZ:
 		n, err = blosclz.Decode(dst, src)
 	case methodLZ4:
-		n, err = lz4.UncompressBlock(src, dst)
+		err = lz4block.Decode(dst, src, wanted)
 	case methodSnappy:
 		if n, err = s2.DecodedLen(src); err == nil && n == len(dst) {
 			_, err = s2.Decode(dst, src)
@@ -87,7 +90,7 @@ func (m method) decompress(dst, src []byte) (err error) {
 	case methodZlib:
 		_, err = deflate.Zlib.Decode(dst[:0], src, bounds.Exactly(n))
 	case methodZstd:
-		err = zstdframe.DecodeInto(dst, src, bounds.Exactly(n))
+		err = zstdframe.DecodeStart(dst, src, wanted, bounds.Exactly(n))
 	}
 	if err == nil && n != len(dst) {
 		return fmt.Errorf("a stream decodes to %d bytes, but %d are expected", n, len(dst))

@@ -40,13 +40,6 @@ func (c *zstdCodec) Decode(dst, src []byte) ([]byte, error) {
 
 // DecodeSpans stops after the last of the spans, where there is no checksum to meet.
 func (c *zstdCodec) DecodeSpans(dst, src []byte, spans []codec.Extent) error {
-	// Stopping early saves only whole blocks, and costs a copy without cgo.
-	const worthwhile = 48 << 10
 	last := spans[len(spans)-1]
-	if end := int(last.Offset + last.Length); len(dst)-end >= worthwhile {
-		if done, err := zstdframe.DecodePrefix(dst, src, end); done {
-			return err
-		}
-	}
-	return zstdframe.DecodeInto(dst, src, c.size)
+	return zstdframe.DecodeStart(dst, src, int(last.Offset+last.Length), c.size)
 }

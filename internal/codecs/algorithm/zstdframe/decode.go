@@ -18,12 +18,19 @@ import (
 const Slack = 64
 
 const (
-	magicSize    = 4
+	magic        = "\x28\xb5\x2f\xfd"
+	magicSize    = len(magic)
 	checksumFlag = 1 << 2 // in the descriptor, which follows the magic number
 	checksumSize = 4
 	maxBlock     = 128 << 10
 	minWindowLog = 10
 	maxWindowLog = 41
+)
+
+// The kinds of blocks that are not compressed.
+const (
+	rawBlock = iota
+	runBlock
 )
 
 var errCutShort = errors.New("the zstd frame is cut short")
@@ -48,18 +55,8 @@ func Decode(dst, src []byte, size bounds.Size) ([]byte, error) {
 	return dst, size.Check(uint64(len(dst)))
 }
 
-// DecodeInto is Decode for a dst that has the length of the content, and has to hold it.
-func DecodeInto(dst, src []byte, size bounds.Size) error {
-	decoded, err := Decode(dst[:0], src, size)
-	if err == nil && &decoded[0] != &dst[0] {
-		copy(dst, decoded)
-	}
-	return err
-}
-
 // frameLength walks over the blocks of the frame that src starts with.
 func frameLength(h *zstd.Header, src []byte) (int, error) {
-	const runBlock = 1
 	end := int64(h.HeaderSize) + int64(h.SkippableSize)
 	for last := h.Skippable; !last; {
 		if end+3 > int64(len(src)) {

@@ -14,8 +14,7 @@ func Encode(dst, src []byte, level int, checksum bool) ([]byte, error) {
 		level = 3
 	}
 	start := len(dst)
-	largest := len(src) + len(src)>>8 + 128
-	dst, err := appendFrame(slices.Grow(dst, largest), src, level)
+	dst, err := appendFrame(withRoom(dst, len(src)), src, nil, level)
 	if err != nil || !checksum {
 		return dst, err
 	}
@@ -24,3 +23,6 @@ func Encode(dst, src []byte, level int, checksum bool) ([]byte, error) {
 	dst[start+magicSize] |= checksumFlag
 	return binary.LittleEndian.AppendUint32(dst, uint32(xxhash.Sum64(src))), nil
 }
+
+// withRoom returns dst with room for the largest frame that n bytes can become.
+func withRoom(dst []byte, n int) []byte { return slices.Grow(dst, n+n>>8+128) }

@@ -3,6 +3,8 @@
 package zstdframe
 
 import (
+	"bytes"
+	"cmp"
 	"sync"
 
 	"github.com/klauspost/compress/zstd"
@@ -13,7 +15,8 @@ const Encoder = "klauspost/compress"
 
 var encoders, shortEncoders [zstd.SpeedBestCompression + 1]sync.Pool
 
-func appendFrame(dst, src []byte, level int) ([]byte, error) {
+// appendFrame ends a block at each of ends.
+func appendFrame(dst, src []byte, ends []uint32, level int) ([]byte, error) {
 	speed := zstd.EncoderLevelFromZstd(level)
 
 	// Only a single-segment frame can give a content size below 256.
@@ -38,5 +41,24 @@ func appendFrame(dst, src []byte, level int) ([]byte, error) {
 		}
 	}
 	defer pool.Put(e)
-	return e.EncodeAll(src, dst), nil
+	if len(ends) == 0 {
+		return e.EncodeAll(src, dst), nil
+	}
+	return stream(e, dst, src, ends)
+}
+
+func stream(e *zstd.Encoder, dst, src []byte, ends []uint32) ([]byte, error) {
+	out, from := bytes.NewBuffer(dst), uint32(0)
+	e.ResetContentSize(out, int64(len(src)))
+	defer e.Reset(nil) // lets go of dst
+	for _, to := range ends {
+		_, err := e.Write(src[from:to])
+		if err = cmp.Or(err, e.Flush()); err != nil {
+			return nil, err
+		}
+		from = to
+	}
+	_, err := e.Write(src[from:])
+	err = cmp.Or(err, e.Close())
+	return out.Bytes(), err
 }

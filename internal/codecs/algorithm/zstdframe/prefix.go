@@ -4,12 +4,30 @@ import (
 	"fmt"
 
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/zarr/zarr/internal/codecs/bounds"
 )
 
-// DecodePrefix sets at least the first n bytes of dst, which has the length of the content,
-// and skips the blocks after them. It may write to all of dst's capacity. It reports false, and
-// does nothing, unless src is one frame of that length without a checksum, which only all of it could meet.
-func DecodePrefix(dst, src []byte, n int) (done bool, err error) {
+// DecodeStart sets at least the first n bytes of dst, which has the length of the content.
+// It may write to all of dst's capacity.
+func DecodeStart(dst, src []byte, n int, size bounds.Size) error {
+	// Stopping early saves only whole blocks, and costs a copy without cgo.
+	const worthwhile = 48 << 10
+	if len(dst)-n >= worthwhile {
+		if done, err := decodeEarly(dst, src, n); done {
+			return err
+		}
+	}
+	decoded, err := Decode(dst[:0], src, size)
+	if err == nil && &decoded[0] != &dst[0] {
+		copy(dst, decoded)
+	}
+	return err
+}
+
+// decodeEarly skips the blocks after the first n bytes. It reports false, and does nothing, unless
+// src is one frame of dst's length without a checksum, which only all of it could meet.
+func decodeEarly(dst, src []byte, n int) (done bool, err error) {
 	var h zstd.Header
 	if h.Decode(src) != nil || h.Skippable || h.HasCheckSum || h.FrameContentSize != uint64(len(dst)) {
 		return false, nil

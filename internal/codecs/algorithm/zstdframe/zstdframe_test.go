@@ -14,8 +14,6 @@ import (
 	"github.com/zarr/zarr/internal/testkit/bytestest"
 )
 
-const magic = "\x28\xb5\x2f\xfd"
-
 // decoding lets the shared checks drive Decode.
 type decoding struct {
 	codec.BytesCodec
@@ -160,7 +158,7 @@ func FuzzAgainstGo(f *testing.F) {
 			t.Fatalf("the decoders give other bytes: %d and %d", len(got), len(want))
 		}
 		start, prefix := min(int(n), len(got)), make([]byte, len(got))
-		if done, err := DecodePrefix(prefix, data, start); done && err == nil && !bytes.Equal(prefix[:start], want[:start]) {
+		if done, err := decodeEarly(prefix, data, start); done && err == nil && !bytes.Equal(prefix[:start], want[:start]) {
 			t.Fatalf("the first %d bytes differ when decoded alone", start)
 		}
 	})

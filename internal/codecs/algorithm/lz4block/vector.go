@@ -1,0 +1,45 @@
+//go:build (amd64 || arm64) && !purego
+
+package lz4block
+
+import (
+	"runtime"
+
+	"golang.org/x/sys/cpu"
+)
+
+func vectorized() bool { return runtime.GOARCH == "arm64" || cpu.X86.HasSSSE3 }
+
+// margin is how far the kernel may read and write past its limits.
+const margin = 32
+
+// An overlap lets the kernel copy a match in vectors, however near it is.
+type overlap struct {
+	pattern [16]byte // for each of the first 16 bytes, its place in the vector at the match's source
+	further int64    // added to the distance, it gives a multiple that is at least 16, for the later bytes
+	_       int64
+}
+
+// overlaps has an entry for each distance. That for 16 also serves all above it.
+var overlaps = func() (table [17]overlap) {
+	for distance := 1; distance < len(table); distance++ {
+		for i := range table[distance].pattern {
+			table[distance].pattern[i] = byte(i % distance)
+		}
+		table[distance].further = int64(15 / distance * distance)
+	}
+	return table
+}()
+
+// commonSequences decodes from dst[out] and src[in], and returns the places of the first sequence that it
+// leaves: one that starts after n bytes, is near the end, is not valid, or has a length of several bytes.
+func commonSequences(dst, src []byte, out, in, n int) (int, int) {
+	outLimit, inLimit := min(n, len(dst)-margin), len(src)-margin
+	if out >= outLimit || in >= inLimit {
+		return out, in
+	}
+	return sequences(&dst[0], &src[0], out, in, outLimit, inLimit, &overlaps)
+}
+
+//go:noescape
+func sequences(dst, src *byte, out, in, outLimit, inLimit int, table *[17]overlap) (nextOut, nextIn int)

@@ -1,0 +1,9 @@
+//go:build !(amd64 || arm64) || purego
+
+package lz4block
+
+// Without a kernel, every sequence is left to the portable loop.
+
+func vectorized() bool { return false }
+
+func commonSequences(_, _ []byte, out, in, _ int) (int, int) { return out, in }
