@@ -7,6 +7,7 @@ import (
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/format/chain"
+	"github.com/zarr/zarr/internal/nd"
 )
 
 // maxSpans bounds the work of telling a codec which bytes are wanted.
@@ -27,16 +28,20 @@ func decode(c *chain.Chain, rs Regions, encoded []byte) error {
 		rs.takeFrom(values, s.Strides, 0, s.Size)
 		return nil
 	}
+	from, to := rs.span(s.Strides)
 	var spans func() []codec.Extent
-	if s.Identity && rs.count() <= s.Len/2 {
+	switch {
+	case rs.count() > s.Len/2:
+	case s.Identity || sparse(rs, to-from):
 		spans = func() []codec.Extent { return wantedBytes(s, rs) }
+	default: // scatter deserializes what lies between the elements too
+		spans = func() []codec.Extent { return []codec.Extent{bytesOf(s, from, to)} }
 	}
 	data, err := c.Unwrap(encoded, nil, spans)
 	if err != nil {
 		return err
 	}
 	defer data.Release()
-	from, to := rs.span(s.Strides)
 	return scatter(s, rs, window(dtype.Values{Bytes: data.Bytes}, s.Size, from, to-from).Bytes, from)
 }
 
@@ -60,17 +65,43 @@ func wantedBytes(s *chain.Step, rs Regions) (wanted []codec.Extent) {
 	return merged
 }
 
+// sparse reports whether so few of n elements are selected that they are better picked before they are deserialized.
+func sparse(rs Regions, n int64) bool { return rs.count() <= n/4 }
+
 // scatter reads regions from the bytes of an element-wise serializer, which start at element first.
 func scatter(s *chain.Step, rs Regions, serialized []byte, first int64) error {
 	values := dtype.Values{Bytes: serialized}
-	if !s.Identity {
-		values = scratch(s.Size, int64(len(serialized)/s.Size))
+	switch n := int64(len(serialized) / s.Size); {
+	case s.Identity:
+	case sparse(rs, n):
+		for i := range rs {
+			if err := pick(s, &rs[i], values, first); err != nil {
+				return err
+			}
+		}
+		return nil
+	default:
+		values = scratch(s.Size, n)
 		defer release(values)
 		if err := s.Deserialize(values, serialized); err != nil {
 			return err
 		}
 	}
 	rs.takeFrom(values, s.Strides, first, s.Size)
+	return nil
+}
+
+// pick is scatter for one region, of which it deserializes only the selected elements.
+func pick(s *chain.Step, r *Region, serialized dtype.Values, first int64) error {
+	packed := r.Packed()
+	picked, values := scratch(s.Size, r.Len()), scratch(s.Size, r.Len())
+	defer release(picked)
+	defer release(values)
+	nd.Copy(packed.InBuffer(picked), r.InArray(serialized, s.Strides, first), s.Size)
+	if err := s.Deserialize(values, picked.Bytes); err != nil {
+		return err
+	}
+	nd.Copy(r.InBuffer(r.Values), packed.InBuffer(values), s.Size)
 	return nil
 }
 
