@@ -3,6 +3,7 @@ package element
 import (
 	"bytes"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/zarr/zarr/internal/element/number"
@@ -43,9 +44,18 @@ func MarkLost(t Type, fill, back []byte) LostMark {
 
 // Check fails if the fill value is among the elements of src.
 func (m LostMark) Check(src []byte) error {
-	for size := len(m.fill); size > 0 && len(src) >= size; src = src[size:] {
-		if src[size-1] == m.fill[size-1] && bytes.Equal(src[:size], m.fill) {
-			return m.err
+	size := len(m.fill)
+	if size == 0 {
+		return nil
+	}
+	// The longest word that divides an element finds those worth comparing.
+	word := min(size&-size, 8)
+	words := size / word
+	for from, to := range number.Runs(src, word, []number.Pattern{{Mask: math.MaxUint64, Bits: number.Word(m.fill, word, 0)}}) {
+		for i := (from + words - 1) / words; i*words < to; i++ {
+			if bytes.HasPrefix(src[i*size:], m.fill) {
+				return m.err
+			}
 		}
 	}
 	return nil

@@ -1,12 +1,11 @@
 package element
 
 import (
-	"encoding/binary"
-	"math/bits"
 	"reflect"
 	"slices"
 
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/element/number"
 )
 
 // An Order says which parts of a stored element are big-endian. The zero Order
@@ -90,38 +89,13 @@ func (o Order) Swap(dst, src []byte) {
 // apply leaves alone the bytes of dst that belong to no part.
 func (s *swap) apply(dst, src []byte) {
 	if s.parts == nil {
-		reverseWords(dst, src, s.size)
+		number.ReverseWords(dst, src, s.size)
 		return
 	}
 	for i := 0; i+s.size <= len(src); i += s.size {
 		for _, p := range s.parts {
 			p.swap.apply(dst[i+p.from:i+p.to], src[i+p.from:i+p.to])
 		}
-	}
-}
-
-// reverseWords takes eight bytes at a time, whatever the size of a word.
-func reverseWords(dst, src []byte, size int) {
-	le := binary.LittleEndian
-	switch size {
-	case 2:
-		const low = 0x00ff00ff00ff00ff
-		for ; len(src) >= 8 && len(dst) >= 8; dst, src = dst[8:], src[8:] {
-			x := le.Uint64(src)
-			le.PutUint64(dst, x&low<<8|x>>8&low)
-		}
-	case 4:
-		for ; len(src) >= 8 && len(dst) >= 8; dst, src = dst[8:], src[8:] {
-			le.PutUint64(dst, bits.RotateLeft64(binary.BigEndian.Uint64(src), 32))
-		}
-	case 8:
-		for ; len(src) >= 8 && len(dst) >= 8; dst, src = dst[8:], src[8:] {
-			le.PutUint64(dst, binary.BigEndian.Uint64(src))
-		}
-	}
-	copy(dst, src)
-	for ; len(dst) >= size; dst = dst[size:] {
-		slices.Reverse(dst[:size])
 	}
 }
 

@@ -19,49 +19,33 @@ func convert(to *number.Format, dst []byte, from *number.Format, src []byte, los
 		copy(dst, src)
 		return nil
 	case from.IsFloat || to.IsFloat && from.Size < 8:
-		return compute(to, dst, from, src, lost, func([]float64, int) {})
+		return compute(number.Conversion{From: from, To: to}, dst, src, lost)
 	}
 	return to.Convert(dst, from, src, number.Rule{}, lost)
 }
 
-// compute is convert with a change to each block of numbers on the way.
-func compute(to *number.Format, dst []byte, from *number.Format, src []byte, lost overflow, change func(block []float64, start int)) error {
-	return from.Blocks(src, func(block []float64, start int) error {
-		change(block, start)
-		if to.IsFloat {
-			to.SetFloats(dst, start, block)
+// compute runs a conversion that ends as NumPy's astype does, which truncates.
+func compute(c number.Conversion, dst, src []byte, lost overflow) error {
+	if !c.Whole {
+		c.Rounding = number.TowardsZero
+	}
+	return c.Run(dst, src, func(i int, x float64) error {
+		if !c.To.IsFloat {
+			c.To.SetInt(dst, i, wrapped(c.To, x))
 		}
-		isFloat, largest := to.IsFloat, to.Max // read once, since the loop is hot
-		for i, x := range block {
-			if isFloat {
-				if math.Abs(x) <= largest || number.IsFinite(to.Nearest(x)) || !number.IsFinite(from.Float(src, start+i)) {
-					continue
-				}
-			} else if storeTruncated(to, dst, start+i, x) {
-				continue
-			}
-			if err := lost(start + i); err != nil {
-				return err
-			}
-		}
-		return nil
+		return lost(i)
 	})
 }
 
-// storeTruncated reports whether x was in range. For one that is not, NumPy's result
-// depends on the processor; this is that of x86-64, on every machine.
-func storeTruncated(to *number.Format, dst []byte, i int, x float64) bool {
-	n, whole := number.Truncate(x)
-	fits := whole && to.Holds(n)
-	if !fits {
-		limit := uint64(1) << 63
-		if to.Limit(false).Abs <= math.MaxInt32 {
-			limit = 1 << 31
-		}
-		if !whole || n.Abs >= limit {
-			n = number.Int{Abs: limit}
-		}
+// wrapped returns the integer whose lowest bits NumPy stores for a number that is out of
+// range. That depends on the processor; this is the result of x86-64, on every machine.
+func wrapped(to *number.Format, x float64) number.Int {
+	limit := uint64(1) << 63
+	if to.Limit(false).Abs <= math.MaxInt32 {
+		limit = 1 << 31
 	}
-	to.SetInt(dst, i, n)
-	return fits
+	if n, whole := number.Truncate(x); whole && n.Abs < limit {
+		return n
+	}
+	return number.Int{Abs: limit}
 }

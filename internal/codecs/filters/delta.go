@@ -62,12 +62,13 @@ func (c *delta) encode(dst, src []byte) error {
 	defer buffer.Put(scratch)
 	if from.IsFloat {
 		previous := 0.0
-		_ = compute(from, scratch, from, src, tolerate, func(block []float64, _ int) {
+		subtract := func(block []float64, _ int) {
 			for i, x := range block {
 				block[i] = x - previous
 				previous = x
 			}
-		})
+		}
+		_ = compute(number.Conversion{From: from, Change: subtract, To: from}, scratch, src, tolerate)
 	} else {
 		subtractInts[from.Size](scratch, src)
 	}
@@ -174,12 +175,13 @@ func (c *delta) decode(dst, src []byte) error {
 	from, to := c.from.format, c.to.format
 	if c.sum != nil {
 		sum := math.Copysign(0, -1) // which changes nothing that it is added to
-		return compute(from, dst, to, src, tolerate, func(block []float64, _ int) {
+		add := func(block []float64, _ int) {
 			for i, x := range block {
 				sum = c.sum.Nearest(sum + x)
 				block[i] = sum
 			}
-		})
+		}
+		return compute(number.Conversion{From: to, Change: add, To: from}, dst, src, tolerate)
 	}
 	if from.Size != to.Size {
 		if err := convert(from, dst, to, src, tolerate); err != nil {

@@ -128,6 +128,7 @@ func TestValuesThatNumPyWouldLose(t *testing.T) {
 		{`{"id":"fixedscaleoffset","offset":0.25,"scale":1,"dtype":"<f4","astype":"i1"}`, "f4", "0", "0", "0.25", ""},
 		{`{"id":"fixedscaleoffset","offset":0,"scale":0.1,"dtype":"u1"}`, "u1", "0", "254", "250", ""},
 		{`{"id":"fixedscaleoffset","offset":0,"scale":0.1,"dtype":"u1"}`, "u1", "0", "255", "", "255 cannot"},
+		{`{"id":"fixedscaleoffset","offset":-3,"scale":1e-50,"dtype":"<u4","astype":"<f4"}`, "u4", "0", "0 7", "", "7 cannot"},
 		{`{"id":"fixedscaleoffset","offset":0,"scale":1,"dtype":"<i8"}`, "i8", "0", "9007199254740993", "", "would read back as 9007199254740992"},
 		{`{"id":"fixedscaleoffset","offset":1e5,"scale":1,"dtype":"<f4","astype":"<f2"}`, "f4", "0", "1e5", "", "cannot"},
 		{`{"id":"fixedscaleoffset","offset":100,"scale":1,"dtype":"u1"}`, "u1", "0", "0 255", "0 255", ""},

@@ -98,26 +98,33 @@ func (c *fixedScaleOffset) check(encoded, src []byte) error {
 	return nil
 }
 
+// formula returns the arithmetic of one direction.
+func (c *fixedScaleOffset) formula(op number.Op, in *number.Format) number.Formula {
+	return number.Formula{Op: op, Scale: in.Nearest(c.scale.float), Offset: in.Nearest(c.offset.float), In: in}
+}
+
 func (c *fixedScaleOffset) scaled(dst, src []byte) error {
-	from, to := c.from.format, c.to.format
-	f := c.encodeIn
+	from := c.from.format
 	exactOffset := !from.IsFloat && c.offset.isInt
 	if exactOffset && c.scale.isInt {
 		return c.encodeInts(dst, src)
 	}
-	offset, scale := f.Nearest(c.offset.float), f.Nearest(c.scale.float)
-	lost := func(i int) error { return c.overflow(src, i) }
-	return compute(to, dst, from, src, lost, func(block []float64, start int) {
-		for i, x := range block {
-			x = f.Nearest(x - offset)
-			if exactOffset {
+	conversion := number.Conversion{From: from, Whole: true, Rounding: number.NearestEven, To: c.to.format}
+	if exactOffset && (from.Size == 8 || c.offset.integer.Abs > 1<<53) {
+		// A float64 would round these before they are subtracted.
+		conversion.Change = func(block []float64, start int) {
+			for i, x := range block {
+				x -= c.offset.float
 				if n, ok := from.Int(src, start+i).Add(c.offset.integer.Neg()); ok {
 					x = n.Float()
 				}
+				block[i] = x * c.scale.float
 			}
-			block[i] = math.RoundToEven(f.Nearest(x * scale))
 		}
-	})
+	} else {
+		conversion.Formula = c.formula(number.SubtractMultiply, c.encodeIn)
+	}
+	return compute(conversion, dst, src, func(i int) error { return c.overflow(src, i) })
 }
 
 // encodeInts is exact where NumPy would wrap in the type of the input.
@@ -138,11 +145,5 @@ func (c *fixedScaleOffset) encodeInts(dst, src []byte) error {
 func (c *fixedScaleOffset) decode(dst, src []byte) error { return c.unscaled(dst, src, tolerate) }
 
 func (c *fixedScaleOffset) unscaled(dst, src []byte, lost overflow) error {
-	f := c.decodeIn
-	offset, scale := f.Nearest(c.offset.float), f.Nearest(c.scale.float)
-	return compute(c.from.format, dst, c.to.format, src, lost, func(block []float64, _ int) {
-		for i, x := range block {
-			block[i] = f.Nearest(f.Nearest(x/scale) + offset)
-		}
-	})
+	return compute(number.Conversion{From: c.to.format, Formula: c.formula(number.DivideAdd, c.decodeIn), To: c.from.format}, dst, src, lost)
 }

@@ -43,13 +43,14 @@ func (c *quantize) encode(dst, src []byte) error {
 		fill = f.Float(c.fill, 0)
 	}
 	lost := func(i int) error { return c.overflow(src, i) }
-	err := compute(c.to.format, dst, f, src, lost, func(block []float64, _ int) {
+	round := func(block []float64, _ int) {
 		for i, x := range block {
 			if x != fill && number.IsFinite(x) {
 				block[i] = f.Nearest(math.RoundToEven(f.Nearest(x*c.scale)) / c.scale)
 			}
 		}
-	})
+	}
+	err := compute(number.Conversion{From: f, Change: round, To: c.to.format}, dst, src, lost)
 	// Passing through float64 may have changed the bits of a signalling NaN.
 	if math.IsNaN(fill) && c.from.Type == c.to.Type && c.fill != nil {
 		word := number.Word(c.fill, f.Size, 0)

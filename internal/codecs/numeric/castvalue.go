@@ -26,6 +26,7 @@ type cast struct {
 	from, to *number.Format
 	rule     number.Rule
 	mapped   map[uint64]uint64 // from keys to bits
+	likely   []number.Pattern  // what may be among the keys
 }
 
 // CastValue binds cast_value, which converts numbers to another type by their value.
@@ -96,6 +97,9 @@ func readCast(config []byte, source dtype.Type) (*castValue, error) {
 	return c, s.Err()
 }
 
+// Past this many keys, looking each number up is faster than searching for them.
+const maxPatterns = 16
+
 func (c *cast) readMap(list jsondoc.Value) bool {
 	c.mapped = map[uint64]uint64{}
 	// Of two entries for one number the first counts.
@@ -109,6 +113,10 @@ func (c *cast) readMap(list jsondoc.Value) bool {
 			return false
 		}
 		c.mapped[key(c.from, from, 0)] = number.Word(to, c.to.Size, 0)
+		c.likely = append(c.likely, c.from.Like(from, 0))
+	}
+	if len(c.likely) > maxPatterns {
+		c.likely = []number.Pattern{{}}
 	}
 	return list.IsNull() || list.IsList()
 }
@@ -155,14 +163,19 @@ func (c *castValue) checkReserved(encoded, src []byte) error {
 	}
 	from, to := c.encode.from, c.encode.to
 	back := make([]byte, from.Size)
-	for i := range len(src) / from.Size {
-		word, reserved := c.decode.mapped[key(to, encoded, i)]
+	for start, end := range number.Runs(encoded, to.Size, c.decode.likely) {
+		word, reserved := c.decode.mapped[key(to, encoded, start)]
 		if !reserved {
 			continue
 		}
 		number.SetWord(back, from.Size, 0, word)
-		if _, asked := c.encode.mapped[key(from, src, i)]; !asked && key(from, back, 0) != key(from, src, i) {
-			return fmt.Errorf("%s would be stored as %s, which stands for %s", from.Text(src, i), to.Text(encoded, i), from.Text(back, 0))
+		for i := start; i < end; i++ {
+			if i > start && number.Word(src, from.Size, i) == number.Word(src, from.Size, i-1) {
+				continue
+			}
+			if _, asked := c.encode.mapped[key(from, src, i)]; !asked && key(from, back, 0) != key(from, src, i) {
+				return fmt.Errorf("%s would be stored as %s, which stands for %s", from.Text(src, i), to.Text(encoded, i), from.Text(back, 0))
+			}
 		}
 	}
 	return nil
@@ -176,22 +189,25 @@ func (c *castValue) DecodeValues(dst, src dtype.Values) error {
 func (c *cast) widens() bool { return c.to.IsFloat && c.to.Size >= 4 && c.to.Size > c.from.Size }
 
 func (c *cast) run(dst, src []byte) error {
-	refuse := func(i int) error { return fmt.Errorf("%s is out of the range of %s", c.from.Text(src, i), c.to.Type) }
-	switch {
-	case len(c.mapped) > 0:
-		for i := range len(src) / c.from.Size {
-			if word, ok := c.mapped[key(c.from, src, i)]; ok {
+	if len(c.mapped) == 0 && c.widens() {
+		widen := number.Conversion{From: c.from, To: c.to}
+		return widen.Run(dst, src, nil) // nothing is unfit, and a NaN keeps its bits
+	}
+	err := c.to.Convert(dst, c.from, src, c.rule, func(i int) error {
+		if _, ok := c.mapped[key(c.from, src, i)]; ok {
+			return nil
+		}
+		return fmt.Errorf("%s is out of the range of %s", c.from.Text(src, i), c.to.Type)
+	})
+	if err != nil || len(c.mapped) == 0 {
+		return err
+	}
+	for start, end := range number.Runs(src, c.from.Size, c.likely) {
+		if word, ok := c.mapped[key(c.from, src, start)]; ok {
+			for i := start; i < end; i++ {
 				number.SetWord(dst, c.to.Size, i, word)
-			} else if !c.to.Store(dst, i, c.from.Load(src, i), c.rule) {
-				return refuse(i)
 			}
 		}
-		return nil
-	case c.widens():
-		return c.from.Blocks(src, func(block []float64, start int) error {
-			c.to.SetFloats(dst, start, block)
-			return nil
-		})
 	}
-	return c.to.Convert(dst, c.from, src, c.rule, refuse)
+	return nil
 }

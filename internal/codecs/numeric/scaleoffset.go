@@ -88,24 +88,15 @@ func (c *scaleOffset) run(dst, src []byte, encode bool) error {
 
 func (c *scaleOffset) floats(dst, src []byte, encode bool) error {
 	f := c.format
-	offset, scale := 0.0, f.Float(c.scale, 0)
+	formula := number.Formula{Op: number.DivideAdd, Scale: f.Float(c.scale, 0), In: f}
 	if c.offset != nil {
-		offset = f.Float(c.offset, 0)
+		formula.Offset = f.Float(c.offset, 0)
 	}
-	return f.Blocks(src, func(block []float64, start int) error {
-		for i, x := range block {
-			if encode {
-				block[i] = f.Nearest(f.Nearest(x-offset) * scale)
-			} else {
-				block[i] = f.Nearest(f.Nearest(x/scale) + offset)
-			}
-			if !number.IsFinite(block[i]) && number.IsFinite(x) {
-				return c.errResult(src, start+i)
-			}
-		}
-		f.SetFloats(dst, start, block)
-		return nil
-	})
+	if encode {
+		formula.Op = number.SubtractMultiply
+	}
+	conversion := number.Conversion{From: f, Formula: formula, To: f}
+	return conversion.Run(dst, src, func(i int, _ float64) error { return c.errResult(src, i) })
 }
 
 func (c *scaleOffset) ints(dst, src []byte, encode bool) error {

@@ -11,7 +11,8 @@ type native interface {
 	int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64 | float32 | float64
 }
 
-// A Cast converts a slice of numbers as Go does, without a check.
+// A Cast converts a slice of numbers as Go does, without a check. A float that is out of
+// the range of an integer gives an arbitrary one.
 type Cast func(dst, src []byte)
 
 var casts = map[dtype.Type]func(from *Format) Cast{
@@ -23,7 +24,7 @@ var casts = map[dtype.Type]func(from *Format) Cast{
 // CastTo returns nil if Go has no type like to.
 func (f *Format) CastTo(to dtype.Type) Cast {
 	if castFrom := casts[to]; castFrom != nil {
-		return castFrom(f)
+		return withVectors(castFrom(f), to, f)
 	}
 	return nil
 }

@@ -31,6 +31,42 @@ const (
 // IsFinite reports whether x is neither an infinity nor NaN.
 func IsFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 
+// Nearest returns what a float type makes of the result of a sum, product or
+// quotient: a float64 is wide enough that rounding twice does no harm. A result
+// that is out of range is an infinity, whether or not the type has one.
+func (f *Format) Nearest(x float64) float64 {
+	switch f.Size {
+	case 8:
+		return x
+	case 4:
+		return float64(float32(x))
+	}
+	return f.nearestNarrow(x)
+}
+
+func (f *Format) nearestNarrow(x float64) float64 {
+	if pattern, ok := f.Encode(x, NearestEven); ok {
+		return f.Decode(pattern)
+	}
+	return math.Copysign(math.Inf(1), x)
+}
+
+// Float returns number i of src, as the nearest float64.
+func (f *Format) Float(src []byte, i int) float64 { return f.Load(src, i).Float() }
+
+// SetFloat stores the nearest to x as number i of dst, which holds floats.
+func (f *Format) SetFloat(dst []byte, i int, x float64) {
+	switch f.Size {
+	case 8:
+		SetWord(dst, 8, i, math.Float64bits(x))
+	case 4:
+		SetWord(dst, 4, i, uint64(math.Float32bits(float32(x))))
+	default:
+		pattern, _ := f.Encode(x, NearestEven)
+		SetWord(dst, f.Size, i, pattern)
+	}
+}
+
 // Mantissa returns the number of bits that are stored of the significand.
 func (f *Format) Mantissa() int { return int(f.mantissa) }
 

@@ -1,12 +1,12 @@
 // Package number computes with the real numbers of a data type that is known only at
 // run time. A [Value] holds a number of any type exactly. A [Format] loads values, stores
-// them under a [Rule] for rounding and range, and has the kernels for whole slices.
+// them under a [Rule] for rounding and range, and has the kernels for whole slices. A
+// [Conversion] packs, unpacks and casts them, with AVX2 or NEON where there is one.
 //
-// It imports only dtype and base.
+// Of this module it imports only dtype and base.
 package number
 
 import (
-	"encoding/binary"
 	"math"
 	"math/bits"
 
@@ -125,31 +125,4 @@ func (f *Format) holdsEach(from *Format) bool {
 		}
 	}
 	return true
-}
-
-// Word returns the bits of number i of src, where each has size bytes.
-func Word(src []byte, size, i int) uint64 {
-	switch size {
-	case 1:
-		return uint64(src[i])
-	case 2:
-		return uint64(binary.LittleEndian.Uint16(src[2*i:]))
-	case 4:
-		return uint64(binary.LittleEndian.Uint32(src[4*i:]))
-	}
-	return binary.LittleEndian.Uint64(src[8*i:])
-}
-
-// SetWord sets the bits that Word returns.
-func SetWord(dst []byte, size, i int, word uint64) {
-	switch size {
-	case 1:
-		dst[i] = byte(word)
-	case 2:
-		binary.LittleEndian.PutUint16(dst[2*i:], uint16(word))
-	case 4:
-		binary.LittleEndian.PutUint32(dst[4*i:], uint32(word))
-	default:
-		binary.LittleEndian.PutUint64(dst[8*i:], word)
-	}
 }

@@ -113,8 +113,20 @@ func (f *Format) Store(dst []byte, i int, v Value, rule Rule) bool {
 }
 
 // Convert is Store for each number of src. It calls refused with the index of any that
-// the rule does not allow, and stops if that returns an error.
+// the rule does not allow, and stops if that returns an error. Once refused has let a
+// number pass, equal ones may get the same result without a call.
 func (f *Format) Convert(dst []byte, from *Format, src []byte, rule Rule, refused func(i int) error) error {
+	store := func(i int, _ float64) error {
+		if f.Store(dst, i, from.Load(src, i), rule) {
+			return nil
+		}
+		return refused(i)
+	}
+	exact := from.IsFloat || from.Size < 8 && from.Type.Bits() >= 8 // as a float64
+	if exact && (!f.IsFloat || f.Size >= 4 && rule.Rounding == NearestEven) {
+		c := Conversion{From: from, Rounding: rule.Rounding, To: f, byRule: true}
+		return c.Run(dst, src, store)
+	}
 	integers := !f.IsFloat && !from.IsFloat
 	for i := range len(src) / from.Size {
 		if integers { // most are in range, and so need no call
@@ -123,10 +135,8 @@ func (f *Format) Convert(dst []byte, from *Format, src []byte, rule Rule, refuse
 				continue
 			}
 		}
-		if !f.Store(dst, i, from.Load(src, i), rule) {
-			if err := refused(i); err != nil {
-				return err
-			}
+		if err := store(i, 0); err != nil {
+			return err
 		}
 	}
 	return nil
