@@ -93,6 +93,9 @@ func scatter(s *chain.Step, rs Regions, serialized []byte, first int64) error {
 
 // pick is scatter for one region, of which it deserializes only the selected elements.
 func pick(s *chain.Step, r *Region, serialized dtype.Values, first int64) error {
+	if r.cached {
+		return nil
+	}
 	packed := r.Packed()
 	picked, values := scratch(s.Size, r.Len()), scratch(s.Size, r.Len())
 	defer release(picked)
