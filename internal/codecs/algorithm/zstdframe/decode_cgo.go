@@ -18,7 +18,6 @@ size_t ZSTD_decompressBegin(ZSTD_DCtx *);
 size_t ZSTD_nextSrcSizeToDecompress(ZSTD_DCtx *);
 size_t ZSTD_decompressContinue(ZSTD_DCtx *, void *, size_t, const void *, size_t);
 
-// Typed pointers spare each call cgo's search for pointers in the memory.
 static size_t decodeWhole(ZSTD_DCtx *d, uint8_t *dst, size_t room, const uint8_t *src, size_t n) {
 	return ZSTD_decompressDCtx(d, dst, room, src, n);
 }
@@ -42,26 +41,24 @@ static size_t decodeBlocks(ZSTD_DCtx *d, uint8_t *dst, size_t room, const uint8_
 import "C"
 
 import (
-	"errors"
 	"io"
 	"math"
 	"runtime"
 	"slices"
 	"sync"
-	"unsafe"
 
-	libzstd "github.com/DataDog/zstd"
 	"github.com/klauspost/compress/zstd"
 )
 
-var errNoMemory = errors.New("libzstd is out of memory")
-
 // A decoder has a fixed size, of under 200 KiB. It starts afresh with each frame, and so
 // never follows the pointers that it is left with.
-type decoder struct{ context *C.ZSTD_DCtx }
+type decoder struct {
+	yielder
+	context *C.ZSTD_DCtx
+}
 
 var decoders = sync.Pool{New: func() any {
-	d := &decoder{C.ZSTD_createDCtx()}
+	d := &decoder{context: C.ZSTD_createDCtx()}
 	runtime.AddCleanup(d, func(c *C.ZSTD_DCtx) { C.ZSTD_freeDCtx(c) }, d.context)
 	return d
 }}
@@ -96,20 +93,11 @@ func decode(dst, frame []byte, h *zstd.Header, enough int) (int, error) {
 		frame = slices.Clone(frame)
 		frame[magicSize+1] = windowDescriptor(widestLog)
 	}
+	d.yield()
 	if h.HasFCS && enough == math.MaxInt {
 		return outcome(C.decodeWhole(d.context, pointer(dst), C.size_t(len(dst)), pointer(frame), C.size_t(len(frame))))
 	}
 	var done C.size_t
 	_, err := outcome(C.decodeBlocks(d.context, pointer(dst), C.size_t(len(dst)), pointer(frame), C.size_t(len(frame)), C.size_t(enough), &done))
 	return int(done), err
-}
-
-func pointer(b []byte) *C.uint8_t { return (*C.uint8_t)(unsafe.SliceData(b)) }
-
-// outcome takes apart what libzstd returns: a size, or the negative of an error's code.
-func outcome(result C.size_t) (int, error) {
-	if int(result) < 0 {
-		return 0, libzstd.ErrorCode(int(result))
-	}
-	return int(result), nil
 }

@@ -53,10 +53,13 @@ import (
 // Encoder names the encoder of this build.
 const Encoder = "libzstd"
 
-type encoder struct{ context *C.ZSTD_CCtx }
+type encoder struct {
+	yielder
+	context *C.ZSTD_CCtx
+}
 
 var encoders = sync.Pool{New: func() any {
-	e := &encoder{C.ZSTD_createCCtx()}
+	e := &encoder{context: C.ZSTD_createCCtx()}
 	runtime.AddCleanup(e, func(c *C.ZSTD_CCtx) { C.ZSTD_freeCCtx(c) }, e.context)
 	return e
 }}
@@ -82,6 +85,7 @@ func appendFrame(dst, src []byte, ends []uint32, level int) ([]byte, error) {
 	}
 	room := dst[len(dst):cap(dst)]
 	strategy, hashLog := tuning(level, len(src))
+	e.yield()
 	n, err := outcome(C.encode(e.context, pointer(room), C.size_t(len(room)), pointer(src), C.size_t(len(src)),
 		(*C.uint32_t)(unsafe.SliceData(ends)), C.size_t(len(ends)), C.int(level), strategy, hashLog))
 	return dst[:len(dst)+n], err
