@@ -69,7 +69,7 @@ func TestTransposeAtEveryShape(t *testing.T) {
 
 // The lengths lie around those of a lane, a row of a block and a tile.
 func TestTilesCoverAPlaneOfAnyShape(t *testing.T) {
-	lengths := []int64{2, 3, 5, 15, 17, 33, 129, 257, 1025, 16385}
+	lengths := []int64{2, 3, 5, 15, 17, 33, 65, 257, 512, 1025, 16385}
 	for width := int64(1); width <= 8; width *= 2 {
 		for i, rows := range lengths {
 			for j, items := range lengths {

@@ -2,17 +2,20 @@ package nd
 
 import "github.com/zarr/zarr/internal/base/buffer"
 
-// tileBytes bounds a tile, so that it stays in the first cache.
-const tileBytes = 16 << 10
+const (
+	tileBytes   = 16 << 10 // bounds a tile, so that it stays in the first cache
+	tileWidth   = 256      // bounds its rows in the destination, unless they are few
+	cachedBytes = 2 << 20  // a source of this size is a chunk that has just been decoded
+)
 
 // transposes reports whether the source runs fastest along outer, and there is enough to fill a vector.
 func transposes(outer, inner step, width int64) bool {
 	return abs(outer.src) < abs(inner.src) && outer.count*width >= lane && outer.count*inner.count >= 64
 }
 
-// A tiler transposes planes by way of tiles. It first copies the source's rows of a tile
-// together: left where they are, at a stride that is a power of two, they would evict
-// each other from the cache before they were used up.
+// A tiler transposes planes by way of tiles. As a rule it first copies the source's rows of a
+// tile together. That fetches them early from memory, and left at a stride that is a power of
+// two, they would evict each other from the cache before they were used up.
 type tiler struct {
 	tile    plane // the one that waits until the next is known, which is then asked for early
 	waiting bool
@@ -23,7 +26,7 @@ type tiler struct {
 func (t *tiler) plan(p *plane) {
 	t.tile = *p
 	outer, inner := &t.tile.outer, &t.tile.inner
-	inner.count = evenPart(inner.count, max(256/p.width/2, tileBytes/p.width/outer.count))
+	inner.count = evenPart(inner.count, max(tileWidth/p.width, tileBytes/p.width/outer.count))
 	outer.count = evenPart(outer.count, tileBytes/max(inner.count*p.width, tileRow))
 	t.scratch = buffer.Get(2*tileBytes + tileRow)
 }
@@ -60,12 +63,17 @@ func (t *tiler) move(dst, src []byte) {
 	p := t.tile
 	in, out := t.scratch[:tileBytes], t.scratch[tileBytes:]
 	column, row := p.outer.count*p.width, p.inner.count*p.width
+	fits := p.inner.dst == p.width && row >= tileRow
+	if fits && p.outer.src == p.width && len(src) <= cachedBytes && p.inner.src%512 != 0 {
+		transpose(dst, src, &p)
+		return
+	}
 	copyPacked(in, src, plane{
 		src: p.src, srcAhead: p.srcAhead, width: p.width,
 		outer: step{p.inner.count, column, p.inner.src}, inner: step{p.outer.count, p.width, p.outer.src},
 	})
 	p.src, p.srcAhead, p.outer.src, p.inner.src = 0, 0, p.width, column
-	if p.inner.dst == p.width && row >= tileRow {
+	if fits {
 		transpose(dst, in, &p)
 		return
 	}

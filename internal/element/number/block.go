@@ -65,7 +65,7 @@ func evaluatePortable[T float](dst, src []T, op Op, scale, offset T) {
 	}
 }
 
-// evaluateNarrow is for a formula in a format that is narrower than T.
+// evaluateNarrow also serves a formula whose format is narrower than T.
 func evaluateNarrow[T float](dst, src []T, f Formula) {
 	for i, number := range src {
 		switch x := float64(number); f.Op {

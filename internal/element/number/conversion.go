@@ -57,6 +57,7 @@ func run[T float](c *Conversion, work *Format, dst, src []byte, unfit Unfit) err
 	rounds := c.Whole || !c.To.IsFloat && (c.From.IsFloat || c.Formula.In != nil || c.Change != nil)
 	formula := c.Formula.cheapest()
 	check := checkFor[T](c, work, unfit)
+	checks := !check.needless()
 	room := buffer.Get(blockLen * work.Size)
 	defer buffer.Put(room)
 
@@ -87,6 +88,9 @@ func run[T float](c *Conversion, work *Format, dst, src []byte, unfit Unfit) err
 		}
 		if c.To != work {
 			store(out, buffer.Bytes(numbers))
+		}
+		if !checks {
+			continue
 		}
 		if err := check.block(dst, src, numbers, start); err != nil {
 			return err
@@ -135,6 +139,23 @@ func checkFor[T float](c *Conversion, work *Format, unfit Unfit) check[T] {
 	k.low, k.high = T(c.To.Limit(true).Float()), T(end-math.Ldexp(end, -work.Mantissa()-1))
 	k.seeksNaN = true
 	return k
+}
+
+// needless reports whether every number fits. Each step keeps the order of numbers
+// or reverses it, so for integers the two ends of their range tell.
+func (k *check[T]) needless() bool {
+	if k.From.IsFloat || k.Change != nil {
+		return false
+	}
+	ends := []T{T(k.From.Limit(true).Float()), T(k.From.Limit(false).Float())}
+	if k.Formula.In != nil {
+		evaluateNarrow(ends, ends, k.Formula)
+	}
+	if k.Whole || !k.To.IsFloat {
+		roundPortable(ends, ends, k.Rounding)
+	}
+	outside, nan := surveyPortable(ends, k.low, k.high)
+	return !outside && !nan
 }
 
 // block checks the results of the numbers from start on.

@@ -25,7 +25,7 @@ func numbersIn(d proptest.Dice, f *Format, n, odd int) []byte {
 			x = math.Ldexp(1, []int{-140, 0, 7, 8, 15, 16, 24, 31, 32, 63, 64, 127, 128}[d.IntN(13)]) + float64(d.Between(-6, 2))/4
 			x = []float64{x, -x, x, -x, math.NaN(), math.Inf(1), math.Inf(-1), math.Copysign(0, -1)}[d.IntN(8)]
 		}
-		f.Store(b, i, FloatValue(x), Rule{Wrap: !f.IsFloat})
+		f.Store(b, i, FloatValue(x), Rule{Wrap: !f.IsFloat, Clamp: f.Type == dtype.Bool})
 	}
 	return b
 }
