@@ -113,10 +113,22 @@ func TestGzipHeaderFields(t *testing.T) {
 	for flags := range byte(32) {
 		stream := withFields(encoded(t, Gzip, content, 6), flags)
 		decodes(t, fmt.Sprint("flags ", flags), Gzip, stream, content)
-		for cut := range stream {
-			if _, err := Gzip.Decode(nil, stream[:cut:cut], bounds.Exactly(300)); err == nil || !strings.Contains(err.Error(), "cut short") {
-				t.Fatalf("with flags %d, the first %d bytes give %v", flags, cut, err)
-			}
+		refusesEachCut(t, Gzip, stream)
+	}
+}
+
+func TestZlibWithAnEmptyDictionary(t *testing.T) {
+	content := bytestest.Sample(300)
+	stream := append([]byte("\x78\xbb\x00\x00\x00\x01"), encoded(t, Zlib, content, 6)[2:]...)
+	decodes(t, "zlib", Zlib, stream, content)
+	refusesEachCut(t, Zlib, stream)
+}
+
+func refusesEachCut(t *testing.T, f Format, stream []byte) {
+	t.Helper()
+	for cut := range stream {
+		if _, err := f.Decode(nil, stream[:cut:cut], bounds.AtMost(1<<20)); err == nil || !strings.Contains(err.Error(), "cut short") {
+			t.Fatalf("%x gives %v", stream[:cut], err)
 		}
 	}
 }
@@ -158,6 +170,7 @@ func TestErrors(t *testing.T) {
 		{Zlib, "\x78\x01\x07", "no known type"},
 		{Zlib, "\x78\x01\x01\x01\x00\x01\x00x", "two lengths"},
 		{Zlib, "\x78\x01\xfd\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff", "Huffman codes"},
+		{Zlib, "\x78\x01\x05\x00\x80\xe4\xff\xff\xff\xff", "Huffman codes"}, // more zeros than symbols
 		{Zlib, "\x78\x01\x1b\x03", "no symbol"},
 	} {
 		if _, err := test.format.Decode(nil, []byte(test.stream), bounds.Exactly(300)); err == nil || !strings.Contains(err.Error(), test.want) {

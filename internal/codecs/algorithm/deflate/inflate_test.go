@@ -221,6 +221,13 @@ func TestEachLengthAtEachShortDistance(t *testing.T) {
 	}
 }
 
+func TestOneLongBlock(t *testing.T) {
+	content := slices.Concat(bytes.Repeat([]byte("abc"), 100_000), bytes.Repeat(bytestest.Noise(700), 600))
+	if !agrees(t, compressed(t, content, flate.BestCompression), len(content)) {
+		t.Fatal("the stream is invalid")
+	}
+}
+
 func compressed(t testing.TB, content []byte, level int) []byte {
 	var stream bytes.Buffer
 	w, err := flate.NewWriter(&stream, level)

@@ -38,11 +38,15 @@ var repeats = func() (list [quickSize]repeat) {
 // the end of the block or an invalid code. It reports whether all distances were valid.
 // The reader has just been refilled.
 func (f *inflater) symbolsVector() bool {
+	const stretch = 128 << 10 // a block can have any length, and the runtime cannot interrupt a kernel
 	lastIn, lastOut := len(f.in.src)-inputMargin, len(f.out)-outputMargin
-	if !vectorized || f.in.next > lastIn || f.end > lastOut {
-		return true
+	for vectorized && f.in.next <= lastIn && f.end <= lastOut {
+		pause := f.end + min(lastOut-f.end, stretch)
+		if ok := symbolsKernel(f, &f.in.src[lastIn], &f.out[pause], &repeats); !ok || f.end <= pause {
+			return ok
+		}
 	}
-	return symbolsKernel(f, &f.in.src[lastIn], &f.out[lastOut], &repeats)
+	return true
 }
 
 //go:noescape
