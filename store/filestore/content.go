@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
 
 	"github.com/zarr/zarr/internal/base/buffer"
 	"github.com/zarr/zarr/internal/stores/storekit"
@@ -18,7 +17,7 @@ const (
 )
 
 // write fills the empty file f with value.
-func (s *Store) write(ctx context.Context, f *os.File, value store.Value) error {
+func (s *Store) write(ctx context.Context, f file, value store.Value) error {
 	w := &sink{ctx: ctx, disk: s.disk, file: f, size: value.Size()}
 	defer func() { buffer.Put(w.gathered) }()
 	if source, ok := value.(io.WriterTo); ok {
@@ -46,7 +45,7 @@ func (s *Store) write(ctx context.Context, f *os.File, value store.Value) error 
 type sink struct {
 	ctx      context.Context
 	disk     disk
-	file     *os.File
+	file     file
 	size     int64  // of the value
 	gathered []byte // not written yet; nil until it is needed
 	failed   error  // of a write. It stays, since the value may have been told that those bytes were taken.

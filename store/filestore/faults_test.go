@@ -33,8 +33,13 @@ func (d watchedDisk) do(op string, act func() error) error {
 	return act()
 }
 
-func (d watchedDisk) Open(name string, flag int) (f *os.File, err error) {
+func (d watchedDisk) Open(name string, flag int) (f file, err error) {
 	err = d.do("open", func() error { f, err = d.disk.Open(name, flag); return err })
+	return f, err
+}
+
+func (d watchedDisk) OpenFolder(name string) (f *os.File, err error) {
+	err = d.do("open", func() error { f, err = d.disk.OpenFolder(name); return err })
 	return f, err
 }
 
@@ -60,16 +65,16 @@ func (d watchedDisk) Rename(from, to string) error {
 	return d.do("rename", func() error { return d.disk.Rename(from, to) })
 }
 
-func (d watchedDisk) SetModTime(f *os.File, name string, t time.Time) error {
+func (d watchedDisk) SetModTime(f file, name string, t time.Time) error {
 	return d.do("stamp", func() error { return d.disk.SetModTime(f, name, t) })
 }
 
-func (d watchedDisk) Sync(f *os.File) error {
+func (d watchedDisk) Sync(f file) error {
 	return d.do("sync", func() error { return d.disk.Sync(f) })
 }
 
 // Write fails halfway, as on a full disk.
-func (d watchedDisk) Write(f *os.File, p []byte) (int, error) {
+func (d watchedDisk) Write(f file, p []byte) (int, error) {
 	if err := d.before("write"); err != nil {
 		n, _ := d.disk.Write(f, p[:len(p)/2])
 		return n, err
@@ -209,7 +214,7 @@ type coarseDisk struct {
 	tick time.Duration
 }
 
-func (d coarseDisk) SetModTime(f *os.File, name string, t time.Time) error {
+func (d coarseDisk) SetModTime(f file, name string, t time.Time) error {
 	return d.disk.SetModTime(f, name, t.Truncate(d.tick))
 }
 

@@ -7,7 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"iter"
-	"os"
 	"path/filepath"
 
 	"github.com/zarr/zarr/internal/base/address"
@@ -81,7 +80,7 @@ func (s *Store) walk(ctx context.Context, folder store.Entry, recursive bool, em
 // files yields the entries of a folder a few at a time. What is no folder has none.
 func (s *Store) files(name string) iter.Seq2[fs.DirEntry, error] {
 	return func(yield func(fs.DirEntry, error) bool) {
-		f, err := s.disk.Open(name, os.O_RDONLY)
+		f, err := s.disk.OpenFolder(name)
 		if err != nil {
 			if err = s.explain(name, err); !errors.Is(err, fs.ErrNotExist) {
 				yield(nil, err)
@@ -150,7 +149,7 @@ func (s *Store) describe(folder store.Entry, file fs.DirEntry) (entry store.Entr
 func (s *Store) encloses(folder fs.FileInfo, key string) bool {
 	for key != "." {
 		key = parent(key)
-		if info, err := s.disk.Stat(key); err == nil && os.SameFile(info, folder) {
+		if info, err := s.disk.Stat(key); err == nil && identical(info, folder) {
 			return true
 		}
 	}

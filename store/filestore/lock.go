@@ -30,7 +30,7 @@ func (s *Store) Lock(ctx context.Context, key string) (unlock func(), err error)
 // A lockedFile is a file that we created, empty, and have locked. Only the holder of
 // a file's lock may rename or remove it, so the name stays ours until we do.
 type lockedFile struct {
-	file *os.File
+	file file
 	name string
 	info fs.FileInfo // as it was created
 }
@@ -123,7 +123,7 @@ func (s *Store) clearAbandoned(name string) (busy bool, err error) {
 	return false, s.disk.Remove(name)
 }
 
-func (s *Store) openToLock(name string) (*os.File, error) {
+func (s *Store) openToLock(name string) (file, error) {
 	f, err := s.disk.Open(name, os.O_RDWR) // NFS locks only what is open for writing
 	if errors.Is(err, fs.ErrPermission) {
 		return s.disk.Open(name, os.O_RDONLY)
@@ -135,7 +135,7 @@ var errCannotLock = errors.New("cannot lock a file here")
 
 // hold locks f and describes it, or returns nil if it is busy or no longer the file
 // at name: the previous holder may have renamed or removed it since it was opened.
-func (s *Store) hold(f *os.File, name string) (fs.FileInfo, error) {
+func (s *Store) hold(f file, name string) (fs.FileInfo, error) {
 	if locked, err := tryLock(f); err != nil {
 		return nil, fmt.Errorf("%w: %w", errCannotLock, err)
 	} else if !locked {
@@ -146,7 +146,7 @@ func (s *Store) hold(f *os.File, name string) (fs.FileInfo, error) {
 		return nil, err
 	}
 	named, err := s.disk.Lstat(name)
-	if address.Absent(err) || err == nil && !os.SameFile(opened, named) {
+	if address.Absent(err) || err == nil && !identical(opened, named) {
 		return nil, nil
 	}
 	return named, err
@@ -155,7 +155,7 @@ func (s *Store) hold(f *os.File, name string) (fs.FileInfo, error) {
 // release is discard for a file that has been held for long. Its folder may have
 // been moved meanwhile, and the name taken by another's file.
 func (s *Store) release(held *lockedFile) {
-	if named, err := s.disk.Lstat(held.name); err == nil && os.SameFile(held.info, named) {
+	if named, err := s.disk.Lstat(held.name); err == nil && identical(held.info, named) {
 		s.discard(held)
 	} else {
 		held.file.Close()

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"strings"
 	"syscall"
@@ -64,7 +63,7 @@ func sameFile(stat func(string) (fs.FileInfo, error), a, b string) bool {
 		return false
 	}
 	second, err := stat(b)
-	return err == nil && os.SameFile(first, second)
+	return err == nil && identical(first, second)
 }
 
 // lockAndRename keeps the writers of both keys out, so that their conditions hold.
@@ -106,7 +105,7 @@ func (s *Store) rename(source fs.FileInfo, from, to string) error {
 	case address.Absent(err):
 	case err != nil:
 		return err
-	case os.SameFile(source, old) && !old.IsDir():
+	case identical(source, old) && !old.IsDir():
 		return s.disk.Remove(from) // a rename leaves two hard links to one file as they are
 	case old.IsDir():
 		if err := s.removeUnused(to); err != nil {

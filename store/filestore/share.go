@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
 	"path"
 	"strconv"
 	"strings"
@@ -71,7 +70,7 @@ func (s *Store) drain(ctx context.Context, key string) error {
 		return err
 	}
 	// All are opened before the first wait, during which a later holder may take a slot over.
-	holders := map[string]*os.File{}
+	holders := map[string]file{}
 	defer func() {
 		for _, f := range holders {
 			f.Close()
@@ -106,7 +105,7 @@ func (s *Store) drain(ctx context.Context, key string) error {
 }
 
 // await waits until the holder of f lets go of it, and then closes f.
-func (s *Store) await(ctx context.Context, f *os.File, name string) error {
+func (s *Store) await(ctx context.Context, f file, name string) error {
 	for wait := new(backoff); ; {
 		locked, err := tryLock(f)
 		if locked {

@@ -5,7 +5,6 @@ package filestore
 import (
 	"errors"
 	"io/fs"
-	"os"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -17,7 +16,7 @@ const (
 )
 
 // tryLock uses flock and not fcntl, whose locks would not keep goroutines apart.
-func tryLock(f *os.File) (bool, error) {
+func tryLock(f file) (bool, error) {
 	err := unix.Flock(int(f.Fd()), unix.LOCK_EX|unix.LOCK_NB)
 	if errors.Is(err, unix.EWOULDBLOCK) || errors.Is(err, unix.EINTR) {
 		return false, nil

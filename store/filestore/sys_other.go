@@ -5,7 +5,6 @@ package filestore
 import (
 	"errors"
 	"io/fs"
-	"os"
 )
 
 const (
@@ -13,6 +12,6 @@ const (
 	noWait  = 0
 )
 
-func tryLock(*os.File) (bool, error) { return false, errors.ErrUnsupported }
+func tryLock(file) (bool, error) { return false, errors.ErrUnsupported }
 
 func fileNumber(fs.FileInfo) uint64 { return 0 }

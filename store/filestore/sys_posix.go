@@ -6,25 +6,27 @@ import (
 	"errors"
 	"os"
 	"syscall"
-	"time"
 )
 
 const errOtherDevice = syscall.EXDEV
 
-func openFile(path string, flag int) (*os.File, error) { return os.OpenFile(path, flag|noWait, 0o666) }
+func openFolder(path string) (*os.File, error) { return os.OpenFile(path, os.O_RDONLY|noWait, 0) }
 
 func removeFile(path string) error { return os.Remove(path) }
 
 // renameFile saves the look at the target that os.Rename takes first.
 func renameFile(from, to string) error {
+	return uninterrupted(func() error { return syscall.Rename(from, to) })
+}
+
+// uninterrupted repeats a system call that a signal cuts short.
+func uninterrupted(call func() error) error {
 	for {
-		if err := syscall.Rename(from, to); !errors.Is(err, syscall.EINTR) {
+		if err := call(); !errors.Is(err, syscall.EINTR) {
 			return err
 		}
 	}
 }
-
-func setModTime(_ *os.File, _ time.Time, byName func() error) error { return byName() }
 
 // patiently runs do once: here an open file stands in nobody's way.
 func patiently(do func() error) error { return do() }

@@ -17,9 +17,15 @@ const (
 	errOtherDevice = windows.ERROR_NOT_SAME_DEVICE
 )
 
-// openFile is os.OpenFile with FILE_SHARE_DELETE, without which a file that is
+func openFile(path string, flag int) (file, error) { return asFile(openShared(path, flag)) }
+
+func openFolder(path string) (*os.File, error) { return openShared(path, os.O_RDONLY) }
+
+func identical(a, b fs.FileInfo) bool { return os.SameFile(a, b) }
+
+// openShared is os.OpenFile with FILE_SHARE_DELETE, without which a file that is
 // open can be neither renamed nor replaced.
-func openFile(path string, flag int) (*os.File, error) {
+func openShared(path string, flag int) (*os.File, error) {
 	name, err := windows.UTF16PtrFromString(path)
 	if err != nil {
 		return nil, err
@@ -80,13 +86,13 @@ func patiently(do func() error) error {
 }
 
 // setModTime goes through the handle, or else closing it could set the time again.
-func setModTime(f *os.File, t time.Time, _ func() error) error {
+func setModTime(f file, t time.Time, _ func() error) error {
 	stamp := windows.NsecToFiletime(t.UnixNano())
 	return windows.SetFileTime(windows.Handle(f.Fd()), nil, nil, &stamp)
 }
 
 // tryLock locks a byte far past any content, because the lock also keeps readers out.
-func tryLock(f *os.File) (bool, error) {
+func tryLock(f file) (bool, error) {
 	const flags = windows.LOCKFILE_EXCLUSIVE_LOCK | windows.LOCKFILE_FAIL_IMMEDIATELY
 	err := windows.LockFileEx(windows.Handle(f.Fd()), flags, 0, 1, 0, &windows.Overlapped{OffsetHigh: 1 << 30})
 	if errors.Is(err, windows.ERROR_LOCK_VIOLATION) {
