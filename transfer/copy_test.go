@@ -260,8 +260,8 @@ func TestResumeRefusesAnotherJob(t *testing.T) {
 	wantError(t, run(transfer.Options{Resume: true, Source: "other.zarr"}), "its source is")
 	check(t, src.Delete(ctx, "x/c/0", store.Condition{}))
 	wantError(t, run(transfer.Options{Resume: true}), "other metadata or chunks")
-	put(t, dst, ".gozarr-copy", `{"version": 3}`)
-	wantError(t, run(transfer.Options{Resume: true}), "has version 3")
+	put(t, dst, ".gozarr-copy", `{"version": 4}`)
+	wantError(t, run(transfer.Options{Resume: true}), "has version 4")
 	check(t, run(transfer.Options{Overwrite: true}))
 	sameBytes(t, dst, src)
 

@@ -49,7 +49,8 @@ type journal struct {
 }
 
 const (
-	journalVersion = 2
+	// journalVersion also changes when the same job would get other codecs.
+	journalVersion = 3
 
 	// marks is the folder in which a run that left out objects of fill values records its tasks.
 	marks = hierarchy.Journal + ".done"

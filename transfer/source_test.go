@@ -48,7 +48,7 @@ func TestResumingMixesNoTwoStatesOfTheSource(t *testing.T) {
 		a := plain(t, src)
 		listed, web, released := begun(t, src, opts), begun(t, unlisted{src}, opts), begun(t, src, opts)
 		journal := regexp.MustCompile(`,\s*"source_versions": "\w+"`).ReplaceAllString(contents(t, released)[".gozarr-copy"], "")
-		put(t, released, ".gozarr-copy", strings.Replace(journal, `"version": 2`, `"version": 1`, 1))
+		put(t, released, ".gozarr-copy", strings.Replace(journal, `"version": 3`, `"version": 1`, 1))
 		check(t, zarr.Write(ctx, a, negated))
 
 		wantError(t, transfer.Copy(ctx, node(t, src, ""), listed, "", opts), "its source had other metadata or chunks")

@@ -103,6 +103,7 @@ type newArray struct {
 	Shape, Chunks, Shards     []int64
 	Lengths                   [][]int64
 	Fill, Codecs, Compressors json.RawMessage
+	Before                    json.RawMessage // the codecs before the compressors
 	Dimensions                []string
 	NoChecksum, Missing       bool
 	Whole                     bool
@@ -127,6 +128,9 @@ func (r *runner) create(input string) (string, error) {
 	}
 	if a.Codecs == nil {
 		a.Codecs = []chain.Entry{blueprint.Serializer(t)}
+		if in.Before != nil {
+			a.Codecs = r.entries(in.Before)
+		}
 		a.Compress(r.entries(in.Compressors), in.NoChecksum)
 	}
 	docs, err := a.Node()
@@ -163,7 +167,7 @@ type copyOptions struct {
 	Chunks, Shards      blueprint.Shape
 	Codecs, Compressors json.RawMessage
 	Select              string
-	NoChecksum          bool
+	Auto, NoChecksum    bool
 	Complete, Plain     bool
 }
 
@@ -180,7 +184,7 @@ func (r *runner) copy(input string) (string, error) {
 	r.must(err)
 	change := blueprint.Change{
 		Format: in.Format, Chunks: in.Chunks, Shards: in.Shards,
-		Codecs: r.entries(in.Codecs), Compressors: r.entries(in.Compressors), NoChecksum: in.NoChecksum,
+		Codecs: r.entries(in.Codecs), Compressors: r.entries(in.Compressors), AutoCompressor: in.Auto, NoChecksum: in.NoChecksum,
 	}
 	if err := change.Check(); err != nil {
 		return "", err
