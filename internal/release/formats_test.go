@@ -81,6 +81,17 @@ func TestAnOverwriteThatAReleaseBeganCanBeFinished(t *testing.T) {
 	}
 }
 
+func TestACopyOfTheShuffledDefaultThatAReleaseBeganCanBeFinished(t *testing.T) {
+	dir := unpack(t, "testdata/formats/3")
+	src, err := zarr.OpenNode(t.Context(), inMemory(t, dir+"/default.zarr/chunks"), "")
+	check(t, err)
+	dst, err := filestore.Open(dir + "/unfinished.zarr")
+	check(t, err)
+	check(t, transfer.Copy(t.Context(), src, dst, "", transfer.Options{Shards: transfer.Shape{Lengths: []int64{20, 60}}, Resume: true}))
+	run(t, dir, "gozarr", "diff", "default.zarr/chunks", "unfinished.zarr")
+	run(t, dir, "gozarr", "verify", "--strict", "unfinished.zarr")
+}
+
 // Version 1 kept a chain without a checksum, so the same job now has other codecs.
 func TestACopyThatAReleaseBeganWithOtherCodecsStartsAgain(t *testing.T) {
 	dir := unpack(t, "testdata/formats/1")
