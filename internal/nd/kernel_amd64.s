@@ -14,6 +14,8 @@ TEXT ·copyItemsVector(SB), NOSPLIT, $0-24
 	MOVQ src+8(FP), SI
 	MOVQ p+16(FP), BX
 	MOVQ OUTER(step_count), R13
+	MOVQ INNER(step_dst), R14
+	MOVQ INNER(step_src), R15
 	MOVQ plane_width(BX), DX
 	LEAQ -64(DX), R12 // where the last 64 bytes of an item start
 	SUBQ $16, DX      // and the last 16
@@ -24,27 +26,25 @@ row:
 	MOVQ plane_dstAhead(BX), R10
 	MOVQ plane_srcAhead(BX), R11
 	MOVQ INNER(step_count), CX
-	CMPQ DX, $16
-	JGT  long
+	CMPQ DX, $0
+	JNE  long
 
-short: // two moves, which may overlap
+short: // an item is one move
 	PREFETCHT1 (R8)(R10*1)
 	PREFETCHT1 (R9)(R11*1)
 	MOVUPS     (R9), X0
-	MOVUPS     (R9)(DX*1), X1
 	MOVUPS     X0, (R8)
-	MOVUPS     X1, (R8)(DX*1)
-	ADDQ       INNER(step_dst), R8
-	ADDQ       INNER(step_src), R9
+	ADDQ       R14, R8
+	ADDQ       R15, R9
 	DECQ       CX
 	JNZ        short
 	JMP        next
 
 long:
-	MOVQ plane_dstAhead(BX), R10
-	MOVQ plane_srcAhead(BX), R11
 	ADDQ R8, R10
 	ADDQ R9, R11
+
+item:
 	XORQ AX, AX
 	JMP  more
 
@@ -82,10 +82,12 @@ rest:
 	JLT    piece
 	MOVUPS (R9)(DX*1), X0
 	MOVUPS X0, (R8)(DX*1)
-	ADDQ   INNER(step_dst), R8
-	ADDQ   INNER(step_src), R9
+	ADDQ   R14, R8
+	ADDQ   R15, R9
+	ADDQ   R14, R10
+	ADDQ   R15, R11
 	DECQ   CX
-	JNZ    long
+	JNZ    item
 
 next:
 	ADDQ OUTER(step_dst), DI

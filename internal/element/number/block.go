@@ -60,7 +60,7 @@ func evaluatePortable[T float](dst, src []T, op Op, scale, offset T) {
 		case DivideAdd:
 			dst[i] = x/scale + offset
 		default:
-			dst[i] = T(x*scale) + offset // the conversion forbids fusing the two, which would round only once
+			dst[i] = T(x*scale) + offset //nolint:unconvert // it forbids fusing the two, which would round only once
 		}
 	}
 }

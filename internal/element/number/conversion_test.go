@@ -152,7 +152,7 @@ func TestAConversionGivesWhatItsStepsGiveForEachNumber(t *testing.T) {
 			if c.Whole || !c.To.IsFloat {
 				x = c.Rounding.toInteger(x)
 			}
-			fits := false
+			var fits bool
 			if c.To.IsFloat {
 				c.To.SetFloat(want, i, x)
 				fits = math.Abs(x) <= c.To.Max || IsFinite(c.To.Nearest(x)) || !IsFinite(c.From.Float(src, i))
