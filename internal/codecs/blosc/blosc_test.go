@@ -117,6 +117,35 @@ func TestSpansNeedOnlyTheirBlocks(t *testing.T) {
 	}
 }
 
+func TestSpansNeedOnlyTheStartOfAnLZ4Stream(t *testing.T) {
+	c, src := with(`{"cname":"lz4","typesize":2}`), bytestest.Sample(40000)
+	frame, bound := c.Encode(t, src), c.Bind(t, bytestest.Exactly(len(src))).(*Codec)
+	for i := range 12 {
+		frame[len(frame)-1-i] = 0xff
+	}
+	dst := make([]byte, len(src))
+	if err := bound.DecodeSpans(dst, frame, []codec.Extent{{Offset: 5, Length: 96}}); err != nil || !bytes.Equal(dst[5:101], src[5:101]) {
+		t.Errorf("the start is misread (error %v)", err)
+	}
+	if err := bound.DecodeSpans(dst, frame, []codec.Extent{{Offset: 39999, Length: 1}}); err == nil {
+		t.Error("the damaged end passes")
+	}
+}
+
+func TestSpansOfLargeZstdBlocks(t *testing.T) {
+	src := bytestest.Image(80)
+	for _, shuffle := range shuffles {
+		c := with(`{"cname":"zstd","clevel":1,"shuffle":%q,"blocksize":600000}`, shuffle)
+		frame, bound := c.Encode(t, src), c.Bind(t, bytestest.Exactly(len(src))).(*Codec)
+		for end := 1; end < len(src); end += 65535 {
+			dst := make([]byte, len(src))
+			if err := bound.DecodeSpans(dst, frame, []codec.Extent{{Length: int64(end)}}); err != nil || !bytes.Equal(dst[:end], src[:end]) {
+				t.Fatalf("%v misreads the first %d bytes (error %v)", c, end, err)
+			}
+		}
+	}
+}
+
 func TestSettings(t *testing.T) {
 	src := bytestest.Sample(2000)
 	want := with(`{"cname":"zstd","clevel":3,"shuffle":"shuffle","typesize":2}`).Encode(t, src)

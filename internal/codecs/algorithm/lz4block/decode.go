@@ -29,9 +29,12 @@ func Decode(dst, src []byte, n int) error { return decode(dst, src, n, vectorize
 func decode(dst, src []byte, n int, vector bool) error {
 	// out and in are where the next sequence starts in dst and src.
 	out, in := 0, 0
-	for in < len(src) && (out < n || n == len(dst)) {
+	for in < len(src) {
 		if vector {
 			out, in = commonSequences(dst, src, out, in, n)
+		}
+		if out >= n && n < len(dst) {
+			break
 		}
 		token := int(src[in])
 		literals, at := length(src, in+1, token>>4, len(dst)-out)

@@ -13,7 +13,7 @@ import (
 // Encoder names the encoder of this build.
 const Encoder = "klauspost/compress"
 
-var encoders, shortEncoders [zstd.SpeedBestCompression + 1]sync.Pool
+var encoders, shortEncoders, streamEncoders [zstd.SpeedBestCompression + 1]sync.Pool
 
 // appendFrame ends a block at each of ends.
 func appendFrame(dst, src []byte, ends []uint32, level int) ([]byte, error) {
@@ -24,6 +24,8 @@ func appendFrame(dst, src []byte, ends []uint32, level int) ([]byte, error) {
 	pool := &encoders[speed]
 	if short {
 		pool = &shortEncoders[speed]
+	} else if len(ends) > 0 {
+		pool = &streamEncoders[speed]
 	}
 	e, ok := pool.Get().(*zstd.Encoder)
 	if !ok {
@@ -34,6 +36,8 @@ func appendFrame(dst, src []byte, ends []uint32, level int) ([]byte, error) {
 		}
 		if short {
 			options = append(options, zstd.WithSingleSegment(true))
+		} else if len(ends) > 0 {
+			options = append(options, zstd.WithWindowSize(1<<20)) // a stream keeps a copy of it
 		}
 		var err error
 		if e, err = zstd.NewWriter(nil, options...); err != nil {

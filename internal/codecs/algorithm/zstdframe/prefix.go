@@ -29,7 +29,7 @@ func DecodeStart(dst, src []byte, n int, size bounds.Size) error {
 // src is one frame of dst's length without a checksum, which only all of it could meet.
 func decodeEarly(dst, src []byte, n int) (done bool, err error) {
 	var h zstd.Header
-	if h.Decode(src) != nil || h.Skippable || h.HasCheckSum || h.FrameContentSize != uint64(len(dst)) {
+	if parsed := h.Decode(src) == nil; !parsed || h.Skippable || h.HasCheckSum || h.FrameContentSize != uint64(len(dst)) {
 		return false, nil
 	}
 	if length, _ := frameLength(&h, src); length != len(src) {

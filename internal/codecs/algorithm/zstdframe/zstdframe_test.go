@@ -135,8 +135,8 @@ func TestDamageDoesNotPassForLackOfRoom(t *testing.T) {
 	frames.RefusesCheaply(t, bytestest.AtMost(4<<30), runs("\x00\x50"+block, 1<<15))
 }
 
-// FuzzAgainstGo compares with the decoder of the build without cgo. libzstd overlooks some
-// damage that it notices, and the other way round, so only what both accept has to agree.
+// FuzzAgainstGo compares with the decoder of the build without cgo. libzstd does not look
+// where a Huffman stream ends, which that one does, so only what both accept has to agree.
 func FuzzAgainstGo(f *testing.F) {
 	for _, src := range [][]byte{bytestest.Sample(2000), bytestest.Image(10), bytestest.Ramp(48)} {
 		unchecked, _ := Encode(nil, src, 3, false)
