@@ -22,7 +22,8 @@ type change struct {
 	*writer
 	part *cell
 
-	// Whoever takes it from the queue sets the outcome, and then closes settled.
+	// Whoever takes it from the queue ends its wait for the lock, sets the outcome, and closes settled.
+	taken   context.CancelFunc
 	settled chan struct{}
 	err     error
 	alone   bool // nothing was stored, and it has to try by itself
@@ -49,6 +50,7 @@ func (q *Queue) take(key string, own *change, join func(*change) bool) (taken []
 		if c != own && !join(c) {
 			return false
 		}
+		c.taken()
 		taken = append(taken, c)
 		return true
 	})
@@ -67,9 +69,11 @@ func (w *writer) joins(c *change) bool {
 // together changes part of an object, in one commit with other writes if any are waiting. It
 // reports whether the caller has yet to store the change, since another's may be what has failed.
 func (w *writer) together(c *chain.Chain, key string, part *cell) (alone bool, err error) {
-	own := &change{writer: w, part: part, settled: make(chan struct{})}
+	waiting, taken := context.WithCancel(w.ctx)
+	defer taken()
+	own := &change{writer: w, part: part, taken: taken, settled: make(chan struct{})}
 	w.Queue.add(key, own)
-	unlock, err := w.Budget.Keys.Lock(w.ctx, w.Path+key)
+	unlock, err := w.Budget.Keys.Lock(waiting, w.Path+key)
 	changes := w.Queue.take(key, own, func(other *change) bool { return err == nil && w.joins(other) })
 	if err == nil {
 		defer unlock()
