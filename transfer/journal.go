@@ -97,7 +97,11 @@ func (p *Plan) newJournal() *journal {
 func spellPicks(picks index.Picks) string {
 	axes := make([]string, len(picks))
 	for i, p := range picks {
-		axes[i] = fmt.Sprintf("{%d %d %d %d %t %d %d}", p.Axis, p.Start, p.Step, p.Count, p.Dropped, p.Width, p.Coords)
+		var coords []int64
+		for point := int64(0); p.Width > 0 && point < p.Count; point++ {
+			coords = p.AppendPoint(coords, point)
+		}
+		axes[i] = fmt.Sprintf("{%d %d %d %d %t %d %d}", p.Axis, p.Start, p.Step, p.Count, p.Dropped, p.Width, coords)
 	}
 	return "[" + strings.Join(axes, " ") + "]"
 }

@@ -50,11 +50,7 @@ func textBytes(texts []string, base int64, dims []nd.Dim) (n int64) {
 		return n
 	}
 	for i := range d.Count {
-		place := base + i*d.Stride
-		if d.Points != nil {
-			place = base + d.Points.Places[i]
-		}
-		n += textBytes(texts, place, dims[1:])
+		n += textBytes(texts, base+d.Place(i), dims[1:])
 	}
 	return n
 }

@@ -80,15 +80,12 @@ func (b *buckets) measure(keys []int64, j, from int, packed []int64, shift uint8
 
 // newBuckets counts the points in each cell. There is at least one point.
 func newBuckets(d Dim, grid Grid) *buckets {
-	p, n := d.Points, len(d.Points.Places)
+	p, n := d.Points, int(d.Count)
 	b := &buckets{dim: d, rulers: make([]ruler, len(p.Axes))}
-	least, most := p.bounds()
-	across := make([]int64, len(p.Axes))
-	for j, axis := range p.Axes {
-		b.rulers[j] = newRuler(grid[axis], least[j], most[j])
-		across[j] = b.rulers[j].last - b.rulers[j].first + 1
+	cells, dense := b.enclose(grid, p.bounds)
+	if !dense && p.packing != nil {
+		cells, dense = b.enclose(grid, p.extent)
 	}
-	cells, dense := Product(int64(n)+block, across...)
 	if !dense {
 		cells = b.rank()
 	}
@@ -110,6 +107,18 @@ func newBuckets(d Dim, grid Grid) *buckets {
 	return b
 }
 
+// enclose sets the rulers to a box around the points. It returns the number of cells in
+// that, unless they are too many to give each a bucket.
+func (b *buckets) enclose(grid Grid, limits func() (least, most []int64)) (cells int64, dense bool) {
+	least, most := limits()
+	across := make([]int64, len(b.rulers))
+	for j, axis := range b.dim.Points.Axes {
+		b.rulers[j] = newRuler(grid[axis], least[j], most[j])
+		across[j] = b.rulers[j].last - b.rulers[j].first + 1
+	}
+	return Product(b.dim.Count+block, across...)
+}
+
 // ranked replaces the keys of a block of points by their ranks, if those are in use.
 func (b *buckets) ranked(keys []int64, from int) []int64 {
 	if b.ranks != nil {
@@ -122,7 +131,7 @@ func (b *buckets) ranked(keys []int64, from int) []int64 {
 
 // rank sets ranks, by a radix sort of the points, and returns the number of cells in use.
 func (b *buckets) rank() (used int64) {
-	n := len(b.dim.Points.Places)
+	n := int(b.dim.Count)
 	order, next, cells := make([]int, n), make([]int, n), make([]int64, n)
 	for i := range order {
 		order[i] = i
@@ -174,7 +183,7 @@ func sizesToStarts(sizes []int) {
 // pieces moves the points into their buckets, and returns those that are not empty.
 // It uses up b.
 func (b *buckets) pieces() []piece {
-	p, n := b.dim.Points, len(b.dim.Points.Places)
+	p, n := b.dim.Points, int(b.dim.Count)
 	pack := &packing{fields: make([]field, 0, len(b.rulers))}
 	for _, r := range b.rulers {
 		pack.add(r.most)
@@ -196,7 +205,7 @@ func (b *buckets) pieces() []piece {
 		for i, key := range b.ranked(keys, from) {
 			at := next[key]
 			next[key], sample[key] = at+1, from+i
-			places[at], coords[at*pack.words] = p.Places[from+i], words[i]
+			places[at], coords[at*pack.words] = b.dim.Place(int64(from+i)), words[i]
 			for w := 1; w < pack.words; w++ {
 				coords[at*pack.words+w] = words[w*size+i]
 			}

@@ -53,7 +53,7 @@ func (v *View) along(i int) walk {
 	case v.strides == nil && d.Points == nil:
 		return walk{stride: d.Stride}
 	case v.strides == nil:
-		return walk{offsets: d.Points.Places}
+		return walk{stride: d.Stride, offsets: d.Points.Places}
 	case d.Points == nil:
 		v.base += d.Start * v.strides[d.Axis]
 		return walk{stride: d.Step * v.strides[d.Axis]}

@@ -14,7 +14,7 @@ func copyPoints(dst, src View, size int) bool {
 			return false
 		}
 	}
-	if list < 0 || src.single || (dst.strides == nil) == (src.strides == nil) {
+	if list < 0 || src.single || (dst.strides == nil) == (src.strides == nil) || dst.dims[list].Points.Places == nil || src.dims[list].Points.Places == nil {
 		return false
 	}
 	for i := range dst.dims {

@@ -9,14 +9,21 @@ import (
 // Points lists positions on one or more axes, in any order and with repeats.
 type Points struct {
 	Axes   []int
-	Coords []int64 // one per axis, point after point; in a Part they are packed, and for this package alone
-	Places []int64
+	Coords []int64 // one per axis, point after point, unless this package has packed them
+	Places []int64 // or nil, where they lie the dimension's Stride apart
 
 	packing *packing // or nil
 }
 
+func (p *Points) len() int {
+	if p.packing == nil {
+		return len(p.Coords) / len(p.Axes)
+	}
+	return len(p.Coords) / p.packing.words
+}
+
 // A packing lays the coordinates of a point side by side in the bits of a few words.
-// Within a cell they are small, so one word nearly always holds them all.
+// One holds them all unless the axes span some 2^63 positions.
 type packing struct {
 	words  int
 	fields []field // for each axis
@@ -72,11 +79,11 @@ func (p *Points) coord(j, point int) int64 {
 // extent returns the least and the greatest coordinate on each of Axes.
 func (p *Points) extent() (least, most []int64) {
 	least, most = slices.Repeat([]int64{math.MaxInt64}, len(p.Axes)), make([]int64, len(p.Axes))
-	for from := 0; from < len(p.Places); from += block {
+	for from := 0; from < p.len(); from += block {
 		for j := range p.Axes {
 			c, words := p.column(j, from)
 			low, high := least[j], most[j]
-			for i := range min(block, len(p.Places)-from) {
+			for i := range min(block, p.len()-from) {
 				if coord := c.at(words, i); coord < low || coord > high {
 					low, high = min(low, coord), max(high, coord)
 				}
@@ -105,12 +112,12 @@ const block = 256
 
 // offsets returns where each point lies in an array with the given strides.
 func (p *Points) offsets(strides []int64) []int64 {
-	return p.someOffsets(make([]int64, len(p.Places)), 0, strides)
+	return p.someOffsets(make([]int64, p.len()), 0, strides)
 }
 
 // someOffsets is offsets for the points from a number on, as far as room goes.
 func (p *Points) someOffsets(room []int64, from int, strides []int64) []int64 {
-	offsets := room[:min(len(room), len(p.Places)-from)]
+	offsets := room[:min(len(room), p.len()-from)]
 	clear(offsets)
 	for j := 0; j < len(p.Axes) && len(offsets) > 0; j++ {
 		c, words := p.column(j, from)
@@ -126,7 +133,7 @@ func (p *Points) someOffsets(room []int64, from int, strides []int64) []int64 {
 func (p *Points) span(strides []int64) (least, most int64) {
 	var room [block]int64
 	least, most = math.MaxInt64, math.MinInt64
-	for from := 0; from < len(p.Places); from += block {
+	for from := 0; from < p.len(); from += block {
 		for _, offset := range p.someOffsets(room[:], from, strides) {
 			least, most = min(least, offset), max(most, offset)
 		}
@@ -138,7 +145,7 @@ func (p *Points) span(strides []int64) (least, most int64) {
 func (p *Points) cover(shape []int64) bool {
 	missing := int64(1)
 	for _, axis := range p.Axes {
-		if shape[axis] > int64(len(p.Places))/max(missing, 1) {
+		if shape[axis] > int64(p.len())/max(missing, 1) {
 			return false
 		}
 		missing *= shape[axis]
@@ -150,7 +157,7 @@ func (p *Points) cover(shape []int64) bool {
 	}
 	var room [block]int64
 	seen := make([]bool, missing)
-	for from := 0; from < len(p.Places); from += block {
+	for from := 0; from < p.len(); from += block {
 		for _, at := range p.someOffsets(room[:], from, strides) {
 			if !seen[at] {
 				seen[at] = true

@@ -11,16 +11,22 @@ import (
 	"github.com/zarr/zarr/internal/testkit/proptest"
 )
 
-// listOf selects points on all axes, with their numbers as places.
-func listOf(points [][]int64) Selection {
+// listOf selects points on all axes, with their numbers as places. It packs them if it is given a shape.
+func listOf(points [][]int64, shape []int64) Selection {
 	p := &Points{Coords: slices.Concat(points...)}
 	for axis := range points[0] {
 		p.Axes = append(p.Axes, axis)
 	}
-	for i := range points {
-		p.Places = append(p.Places, int64(i))
+	if shape != nil {
+		list := NewList(len(points), shape)
+		for i, point := range points {
+			for j, coord := range point {
+				list.Set(j, i, coord)
+			}
+		}
+		p = list.On(0)
 	}
-	return Selection{Dims: []Dim{{Count: int64(len(points)), Points: p}}}
+	return Selection{Dims: []Dim{{Count: int64(len(points)), Stride: 1, Points: p}}}
 }
 
 // drawGrid returns a grid that reaches over shape, with cells of any size.
@@ -92,7 +98,7 @@ func TestSplitGivesEachPointToItsCellInOrder(t *testing.T) {
 				points[i] = points[random.IntN(i+1)]
 			}
 		}
-		checkSplit(t, listOf(points), points, shape, 3)
+		checkSplit(t, listOf(points, [][]int64{nil, shape}[t.IntN(2)]), points, shape, 3)
 	})
 }
 
@@ -105,7 +111,7 @@ func TestPointsAreGatheredAndTheLastOfEqualOnesIsScattered(t *testing.T) {
 		for i := range points {
 			points[i] = []int64{random.Int64N(shape[0]), random.Int64N(shape[1])}
 		}
-		sel := listOf(points)
+		sel := listOf(points, shape[:2])
 		sel.Base = 1
 		sel.Dims = append(sel.Dims, Dim{Axis: 2, Start: 2, Step: 1, Count: 1, Stride: 1})
 		values, strides := make([]byte, (sel.Len()+1)*size), Strides(shape)
@@ -124,6 +130,11 @@ func TestPointsAreGatheredAndTheLastOfEqualOnesIsScattered(t *testing.T) {
 			inArray := part.InArray(array, strides, -Offset(grid.Cell(part.Coords).Origin, strides))
 			Copy(inArray, part.InBuffer(dtype.Values{Bytes: values}), int(size))
 			Copy(part.InBuffer(back), inArray, int(size))
+		}
+		whole := dtype.Values{Bytes: make([]byte, len(values))}
+		Copy(sel.InBuffer(whole), sel.InArray(array, strides, 0), int(size))
+		if !bytes.Equal(whole.Bytes, back.Bytes) {
+			t.Fatal("the undivided list gathers other values than its parts")
 		}
 		if !bytes.Equal(array.Bytes, wantArray) || !bytes.Equal(back.Bytes, wantValues) {
 			t.Fatalf("the array is right: %t; the buffer: %t", bytes.Equal(array.Bytes, wantArray), bytes.Equal(back.Bytes, wantValues))
@@ -154,7 +165,7 @@ func BenchmarkSplitPoints(b *testing.B) {
 					points[i] = append(points[i], rand.Int64N(length))
 				}
 			}
-			sel := listOf(points)
+			sel := listOf(points, test.shape)
 			b.ReportAllocs()
 			var chunk Part
 			for b.Loop() {

@@ -24,6 +24,14 @@ type Dim struct {
 	Points      *Points
 }
 
+// Place returns what position number i adds to the place of an element.
+func (d *Dim) Place(i int64) int64 {
+	if d.Points != nil && d.Points.Places != nil {
+		return d.Points.Places[i]
+	}
+	return i * d.Stride
+}
+
 // All selects a whole array into a buffer, in C order.
 func All(shape []int64) Selection {
 	dims := make([]Dim, len(shape))
@@ -59,9 +67,7 @@ func (s Selection) Len() int64 {
 func (s Selection) First() int64 {
 	place := s.Base
 	for i := range s.Dims {
-		if p := s.Dims[i].Points; p != nil {
-			place += p.Places[0]
-		}
+		place += s.Dims[i].Place(0)
 	}
 	return place
 }
@@ -79,10 +85,7 @@ func (s Selection) Packed() Selection {
 		d := &dims[i]
 		d.Stride = stride
 		if d.Points != nil {
-			d.Points = &Points{d.Points.Axes, d.Points.Coords, make([]int64, d.Count), d.Points.packing}
-			for j := range d.Count {
-				d.Points.Places[j] = j * stride
-			}
+			d.Points = &Points{d.Points.Axes, d.Points.Coords, nil, d.Points.packing}
 		}
 		stride *= d.Count
 	}

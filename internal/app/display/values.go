@@ -71,7 +71,7 @@ func (s Selection) position(dst, at []int64) []int64 {
 		if p.Width == 0 {
 			dst = append(dst, p.Start+i*p.Step)
 		} else {
-			dst = append(dst, p.Coords[int(i)*p.Width:][:p.Width]...)
+			dst = p.AppendPoint(dst, i)
 		}
 	}
 	return dst

@@ -111,9 +111,8 @@ func (p *Pick) stretch(grid nd.Grid, at, most int64) int64 {
 
 // stays reports whether a point of a list lies in the same cell as the one before.
 func (p *Pick) stays(grid nd.Grid, point int64) bool {
-	coords := p.Coords[int(point-1)*p.Width:]
 	for i, axis := range grid[p.Axis:][:p.Width] {
-		if axis.Find(coords[i]) != axis.Find(coords[p.Width+i]) {
+		if axis.Find(p.List.At(i, point-1)) != axis.Find(p.List.At(i, point)) {
 			return false
 		}
 	}

@@ -118,12 +118,11 @@ func (picks Picks) Grouped(grid nd.Grid) Picks {
 		if p.Width == 0 {
 			continue
 		}
-		picks[i].Coords = make([]int64, 0, len(p.Coords))
+		order := make([]int64, 0, p.Count)
 		for _, points := range p.byCell(grid) {
-			for _, point := range points {
-				picks[i].Coords = append(picks[i].Coords, p.Coords[int(point)*p.Width:][:p.Width]...)
-			}
+			order = append(order, points...)
 		}
+		picks[i].List = p.List.Take(order)
 	}
 	return picks
 }

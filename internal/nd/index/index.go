@@ -204,32 +204,31 @@ func (t *Term) run(length int64) (Pick, error) {
 }
 
 func (t *Term) points(lengths []int64) (Pick, error) {
-	count, width := len(t.Coords[0]), len(lengths)
-	p := Pick{Width: width, Count: int64(count)}
+	count := len(t.Coords[0])
+	p := Pick{Width: len(lengths), Count: int64(count)}
 	for _, list := range t.Coords {
 		if len(list) != count {
 			return p, fmt.Errorf("points need lists of one length, not of %d and %d", count, len(list))
 		}
 	}
-	coords := buffer.MakeResident[int64](count * width)
-	// In blocks, so that each part of coords is still in the cache when its next axis comes.
-	const block = 1024
-	for from := 0; from < count; from += block {
+	p.List = nd.NewList(count, lengths)
+	// In blocks, so that a point is still in the processor's cache when its next axis comes.
+	var block [256]int64
+	for from := 0; from < count; from += len(block) {
 		for axis, list := range t.Coords {
-			length := lengths[axis]
-			for i := from; i < min(from+block, count); i++ {
-				at := list[i]
-				if at < 0 || at >= length {
-					var err error
-					if at, err = position(at, length); err != nil {
-						return p, err
-					}
+			coords, length := block[:copy(block[:], list[from:])], lengths[axis]
+			for i, at := range coords {
+				if at >= 0 && at < length {
+					continue
 				}
-				coords[i*width+axis] = at
+				var err error
+				if coords[i], err = position(at, length); err != nil {
+					return p, err
+				}
 			}
+			p.List.Set(axis, from, coords...)
 		}
 	}
-	p.Coords = coords
 	return p, nil
 }
 
@@ -240,9 +239,9 @@ func (t *Term) mask(lengths []int64) (Pick, error) {
 	}
 	mask, selected := buffer.Bytes(t.Mask), []byte{1}
 	count := bytes.Count(mask, selected)
-	p.Count, p.Coords = int64(count), buffer.Make[int64](count*p.Width)
+	p.Count, p.List = int64(count), nd.NewList(count, lengths)
 	at, last := make([]int64, p.Width), p.Width-1
-	for point := range slices.Chunk(p.Coords, p.Width) {
+	for point := range count {
 		skipped := bytes.IndexByte(mask, selected[0])
 		mask = mask[skipped+1:]
 		at[last] += int64(skipped)
@@ -250,7 +249,9 @@ func (t *Term) mask(lengths []int64) (Pick, error) {
 			at[axis-1] += at[axis] / lengths[axis]
 			at[axis] %= lengths[axis]
 		}
-		copy(point, at)
+		for axis, coord := range at {
+			p.List.Set(axis, point, coord)
+		}
 		at[last]++
 	}
 	return p, nil

@@ -78,7 +78,10 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		for _, p := range picks {
-			positions := p.Coords
+			var positions []int64
+			for point := int64(0); p.Width > 0 && point < p.Count; point++ {
+				positions = p.AppendPoint(positions, point)
+			}
 			if p.Width == 0 && p.Count > 0 {
 				positions = []int64{p.Start, p.Start + (p.Count-1)*p.Step}
 			}

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/zarr/zarr/internal/base/buffer"
 	"github.com/zarr/zarr/internal/nd"
 )
 
@@ -20,8 +19,16 @@ type Pick struct {
 	Count       int64
 	Dropped     bool
 
-	Width  int     // 0 for a run
-	Coords []int64 // Width of them, point after point
+	Width int     // 0 for a run
+	List  nd.List // of the points
+}
+
+// AppendPoint appends the coordinates of a point of the list.
+func (p *Pick) AppendPoint(dst []int64, point int64) []int64 {
+	for j := range p.Width {
+		dst = append(dst, p.List.At(j, point))
+	}
+	return dst
 }
 
 // Box picks a box. A nil origin is the array's.
@@ -69,7 +76,9 @@ func (picks Picks) Part(b nd.Box) Picks {
 		}
 		p.Start += origin[0] * p.Step
 		p.Count = shape[0]
-		p.Coords = p.Coords[int(origin[0])*p.Width:][:int(shape[0])*p.Width]
+		if p.Width > 0 {
+			p.List = p.List.Part(origin[0], shape[0])
+		}
 		origin, shape = origin[1:], shape[1:]
 	}
 	return picks
@@ -84,8 +93,8 @@ func (picks Picks) End() []int64 {
 		}
 		end = append(end, make([]int64, p.Width)...)
 		for j := range p.Width {
-			for i := j; i < len(p.Coords); i += p.Width {
-				end[p.Axis+j] = max(end[p.Axis+j], p.Coords[i]+1)
+			for point := range p.Count {
+				end[p.Axis+j] = max(end[p.Axis+j], p.List.At(j, point)+1)
 			}
 		}
 	}
@@ -99,13 +108,7 @@ func (picks Picks) Selection() nd.Selection {
 	for i, p := range slices.Backward(picks) {
 		d := nd.Dim{Axis: p.Axis, Start: p.Start, Step: p.Step, Count: p.Count, Stride: stride}
 		if p.Width > 0 {
-			d.Points = &nd.Points{Coords: p.Coords, Places: buffer.Make[int64](int(p.Count))}
-			for axis := range p.Width {
-				d.Points.Axes = append(d.Points.Axes, p.Axis+axis)
-			}
-			for j := range p.Count {
-				d.Points.Places[j] = j * stride
-			}
+			d.Points = p.List.On(p.Axis)
 		} else if p.Step < 0 {
 			// The array is walked forwards, and the buffer backwards.
 			d.Start += (p.Count - 1) * p.Step
