@@ -92,7 +92,11 @@ func (w *walk) eachObject(rs Regions, write bool, only []int, do func(c *chain.C
 	if write {
 		checks.every = lock.Trust / 2 // so that a commit seldom has to wait for one
 	}
-	err := w.Budget.Each(ctx, count, func(i int) error {
+	each := w.Budget.Waiting.Each
+	if write {
+		each = w.Budget.Waiting.Spread
+	}
+	err := each(ctx, count, func(i int) error {
 		if only != nil {
 			i = only[i]
 		}

@@ -235,3 +235,24 @@ func TestRangeWorksOnAGoroutineThatIsLockedToItsThread(t *testing.T) {
 		t.Errorf("got %v after %d calls", err, calls.Load())
 	}
 }
+
+func TestSpreadStartsApartAndSharesWhatIsSlow(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		for _, n := range []int{0, 1, 127, 128, 257, 1000} {
+			calls := make([]int, n)
+			expectError(t, NewPool(4).Spread(t.Context(), n, func(i int) error { calls[i]++; return nil }), nil)
+			expect(t, "each is called once", slices.Equal(calls, slices.Repeat([]int{1}, n)), true)
+		}
+
+		start, began := time.Now(), make([]time.Duration, 400)
+		expectError(t, NewPool(4).Spread(t.Context(), len(began), func(i int) error {
+			began[i] = time.Since(start)
+			if time.Sleep(time.Microsecond); i < 40 {
+				time.Sleep(time.Second)
+			}
+			return nil
+		}), nil)
+		expect(t, "the wait of the stretches' first calls", began[0]+began[100]+began[200]+began[300], 0)
+		expect(t, "the time of 40 slow neighbours", time.Since(start).Round(time.Second), 10*time.Second)
+	})
+}

@@ -16,20 +16,37 @@ func NewPool(n int) Pool { return make(Pool, max(n, 1)-1) }
 
 // Each calls do for 0 to n-1, until one call fails.
 func (p Pool) Each(ctx context.Context, n int, do func(i int) error) error {
+	return p.each(ctx, n, 1, do)
+}
+
+// Spread is Each for writing objects. Where there are many, each goroutine starts on a
+// stretch of its own: neighbours lie in one folder, whose lock they would fight for.
+func (p Pool) Spread(ctx context.Context, n int, do func(i int) error) error {
+	const leastStretch = 64
+	return p.each(ctx, n, min(max(n/leastStretch, 1), cap(p)+1), do)
+}
+
+// each divides the calls into stretches. A goroutine that has ended one joins the next.
+func (p Pool) each(ctx context.Context, n, stretches int, do func(i int) error) error {
 	if n == 1 && ctx.Err() == nil {
 		return do(0)
 	}
 	var (
-		next    atomic.Int64
+		taken   = make([]atomic.Int64, stretches)
+		length  = (n-1)/stretches + 1
+		started atomic.Uint32
 		failed  atomic.Pointer[error]
 		running sync.WaitGroup
 		work    func()
 	)
 	work = func() {
-		for failed.Load() == nil {
-			i := int(next.Add(1)) - 1
-			if i >= n {
-				return
+		stretch := int((started.Add(1) - 1) % uint32(stretches))
+		for left := stretches; left > 0 && failed.Load() == nil; {
+			step := int(taken[stretch].Add(1)) - 1
+			i := stretch*length + step
+			if step >= length || i >= n {
+				stretch, left = (stretch+1)%stretches, left-1
+				continue
 			}
 			if i+1 < n && p.reserve() {
 				running.Go(func() {
