@@ -9,6 +9,12 @@ import (
 // chunk into slabs, which are then fetched as the cells of a container are.
 func (r *reader) uncompressed(s *chain.Step, rs Regions, src source) error {
 	size := min(max(r.caps.JoinGap, 4<<10), batchBytes)
+	for _, d := range rs[0].Dims {
+		// Under a transpose, a slab needs 128 bytes along the axis on which the buffer runs fastest.
+		if d.Points == nil && d.Stride == 1 && d.Count > 1 && rs.count() >= s.Len/2 {
+			size = max(size, min(128*s.Strides[d.Axis], r.requestBytes()))
+		}
+	}
 	shape := make([]int64, len(s.In.Shape))
 	for i, length := range s.In.Shape {
 		shape[i] = min(max(size/(s.Strides[i]*int64(s.Size)), 1), length)

@@ -46,14 +46,15 @@ func (c *Chain) flattened() (steps []*Step) {
 // Check fails if any of the values is refused.
 func (steps Checker) Check(values dtype.Values) (err error) {
 	for _, s := range steps {
-		var out dtype.Values
+		out, release := element.Scratch(s.Output.Type, element.Len(s.In.Type, values))
+		defer release()
 		switch {
 		case s.In.Serialized:
-			out.Bytes, err = s.Codec.(codec.BytesCodec).Encode(nil, values.Bytes)
+			out.Bytes, err = s.Codec.(codec.BytesCodec).Encode(out.Bytes[:0], values.Bytes)
 		case s.Output.Serialized:
-			out.Bytes, err = s.Codec.(codec.Serializer).Serialize(nil, values)
+			out = dtype.Values{Bytes: out.Bytes[:0]}
+			out.Bytes, err = s.Codec.(codec.Serializer).Serialize(out.Bytes, values)
 		default:
-			out = element.Make(s.Output.Type, element.Len(s.In.Type, values))
 			err = s.Codec.(codec.ArrayCodec).EncodeValues(out, values)
 		}
 		if err != nil {
