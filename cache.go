@@ -10,16 +10,20 @@ import (
 // within one bound. It is safe for concurrent use.
 //
 // A read takes no more requests with a cache than without, and readers that want one chunk at
-// the same time share one fetch. A read whose chunks would fill half of the cache goes past it.
-// Handles use each other's chunks if they were opened from the same store value.
+// the same time share one fetch. A read whose chunks would fill nearly half of the cache goes past it.
+// Handles use each other's chunks if they have the same store value, registry option and document,
+// and no storage transformers.
 //
 // Writes through a handle that has the cache show at once. Other writes show after at most the
 // maximum age, or after [Node.Refresh], which empties the cache.
 type Cache struct{ cache *core.Cache }
 
-// NewCache returns a cache of up to maxBytes, whose chunks are used for at most maxAge after they
-// were fetched. An age of 0 is no limit, for data that does not change. With a negative one, only
-// indexes are kept.
+// NewCache returns a cache whose chunks are used for at most maxAge after they were fetched. An age
+// of 0 is no limit, for data that does not change. With a negative one, no chunks are kept.
+//
+// An eighth of maxBytes is for indexes. It comes on top of the 8 MiB of them that a handle on a network
+// keeps even without a cache. An index is kept only under a [store.Object.Strong] version, which
+// each request for a chunk then names, so it never shows old values.
 func NewCache(maxBytes int64, maxAge time.Duration) *Cache {
 	if maxBytes <= 0 {
 		return &Cache{}
@@ -39,9 +43,6 @@ func WithSharedCache(c *Cache) Option {
 
 // WithCache gives a handle, and those that inherit its options, a [Cache] of their own. The
 // arguments are as for [NewCache]; a maxBytes of 0 is no cache.
-//
-// Over a network, handles keep up to 16 MiB of shard indexes even without one. That never shows
-// old values, since each request for a chunk names the version that its index was of.
 func WithCache(maxBytes int64, maxAge time.Duration) Option {
 	return func(o *options) { WithSharedCache(NewCache(maxBytes, maxAge))(o) }
 }

@@ -2,12 +2,16 @@ package zarr_test
 
 import (
 	"context"
+	"net/http"
+	"net/http/httptest"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/store"
+	"github.com/zarr/zarr/store/httpstore"
 	"github.com/zarr/zarr/store/memstore"
 )
 
@@ -108,5 +112,68 @@ func TestOverANetworkAnIndexIsFetchedOnce(t *testing.T) {
 		if got := s.takeChunks(); len(got) != requests {
 			t.Errorf("the requests were %q, want %d", got, requests)
 		}
+	}
+}
+
+func TestANewArrayHasNoChunksOfTheOneBeforeIt(t *testing.T) {
+	ctx, s, shared := t.Context(), memstore.New(), zarr.WithSharedCache(zarr.NewCache(1<<20, 0))
+	doc := document("[4]", "[4]", littleEndian)
+	old := create(t, s, "a", doc, shared)
+	check(t, zarr.Write(ctx, old, count(4)))
+	equal(t, ok(zarr.Read[int32](ctx, old))(t), count(4))
+	check(t, zarr.Delete(ctx, s, "a"))
+	equal(t, ok(zarr.Read[int32](ctx, create(t, s, "a", doc, shared)))(t), make([]int32, 4))
+}
+
+func TestACachedReadNeedsOnlyItsOwnElementsToRemain(t *testing.T) {
+	ctx, s := t.Context(), memstore.New()
+	other := create(t, s, "", document("[10]", "[8]", littleEndian))
+	check(t, zarr.Write(ctx, other, count(10)))
+	cached := ok(zarr.OpenArray(ctx, s, "", zarr.WithCache(1<<20, 0)))(t)
+	check(t, other.Resize(ctx, 6))
+	equal(t, ok(zarr.Read[int32](ctx, cached, zarr.At(0)))(t), count(1))
+	mentions(t, second(zarr.Read[int32](ctx, cached, zarr.At(7))), "shrunk")
+}
+
+func TestThePaddingOfAChunkDoesNotMakeACacheFetchItsShard(t *testing.T) {
+	s := spyOn(memstore.New())
+	a := create(t, s, "", document("[1,16]", "[8,16]", shardOf("[8,4]", littleEndian)), zarr.WithCache(1<<20, 0))
+	check(t, zarr.Write(t.Context(), a, count(16)))
+	s.take()
+	equal(t, ok(zarr.Read[int32](t.Context(), a, zarr.At(0), zarr.At(0)))(t), count(1))
+	equal(t, s.takeChunks(), []string{"get c/0/0 -68", "get c/0/0 0-127"})
+}
+
+// Each server gives two shards of one size the same version.
+func TestNoIndexIsKeptOfAServerWhoseVersionsAreWeak(t *testing.T) {
+	past := time.Now().Add(-time.Hour)
+	for name, server := range map[string]struct {
+		etag     string
+		modified time.Time
+	}{
+		"only a date":          {"", past},
+		"a weak ETag":          {`W/"same"`, past},
+		"a placeholder's ETag": {`"1-64"`, time.Unix(1, 0)},
+		"a clock that is late": {`"same"`, time.Now().Add(time.Hour)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			ctx, s := t.Context(), memstore.New()
+			web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				text, found := contents(t, s)[r.URL.Path[1:]]
+				if !found {
+					http.NotFound(w, r)
+					return
+				}
+				w.Header().Set("ETag", server.etag)
+				http.ServeContent(w, r, "", server.modified, strings.NewReader(text))
+			}))
+			defer web.Close()
+			writer := create(t, s, "", document("[4]", "[4]", shardOf("[1]", littleEndian)))
+			reader := ok(zarr.OpenArray(ctx, ok(httpstore.Open(web.URL))(t), ""))(t)
+			for _, values := range [][]int32{{1, 2, 0, 0}, {0, 3, 4, 0}} {
+				check(t, zarr.Write(ctx, writer, values))
+				equal(t, ok(zarr.Read[int32](ctx, reader, zarr.At(1)))(t), values[1:2])
+			}
+		})
 	}
 }

@@ -58,7 +58,7 @@ func ReadMany[T any](ctx context.Context, a *Array, regions []Region[T]) error {
 // WriteMany is [Write] for a batch of selections. It rewrites each stored object once, with all of
 // the batch's changes to it, where a Write for each would rewrite a shard every time. Where regions
 // overlap, the later one's values are stored. A wrong selection, or a value that is refused, in any
-// region changes nothing.
+// region changes nothing. An object that no single region covers counts as changed in part, and so is read.
 func WriteMany[T any](ctx context.Context, a *Array, regions []Region[T]) error {
 	array, err := a.core().Writable(ctx)
 	if err != nil {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/filestore"
 	"github.com/zarr/zarr/store/memstore"
 )
@@ -221,4 +222,26 @@ func BenchmarkSmallWrites(b *testing.B) {
 		return writers.Wait()
 	})
 	run("batch", func(a *zarr.Array) error { return zarr.WriteMany(ctx, a, regions) })
+}
+
+// A mirror reads each value a second time.
+type mirror struct {
+	store.Store
+	second store.Store
+}
+
+func (m mirror) Put(ctx context.Context, key string, value store.Value, cond store.Condition) error {
+	return errors.Join(m.Store.Put(ctx, key, value, cond), m.second.Put(ctx, key, value, store.Condition{}))
+}
+
+func TestAChangedShardCanBeReadAgainAfterItIsStored(t *testing.T) {
+	ctx, s := t.Context(), mirror{ok(filestore.Open(t.TempDir()))(t), memstore.New()}
+	a := create(t, s, "", document("[600000]", "[600000]", shardOf("[1000]", littleEndian)))
+	values := count(600000)
+	check(t, zarr.Write(ctx, a, values))
+	values[300000] = -1
+	check(t, zarr.Write(ctx, a, []int32{-1}, zarr.At(300000)))
+	for _, copied := range []store.Store{s.Store, s.second} {
+		equal(t, ok(zarr.Read[int32](ctx, ok(zarr.OpenArray(ctx, copied, ""))(t)))(t), values)
+	}
 }

@@ -95,8 +95,9 @@ func read[T any](ctx context.Context, a *Array, where []Index, room func(n int) 
 // may be new and others old.
 //
 // Part of an object is changed by rewriting all of it, so pass many small changes to [WriteMany].
-// Goroutines that wait for the same object of one handle commit together. One whose context ends
-// during such a commit returns when that has ended.
+// Goroutines that wait for the same object of one handle commit together. The store then sees the
+// context values of one of them, so open a handle for each caller that it has to tell apart. A writer
+// whose context ends during such a commit returns when that has ended.
 func Write[T any](ctx context.Context, a *Array, values []T, where ...Index) error {
 	s, err := a.selection(ctx, true, where)
 	if err != nil {

@@ -72,6 +72,10 @@ type Object struct {
 	// Recent says that the object has changed within this second, and that another change
 	// in it may leave the version as it is, as on a web server that goes by whole seconds.
 	Recent bool
+
+	// Strong says that no other content of the object, however much later, will have this version.
+	// Only then is a shard's index kept from one read to the next.
+	Strong bool
 }
 
 // A Value is the content of a Put. A store may read it more than once, and uses
@@ -117,11 +121,6 @@ type Capabilities struct {
 	ConditionalPut    bool // Put honours a Condition
 	ConditionalDelete bool // Delete honours a Condition
 	Lock              bool // the store is a Locker
-
-	// ReadWhilePut says that a value may read from the open body of the object that it is to
-	// replace, so that what is unchanged need not be in memory. Put then reads no more of
-	// a value once its WriteTo method has succeeded.
-	ReadWhilePut bool
 
 	// Local says that a request costs about as little as a system call.
 	Local bool

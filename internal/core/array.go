@@ -1,7 +1,6 @@
 package core
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -40,7 +39,7 @@ func (n *Node) array(s *state) (*Array, error) {
 		Store: l.Store, Shape: l.Shape, Grid: l.Grid, Key: l.Keys.Key, Chain: l.Chain,
 		KeepFill: l.NullFill, Unsafe: n.env.Options.Unsafe, Budget: n.env.Tree.Budget,
 	}}
-	if cache := cmp.Or(n.env.Options.Cache, n.env.indexes); cache != nil {
+	if cache := n.env.cache(); cache != nil {
 		a.engine.Cache, a.engine.Identity = cache, s.identity()
 		a.engine.Address = n.env.Tree.Store.Capabilities().Address
 	}

@@ -38,6 +38,7 @@ func (env *Env) Create(ctx context.Context, path string, build func(format int) 
 	if err := env.Tree.Create(ctx, placement, path, docs); err != nil {
 		return nil, err
 	}
+	env.forget(path) // of an array that was there before
 	env.WarnIfHiddenFromV2(ctx, path, docs.Format)
 	return n, nil
 }
@@ -80,6 +81,6 @@ func (env *Env) Delete(ctx context.Context, path string) error {
 	if err := env.unlist(ctx, path); err != nil {
 		return err
 	}
-	defer env.Options.Cache.Clear()
+	defer env.forget(path)
 	return env.Tree.Delete(ctx, path)
 }

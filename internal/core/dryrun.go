@@ -24,7 +24,7 @@ func (a *Array) WriteChecked(ctx context.Context, picks index.Picks, src dtype.V
 // WriteMany is WriteChecked for any number of selections, in their order, each of which has passed CheckCount.
 func (a *Array) WriteMany(ctx context.Context, picked []Picked) error {
 	regions := regionsOf(picked)
-	if a.FirstChain(true).MayRefuse() {
+	if a.FirstChain(true).MayRefuse() && regions.Objects(a.Grid) > 1 {
 		if err := a.dryRun(ctx, regions); err != nil {
 			return err
 		}

@@ -168,7 +168,7 @@ func (n *Node) stored(ctx context.Context) (*meta.Node, error) {
 // Refresh reads the node's metadata again, whatever has become of it, and empties the cache.
 // An array never becomes one that cannot be read, since its handle promises a shape and a type.
 func (n *Node) Refresh(ctx context.Context) error {
-	defer n.env.Options.Cache.Clear()
+	defer n.env.cache().Clear()
 	if err := n.changing.Acquire(ctx, 1); err != nil {
 		return err
 	}

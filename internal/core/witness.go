@@ -118,6 +118,6 @@ func (a *Array) ReadMany(ctx context.Context, picked []Picked) error {
 	if err := confirm(ctx); !errors.Is(err, errReplaced) {
 		return err
 	}
-	a.engine.Cache.Clear()
+	a.node.env.forget(a.state.entry.Path)
 	return a.engine.ReadRegions(ctx, regions)
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -11,6 +12,7 @@ import (
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/format/chain"
 	"github.com/zarr/zarr/internal/nd"
+	"github.com/zarr/zarr/zarrerr"
 )
 
 // A Cache keeps decoded chunks, which are trusted for a time, and shard indexes, which never are.
@@ -21,7 +23,7 @@ type Cache struct {
 }
 
 // indexBytes is the room for indexes that every cache has.
-const indexBytes = 16 << 20
+const indexBytes = 8 << 20
 
 // NewCache returns a cache whose chunks are used for at most maxAge, or for any time if that
 // is 0. With no bytes, or a negative age, it keeps only indexes.
@@ -41,6 +43,15 @@ func (c *Cache) Clear() {
 	if c != nil {
 		c.chunks.clear()
 		c.indexes.clear()
+	}
+}
+
+// ForgetBelow drops what the cache has of the objects in a folder, whose path is "" or ends in a
+// slash, of the store at an address.
+func (c *Cache) ForgetBelow(address, folder string) {
+	if c != nil {
+		c.chunks.dropAll(address + "/" + folder)
+		c.indexes.dropAll(address + "/" + folder)
 	}
 }
 
@@ -155,7 +166,9 @@ func (a *Array) loadChunks(ctx context.Context, chunks []wantedChunk) (ok bool, 
 		rs[i].cached = false
 	}
 	born := &oldest{time: chunks[claimed[0]].entry.born}
-	if err := (&reader{walk: walk{Array: a, ctx: ctx, born: born}}).run(rs); err != nil {
+	if err := (&reader{walk: walk{Array: a, ctx: ctx, born: born}}).run(rs); errors.Is(err, zarrerr.ErrStale) {
+		return false, nil // the array may have shrunk into these chunks, and still have what was asked for
+	} else if err != nil {
 		return false, err
 	}
 	for _, i := range claimed {

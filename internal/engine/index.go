@@ -86,7 +86,7 @@ func (r *reader) index(cells *chain.Cells, src source) ([]codec.Extent, error) {
 	}
 	if src.size < 0 {
 		src.size, src.version = index.size, index.version
-		src.guessed = true
+		src.strong, src.guessed = true, true
 	}
 	return index.extents, nil
 }
@@ -98,7 +98,7 @@ func (r *reader) keepIndex(e *entry, cells *chain.Cells, src source) ([]codec.Ex
 		defer r.keepBody(src)()
 	}
 	extents, err := r.readIndex(cells, src, r.load)
-	if err == nil && src.version != "" && !src.recent && src.whole == nil {
+	if err == nil && src.strong && src.version != "" && src.whole == nil {
 		e.value, e.size = keptIndex{extents, src.size, src.version}, int64(16*len(extents))
 	}
 	return extents, err

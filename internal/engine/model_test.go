@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"bytes"
 	"io"
 	"maps"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/zarr/zarr/internal/base/buffer"
 	"github.com/zarr/zarr/internal/engine"
 	"github.com/zarr/zarr/internal/nd"
+	"github.com/zarr/zarr/internal/stores/storekit"
 	"github.com/zarr/zarr/internal/testkit/proptest"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/memstore"
@@ -179,8 +181,20 @@ func drawStore(t *proptest.T) store.Store {
 	}
 	b := newBucket()
 	b.caps.JoinGap = t.Between(0, 40)
+	if t.OneIn(2) {
+		b.after = func(o *store.Object) {
+			data, err := io.ReadAll(o.Body)
+			check(t, err)
+			o.Body = storekit.Cut(localFile{bytes.NewReader(data)}, nil, o.Length, "", store.Range{}).Body
+		}
+	}
 	return b
 }
+
+// A localFile can be read while its object is replaced.
+type localFile struct{ io.ReaderAt }
+
+func (localFile) OutlivesName() bool { return true }
 
 // drawSelection also returns, for each place in the buffer, the element's offset in the flat array.
 func drawSelection(t *proptest.T, shape []int64) (nd.Selection, []int64) {

@@ -46,15 +46,17 @@ func (q *Queue) take(key string, own *change, join func(*change) bool) (taken []
 	if !slices.Contains(q.waiting[key], own) {
 		return nil
 	}
-	q.waiting[key] = slices.DeleteFunc(q.waiting[key], func(c *change) bool {
-		if c != own && !join(c) {
-			return false
+	var left []*change
+	for _, c := range q.waiting[key] {
+		if c == own || join(c) {
+			c.taken()
+			taken = append(taken, c)
+		} else {
+			left = append(left, c)
 		}
-		c.taken()
-		taken = append(taken, c)
-		return true
-	})
-	if len(q.waiting[key]) == 0 {
+	}
+	q.waiting[key] = left
+	if left == nil {
 		delete(q.waiting, key)
 	}
 	return taken
@@ -66,9 +68,9 @@ func (w *writer) joins(c *change) bool {
 	return c.ctx.Err() == nil && c.Budget == w.Budget && c.Cache == w.Cache && slices.Equal(c.Shape, w.Shape)
 }
 
-// together changes part of an object, in one commit with other writes if any are waiting. It
-// reports whether the caller has yet to store the change, since another's may be what has failed.
-func (w *writer) together(c *chain.Chain, key string, part *cell) (alone bool, err error) {
+// together changes part of an object, in one commit with other writes if any are waiting. It is
+// not done if that commit has stored nothing, since another's change may be what has failed.
+func (w *writer) together(c *chain.Chain, key string, part *cell) (done bool, err error) {
 	waiting, taken := context.WithCancel(w.ctx)
 	defer taken()
 	own := &change{writer: w, part: part, taken: taken, settled: make(chan struct{})}
@@ -82,14 +84,14 @@ func (w *writer) together(c *chain.Chain, key string, part *cell) (alone bool, e
 	case changes == nil:
 		// Even after a cancellation, since the commit is reading the caller's values.
 		<-own.settled
-		return own.alone, own.err
+		return !own.alone, own.err
 	case err != nil:
-		return false, err
+		return true, err
 	case len(changes) == 1:
-		return false, w.replace(c, key, part, true)
+		return true, w.replace(c, key, part, true)
 	}
 	w.commitAll(c, key, changes)
-	return own.alone, own.err
+	return !own.alone, own.err
 }
 
 // commitAll stores changes in one commit, which goes on as long as one of their writers wants it.

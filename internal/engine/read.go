@@ -8,11 +8,9 @@ import (
 
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/base/lock"
 	"github.com/zarr/zarr/internal/format/chain"
 	"github.com/zarr/zarr/internal/nd"
-	"github.com/zarr/zarr/store"
 )
 
 // Read sets the places of the selected elements in dst.
@@ -82,27 +80,25 @@ func (r *reader) wantsAll(c *chain.Chain, part *cell) bool {
 		return false
 	}
 	shape := r.Grid.Clip(nil, part.coords, r.Shape)
-	if part.regions.amountTo(shape) {
-		return true
+	if c.Divided() && (r.visit != nil || !c.Leaf().Partial()) { // its chunks are taken whole
+		return part.regions.cover(shape) || part.regions.touchAll(c, shape)
 	}
-	return c.Divided() && (r.visit != nil || !c.Leaf().Partial()) &&
-		part.regions.chunks(c) == One(nd.All(shape), dtype.Values{}).chunks(c)
+	return part.regions.amountTo(c, shape)
 }
 
-// object makes one attempt to read from an object. What it has read by an index from the cache
-// is read again unless a request has confirmed that, which none does if the cells were absent.
+// object reads from an object, and does so again if an index from the cache may have misled it.
 func (r *reader) object(c *chain.Chain, key string, rs Regions, whole bool) error {
 	o := &object{key: key, chain: c, size: -1, done: func() {}}
-	err := r.version(o, rs, whole)
-	if o.guessed && (err == nil && !o.confirmed.Load() || errors.Is(err, store.ErrChanged) || errors.As(err, new(*fault.Corrupt))) {
-		r.Cache.indexes.drop(r.cacheName(key))
-		return r.version(&object{key: key, chain: c, size: -1, done: func() {}, noGuess: true}, rs, whole)
+	err := r.attempt(o, rs, whole)
+	if !o.misled(err) {
+		return err
 	}
-	return err
+	r.Cache.indexes.drop(r.cacheName(key))
+	return r.attempt(&object{key: key, chain: c, size: -1, done: func() {}, noGuess: true}, rs, whole)
 }
 
-// version reads from one version of an object.
-func (r *reader) version(o *object, rs Regions, whole bool) error {
+// attempt reads from one version of an object.
+func (r *reader) attempt(o *object, rs Regions, whole bool) error {
 	defer func() { o.done() }()
 	src := source{object: o, length: -1}
 	if whole {
@@ -300,5 +296,5 @@ func (r *reader) narrows(c *chain.Chain, rs Regions, e codec.Extent, selected in
 	case selected > 1 && e.Length <= r.caps.JoinGap:
 		return false
 	}
-	return e.Length > maxRequest || !rs.amountTo(c.In().Shape)
+	return e.Length > maxRequest || !rs.amountTo(c, c.In().Shape)
 }

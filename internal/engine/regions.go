@@ -15,7 +15,8 @@ type Region struct {
 	nd.Selection
 	Values dtype.Values
 
-	// cached marks a chunk that need not be read. It still counts when requests are planned,
+	// cached marks a chunk that the cache has, or that another read is loading. It is not read, but
+	// still counts when requests are planned,
 	// since a hole between its neighbors would turn their one request into two.
 	cached bool
 }
@@ -58,12 +59,6 @@ func (rs Regions) cover(shape []int64) bool {
 		}
 	}
 	return false
-}
-
-// amountTo reports whether the regions take as many elements as a shape has, so that
-// fetching all of it costs no more than was asked for.
-func (rs Regions) amountTo(shape []int64) bool {
-	return rs.count() >= nd.All(shape).Len()
 }
 
 func (rs Regions) allCached() bool {
@@ -127,6 +122,20 @@ func (rs Regions) chunks(c *chain.Chain) int64 {
 	}
 	return int64(rs.split(nd.Regular(c.ChunkShape())).len())
 }
+
+// touchAll reports whether the regions touch every chunk within a shape.
+func (rs Regions) touchAll(c *chain.Chain, shape []int64) bool {
+	return rs.chunks(c) == One(nd.All(shape), dtype.Values{}).chunks(c)
+}
+
+// amountTo reports whether the regions take as many elements as a shape has, from all of
+// its chunks, so that to fetch all of it costs no more than was asked for.
+func (rs Regions) amountTo(c *chain.Chain, shape []int64) bool {
+	return rs.cover(shape) || rs.count() >= nd.All(shape).Len() && rs.touchAll(c, shape)
+}
+
+// Objects returns how many cells of a grid the regions touch.
+func (rs Regions) Objects(grid nd.Grid) int { return rs.split(grid).len() }
 
 // A division is regions divided by a grid, into the cells that hold a selected element.
 type division struct {

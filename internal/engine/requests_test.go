@@ -248,7 +248,7 @@ func TestAKeptIndexIsUsedOnlyWhereARequestConfirmsIt(t *testing.T) {
 
 func TestNoIndexIsKeptUnderAVersionThatMayNotShowAChange(t *testing.T) {
 	for _, weaken := range []func(*store.Object){
-		func(o *store.Object) { o.Recent = true },
+		func(o *store.Object) { o.Strong = false },
 		func(o *store.Object) { o.Version = "" },
 	} {
 		l := newLine(t, cells)

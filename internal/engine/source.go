@@ -9,6 +9,7 @@ import (
 
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/internal/base/buffer"
+	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/format/chain"
 	"github.com/zarr/zarr/store"
 )
@@ -23,7 +24,7 @@ type object struct {
 	chain   *chain.Chain
 	size    int64 // negative until known
 	version store.Version
-	recent  bool // it could change again and keep its version
+	strong  bool // as in store.Object
 
 	// guessed says that the size and version are those of an index in the cache, and confirmed
 	// that a request has succeeded since. With noGuess they have to come from the store.
@@ -32,6 +33,15 @@ type object struct {
 
 	whole *source // set if a request brought all of it
 	done  func()  // releases whole
+}
+
+// misled reports whether an attempt that ended with err may have gone by an outdated index.
+// One that found only absent cells has made no request that would show it.
+func (o *object) misled(err error) bool {
+	if err == nil {
+		return o.guessed && !o.confirmed.Load()
+	}
+	return o.guessed && (errors.Is(err, store.ErrChanged) || errors.As(err, new(*fault.Corrupt)))
 }
 
 // A source is a run of an object's bytes, at hand or still in the store.
@@ -114,12 +124,12 @@ func (w *walk) get(o *object, r store.Range) (*store.Object, error) {
 	}
 	offset, length := r.Clip(got.Size)
 	switch {
-	case !first && got.Size != o.size:
+	case !first && (got.Size != o.size || o.guessed && got.Version != o.version):
 		err = w.changed(o)
 	case got.Offset > offset || got.Offset+got.Length < offset+length:
 		err = fmt.Errorf("%s%s: asked for bytes %s, but got %d from %d on", w.Path, o.key, r, got.Length, got.Offset)
 	case first:
-		o.size, o.version, o.recent = got.Size, got.Version, got.Recent
+		o.size, o.version, o.strong = got.Size, got.Version, got.Strong
 		err = w.corrupt(o.key, checkStored(o.chain, o.size))
 	default:
 		o.confirmed.Store(true)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/zarr/zarr/internal/base/buffer"
+	"github.com/zarr/zarr/internal/stores/storekit"
 )
 
 // A value is a rope as a store.Value.
@@ -80,7 +81,7 @@ func (v *value) ReadAt(p []byte, offset int64) (n int, err error) {
 		got, err := v.old.ReadAt(part, s.old.Offset+within)
 		n += got
 		if got < len(part) {
-			return n, unexpected(err)
+			return n, storekit.Early(err)
 		}
 	}
 	if n < len(p) {
@@ -89,16 +90,7 @@ func (v *value) ReadAt(p []byte, offset int64) (n int, err error) {
 	return n, nil
 }
 
-// unexpected keeps the early end of an old object from passing for the end of the value.
-func unexpected(err error) error {
-	if err == nil || err == io.EOF { //nolint:errorlint // only io.EOF itself means an end
-		return io.ErrUnexpectedEOF
-	}
-	return err
-}
-
-// WriteTo closes the old object's body when it is done, since Windows and some
-// network file systems cannot replace a file that is open.
+// WriteTo hands over a run of the old object as a section, which a store can read into a buffer of its own.
 func (v *value) WriteTo(w io.Writer) (written int64, err error) {
 	for _, s := range v.strands {
 		var n int64
@@ -109,15 +101,8 @@ func (v *value) WriteTo(w io.Writer) (written int64, err error) {
 		}
 		written += n
 		if n < s.size() || err != nil {
-			return written, unexpected(err)
+			return written, storekit.Early(err)
 		}
 	}
-	v.closeOld()
 	return written, nil
-}
-
-func (v *value) closeOld() {
-	if body, ok := v.old.(io.Closer); ok {
-		body.Close()
-	}
 }

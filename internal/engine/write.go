@@ -59,7 +59,7 @@ func (w *writer) run(rs Regions) error {
 		key := w.Key(part.coords)
 		covered := w.chunks != nil || w.covers(part)
 		if !covered && w.Queue != nil && w.Lease == nil {
-			if alone, err := w.together(c, key, part); !alone {
+			if done, err := w.together(c, key, part); done {
 				return err
 			}
 		}
@@ -139,7 +139,11 @@ func (w *writer) object(c *chain.Chain, key string, part *cell, merge bool, cond
 		got, err := w.get(old.object, store.Range{})
 		if err == nil {
 			body, old.length = got.Body, got.Size
-			defer body.Close()
+			if c.Divided() && !c.Wrapped() && old.size > w.caps.JoinGap {
+				// The cells that stay go from file to file, and not through memory.
+				old.file = storekit.Lasting(body)
+			}
+			defer closeOld(body, old)
 		} else if !errors.Is(err, errAbsent) {
 			return err
 		}
@@ -149,9 +153,7 @@ func (w *writer) object(c *chain.Chain, key string, part *cell, merge bool, cond
 	}
 	need := max(old.size, 0) + part.regions.chunks(c)*c.Leaf().Bytes()
 	return w.Budget.Bytes.With(w.ctx, need, func() error {
-		if file, ok := body.(io.ReaderAt); ok && w.passesCells(c, old.size) {
-			old.file = file
-		} else if body != nil {
+		if body != nil && old.file == nil {
 			old.mem = buffer.Get(int(old.size))
 			defer buffer.Put(old.mem)
 			if err := w.fill(old.object, old.mem, func(b []byte) (int, error) { return io.ReadFull(body, b) }); err != nil {
@@ -170,10 +172,14 @@ func (w *writer) object(c *chain.Chain, key string, part *cell, merge bool, cond
 	})
 }
 
-// passesCells reports whether the cells that a write leaves alone can go from an object's
-// open body to its successor, without the object being read into memory.
-func (w *writer) passesCells(c *chain.Chain, size int64) bool {
-	return w.caps.ReadWhilePut && c.Divided() && !c.Wrapped() && size > w.caps.JoinGap
+// closeOld does not wait for a large file that has been replaced to be freed, which takes a fifth
+// of the time of writing one.
+func closeOld(body io.Closer, old source) {
+	if old.file != nil && old.size > 1<<20 {
+		go body.Close()
+	} else {
+		body.Close()
+	}
 }
 
 // commit puts what was encoded in the place of old, or deletes that for nil.
@@ -188,7 +194,6 @@ func (w *writer) commit(encoded rope, old source, cond store.Condition) error {
 	case encoded == nil && cond.Absent, old.atHand() && content.equals(old):
 		return nil
 	case encoded == nil:
-		content.closeOld()
 		return sent(w.Store.Delete(w.ctx, old.key, cond))
 	}
 	return sent(w.Store.Put(w.ctx, old.key, content, cond))

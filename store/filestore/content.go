@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/zarr/zarr/internal/base/budget"
 	"github.com/zarr/zarr/internal/base/buffer"
 	"github.com/zarr/zarr/internal/stores/storekit"
 	"github.com/zarr/zarr/store"
@@ -14,6 +15,9 @@ const (
 	gatherSize = 256 << 10 // stays in the processor's cache between a read and its write
 	largePiece = 64 << 10  // smaller pieces are cheaper to copy together than to write one by one
 	maxWrite   = 32 << 20  // between two looks at the context
+
+	longSection = 1 << 20 // so many bytes are worth a second goroutine
+	blocksAhead = 4
 )
 
 // write fills the empty file f with value.
@@ -75,6 +79,9 @@ func (s *sink) Write(p []byte) (int, error) {
 //
 // An [io.SectionReader] whose source ends before it does is an error.
 func (s *sink) ReadFrom(r io.Reader) (read int64, err error) {
+	if section, ok := r.(*io.SectionReader); ok && section.Size() >= longSection {
+		return s.readAhead(section)
+	}
 	for err == nil {
 		var room []byte
 		if room, err = s.room(); err != nil {
@@ -94,6 +101,39 @@ func (s *sink) ReadFrom(r io.Reader) (read int64, err error) {
 		}
 	}
 	return read, nil
+}
+
+// readAhead writes the rest of a section, and reads its next blocks meanwhile, which takes about as long.
+func (s *sink) readAhead(section *io.SectionReader) (read int64, err error) {
+	if err := s.flush(); err != nil {
+		return 0, err
+	}
+	start, _ := section.Seek(0, io.SeekCurrent)
+	rest := max(section.Size()-start, 0)
+	type block struct {
+		bytes []byte
+		err   error
+	}
+	load := func(_ context.Context, i int) block {
+		at := int64(i) * gatherSize
+		b := block{bytes: buffer.Get(int(min(rest-at, gatherSize)))}
+		_, b.err = io.ReadFull(io.NewSectionReader(section, start+at, rest-at), b.bytes)
+		if errors.Is(b.err, io.EOF) {
+			b.err = io.ErrUnexpectedEOF
+		}
+		return b
+	}
+	err = budget.InOrder(s.ctx, blocksAhead, int((rest+gatherSize-1)/gatherSize), load, func(b block) error {
+		defer buffer.Put(b.bytes)
+		if b.err != nil {
+			return b.err
+		}
+		n, err := s.pass(b.bytes)
+		read += int64(n)
+		return err
+	})
+	_, _ = section.Seek(read, io.SeekCurrent)
+	return read, err
 }
 
 // room returns the space after the gathered bytes, and makes some if there is none.

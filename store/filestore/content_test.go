@@ -36,7 +36,7 @@ func openBody(t *testing.T, s *Store, key string) io.ReaderAt {
 }
 
 func TestPutTakesRangesOfTheObjectThatItReplaces(t *testing.T) {
-	old := make([]byte, 3*gatherSize)
+	old := make([]byte, 2*longSection)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(old)
 	for _, opts := range [][]Option{nil, {Confined()}} {
 		s := open(t, t.TempDir(), opts...)
@@ -44,7 +44,7 @@ func TestPutTakesRangesOfTheObjectThatItReplaces(t *testing.T) {
 		body := openBody(t, s, "k")
 		var want []byte
 		var pieces []io.Reader
-		for i, n := range []int{0, 1, gatherSize - 1, 7, largePiece - 1, largePiece, gatherSize, 2*gatherSize + 1, 3} {
+		for i, n := range []int{0, 1, gatherSize - 1, 7, largePiece - 1, largePiece, gatherSize, 2*gatherSize + 1, longSection, longSection + 5, 3} {
 			want = append(append(want, old[i:][:n]...), old[2*i:][:n]...)
 			pieces = append(pieces, io.NewSectionReader(body, int64(i), int64(n)), bytes.NewReader(old[2*i:][:n]))
 		}
@@ -58,9 +58,11 @@ func TestPutTakesRangesOfTheObjectThatItReplaces(t *testing.T) {
 func TestPutRefusesARangeThatEndsEarly(t *testing.T) {
 	s := open(t, t.TempDir())
 	put(t, s, "k", "old")
-	value := spliced{bytes.NewReader(make([]byte, 4)), []io.Reader{io.NewSectionReader(openBody(t, s, "k"), 0, 4)}}
-	if err := s.Put(t.Context(), "k", value, store.Condition{}); !errors.Is(err, io.ErrUnexpectedEOF) {
-		t.Errorf("got %v", err)
+	for _, n := range []int64{4, longSection} {
+		value := spliced{bytes.NewReader(make([]byte, n)), []io.Reader{io.NewSectionReader(openBody(t, s, "k"), 0, n)}}
+		if err := s.Put(t.Context(), "k", value, store.Condition{}); !errors.Is(err, io.ErrUnexpectedEOF) {
+			t.Errorf("got %v", err)
+		}
 	}
 	if got := content(t, s, "k"); got != "old" {
 		t.Errorf("the object is now %q", got)

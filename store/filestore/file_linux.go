@@ -100,6 +100,21 @@ func (f *rawFile) Chmod(mode fs.FileMode) error {
 	return f.use(func() error { return unix.Fchmod(f.fd, uint32(mode.Perm())) })
 }
 
+// OutlivesName reports whether the file is on a local file system, where it can be replaced while it
+// is open. A Windows share refuses that, and NFS loses the file when another machine does it.
+func (f *rawFile) OutlivesName() bool {
+	const zfs = 0x2fc12fc1
+	var system unix.Statfs_t
+	if f.use(func() error { return unix.Fstatfs(f.fd, &system) }) != nil {
+		return false
+	}
+	switch uint32(system.Type) {
+	case unix.TMPFS_MAGIC, unix.EXT4_SUPER_MAGIC, unix.XFS_SUPER_MAGIC, unix.BTRFS_SUPER_MAGIC, unix.OVERLAYFS_SUPER_MAGIC, zfs:
+		return true
+	}
+	return false
+}
+
 func (f *rawFile) Stat() (fs.FileInfo, error) {
 	info := new(rawInfo)
 	if err := f.use(func() error { return syscall.Fstat(f.fd, &info.stat) }); err != nil {

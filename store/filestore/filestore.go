@@ -81,10 +81,9 @@ func Open(path string, opts ...Option) (*Store, error) {
 func (s *Store) Capabilities() store.Capabilities {
 	return store.Capabilities{
 		Write: true, List: true, ConditionalPut: canLock, ConditionalDelete: canLock, Lock: canLock, Local: true,
-		ReadWhilePut: true,
-		Address:      s.address,
-		Concurrency:  max(4, 2*runtime.GOMAXPROCS(0)),
-		JoinGap:      16 << 10,
+		Address:     s.address,
+		Concurrency: max(4, 2*runtime.GOMAXPROCS(0)),
+		JoinGap:     16 << 10,
 	}
 }
 
@@ -112,7 +111,9 @@ func (s *Store) get(ctx context.Context, key string, opts store.GetOptions) (*st
 	if err == nil {
 		version := versionOf(info)
 		if err = storekit.Pinned(opts, version); err == nil {
-			return storekit.Cut(f, f, info.Size(), version, opts.Range), nil
+			got := storekit.Cut(f, f, info.Size(), version, opts.Range)
+			got.Strong = true
+			return got, nil
 		}
 	}
 	f.Close()

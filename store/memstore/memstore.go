@@ -27,7 +27,7 @@ func New() *Store { return &Store{address: "mem://" + rand.Text()} }
 func (s *Store) Capabilities() store.Capabilities {
 	return store.Capabilities{
 		Write: true, List: true, ConditionalPut: true, ConditionalDelete: true, Lock: true, Local: true,
-		ReadWhilePut: true, Address: s.address,
+		Address: s.address,
 	}
 }
 

@@ -119,7 +119,7 @@ func (s *Store) get(ctx context.Context, key string, opts store.GetOptions) (*st
 	if opts.AcceptWhole && e.method != stored {
 		opts.Range = store.Range{}
 	}
-	obj := &store.Object{Size: e.size, Version: version}
+	obj := &store.Object{Size: e.size, Version: version, Strong: true}
 	obj.Offset, obj.Length = opts.Range.Clip(e.size)
 	var err error
 	if obj.Body, err = s.archive.open(ctx, key, e, obj.Offset, obj.Length); err != nil {

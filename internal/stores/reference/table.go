@@ -172,7 +172,7 @@ func (t Target) cut(ctx context.Context, key string, from source, opts store.Get
 		}
 		body = storekit.Exactly(body, body, length)
 	}
-	return &store.Object{Body: body, Offset: offset, Length: length, Size: t.length, Version: obj.Version, Recent: obj.Recent}, nil
+	return &store.Object{Body: body, Offset: offset, Length: length, Size: t.length, Version: obj.Version, Recent: obj.Recent, Strong: obj.Strong}, nil
 }
 
 // List implements store.Store. It makes a request only to learn the size of a

@@ -45,6 +45,20 @@ func (a *Answer) version(size int64) store.Version {
 // make their ETags from that second too.
 func (a *Answer) recent() bool { return a.Modified != "" && a.Modified == a.Date }
 
+// strong reports whether the version will differ for any other content. An ETag is often made
+// from the time of change, so that time has to be past, and no placeholder such as archives and
+// reproducible builds give their files, in 1970, 1980, 1985 or 2000.
+func (a *Answer) strong() bool {
+	if a.Version == "" || strings.HasPrefix(string(a.Version), "W/") {
+		return false
+	} else if a.Modified == "" {
+		return true
+	}
+	modified, _ := http.ParseTime(a.Modified)
+	now, _ := http.ParseTime(a.Date)
+	return modified.Year() > 2000 && modified.Before(now)
+}
+
 // ListedETag returns the version for an ETag in a listing. Some services, Azure among
 // them, leave out there the quotes that it has in the header of a Get.
 func ListedETag(etag string) store.Version {

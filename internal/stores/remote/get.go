@@ -186,7 +186,7 @@ func (s *Store) accept(ctx context.Context, key string, opts store.GetOptions, a
 		a.Body = memoryBody{bytes.NewReader(data)}
 	}
 
-	obj := &store.Object{Body: a.Body, Length: size, Size: size, Version: a.version(size), Recent: a.recent()}
+	obj := &store.Object{Body: a.Body, Length: size, Size: size, Version: a.version(size), Recent: a.recent(), Strong: a.strong()}
 	if partial || !opts.AcceptWhole {
 		obj.Offset, obj.Length = opts.Range.Clip(size)
 	}

@@ -64,6 +64,17 @@ func (s *section) Close() error {
 	return s.closer.Close()
 }
 
+// Lasting returns a body as an io.ReaderAt if it may stay open while its object is replaced, and
+// otherwise nil. That is so for one from Cut whose source says that it outlives its name.
+func Lasting(body io.Reader) io.ReaderAt {
+	if s, ok := body.(*section); ok {
+		if file, ok := s.src.(interface{ OutlivesName() bool }); ok && file.OutlivesName() {
+			return s
+		}
+	}
+	return nil
+}
+
 // Early returns the error to report when a source ended with err before it should have.
 func Early(err error) error {
 	if err == nil || errors.Is(err, io.EOF) {

@@ -57,7 +57,9 @@ func (o *Objects[V]) Get(ctx context.Context, key string, opts store.GetOptions)
 	if err := Pinned(opts, found.version); err != nil {
 		return nil, Error("get", key, err)
 	}
-	return Cut(found.value, nil, found.value.Size(), found.version, opts.Range), nil
+	got := Cut(found.value, nil, found.value.Size(), found.version, opts.Range)
+	got.Strong = true
+	return got, nil
 }
 
 // Set is the last step of a Put: it keeps value under key, if cond holds.
