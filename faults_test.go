@@ -194,3 +194,17 @@ func TestANewArrayNeverShowsOldChunks(t *testing.T) {
 	check(t, s.Delete(t.Context(), "a/c/1", store.Condition{}))
 	ok(zarr.CreateArray(t.Context(), s, "a", pairs(3)))(t)
 }
+
+func TestAChunkThatIsCutShortIsAnErrorAlsoWhereItsStartWouldDo(t *testing.T) {
+	for _, compressor := range []string{
+		`{"name":"numcodecs.lz4","configuration":{}}`, `{"name":"zstd","configuration":{"level":1,"checksum":false}}`,
+		`{"name":"blosc","configuration":{"cname":"lz4","clevel":1,"shuffle":"shuffle","typesize":4,"blocksize":0}}`,
+	} {
+		s := memstore.New()
+		a := create(t, s, "", document("[200000]", "[200000]", littleEndian+","+compressor))
+		check(t, zarr.Write(t.Context(), a, count(200000)))
+		chunk := contents(t, s)["c/0"]
+		put(t, s, "c/0", chunk[:len(chunk)*2/3])
+		mentions(t, second(zarr.Read[int32](t.Context(), a, zarr.Span(0, 10))), "c/0")
+	}
+}

@@ -4,11 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 
-	"github.com/zarr/zarr/internal/format/blueprint"
 	"github.com/zarr/zarr/internal/hierarchy"
-	"github.com/zarr/zarr/internal/jobs/rechunk"
 	"github.com/zarr/zarr/store"
 )
 
@@ -69,19 +66,12 @@ func (p *Plan) join(ctx context.Context, found *journal) error {
 	if found.complete() {
 		return nil // whatever has become of its source
 	}
-	if own := p.newJournal(); p.hadOtherCodecs(found.Version) && found.Source == own.Source && found.State == own.State && found.Plan != own.Plan {
+	// A copy that is encoded anew has other codecs now than version 1 gave it.
+	if own := p.newJournal(); found.Version == 1 && found.Source == own.Source && found.State == own.State && found.Plan != own.Plan {
 		p.env.Options.Warn(errors.New("the unfinished copy was begun by an earlier release, with another layout, so it starts again"))
 		return p.beginReplacing(ctx, found, false)
 	}
 	return p.match(found)
-}
-
-// hadOtherCodecs reports whether the release with that version of the journal may have chosen
-// other codecs for this job. Version 1 added no checksums, and version 2 did not shuffle numbers.
-func (p *Plan) hadOtherCodecs(version int) bool {
-	return version == 1 || version == 2 && slices.ContainsFunc(p.arrays(), func(n *node) bool {
-		return n.plan.Mode == rechunk.Values && blueprint.IsShuffledByDefault(n.plan.To.Layout)
-	})
 }
 
 // beginReplacing begins a copy beside what it will replace. old is the journal that is

@@ -11,23 +11,20 @@ import (
 	"github.com/zarr/zarr/transfer"
 )
 
-func TestACopyThatWasBegunWithTheFormerDefaultStartsAgain(t *testing.T) {
+func TestACopyThatWasBegunWithTheFormerDefaultGoesOnWithThat(t *testing.T) {
 	ctx, src, dst, want := t.Context(), memstore.New(), memstore.New(), memstore.New()
 	put(t, src, "a.npy", string(must(npy.AppendHeader(nil, dtype.Int16, []int64{4})))+"abcdefgh")
 	source, opts := must(transfer.OpenNPY(ctx, src, "a.npy")), transfer.Options{Chunks: lengths(1), Resume: true}
-	check(t, transfer.Copy(ctx, source, want, "", opts))
-
 	former := opts
 	former.Compressors = []codec.Config{codec.Zstd(3)}
+	check(t, transfer.Copy(ctx, source, want, "", former))
 	plan := must(transfer.NewPlan(ctx, source, dst, "", former))
 	check(t, plan.Begin(ctx))
 	check(t, plan.Run(ctx, 0, plan.Tasks()))
 	wantError(t, transfer.Copy(ctx, source, dst, "", opts), "another layout")
 
 	put(t, dst, ".gozarr-copy", strings.Replace(contents(t, dst)[".gozarr-copy"], `"version": 3`, `"version": 2`, 1))
-	other := opts
-	other.Compressors = []codec.Config{codec.Gzip(1)}
-	wantError(t, transfer.Copy(ctx, source, dst, "", other), "another layout")
-	check(t, transfer.Copy(ctx, source, dst, "", opts))
+	wantError(t, transfer.Copy(ctx, source, dst, "", opts), "zstd:3")
+	check(t, transfer.Copy(ctx, source, dst, "", former))
 	sameBytes(t, dst, want)
 }

@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/zarr/zarr/internal/base/lock"
+	"github.com/zarr/zarr/internal/format/blueprint"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/internal/jobs/rechunk"
@@ -155,6 +156,8 @@ func (p *Plan) match(found *journal) error {
 		why = fmt.Sprintf("its source is %q", found.Source)
 	case found.State != own.State || found.Version > 1 && found.Versions != own.Versions:
 		why = "its source had other metadata or chunks"
+	case found.Plan != own.Plan && found.Version == 2 && p.shufflesByDefault():
+		why = "it has another layout or selection, or the default compressor of an earlier release, which Options.Compressors zstd:3 gives"
 	case found.Plan != own.Plan:
 		why = "it has another layout or selection"
 	case found.Encoder != own.Encoder:
@@ -163,6 +166,13 @@ func (p *Plan) match(found *journal) error {
 		return nil
 	}
 	return exists(fmt.Sprintf("the unfinished copy in the destination is a different job: %s; repeat the command that began it, or %v", why, errJournal))
+}
+
+// shufflesByDefault reports whether an array gets the compressors that came with version 3 of the journal.
+func (p *Plan) shufflesByDefault() bool {
+	return slices.ContainsFunc(p.arrays(), func(n *node) bool {
+		return n.plan.Mode == rechunk.Values && blueprint.IsShuffledByDefault(n.plan.To.Layout)
+	})
 }
 
 // marksOf returns the folder of a job's marks. It names the way in which the tasks are

@@ -13,6 +13,7 @@ var hints = map[string]string{
 	"Group.Consolidate":            "gozarr consolidate",
 	"Options.Chunks":               "--chunks",
 	"Options.Codecs":               "--codecs",
+	"Options.Compressors":          "--compressor",
 	"Options.Format =":             "--zarr-format",
 	"Options.Memory":               "--memory",
 	"Options.Overwrite":            "--overwrite",

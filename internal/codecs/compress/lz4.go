@@ -49,36 +49,19 @@ func (c *lz4Codec) Encode(dst, src []byte) ([]byte, error) {
 	return dst[:len(dst)+n], err
 }
 
+// Decode has no partial form, since only the end of a block shows that it was cut short.
 func (c *lz4Codec) Decode(dst, src []byte) ([]byte, error) {
-	n, block, err := c.open(src)
-	if err != nil {
-		return nil, err
-	}
-	dst = slices.Grow(dst, n)[:n]
-	return dst, lz4block.Decode(dst, block, n)
-}
-
-// DecodeSpans stops after the last of the spans.
-func (c *lz4Codec) DecodeSpans(dst, src []byte, spans []codec.Extent) error {
-	_, block, err := c.open(src)
-	if err != nil {
-		return err
-	}
-	last := spans[len(spans)-1]
-	return lz4block.Decode(dst, block, int(last.Offset+last.Length))
-}
-
-// open returns the decoded length, once it is checked, and the block.
-func (c *lz4Codec) open(src []byte) (n int, block []byte, err error) {
 	if len(src) < 4 {
-		return 0, nil, fmt.Errorf("%d bytes are too few for an lz4 header of 4", len(src))
+		return nil, fmt.Errorf("%d bytes are too few for an lz4 header of 4", len(src))
 	}
 	declared, block := uint64(binary.LittleEndian.Uint32(src)), src[4:]
 	if err := c.size.Check(declared); err != nil {
-		return 0, nil, err
+		return nil, err
 	}
 	if declared > lz4MaxRatio*uint64(len(block)) {
-		return 0, nil, fmt.Errorf("an lz4 block of %d bytes cannot hold the %d declared", len(block), declared)
+		return nil, fmt.Errorf("an lz4 block of %d bytes cannot hold the %d declared", len(block), declared)
 	}
-	return int(declared), block, nil
+	n := int(declared)
+	dst = slices.Grow(dst, n)[:n]
+	return dst, lz4block.Decode(dst, block, n)
 }

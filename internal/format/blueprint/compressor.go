@@ -89,12 +89,14 @@ func (a *Spec) largestChunk() []int64 {
 	return shape
 }
 
-// IsShuffledByDefault reports whether a readable array has the compressors that we give to numbers.
+// IsShuffledByDefault reports whether a readable array has the compressors that we give to numbers,
+// with or without the checksum.
 func IsShuffledByDefault(l *layout.Layout) bool {
 	compressors := stagesOf(l).compressors
-	if l.Node.Format != 3 || len(compressors) != 2 {
+	if l.Node.Format != 3 || len(compressors) == 0 || len(compressors) > 2 {
 		return false
 	}
 	size, _ := compressors[0].Get("typesize").Int()
-	return size > 1 && jsondoc.Equal(chain.List(compressors...), chain.List(shuffled(int(size)), entry(defaultChecksum)))
+	ours := []chain.Entry{shuffled(int(size)), entry(defaultChecksum)}
+	return size > 1 && jsondoc.Equal(chain.List(compressors...), chain.List(ours[:len(compressors)]...))
 }

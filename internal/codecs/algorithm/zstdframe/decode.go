@@ -15,6 +15,7 @@ import (
 )
 
 // Slack is the spare capacity that lets the decoder use its wide copies to the end.
+// libzstd uses any more that it finds, so a caller clips what is not its own.
 const Slack = 64
 
 const (

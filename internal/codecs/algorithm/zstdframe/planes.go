@@ -16,14 +16,15 @@ const shortBlock = 16 << 10
 //
 // The lowest planes are often noise, and an encoder is slow to find that out. So they become raw
 // blocks here, which leave a decoder's state as it is at the start of a frame. The blocks of
-// another frame can therefore follow them.
+// another frame can therefore follow them. The high levels, which are asked for size, take no such guess.
 func EncodePlanes(dst, src []byte, plane, level int) ([]byte, error) {
+	const quickLevel, middleLevel = 1, 5
 	if plane < 2*samples {
 		return Encode(dst, src, level, false)
 	}
-	frame, done, noise := appendNoise(dst, src, plane)
+	frame, done, noise, mark := appendNoise(dst, src, plane)
 	var room [64]uint32
-	if noise == 0 || repeats(src, done, noise) {
+	if noise == 0 || level > middleLevel || repeats(src, done, noise, mark) {
 		return appendFrame(withRoom(frame[:len(dst)], len(src)), src, blockEnds(room[:0], src, plane, 0), level)
 	}
 	if done == len(src) {
@@ -33,8 +34,7 @@ func EncodePlanes(dst, src []byte, plane, level int) ([]byte, error) {
 	frame = withRoom(frame, len(rest))
 
 	// Beside much noise, the little that the middle levels gain on the rest does not show.
-	const quickLevel, middleLevel = 1, 5
-	if level > quickLevel && level <= middleLevel && noise >= len(src)/16 {
+	if level > quickLevel && noise >= len(src)/16 {
 		out, err := appendBlocks(frame, rest, ends, quickLevel)
 		if err != nil || len(out)-len(frame) <= noise {
 			return out, err
@@ -44,8 +44,8 @@ func EncodePlanes(dst, src []byte, plane, level int) ([]byte, error) {
 }
 
 // appendNoise begins a frame for src, with blocks for all the noise and runs at its start. It
-// returns how many bytes those hold, and how many of them are noise.
-func appendNoise(dst, src []byte, plane int) (_ []byte, done, noise int) {
+// returns how many bytes those hold, how many of them are noise, and a value that marks that.
+func appendNoise(dst, src []byte, plane int) (_ []byte, done, noise int, mark byte) {
 	const singleSegment, sizeOf4Bytes = 1 << 5, 2 << 6
 	dst = append(append(dst, magic...), singleSegment|sizeOf4Bytes)
 	dst = binary.LittleEndian.AppendUint32(dst, uint32(len(src)))
@@ -57,13 +57,16 @@ func appendNoise(dst, src []byte, plane int) (_ []byte, done, noise int) {
 			dst = append(appendBlockHeader(dst, runBlock, len(part), last), part[0])
 		case equalPairs(part) <= pairsInNoise*3/2: // a Huffman code would save 3% at most
 			dst = append(appendBlockHeader(dst, rawBlock, len(part), last), part...)
+			if noise == 0 {
+				mark = markOf(part)
+			}
 			noise += len(part)
 		default:
-			return dst, done, noise
+			return dst, done, noise, mark
 		}
 		done = end
 	}
-	return dst, done, noise
+	return dst, done, noise, mark
 }
 
 // nextShortEnd divides planes into short blocks, of which the last takes what is left over.

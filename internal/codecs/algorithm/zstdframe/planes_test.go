@@ -85,3 +85,16 @@ func TestDriftGetsShortBlocks(t *testing.T) {
 		t.Errorf("%d bytes take %d", len(src), got)
 	}
 }
+
+func TestARowThatRepeatsIsCompressedWhateverValuesItLacks(t *testing.T) {
+	for width := 150; width <= 256; width++ {
+		const plane = 32 << 10
+		src := make([]byte, 2*plane)
+		for i := range plane {
+			src[i] = byte(i % width)
+		}
+		if frame, err := EncodePlanes(nil, src, plane, 1); err != nil || len(frame) > 1000 {
+			t.Errorf("rows of %d take %d bytes: %v", width, len(frame), err)
+		}
+	}
+}

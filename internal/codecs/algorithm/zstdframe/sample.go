@@ -40,13 +40,22 @@ func drifts(b []byte) bool {
 	return near/windows > equalPairs(b)*5/4
 }
 
+// markOf returns a value that occurs in some noise about as often as any. A short row that is
+// repeated lacks many values. The search starts at one that is rare in other planes.
+func markOf(noise []byte) byte {
+	const first = 0xa7
+	for i := range 256 {
+		if mark := byte(first + i); bytes.Count(noise, []byte{mark}) >= len(noise)/512 {
+			return mark
+		}
+	}
+	return first
+}
+
 // repeats reports whether more than about 2% of the noise in src[:n] occurs again in src. It
-// compares what follows one value, and so looks at the same places in each copy, however far apart.
-func repeats(src []byte, n, noise int) bool {
-	const (
-		mark      = 0xa7 // any value that is rare in other planes
-		tableBits = 12
-	)
+// compares what follows the mark, and so looks at the same places in each copy, however far apart.
+func repeats(src []byte, n, noise int, mark byte) bool {
+	const tableBits = 12
 	var seen [1 << tableBits]uint32
 	allowed := noise / 256 / 50
 	for at := 0; allowed >= 0; at += 4 {
