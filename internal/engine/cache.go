@@ -162,7 +162,7 @@ func (a *Array) loadChunks(ctx context.Context, chunks []wantedChunk) (ok bool, 
 		rs[i] = Region{Selection: c.box.Selection(), cached: true}
 	}
 	for _, i := range claimed {
-		rs[i].Values = element.Make(chunks[i].chain.In().Type, int(chunks[i].box.Len()))
+		rs[i].Values = element.Make(chunks[i].chain.In().Type, chunks[i].box.Len())
 		rs[i].cached = false
 	}
 	born := &oldest{time: chunks[claimed[0]].entry.born}
