@@ -33,10 +33,7 @@ func methodNamed(name string) method {
 	}[name]
 }
 
-var (
-	fastLZ4     = sync.Pool{New: func() any { return new(lz4.CompressorCCompat) }}
-	thoroughLZ4 = sync.Pool{New: func() any { return new(lz4.CompressorHC) }}
-)
+var thoroughLZ4 = sync.Pool{New: func() any { return new(lz4.CompressorHC) }}
 
 // compress appends the compression of src to dst, or nothing if it gives up. If src is
 // shuffled, plane is the length of what one byte or bit of its elements takes, and otherwise 0.
@@ -56,22 +53,15 @@ func (c *Codec) compress(dst, src []byte, plane int) ([]byte, error) {
 		}
 		return zstdframe.EncodePlanes(dst, src, plane, level)
 	}
-	dst = slices.Grow(dst, lz4.CompressBlockBound(len(src)))
-	n, err := c.compressLZ4(dst[len(dst):cap(dst)], src)
-	return dst[:len(dst)+n], err
-}
-
-func (c *Codec) compressLZ4(dst, src []byte) (int, error) {
-	if c.thorough {
-		z := thoroughLZ4.Get().(*lz4.CompressorHC)
-		defer thoroughLZ4.Put(z)
-		z.Level = 1 << (c.level - 1) // the depth of the search
-		return z.CompressBlock(src, dst)
+	if !c.thorough {
+		return lz4block.Encode(dst, src, 10-c.level), nil
 	}
-	z := fastLZ4.Get().(*lz4.CompressorCCompat)
-	defer fastLZ4.Put(z)
-	z.Acceleration = 10 - c.level
-	return z.CompressBlock(src, dst)
+	z := thoroughLZ4.Get().(*lz4.CompressorHC)
+	defer thoroughLZ4.Put(z)
+	z.Level = 1 << (c.level - 1) // the depth of the search
+	dst = slices.Grow(dst, lz4.CompressBlockBound(len(src)))
+	n, err := z.CompressBlock(src, dst[len(dst):cap(dst)])
+	return dst[:len(dst)+n], err
 }
 
 // decompress sets at least the first wanted bytes of dst, which has the length of the content.

@@ -5,9 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sync"
-
-	"github.com/pierrec/lz4/v4"
 
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/internal/base/fault"
@@ -19,8 +16,6 @@ const (
 	lz4MaxInput = 0x7e000000 // the most that liblz4 handles
 	lz4MaxRatio = 255        // a byte of a match's length stands for this many
 )
-
-var lz4Compressors = sync.Pool{New: func() any { return new(lz4.CompressorCCompat) }}
 
 type lz4Codec struct {
 	compressor
@@ -39,14 +34,7 @@ func (c *lz4Codec) Encode(dst, src []byte) ([]byte, error) {
 	if len(src) > lz4MaxInput {
 		return nil, fault.FixedLimit(fmt.Sprintf("an lz4 chunk of %d bytes", len(src)), lz4MaxInput)
 	}
-	dst = slices.Grow(dst, 4+lz4.CompressBlockBound(len(src)))
-	dst = binary.LittleEndian.AppendUint32(dst, uint32(len(src)))
-
-	z := lz4Compressors.Get().(*lz4.CompressorCCompat)
-	defer lz4Compressors.Put(z)
-	z.Acceleration = c.acceleration
-	n, err := z.CompressBlock(src, dst[len(dst):cap(dst)])
-	return dst[:len(dst)+n], err
+	return lz4block.Encode(binary.LittleEndian.AppendUint32(dst, uint32(len(src))), src, c.acceleration), nil
 }
 
 // Decode has no partial form, since only the end of a block shows that it was cut short.

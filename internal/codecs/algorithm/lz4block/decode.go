@@ -1,5 +1,5 @@
-// Package lz4block decodes the block format of LZ4, all of a block or only its start. It has
-// SSSE3 and NEON code for the common sequences; the build tag purego leaves that out.
+// Package lz4block encodes the block format of LZ4, and decodes all of a block or only its start. It has
+// assembly for both on amd64 and arm64; the build tag purego leaves that out.
 //
 // A block is a series of sequences. Each has a token with two lengths of four bits, literal
 // bytes, and a match: a copy of earlier output from a distance given in two bytes. A length of

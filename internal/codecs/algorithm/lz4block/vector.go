@@ -43,3 +43,18 @@ func commonSequences(dst, src []byte, out, in, n int) (int, int) {
 
 //go:noescape
 func sequences(dst, src *byte, out, in, outLimit, inLimit int, table *[17]overlap) (nextOut, nextIn int)
+
+func searchVectorized() bool { return runtime.GOARCH == "arm64" || cpu.X86.HasAVX2 }
+
+// searchMost does what search does, until it comes near the end of src.
+func (e *encoder) searchMost(dst, src []byte) {
+	// The kernel reads a vector of literals from the end of a short match.
+	if last := len(src) - ahead - 16; e.at <= last {
+		searchKernel(e, &dst[0], &src[0], last, len(src)-lastLiterals)
+	}
+}
+
+// searchKernel probes no place after last, and ends no match after limit.
+//
+//go:noescape
+func searchKernel(e *encoder, dst, src *byte, last, limit int)

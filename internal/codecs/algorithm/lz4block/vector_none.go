@@ -7,3 +7,7 @@ package lz4block
 func vectorized() bool { return false }
 
 func commonSequences(_, _ []byte, out, in, _ int) (int, int) { return out, in }
+
+func searchVectorized() bool { return false }
+
+func (*encoder) searchMost(_, _ []byte) {}
