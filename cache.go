@@ -14,8 +14,9 @@ import (
 // Handles use each other's chunks if they have the same store value, registry option and document,
 // and no storage transformers.
 //
-// Writes through a handle that has the cache show at once. Other writes show after at most the
-// maximum age, or after [Node.Refresh], which empties the cache.
+// Writes through a handle that has the cache show at once in all that know the array by the same
+// address. Other writes show after at most the maximum age, or after [Node.Refresh]. That empties
+// the cache, as does creating, resizing or deleting a node with it.
 type Cache struct{ cache *core.Cache }
 
 // NewCache returns a cache whose chunks are used for at most maxAge after they were fetched. An age

@@ -267,7 +267,7 @@ func TestASerializerOfV2NamesItsObjects(t *testing.T) {
 }
 
 func TestACopyThatEncodesAnewGoesByTheDescriptor(t *testing.T) {
-	const zstd = "zstd{checksum:true level:3}"
+	const auto = "blosc{blocksize:524288 clevel:1 cname:zstd shuffle:shuffle typesize:4} crc32c"
 	before := zarr.ArraySpec{Filters: named("flip"), Compressors: named()}
 	after := zarr.ArraySpec{Compressors: named("flip"), NoChecksum: true}
 	for name, c := range map[string]struct {
@@ -285,7 +285,7 @@ func TestACopyThatEncodesAnewGoesByTheDescriptor(t *testing.T) {
 		"not in v2":           {describedFlip(codec.Descriptor{}), after, transfer.Options{Format: 2}, "zstd{level:3}", "leaves out flip"},
 		"checking":            {describedFlip(codec.Descriptor{Checks: true}), after, transfer.Options{}, "bytes flip", ""},
 		"unwanted checksum":   {describedFlip(codec.Descriptor{Checks: true, ChecksumSize: 4}), after, transfer.Options{NoChecksum: true}, "bytes", ""},
-		"lossy compressor":    {describedFlip(codec.Descriptor{Effect: codec.Lossy}), after, transfer.Options{}, "bytes " + zstd, "could change values"},
+		"lossy compressor":    {describedFlip(codec.Descriptor{Effect: codec.Lossy}), after, transfer.Options{}, "bytes " + auto, "could change values"},
 		"replaceable":         {describedFlip(codec.Descriptor{Foreign: true, Portable: codec.Gzip(2)}), after, transfer.Options{}, "bytes gzip{level:2}", ""},
 		"checksum to turn on": {
 			describedFlip(codec.Descriptor{Checks: true, Settings: []codec.Setting{{Name: "sum", Kind: codec.ChecksumSwitch}}}),

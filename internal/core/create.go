@@ -38,7 +38,7 @@ func (env *Env) Create(ctx context.Context, path string, build func(format int) 
 	if err := env.Tree.Create(ctx, placement, path, docs); err != nil {
 		return nil, err
 	}
-	env.forget(path) // of an array that was there before
+	env.cache().Clear() // it may have chunks of an array that was there before
 	env.WarnIfHiddenFromV2(ctx, path, docs.Format)
 	return n, nil
 }
@@ -81,6 +81,6 @@ func (env *Env) Delete(ctx context.Context, path string) error {
 	if err := env.unlist(ctx, path); err != nil {
 		return err
 	}
-	defer env.forget(path)
+	defer env.cache().Clear()
 	return env.Tree.Delete(ctx, path)
 }

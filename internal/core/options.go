@@ -122,11 +122,3 @@ func NewCache(maxBytes int64, maxAge time.Duration) *Cache {
 
 // cache returns what reads go through, or nil.
 func (env *Env) cache() *Cache { return cmp.Or(env.Options.Cache, env.indexes) }
-
-// forget drops what is cached of the node at path, and of those below it.
-func (env *Env) forget(path string) {
-	if path != "" {
-		path += "/"
-	}
-	env.cache().ForgetBelow(env.Tree.Store.Capabilities().Address, path)
-}

@@ -194,7 +194,7 @@ func changedAxes(from, to []int64) (axes []int) {
 // trim removes the objects outside the array, and clears those that reach past
 // its end on the given axes. shape is what the array is about to have.
 func (r *reshaping) trim(ctx context.Context, axes []int, shape []int64) error {
-	defer r.node.env.forget(r.state.entry.Path)
+	defer r.engine.Cache.Clear()
 	var objects []Object
 	for o, err := range r.Objects(ctx, index.Box(nil, r.Shape)) {
 		if err != nil {

@@ -118,6 +118,6 @@ func (a *Array) ReadMany(ctx context.Context, picked []Picked) error {
 	if err := confirm(ctx); !errors.Is(err, errReplaced) {
 		return err
 	}
-	a.node.env.forget(a.state.entry.Path)
+	a.engine.Cache.Clear()
 	return a.engine.ReadRegions(ctx, regions)
 }

@@ -46,15 +46,6 @@ func (c *Cache) Clear() {
 	}
 }
 
-// ForgetBelow drops what the cache has of the objects in a folder, whose path is "" or ends in a
-// slash, of the store at an address.
-func (c *Cache) ForgetBelow(address, folder string) {
-	if c != nil {
-		c.chunks.dropAll(address + "/" + folder)
-		c.indexes.dropAll(address + "/" + folder)
-	}
-}
-
 // forget drops what the cache has of an object.
 func (a *Array) forget(key string) {
 	if a.Cache != nil {

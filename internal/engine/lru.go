@@ -3,7 +3,6 @@ package engine
 import (
 	"container/list"
 	"context"
-	"strings"
 	"sync"
 	"time"
 )
@@ -126,19 +125,6 @@ func (c *lru) drop(object string) {
 	defer c.mu.Unlock()
 	for _, e := range c.objects[object] {
 		c.remove(e)
-	}
-}
-
-// dropAll drops the objects whose names have a prefix.
-func (c *lru) dropAll(prefix string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for object, entries := range c.objects {
-		if strings.HasPrefix(object, prefix) {
-			for _, e := range entries {
-				c.remove(e)
-			}
-		}
 	}
 }
 

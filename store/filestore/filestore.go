@@ -19,6 +19,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"sync"
+	"time"
 
 	"github.com/zarr/zarr/internal/base/address"
 	"github.com/zarr/zarr/internal/stores/storekit"
@@ -112,7 +113,7 @@ func (s *Store) get(ctx context.Context, key string, opts store.GetOptions) (*st
 		version := versionOf(info)
 		if err = storekit.Pinned(opts, version); err == nil {
 			got := storekit.Cut(f, f, info.Size(), version, opts.Range)
-			got.Strong = true
+			got.Strong = time.Since(info.ModTime()) > coarsestTick // another program may write twice in one tick
 			return got, nil
 		}
 	}

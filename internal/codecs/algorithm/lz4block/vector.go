@@ -13,6 +13,9 @@ func vectorized() bool { return runtime.GOARCH == "arm64" || cpu.X86.HasSSSE3 }
 // margin is how far the kernel may read and write past its limits.
 const margin = 32
 
+// stretch bounds the bytes of one call of a kernel, since the garbage collector has to wait for its end.
+const stretch = 256 << 10
+
 // An overlap lets the kernel copy a match in vectors, however near it is.
 type overlap struct {
 	pattern [16]byte // for each of the first 16 bytes, its place in the vector at the match's source
@@ -34,7 +37,7 @@ var overlaps = func() (table [17]overlap) {
 // commonSequences decodes from dst[out] and src[in], and returns the places of the first sequence that it
 // leaves: one that starts after n bytes, is near the end, is not valid, or has a length of several bytes.
 func commonSequences(dst, src []byte, out, in, n int) (int, int) {
-	outLimit, inLimit := min(n, len(dst)-margin), len(src)-margin
+	outLimit, inLimit := min(n, len(dst)-margin, out+stretch), len(src)-margin
 	if out >= outLimit || in >= inLimit {
 		return out, in
 	}
@@ -49,9 +52,16 @@ func searchVectorized() bool { return runtime.GOARCH == "arm64" || cpu.X86.HasAV
 // searchMost does what search does, until it comes near the end of src.
 func (e *encoder) searchMost(dst, src []byte) {
 	// The kernel reads a vector of literals from the end of a short match.
-	if last := len(src) - ahead - 16; e.at <= last {
-		searchKernel(e, &dst[0], &src[0], last, len(src)-lastLiterals)
+	for last := len(src) - ahead - 16; e.at <= last; {
+		e.searchStretch(dst, src, e.at+min(last-e.at, stretch))
 	}
+}
+
+// searchStretch stays a call of its own, since only there can the goroutine be stopped.
+//
+//go:noinline
+func (e *encoder) searchStretch(dst, src []byte, last int) {
+	searchKernel(e, &dst[0], &src[0], last, len(src)-lastLiterals)
 }
 
 // searchKernel probes no place after last, and ends no match after limit.

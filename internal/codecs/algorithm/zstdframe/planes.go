@@ -22,10 +22,16 @@ func EncodePlanes(dst, src []byte, plane, level int) ([]byte, error) {
 	if plane < 2*samples {
 		return Encode(dst, src, level, false)
 	}
-	frame, done, noise, mark := appendNoise(dst, src, plane)
 	var room [64]uint32
-	if noise == 0 || level > middleLevel || repeats(src, done, noise, mark) {
-		return appendFrame(withRoom(frame[:len(dst)], len(src)), src, blockEnds(room[:0], src, plane, 0), level)
+	whole := func() ([]byte, error) {
+		return appendFrame(withRoom(dst, len(src)), src, blockEnds(room[:0], src, plane, 0), level)
+	}
+	if level > middleLevel {
+		return whole()
+	}
+	frame, done, noise, mark := appendNoise(dst, src, plane)
+	if noise == 0 || repeats(src, done, noise, mark) {
+		return whole()
 	}
 	if done == len(src) {
 		return frame, nil
