@@ -9,8 +9,9 @@ import (
 // A Cache keeps decoded chunks and shard indexes for any number of handles, on any stores,
 // within one bound. It is safe for concurrent use.
 //
-// A read takes no more requests with a cache than without, and readers that want one chunk at
-// the same time share one fetch. A read whose chunks would fill nearly half of the cache goes past it.
+// A read takes no more requests with a cache than without, except to find that another writer has
+// changed a shard or the array. Readers that want one chunk at the same time share one fetch.
+// A read whose chunks would fill nearly half of the cache goes past it.
 // Handles use each other's chunks if they have the same store value, registry option and document,
 // and no storage transformers.
 //

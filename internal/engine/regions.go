@@ -16,8 +16,7 @@ type Region struct {
 	Values dtype.Values
 
 	// cached marks a chunk that the cache has, or that another read is loading. It is not read, but
-	// still counts when requests are planned,
-	// since a hole between its neighbors would turn their one request into two.
+	// counts when requests are planned, since a hole between its neighbors would turn their one request into two.
 	cached bool
 }
 

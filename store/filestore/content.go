@@ -117,9 +117,8 @@ func (s *sink) readAhead(section *io.SectionReader) (read int64, err error) {
 	load := func(_ context.Context, i int) block {
 		at := int64(i) * gatherSize
 		b := block{bytes: buffer.Get(int(min(rest-at, gatherSize)))}
-		_, b.err = io.ReadFull(io.NewSectionReader(section, start+at, rest-at), b.bytes)
-		if errors.Is(b.err, io.EOF) {
-			b.err = io.ErrUnexpectedEOF
+		if n, err := section.ReadAt(b.bytes, start+at); n < len(b.bytes) {
+			b.err = storekit.Early(err)
 		}
 		return b
 	}
