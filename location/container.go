@@ -7,14 +7,17 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"slices"
 	"strings"
 
+	"github.com/zarr/zarr/internal/base/fault"
+	"github.com/zarr/zarr/internal/foreign/netcdf"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/refstore"
 	"github.com/zarr/zarr/store/zipstore"
 )
 
-// A container is a zip or references file that a path leads into.
+// A container is a zip, references, netCDF or HDF5 file that a path leads into.
 type container struct {
 	place // that of the store's root: the file, or the top folder in it
 	store store.Store
@@ -36,7 +39,7 @@ func (o *opener) enter(ctx context.Context, p place) (*container, error) {
 			continue
 		}
 		s, err := o.openContainer(ctx, in, at)
-		if errors.Is(err, fs.ErrNotExist) {
+		if errors.Is(err, fs.ErrNotExist) || err != nil && o.isNode(ctx, in, at, err) {
 			continue // a folder may have such a name too
 		} else if err != nil {
 			return nil, err
@@ -49,10 +52,23 @@ func (o *opener) enter(ctx context.Context, p place) (*container, error) {
 	return in, nil
 }
 
+// isNode reports whether a place that has failed to open as a file is a folder of Zarr's. A web server
+// may answer for one with a page, and a bucket that denies listing with a refusal.
+func (o *opener) isNode(ctx context.Context, in *container, at place, failure error) bool {
+	if in != nil || at.isFile() || !errors.Is(failure, fs.ErrPermission) && !errors.Is(failure, netcdf.ErrOtherFormat) {
+		return false
+	}
+	s, err := o.elsewhere(ctx, at, false)
+	return err == nil && slices.ContainsFunc([]string{"zarr.json", ".zmetadata", ".zgroup", ".zarray"}, func(name string) bool {
+		found, _ := exists(ctx, s, name)
+		return found
+	})
+}
+
 // mayBeContainer goes by the name, except where a look at the file is free.
 func mayBeContainer(in *container, at place) bool {
 	if in != nil || !at.isFile() {
-		return isZipName(at.name()) || isReferencesName(at.name())
+		return isZipName(at.name()) || isReferencesName(at.name()) || netcdf.HasName(at.name()) || otherFormat(at.name()) != ""
 	}
 	info, err := os.Stat(at.String())
 	return err == nil && info.Mode().IsRegular()
@@ -71,11 +87,24 @@ func (o *opener) openContainer(ctx context.Context, in *container, at place) (st
 		return refstore.Open(ctx, holder, at.name(), refstore.Resolver(o.resolver(at.parent(), in)),
 			refstore.MaxDocument(o.maxDocument), refstore.MaxJSONDepth(o.maxJSONDepth))
 	}
-	s, err := zipstore.Open(ctx, holder, at.name(), zipstore.MaxBuffer(o.maxDocument))
-	if err != nil && !isZipName(at.name()) {
-		return nil, fmt.Errorf("expected a folder, a zip file or references named *.json: %w", err)
+	if isZipName(at.name()) {
+		return zipstore.Open(ctx, holder, at.name(), zipstore.MaxBuffer(o.maxDocument))
 	}
-	return s, err
+	s, err := netcdf.Open(ctx, holder, at.name())
+	if !errors.Is(err, netcdf.ErrOtherFormat) {
+		return s, err
+	}
+	// Some services hand out a zip file under the name that was asked for.
+	z, notZip := zipstore.Open(ctx, holder, at.name(), zipstore.MaxBuffer(o.maxDocument))
+	switch {
+	case notZip == nil:
+		return z, nil
+	case netcdf.HasName(at.name()):
+		return nil, err
+	case otherFormat(at.name()) != "":
+		return nil, fault.Refusal(otherFormat(at.name()) + " is not read")
+	}
+	return nil, fmt.Errorf("expected a folder, a zip, netCDF or HDF5 file, or references named *.json: %w", notZip)
 }
 
 // namesTop reports whether a path into z starts with the name of its top folder.

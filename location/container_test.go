@@ -45,8 +45,8 @@ func TestContainers(t *testing.T) {
 }
 
 func TestFilesThatHoldNoHierarchy(t *testing.T) {
-	folder := files{"a.zip": "text", "a.json": "text", "a.nc": "text", "refs.json": `{"k": "value"}`}.write(t)
-	for name, want := range map[string]string{"a.zip": "not a zip", "a.json": "a.json", "a.nc": "expected a folder"} {
+	folder := files{"a.zip": "text", "a.json": "text", "a.nc": "text", "a.txt": "text", "refs.json": `{"k": "value"}`}.write(t)
+	for name, want := range map[string]string{"a.zip": "not a zip", "a.json": "a.json", "a.nc": "neither netCDF nor HDF5", "a.txt": "expected a folder"} {
 		_, err := Open(t.Context(), folder+"/"+name+"/v")
 		wantError(t, name, err, want)
 	}

@@ -6,6 +6,7 @@
 //	s3://bucket/era5.zarr          also gs://bucket and az://container
 //	plate.zip/A/1/0                a node in a zip file, on any of these
 //	refs.json/sst                  a node in a kerchunk references file, likewise
+//	era5.nc/t2m, scan.h5/entry     a node in a netCDF or HDF5 file, likewise
 //	era5.zarr/zarr.json            the node that a metadata document describes
 //	era5.zarr#mode=zarr,csd        netCDF's fragment, which is ignored
 //
@@ -13,8 +14,9 @@
 // One that looks like a mistyped URL, such as s3:/bucket, is refused.
 //
 // A zip file is named *.zip or *.ozx, or anything on a local disk, and the name of
-// its one top folder may be left out. A references file is named *.json. A folder
-// with such a name is still a folder.
+// its one top folder may be left out. A references file is named *.json. A netCDF or
+// HDF5 file has a usual ending, such as .nc, .nc4, .cdf, .h5, .hdf5 or .he5, or any name
+// on a local disk. A folder with such a name is still a folder.
 //
 // This package imports the cloud stores, and with them their SDKs. It does not
 // import the root package.
@@ -60,7 +62,7 @@ type withoutParents struct {
 }
 
 // Open opens a location, which need not exist. It makes no request unless it
-// has to find the root, or a name in the path may be a zip or references file.
+// has to find the root, or a name in the path may be that of a file to look into.
 func Open(ctx context.Context, loc string, opts ...Option) (*Location, error) {
 	l := &Location{name: redact(loc)}
 	if err := l.open(ctx, loc, opts); err != nil {
@@ -80,6 +82,11 @@ func (l *Location) open(ctx context.Context, loc string, opts []Option) (err err
 	o, root, node := l.opener, l.place, l.place
 	if o.root != "" {
 		if root, node, err = o.namedRoot(node); err != nil {
+			return err
+		}
+	}
+	if o.create {
+		if err := o.checkNewNames(ctx, node); err != nil {
 			return err
 		}
 	}

@@ -28,8 +28,8 @@ type options struct {
 // The search starts at the nearest folder named *.zarr in the path, or else at
 // the location. From there it climbs over folders that do not exist yet, and
 // then through groups; the root is the highest group, or else the start. If a
-// symbolic link leads there, the search goes on from its target. In a zip or
-// references file the root is that of the file.
+// symbolic link leads there, the search goes on from its target. In a zip,
+// references, netCDF or HDF5 file the root is that of the file.
 func FindRoot() Option {
 	return func(o *options) { o.findRoot = true }
 }
@@ -42,7 +42,8 @@ func Root(loc string) Option {
 
 // Create makes a local *.zip that does not exist a new archive. It appears
 // when the location is closed. One that exists opens read-only, as it does
-// without this option, and a new one in a bucket is refused.
+// without this option, and a new one in a bucket is refused. So is a name that promises
+// a format which is not written, such as out.nc or out.tif, unless it is that of a folder.
 func Create() Option {
 	return func(o *options) { o.create = true }
 }

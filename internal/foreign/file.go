@@ -2,58 +2,195 @@ package foreign
 
 import (
 	"context"
-	"iter"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
 
 	"github.com/zarr/zarr/internal/base/address"
-	"github.com/zarr/zarr/internal/stores/reference"
+	"github.com/zarr/zarr/internal/base/budget"
 	"github.com/zarr/zarr/internal/stores/storekit"
 	"github.com/zarr/zarr/store"
 )
 
-// A Kind is a format of files. The zero value is Zarr.
-type Kind struct {
-	Name string // for people, such as "a .npy file"
-	// ValuesOnly says that the format has no chunks, attributes or version of its own. What
-	// the documents say of those is nobody's choice, so no job keeps, compares or limits it.
-	ValuesOnly bool
+const (
+	// Across a network, a chunk of up to smallChunk bytes brings its neighborhood with it.
+	smallChunk   = 32 << 10
+	neighborhood = 256 << 10
+
+	// The first request of a file takes so many bytes, from a disk and across a network.
+	nearHead, farHead = 4 << 10, 1 << 20
+)
+
+// A File gives ranges of one version of an object. It holds nothing open, and has no cache of its own.
+type File struct {
+	holder  store.Store
+	key     string
+	size    int64
+	version store.Version
+	joinGap int64
+	pool    budget.Pool // for the requests that gather one chunk
 }
 
-// KindOf returns the format of the file that a store presents.
-func KindOf(s store.Store) Kind {
-	f, _ := s.(file)
-	return f.kind
+// OpenFile opens the object at key, in one request, and returns its first bytes as well.
+// The error matches [fs.ErrNotExist] only if there is no such object.
+func OpenFile(ctx context.Context, s store.Store, key string) (_ *File, head []byte, err error) {
+	caps := s.Capabilities()
+	f := &File{holder: s, key: key, joinGap: caps.JoinGap, pool: budget.NewPool(1)}
+	first := store.Range{Length: nearHead}
+	if f.isFar() {
+		first.Length, f.pool = farHead, budget.NewPool(max(caps.Concurrency, 1))
+	}
+	got, err := s.Get(ctx, key, store.GetOptions{Range: first, AcceptWhole: true})
+	if err != nil {
+		return nil, nil, err
+	}
+	f.size, f.version = got.Size, got.Version
+	if got, err = f.keep(got, first, f.isFar()); err != nil {
+		return nil, nil, storekit.Error("open", key, err)
+	}
+	defer got.Body.Close()
+	head = make([]byte, min(got.Length, nearHead))
+	if _, err := io.ReadFull(got.Body, head); err != nil {
+		return nil, nil, storekit.Error("open", key, storekit.Early(err))
+	}
+	return f, head, nil
 }
 
-// Present returns the store of the file at key in s. Its targets are documents, and parts of the file.
-func Present(kind Kind, s store.Store, key string, targets map[string]reference.Target) store.Store {
-	resolve := func(context.Context, string) (store.Store, string, error) { return s, key, nil }
-	return file{reference.NewTable(targets, resolve, s), kind, address.Join(s.Capabilities().Address, key)}
-}
+// Key returns the file's key in the store that holds it.
+func (f *File) Key() string { return f.key }
 
-type file struct {
+// Size returns the file's length in bytes.
+func (f *File) Size() int64 { return f.size }
+
+func (f *File) address() string { return address.Join(f.holder.Capabilities().Address, f.key) }
+
+// isFar reports whether a request costs more than a neighborhood of bytes does.
+func (f *File) isFar() bool { return f.joinGap >= neighborhood }
+
+// Structure returns a store in which every key is this version of the file, for a parser of its
+// structure. What the parser reads across a network stays at hand for a while.
+func (f *File) Structure() store.Store { return structure{f.holder, f} }
+
+type structure struct {
 	store.Store
-	kind    Kind
-	address string
+	file *File
 }
 
-func (f file) Capabilities() store.Capabilities {
-	caps := f.Store.Capabilities()
-	caps.Address = f.address
-	return caps
+func (s structure) Get(ctx context.Context, _ string, opts store.GetOptions) (*store.Object, error) {
+	var r, around store.Range
+	r.Offset, r.Length = opts.Range.Clip(s.file.size)
+	if s.file.isFar() && r.Length <= longestInMemory {
+		around = r
+	}
+	return s.file.get(ctx, r, around)
 }
 
-// List asks each object for its version, so that a copy notices a file that changes.
-func (f file) List(ctx context.Context, folder string, opts store.ListOptions) iter.Seq2[store.Entry, error] {
-	return func(yield func(store.Entry, error) bool) {
-		for e, err := range f.Store.List(ctx, folder, opts) {
-			if err == nil && !e.Folder {
-				var got store.Entry
-				got, err = storekit.Stat(ctx, f, e.Key)
-				e.Version = got.Version
+// getChunk opens a range of a chunk of the given size.
+func (f *File) getChunk(ctx context.Context, r store.Range, size int64) (*store.Object, error) {
+	var around store.Range
+	if f.isFar() && size <= smallChunk {
+		// The overlap with the next neighborhood is for a chunk that starts near the end.
+		around.Offset = r.Offset - r.Offset%neighborhood
+		around.Length = min(neighborhood+smallChunk, f.size-around.Offset)
+	}
+	return f.get(ctx, r, around)
+}
+
+// ReadChunk sets dst to the bytes from offset on.
+func (f *File) ReadChunk(ctx context.Context, dst []byte, offset int64) error {
+	got, err := f.getChunk(ctx, store.Range{Offset: offset, Length: int64(len(dst))}, int64(len(dst)))
+	if err != nil {
+		return err
+	}
+	defer got.Body.Close()
+	if _, err := io.ReadFull(got.Body, dst); err != nil {
+		return storekit.Early(err)
+	}
+	return nil
+}
+
+// get opens r, in which a length of 0 means no bytes. Unless around is empty, that is what a request asks for and keeps.
+func (f *File) get(ctx context.Context, r, around store.Range) (*store.Object, error) {
+	if err := f.holds(r.Offset + r.Length); err != nil {
+		return nil, err
+	}
+	if r.Length == 0 {
+		got := inMemory(nil, f.version, r)
+		got.Offset, got.Size = r.Offset, f.size
+		return got, nil
+	}
+	for {
+		e, mine := recent.find(f, r, around)
+		if e == nil {
+			got, err := f.request(ctx, r)
+			if err != nil {
+				return nil, err
 			}
-			if !yield(e, err) || err != nil {
-				return
+			return f.keep(got, r, false)
+		}
+		if mine {
+			got, err := f.request(ctx, around)
+			if err := recent.fill(e, got, err); err != nil {
+				return nil, err
 			}
 		}
+		// If another's request has failed, that may be for a reason of its own.
+		if got, err := e.open(ctx, r); got != nil || err != nil {
+			return got, err
+		}
 	}
+}
+
+// keep returns r from an answer, which it puts among the recent ones if that is wanted. So it does with
+// all of a file that came unasked, as from a server without ranges or a zip's compressed entry.
+func (f *File) keep(got *store.Object, r store.Range, wanted bool) (*store.Object, error) {
+	if _, length := r.Clip(f.size); got.Length == length && !wanted {
+		return got, nil
+	}
+	e := newExcerpt(f, store.Range{})
+	if err := recent.fill(e, got, nil); err != nil {
+		return nil, err
+	}
+	return e.cut(r), nil
+}
+
+// request asks the holder for a range, and may get all of the file.
+func (f *File) request(ctx context.Context, r store.Range) (*store.Object, error) {
+	return f.checked(f.holder.Get(ctx, f.key, store.GetOptions{Range: r, Version: f.version, AcceptWhole: true}))
+}
+
+// confirm fails if the file is no longer the one that was opened.
+func (f *File) confirm(ctx context.Context) error {
+	got, err := f.checked(f.holder.Get(ctx, f.key, store.GetOptions{Range: store.Range{Length: 1}, Version: f.version}))
+	if err != nil {
+		return err
+	}
+	return got.Body.Close()
+}
+
+func (f *File) checked(got *store.Object, err error) (*store.Object, error) {
+	if err == nil && got.Size != f.size {
+		got.Body.Close()
+		err = store.ErrChanged
+	}
+	// Neither may reach the caller, who would read fill or start over in vain.
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, store.ErrChanged) {
+		return nil, fmt.Errorf("the file %s has changed, or is gone, since it was opened", f.key)
+	}
+	return got, err
+}
+
+// A truncation is the error for data that lies past the end of a file.
+type truncation struct{ end, size int64 }
+
+func (t truncation) Error() string {
+	return fmt.Sprintf("the file is truncated: it has %d bytes, but these values end at byte %d", t.size, t.end)
+}
+
+func (f *File) holds(end int64) error {
+	if end > f.size {
+		return truncation{end, f.size}
+	}
+	return nil
 }

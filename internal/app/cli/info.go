@@ -3,6 +3,7 @@ package cli
 import (
 	"bufio"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -11,6 +12,7 @@ import (
 	"github.com/zarr/zarr/internal/base/escape"
 	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/core"
+	"github.com/zarr/zarr/internal/foreign"
 	"github.com/zarr/zarr/internal/format/layout"
 	"github.com/zarr/zarr/internal/nd"
 )
@@ -25,6 +27,7 @@ anything that blocks either. It reads only metadata. If a node's metadata cannot
 parsed, the rest is still shown, and the exit code is 1.`,
 		Example: `  gozarr info era5.zarr
   gozarr info https://example.org/era5.zarr/temperature
+  gozarr info era5.nc
   gozarr info plate.zip --json`,
 		Args: arguments("LOC"),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -66,7 +69,7 @@ func (a *app) survey(ctx context.Context, t *target) (members []core.Member, fai
 		if ctx.Err() != nil {
 			break
 		}
-		if m.Err != nil {
+		if m.Err != nil && !errors.As(m.Err, new(foreign.Unfollowed)) {
 			failures = append(failures, m.Err)
 		}
 		if last := len(members) - 1; last >= 0 && members[last].Path == m.Path {

@@ -46,10 +46,17 @@ func printRows(w io.Writer, rows [][]string) {
 	}
 }
 
+func headingOf(n *core.Node) string {
+	if kind := n.Foreign(); kind.Name != "" {
+		return n.Entry().Noun() + " in " + kind.Name
+	}
+	return fmt.Sprintf("%s, Zarr v%d", n.Entry().Noun(), n.Entry().Format)
+}
+
 // printTree prints a group, its attributes, and a line for each node below it.
 func printTree(w io.Writer, t *target, members []core.Member) {
 	e := t.node.Entry()
-	heading := fmt.Sprintf("group, Zarr v%d", e.Format)
+	heading := headingOf(t.node)
 	if e.FromConsolidated || e.InlineConsolidated() != nil {
 		heading += ", consolidated"
 	}
@@ -106,7 +113,7 @@ func summarize(l *layout.Layout) []string {
 
 func printArray(w io.Writer, t *target) {
 	l := t.node.Layout()
-	printRows(w, [][]string{{t.String(), fmt.Sprintf("array, Zarr v%d", l.Node.Format)}})
+	printRows(w, [][]string{{t.String(), headingOf(t.node)}})
 	rows := [][]string{{"shape", namedShape(l) + sizeOf(l.Shape, l.Type)}, {"data type", typeName(l)}, {"fill value", fillText(l)}}
 	if l.Grid != nil {
 		size := func(grid nd.Grid) string {

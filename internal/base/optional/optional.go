@@ -60,3 +60,6 @@ type sharer interface {
 type mover interface {
 	Move(context.Context, string, string) error
 }
+
+// Wrapped returns the store and the prefix, so that one can find what a wrapper stands on.
+func (m Methods) Wrapped() (store any, prefix string) { return m.Of, m.Prefix }

@@ -4,19 +4,22 @@ import (
 	"bufio"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/foreign"
-	"github.com/zarr/zarr/internal/format/layout"
-	"github.com/zarr/zarr/internal/format/meta"
-	"github.com/zarr/zarr/internal/stores/reference"
+	"github.com/zarr/zarr/internal/nd"
 	"github.com/zarr/zarr/store"
 )
 
 // Open presents the file at key as a v2 array of one uncompressed chunk, so that any part
 // of it costs only its bytes.
 func Open(ctx context.Context, s store.Store, key string) (store.Store, error) {
-	got, err := s.Get(ctx, key, store.GetOptions{Range: store.Range{Length: 1 << 20}})
+	f, _, err := foreign.OpenFile(ctx, s, key)
+	if err != nil {
+		return nil, err
+	}
+	got, err := f.Structure().Get(ctx, key, store.GetOptions{Range: store.Range{Length: 1 << 20}})
 	if err != nil {
 		return nil, err
 	}
@@ -28,10 +31,6 @@ func Open(ctx context.Context, s store.Store, key string) (store.Store, error) {
 	if found := got.Size - h.Offset; found != h.Size {
 		return nil, fmt.Errorf("%s has %d bytes of values where its header promises %d", key, found, h.Size)
 	}
-	values, err := reference.Span(key, h.Offset, h.Size)
-	if err != nil {
-		return nil, err
-	}
 	order := "C"
 	if h.Fortran {
 		order = "F"
@@ -40,9 +39,10 @@ func Open(ctx context.Context, s store.Store, key string) (store.Store, error) {
 	doc := jsondoc.Of(map[string]any{
 		"zarr_format": 2, "shape": shape, "chunks": shape, "dtype": h.Descr, "order": order, "dimension_separator": ".",
 	})
-	targets := map[string]reference.Target{
-		meta.V2Array:                            reference.Inline(string(doc)),
-		layout.V2Key(make([]int64, len(shape))): values,
+	values := foreign.Rows{Offset: h.Offset, Shape: shape, ChunkShape: nd.Greatest(shape, slices.Repeat([]int64{1}, len(shape)))}
+	if elements := int64(nd.Whole(shape).Len()); elements > 0 {
+		values.ElementSize = h.Size / elements
 	}
-	return foreign.Present(foreign.Kind{Name: "a .npy file", ValuesOnly: true}, s, key, targets), nil
+	root := &foreign.Node{Document: doc, V2: true, Rank: len(shape), Chunks: foreign.Known[foreign.Chunks](values, nil)}
+	return foreign.Present(foreign.Kind{Name: "a .npy file", ValuesOnly: true}, f, root), nil
 }
