@@ -98,7 +98,8 @@ func (a *Array) Like(t dtype.Type) ArraySpec {
 	}
 	if t == l.Type && !l.NullFill {
 		spec.Fill = dtype.Values{Bytes: slices.Clone(l.Fill.Bytes), Strings: slices.Clone(l.Fill.Strings)}
-		spec.FillIsMissing = slices.ContainsFunc(convention.Missing(l), func(mark dtype.Values) bool { return nd.IsFill(mark, l.Fill) })
+		c, _ := convention.Coding(l, convention.Surroundings{}) // its marks do not depend on the packing
+		spec.FillIsMissing = c.IsMarked(l.Fill, 0)
 	}
 	switch {
 	case l.Rectilinear():

@@ -23,20 +23,10 @@ import (
 )
 
 var (
-	interpreters = []interpreter{cf.Convention{}}
-	translators  = []translator{cf.Convention{}}
-	selectors    = []selector{cf.Convention{}, ome.Convention{}}
-	recorders    = []recorder{nczarr.Convention{}}
+	translators = []translator{cf.Convention{}}
+	selectors   = []selector{cf.Convention{}, ome.Convention{}}
+	recorders   = []recorder{nczarr.Convention{}}
 )
-
-// An interpreter says what values mean.
-type interpreter interface {
-	Caption(n *meta.Node) (title, units string)
-	Coordinate(path, dimension string) string
-	Label(n *meta.Node, values []float64, labels []string)
-	Missing(l *layout.Layout) []dtype.Values
-	MarkFillMissing(a *blueprint.Spec)
-}
 
 // A translator spells something differently in each version of Zarr.
 type translator interface {
@@ -57,45 +47,6 @@ type recorder interface {
 	WithoutRecords(doc jsondoc.Object) jsondoc.Object
 	AdjustChange(change *blueprint.Change, source *meta.Node, picks index.Picks)
 	Copy(copies, sources map[string]*meta.Node, picks map[string]index.Picks, inDataset func() (bool, error)) error
-}
-
-// Caption returns a node's title and the units of its stored values. Either may be "".
-func Caption(n *meta.Node) (title, units string) {
-	for _, c := range interpreters {
-		t, u := c.Caption(n)
-		title, units = cmp.Or(title, t), cmp.Or(units, u)
-	}
-	return title, units
-}
-
-// Coordinate returns where the array that labels a dimension of the array at path would be, or "".
-func Coordinate(path, dimension string) (coordinate string) {
-	for _, c := range interpreters {
-		coordinate = cmp.Or(coordinate, c.Coordinate(path, dimension))
-	}
-	return coordinate
-}
-
-// Label replaces the label of each value of a coordinate that stands for more than a number.
-func Label(n *meta.Node, values []float64, labels []string) {
-	for _, c := range interpreters {
-		c.Label(n, values, labels)
-	}
-}
-
-// Missing returns the elements that stand for a missing value, beside NaN and NaT.
-func Missing(l *layout.Layout) (markers []dtype.Values) {
-	for _, c := range interpreters {
-		markers = append(markers, c.Missing(l)...)
-	}
-	return markers
-}
-
-// MarkFillMissing makes the fill value of a new array, which has to have one, mean "missing".
-func MarkFillMissing(a *blueprint.Spec) {
-	for _, c := range interpreters {
-		c.MarkFillMissing(a)
-	}
 }
 
 // Convert gives an array from [blueprint.Of] a version, in which it means what it did.

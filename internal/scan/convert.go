@@ -6,6 +6,7 @@ import (
 
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/budget"
+	"github.com/zarr/zarr/internal/convention/coding"
 	"github.com/zarr/zarr/internal/element"
 )
 
@@ -14,19 +15,46 @@ const convertBytes = 64 << 20
 
 type converted struct {
 	View
-	to   dtype.Type
-	fill dtype.Values
+	to      dtype.Type
+	convert ConvertFunc
+	fill    dtype.Values
 	// noFill says why the fill value has no such form. A read that meets none still works.
 	noFill error
 }
 
+// A ConvertFunc sets the values of a tile from src, which holds those of the same box in another
+// view. For the fill value the box has no axes. It may be called by several goroutines at once.
+type ConvertFunc func(t Tile, src dtype.Values) error
+
+// Map returns a view whose values, of type to, are computed one by one from those of v.
+func Map(v View, to dtype.Type, convert ConvertFunc) View {
+	fill := element.Make(to, 1)
+	return converted{v, to, convert, fill, convert(Tile{Values: fill}, v.Fill())}
+}
+
 // Convert returns a view of the same values in another type. A read fails for a value that would change.
 func Convert(v View, to dtype.Type) View {
-	if to == v.Type() {
+	from := v.Type()
+	if to == from {
 		return v
 	}
-	fill := element.Make(to, 1)
-	return converted{v, to, fill, element.Convert(to, fill, v.Type(), v.Fill())}
+	return Map(v, to, func(t Tile, src dtype.Values) error { return element.Convert(to, t.Values, from, src) })
+}
+
+// Decode returns the view of what stored values stand for: unpacked, and with NaN where one is missing.
+func Decode(v View, c coding.Coding) View {
+	if !c.Changes() {
+		return v
+	}
+	return Map(v, c.Decoded(), func(t Tile, src dtype.Values) error { return c.Decode(t.Values, src) })
+}
+
+// Recode returns a view of the same values in another coding. A read fails for a value that does not fit.
+func Recode(v View, from, to coding.Coding) View {
+	if to.Equal(from) {
+		return v
+	}
+	return Map(v, to.Stored, func(t Tile, src dtype.Values) error { return to.Recode(t.Values, from, src) })
 }
 
 func (c converted) Type() dtype.Type   { return c.to }
@@ -38,7 +66,10 @@ func (c converted) Tiling() Tiling {
 	return t
 }
 
-func (c converted) Within(b *budget.Budget) View { return Convert(c.View.Within(b), c.to) }
+func (c converted) Within(b *budget.Budget) View {
+	c.View = c.View.Within(b)
+	return c
+}
 
 func (c converted) Objects(ctx context.Context) iter.Seq2[Object, error] {
 	if c.noFill != nil {
@@ -53,7 +84,7 @@ func (c converted) Read(ctx context.Context, t Tile) error {
 		values, release := element.Scratch(from, slab.Len())
 		err := c.View.Read(ctx, Tile{slab, values, t.Room})
 		if err == nil {
-			err = element.Convert(c.to, element.Slice(c.to, t.Values, at, at+slab.Len()), from, values)
+			err = c.convert(Tile{Box: slab, Values: element.Slice(c.to, t.Values, at, at+slab.Len())}, values)
 		}
 		release()
 		if err != nil {

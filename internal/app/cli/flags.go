@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/internal/jobs/coordinate"
 	"github.com/zarr/zarr/internal/nd/index"
 )
 
@@ -143,10 +144,26 @@ func selectFlag(cmd *cobra.Command, s *selection) {
 	complete(cmd, "select")
 }
 
-// A selection is what the -s flags of a command say together.
+// whereFlag adds --where.
+func whereFlag(cmd *cobra.Command, s *selection) {
+	cmd.Flags().Var(parsed("COND", func(text string) error {
+		more, err := coordinate.Parse(text)
+		s.conditions = append(s.conditions, more...)
+		if more != nil {
+			s.where = strings.TrimLeft(s.where+","+strings.TrimRight(text, ", "), ",")
+		}
+		return err
+	}), "where", "part by coordinates, as in time=2023-03,lat=35:70,lon=-13.4")
+	complete(cmd, "where")
+}
+
+// A selection is what the flags -s and --where of a command say together.
 type selection struct {
 	terms []index.Term
 	parts []string
+
+	conditions []coordinate.Condition
+	where      string
 }
 
 func (s selection) String() string { return strings.Join(s.parts, ",") }

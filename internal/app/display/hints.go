@@ -11,6 +11,12 @@ import (
 var hints = map[string]string{
 	"ConsolidatedIgnore":           "--consolidated ignore",
 	"Group.Consolidate":            "gozarr consolidate",
+	"AppendOptions.Replace":        "--replace",
+	"Options.Concat":               "--concat",
+	"Options.KeepBits":             "--keepbits",
+	"Options.Raw":                  "--raw",
+	"Options.Variables":            "--vars",
+	"Options.Where":                "--where",
 	"Options.Chunks":               "--chunks",
 	"Options.Codecs":               "--codecs",
 	"Options.Compressors":          "--compressor",

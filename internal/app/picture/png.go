@@ -73,7 +73,8 @@ func writePNG(ctx context.Context, w io.Writer, v *scan.Selection, maxKept int) 
 }
 
 func eachPatch(ctx context.Context, v *scan.Selection, use func(patch)) error {
-	markers := convention.Missing(v.Core.Layout)
+	coding, _ := convention.Coding(v.Core.Layout, convention.Surroundings{})
+	markers := coding.Marks
 	memory := int64(scanMemory / 8 * min(v.Type().Size(), 8)) // each element becomes eight bytes
 	return scan.NewJob(memory, nil).Reader(v).Blocks(ctx, func(t scan.Tile) error {
 		numbers, err := Numbers(v.Type(), t.Values, markers)

@@ -17,6 +17,7 @@ import (
 	"github.com/zarr/zarr/internal/convention"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/element"
+	"github.com/zarr/zarr/internal/format/meta"
 )
 
 const (
@@ -62,7 +63,8 @@ type description struct {
 
 func summarize(n *core.Node) summary {
 	in := core.As[zarr.Node](n).Inspect()
-	title, units := convention.Caption(n.Entry().Node)
+	title := convention.Title(n.Entry().Node)
+	units, _ := n.Entry().Attributes().Get("units").Text()
 	s := summary{
 		Path: n.Entry().Path, Kind: "group", Title: shorten(title, maxCaption), Units: shorten(units, maxCaption),
 		Shape: in.Shape, Dimensions: in.DimensionNames, Unreadable: messages(in.Unreadable),
@@ -144,7 +146,8 @@ func (s *Server) node(ctx context.Context, q url.Values) (any, error) {
 		d.Fill = shorten(string(element.AppendText(nil, a.Type, a.Fill, 0)), maxCaption)
 	}
 	d.Drawable = picture.Drawable(a.Type)
-	d.Markers = d.Drawable && slices.ContainsFunc(convention.Missing(a.Layout), func(marker dtype.Values) bool {
+	coding, _ := convention.Coding(a.Layout, convention.Surroundings{})
+	d.Markers = d.Drawable && slices.ContainsFunc(coding.Marks, func(marker dtype.Values) bool {
 		x, err := picture.Numbers(a.Type, marker, nil)
 		return err == nil && !math.IsNaN(x[0])
 	})
@@ -153,7 +156,9 @@ func (s *Server) node(ctx context.Context, q url.Values) (any, error) {
 	}
 	d.Coordinates = make([]*summary, len(a.Shape))
 	for axis, name := range a.DimensionNames {
-		d.Coordinates[axis] = s.coordinate(ctx, convention.Coordinate(d.Path, name), a.Shape[axis])
+		if folder, own := meta.Split(d.Path); d.Path != "" && name != "" && name != own {
+			d.Coordinates[axis] = s.coordinate(ctx, meta.Join(folder, name), a.Shape[axis])
+		}
 	}
 	return d, nil
 }

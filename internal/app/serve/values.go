@@ -64,7 +64,8 @@ func (s *Server) numbers(ctx context.Context, q url.Values) (any, error) {
 	return s.frame(ctx, q, maxNumbers, func(f *frame, a *core.Array, values dtype.Values) error {
 		var markers []dtype.Values
 		if !q.Has("raw") {
-			markers = convention.Missing(a.Layout)
+			coding, _ := convention.Coding(a.Layout, convention.Surroundings{})
+			markers = coding.Marks
 		}
 		numbers, err := picture.Numbers(a.Type, values, markers)
 		if err != nil {
@@ -145,8 +146,11 @@ func (s *Server) labels(ctx context.Context, q url.Values) (any, error) {
 	var labels []string
 	err = s.reading.ReadWhole(ctx, scan.Select(a, picks), int64(c.Bytes), func(values dtype.Values) error {
 		labels = texts(a.Type, values)
-		if numbers := make([]float64, len(labels)); element.ToFloat64(numbers, a.Type, values) == nil {
-			convention.Label(a.Node, numbers, labels)
+		coding, _ := convention.Coding(a.Layout, convention.Surroundings{})
+		for i := range labels {
+			if _, ok := coding.Instant(values, i); ok {
+				labels[i] = string(coding.AppendText(nil, values, i))
+			}
 		}
 		return nil
 	})

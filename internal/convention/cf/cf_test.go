@@ -2,7 +2,6 @@ package cf
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"testing"
 
@@ -29,19 +28,20 @@ func array(format int, attributes string, dimensions ...string) *layout.Layout {
 	}
 }
 
-func TestMissing(t *testing.T) {
+func TestMarks(t *testing.T) {
 	for _, c := range []struct {
 		format           int
 		attributes, want string
 	}{
-		{2, `{}`, "[0]"},
+		{2, `{}`, "[]"},
+		{2, `{"_ARRAY_DIMENSIONS":["x"]}`, "[0]"},
 		{3, `{}`, "[]"},
 		{3, `{"_FillValue":"AAAAAICHw8A="}`, "[-9999]"},
-		{2, `{"_FillValue":7,"missing_value":[1,"none",null,2]}`, "[0 7 1 2]"},
+		{2, `{"_ARRAY_DIMENSIONS":["x"],"_FillValue":7,"missing_value":[1,"none",null,2,7]}`, "[0 7 1 2]"},
 	} {
 		var got []string
-		for _, marker := range (Convention{}).Missing(array(c.format, c.attributes)) {
-			got = append(got, string(element.AppendText(nil, dtype.Float32, marker, 0)))
+		for _, mark := range marks(array(c.format, c.attributes), dtype.Float32) {
+			got = append(got, string(element.AppendText(nil, dtype.Float32, mark, 0)))
 		}
 		if fmt.Sprint(got) != c.want {
 			t.Errorf("%v has %v", c, got)
@@ -63,25 +63,6 @@ func TestCompareSettlesBothSpellings(t *testing.T) {
 	}
 }
 
-func TestCaption(t *testing.T) {
-	for attributes, want := range map[string][2]string{
-		`{"standard_name":"a","long_name":"b","units":"K"}`: {"b", "K"},
-		`{"long_name":1,"units":"K","add_offset":273}`:      {"", "packed values"},
-	} {
-		if title, units := (Convention{}).Caption(node(3, attributes)); [2]string{title, units} != want {
-			t.Errorf("%s gives %q in %q", attributes, title, units)
-		}
-	}
-}
-
-func TestCoordinateIsAnotherArrayOfTheGroup(t *testing.T) {
-	for path, want := range map[string]string{"g/rain": "g/time", "rain": "time", "g/time": "", "": ""} {
-		if got := (Convention{}).Coordinate(path, "time"); got != want {
-			t.Errorf("%q has the coordinate %q", path, got)
-		}
-	}
-}
-
 func TestSelectGoesByNameOnlyInAGroup(t *testing.T) {
 	for want, groups := range [][]*meta.Node{{meta.Group(3)}, nil} {
 		selections := [][]index.Term{{{Named: true, Name: "x"}}, {{Named: true, Name: "x"}}}
@@ -92,37 +73,10 @@ func TestSelectGoesByNameOnlyInAGroup(t *testing.T) {
 	}
 }
 
-func TestDates(t *testing.T) {
-	for _, c := range []struct {
-		units, calendar string
-		count           float64
-		want            string
-	}{
-		{"days since 2025-01-01", "", 45, "2025-02-15"},
-		{"hours since 1900-1-1 00:00:0.0", "gregorian", 1051896, "2020-01-01"},
-		{"seconds since 1970-01-01T00:00:00Z", "standard", -1.5, "1969-12-31 23:59:58.5"},
-		{"minutes since 2000-01-01 12:00", "", 10, "2000-01-01 12:10"},
-		{"days since 0001-01-01", "proleptic_gregorian", 730119, "2000-01-01"},
-		{"days since 0001-01-01", "standard", 730121, ""},
-		{"days since 1600-01-01", "standard", -10000, ""},
-		{"days since 2000-01-01", "noleap", 100, ""},
-		{"days since 2000-02-30", "", 1, ""},
-		{"days since 2000-01-01 00:00:00 +02:00", "", 1, ""},
-		{"months since 2000-01-01", "", 1, ""},
-		{"days since 2000-01-01", "", math.NaN(), ""},
-	} {
-		labels := []string{""}
-		Convention{}.Label(node(3, fmt.Sprintf(`{"units":%q,"calendar":%q}`, c.units, c.calendar)), []float64{c.count}, labels)
-		if labels[0] != c.want {
-			t.Errorf("%v is %q", c, labels[0])
-		}
-	}
-}
-
 func TestAComplexMarkerIsOnePair(t *testing.T) {
 	l := array(3, `{"_FillValue":[1,2]}`)
 	l.Type = dtype.Complex64
-	if got := (Convention{}).Missing(l); len(got) != 1 || !slices.Equal(buffer.As[float32](got[0].Bytes), []float32{1, 2}) {
+	if got := marks(l, l.Type); len(got) != 1 || !slices.Equal(buffer.As[float32](got[0].Bytes), []float32{1, 2}) {
 		t.Errorf("got %v", got)
 	}
 }

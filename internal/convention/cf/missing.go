@@ -1,6 +1,7 @@
 package cf
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/binary"
 	"math"
@@ -17,25 +18,28 @@ import (
 // v3 array. In v2 that is the fill value.
 const fillValue = "_FillValue"
 
-// Missing returns a v2 fill value, and the values of _FillValue and missing_value.
-func (Convention) Missing(l *layout.Layout) (markers []dtype.Values) {
-	if l.Node.Format == 2 && !l.NullFill {
-		markers = append(markers, l.Fill)
+// marks returns the values of _FillValue and missing_value, and a v2 fill value in one of xarray's
+// arrays. They may be written as numbers of the stored type, or of the one that it is taken for.
+func marks(l *layout.Layout, numbers dtype.Type) (all []dtype.Values) {
+	attrs := l.Node.Attributes()
+	if l.Node.Format == 2 && !l.NullFill && attrs.Get(layout.V2Dimensions) != nil {
+		all = append(all, l.Fill)
 	}
-	for _, name := range []string{fillValue, "missing_value"} {
-		attribute := l.Node.Attributes().Get(name)
+	for _, name := range []string{fillValue, missingValue} {
+		attribute := attrs.Get(name)
 		items := attribute.List()
 		if items == nil || l.Type.Kind() == dtype.KindComplex && parseMissing(l.Type, attribute) != nil {
 			items = []jsondoc.Value{attribute}
 		}
 		for _, item := range items {
-			// A marker that the type cannot hold equals no element.
-			if marker := parseMissing(l.Type, item); marker != nil {
-				markers = append(markers, *marker)
+			// A mark that the type cannot hold equals no element.
+			mark := cmp.Or(parseMissing(l.Type, item), parseMissing(numbers, item))
+			if mark != nil && !slices.ContainsFunc(all, func(known dtype.Values) bool { return sameElement(l.Type, known, *mark) }) {
+				all = append(all, *mark)
 			}
 		}
 	}
-	return markers
+	return all
 }
 
 // MarkFillMissing sets _FillValue in v3.

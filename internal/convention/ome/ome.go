@@ -14,8 +14,8 @@ import (
 type Convention struct{}
 
 // Select refuses to cut an image along a dimension in whose length its arrays differ.
-func (Convention) Select(groups []*meta.Node, arrays []*layout.Layout, selections [][]index.Term) error {
-	if !slices.ContainsFunc(groups, isImage) {
+func (c Convention) Select(groups []*meta.Node, arrays []*layout.Layout, selections [][]index.Term) error {
+	if !slices.ContainsFunc(groups, c.IsImage) {
 		return nil
 	}
 	lengths := map[string]int64{}
@@ -34,8 +34,8 @@ func (Convention) Select(groups []*meta.Node, arrays []*layout.Layout, selection
 	return nil
 }
 
-// isImage knows both OME-Zarr 0.4, and 0.5 with its attribute "ome".
-func isImage(group *meta.Node) bool {
+// IsImage knows both OME-Zarr 0.4, and 0.5 with its attribute "ome".
+func (Convention) IsImage(group *meta.Node) bool {
 	attrs := group.Attributes()
 	return attrs.Get("multiscales") != nil || attrs.Get("ome").Object().Get("multiscales") != nil
 }

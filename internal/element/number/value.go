@@ -23,6 +23,15 @@ func (v Value) Float() float64 {
 	return v.integer.Float()
 }
 
+// Parts returns the integer part of a value of less than 2^64, and its fraction.
+func (v Value) Parts() (whole Int, fraction float64) {
+	if !v.isFloat {
+		return v.integer, 0
+	}
+	whole, _ = Truncate(v.float)
+	return whole, v.float - math.Trunc(v.float)
+}
+
 // split returns the nearest float64, and what that misses.
 func (v Value) split() (near, rest float64) {
 	if v.isFloat {

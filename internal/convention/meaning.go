@@ -1,0 +1,126 @@
+package convention
+
+import (
+	"cmp"
+
+	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/convention/cf"
+	"github.com/zarr/zarr/internal/convention/coding"
+	"github.com/zarr/zarr/internal/convention/ome"
+	"github.com/zarr/zarr/internal/convention/role"
+	"github.com/zarr/zarr/internal/format/blueprint"
+	"github.com/zarr/zarr/internal/format/layout"
+	"github.com/zarr/zarr/internal/format/meta"
+)
+
+var (
+	interpreters = []interpreter{cf.Convention{}}
+	linkers      = []linker{cf.Convention{}}
+	imagers      = []imager{ome.Convention{}}
+)
+
+// An interpreter says what values mean.
+type interpreter interface {
+	Title(n *meta.Node) string
+	Interpret(c *coding.Coding, l *layout.Layout, coordinate *meta.Node) error
+	Recode(a *blueprint.Spec, from, to coding.Coding)
+	MarkFillMissing(a *blueprint.Spec)
+	ForgetRange(a *blueprint.Spec)
+}
+
+// A linker says what arrays are to each other.
+type linker interface {
+	Links(n *meta.Node) []role.Link
+	AddCoordinate(attrs jsondoc.Object, name string) jsondoc.Object
+	DropCoordinates(attrs jsondoc.Object, gone func(name string) bool) jsondoc.Object
+	Direction(dimension string, coordinate *meta.Node) role.Direction
+}
+
+// An imager knows the groups whose arrays are pixels, where a fill value is the background.
+type imager interface {
+	IsImage(group *meta.Node) bool
+}
+
+// Title returns what a node is called by people, or "".
+func Title(n *meta.Node) (title string) {
+	for _, c := range interpreters {
+		title = cmp.Or(title, c.Title(n))
+	}
+	return title
+}
+
+// Surroundings are the other nodes that an array's coding depends on. Either may be nil.
+type Surroundings struct {
+	Group      *meta.Node // that holds it
+	Coordinate *meta.Node // whose bounds it holds
+}
+
+// Coding returns how an array's numbers stand for values. With an error it still gives all but the packing.
+func Coding(l *layout.Layout, around Surroundings) (coding.Coding, error) {
+	for _, c := range imagers {
+		if around.Group != nil && c.IsImage(around.Group) {
+			l = &layout.Layout{Node: l.Node, Type: l.Type, NullFill: true}
+		}
+	}
+	result := coding.Plain(l.Type)
+	for _, c := range interpreters {
+		if err := c.Interpret(&result, l, around.Coordinate); err != nil {
+			result.Scale, result.Offset = 1, 0
+			return result, err
+		}
+	}
+	return result, nil
+}
+
+// Recode gives an array from [blueprint.Of], which has one coding, the type, fill value and attributes of another.
+func Recode(a *blueprint.Spec, from, to coding.Coding) {
+	for _, c := range interpreters {
+		c.Recode(a, from, to)
+	}
+}
+
+// MarkFillMissing makes the fill value of a new array, which has to have one, mean "missing".
+func MarkFillMissing(a *blueprint.Spec) {
+	for _, c := range interpreters {
+		c.MarkFillMissing(a)
+	}
+}
+
+// ForgetRange takes from an array that gets other values the attributes that say how far its old ones reach.
+func ForgetRange(a *blueprint.Spec) {
+	for _, c := range interpreters {
+		c.ForgetRange(a)
+	}
+}
+
+// Links returns the arrays that a node's attributes name, whether or not they exist.
+func Links(n *meta.Node) (links []role.Link) {
+	for _, c := range linkers {
+		links = append(links, c.Links(n)...)
+	}
+	return links
+}
+
+// AddCoordinate returns a node's attributes with the name of a coordinate that is not that of a dimension.
+func AddCoordinate(attrs jsondoc.Object, name string) jsondoc.Object {
+	for _, c := range linkers {
+		attrs = c.AddCoordinate(attrs, name)
+	}
+	return attrs
+}
+
+// DropCoordinates returns a node's attributes without the names of coordinates that are gone.
+func DropCoordinates(attrs jsondoc.Object, gone func(name string) bool) jsondoc.Object {
+	for _, c := range linkers {
+		attrs = c.DropCoordinates(attrs, gone)
+	}
+	return attrs
+}
+
+// Direction returns where a dimension leads. Its coordinate may be nil.
+func Direction(dimension string, coordinate *meta.Node) (d role.Direction) {
+	for _, c := range linkers {
+		d = cmp.Or(d, c.Direction(dimension, coordinate))
+	}
+	return d
+}
