@@ -75,7 +75,7 @@ func JenkinsLookup3(config []byte, in codec.Spec, env codec.Env) (codec.Codec, e
 			Kind: "jenkins_lookup3 setting", Name: "prefix", Reason: "numcodecs defines no JSON form for it",
 		}
 	}
-	sum := func(b []byte) uint32 { return lookup3(b, seed) }
+	sum := func(b []byte) uint32 { return Lookup3(b, seed) }
 	return bind(checksum{name: "jenkins_lookup3", sum: sum}, in, env)
 }
 

@@ -5,8 +5,8 @@ import (
 	"math/bits"
 )
 
-// lookup3 is Bob Jenkins's hash of that name, over little-endian words.
-func lookup3(data []byte, seed uint32) uint32 {
+// Lookup3 is Bob Jenkins's hash of that name, over little-endian words.
+func Lookup3(data []byte, seed uint32) uint32 {
 	const group = 12
 	a := 0xdeadbeef + uint32(len(data)) + seed
 	b, c := a, a
