@@ -77,6 +77,13 @@ type structure struct {
 	file *File
 }
 
+// Capabilities counts a zip file on a disk as local too.
+func (s structure) Capabilities() store.Capabilities {
+	caps := s.Store.Capabilities()
+	caps.Local = !s.file.isFar()
+	return caps
+}
+
 func (s structure) Get(ctx context.Context, _ string, opts store.GetOptions) (*store.Object, error) {
 	var r, around store.Range
 	r.Offset, r.Length = opts.Range.Clip(s.file.size)
