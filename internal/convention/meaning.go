@@ -26,6 +26,7 @@ type interpreter interface {
 	Recode(a *blueprint.Spec, from, to coding.Coding)
 	MarkFillMissing(a *blueprint.Spec)
 	ForgetRange(a *blueprint.Spec)
+	ForgetLimits(a *blueprint.Spec)
 }
 
 // A linker says what arrays are to each other.
@@ -90,6 +91,14 @@ func MarkFillMissing(a *blueprint.Spec) {
 func ForgetRange(a *blueprint.Spec) {
 	for _, c := range interpreters {
 		c.ForgetRange(a)
+	}
+}
+
+// ForgetLimits is [ForgetRange], and also takes the attributes that say which values are valid.
+func ForgetLimits(a *blueprint.Spec) {
+	for _, c := range interpreters {
+		c.ForgetRange(a)
+		c.ForgetLimits(a)
 	}
 }
 

@@ -24,9 +24,6 @@ const (
 	missingValue = "missing_value"
 )
 
-// limits are the attributes that hold stored numbers, and so change with the packing.
-var limits = []string{"valid_min", "valid_max", "valid_range"}
-
 // Interpret fills in the coding of an array. If it holds the bounds of a coordinate, which
 // is otherwise nil, it has that one's units and calendar unless it has its own.
 func (Convention) Interpret(c *coding.Coding, l *layout.Layout, coordinate *meta.Node) error {
@@ -133,10 +130,7 @@ func (Convention) Recode(a *blueprint.Spec, from, to coding.Coding) {
 		}
 	}
 	if to.Scale != from.Scale || to.Offset != from.Offset || to.Clock != nil && to.Units != from.Units {
-		// They would hide values of a part that had other limits.
-		for _, name := range limits {
-			a.Attributes = a.Attributes.Without(name)
-		}
+		Convention{}.ForgetLimits(a) // they would hide values of a part that had other limits
 	}
 	if to.Clock != nil && to.Units != from.Units && !number.IsTime(to.Stored) {
 		a.Attributes = a.Attributes.With("units", jsondoc.Of(to.Units))
@@ -153,6 +147,11 @@ func (Convention) Recode(a *blueprint.Spec, from, to coding.Coding) {
 		a.Fill = &to.Marks[0]
 		Convention{}.MarkFillMissing(a)
 	}
+}
+
+// ForgetLimits takes out what says which stored numbers are valid.
+func (Convention) ForgetLimits(a *blueprint.Spec) {
+	a.Attributes = a.Attributes.Without("valid_min").Without("valid_max").Without("valid_range")
 }
 
 func sameElement(t dtype.Type, x, y dtype.Values) bool {
