@@ -2,8 +2,10 @@ package transfer
 
 import (
 	"context"
+	"slices"
 
 	"github.com/zarr/zarr/internal/convention"
+	"github.com/zarr/zarr/internal/convention/role"
 	"github.com/zarr/zarr/internal/format/blueprint"
 	"github.com/zarr/zarr/internal/format/chain"
 	"github.com/zarr/zarr/internal/format/meta"
@@ -16,7 +18,26 @@ func (p *Plan) planDocuments(n *node, original blueprint.Original) (*blueprint.R
 	if n.name != "" {
 		convention.AdjustChange(&change, n.source.Entry().Node, n.picks)
 	}
-	copied, err := change.Apply(original, convention.Convert, func(docs *meta.Node) error { return p.env.Stage("", docs).CheckNew() })
+	if err := p.planEdits(n, &change); err != nil {
+		return nil, err
+	}
+	original.Edited = n.edits != nil
+	original.Whole = p.wholeChunk(n, original)
+	describe := func(a *blueprint.Spec, format int) {
+		convention.Convert(a, format)
+		for _, e := range n.edits {
+			if e.describe != nil {
+				e.describe(a)
+			}
+		}
+	}
+	check := func(docs *meta.Node) error { return p.env.Stage("", docs).CheckNew() }
+	copied, err := change.Apply(original, describe, check)
+	if why := p.whyExact(n.name, true); err != nil && n.name != "" && why != "" && change.IsLossy(original.Layout) {
+		n.notef("does not get the lossy codecs, since it %s, which they refuse", why)
+		change.Codecs, n.edits, original.Edited = nil, nil, false
+		copied, err = change.Apply(original, describe, check)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -37,6 +58,34 @@ func (p *Plan) planDocuments(n *node, original blueprint.Original) (*blueprint.R
 		}
 	}
 	return copied, nil
+}
+
+// A time coordinate is going to grow, so from a file it gets room for this many steps in a chunk.
+const roomForTimes = 512
+
+// wholeChunk returns the one chunk of a small coordinate, which every reader loads whole, or nil for
+// any other array. It is for a copy that divides data by name, or is of another file format.
+func (p *Plan) wholeChunk(n *node, o blueprint.Original) []int64 {
+	named := slices.ContainsFunc(o.DimensionNames, func(name string) bool {
+		return slices.Contains(p.change.Chunks.Names, name) || slices.Contains(p.change.Shards.Names, name)
+	})
+	if p.dataset.IsData(n.name) || !named && !o.Foreign {
+		return nil
+	}
+	chunk, names := o.Picks.Shape(), blueprint.Kept(o.DimensionNames, o.Picks)
+	if !blueprint.IsSmall(chunk, o.Type) {
+		return nil
+	}
+	for axis, name := range names {
+		if at, ok := p.dataset.Coordinate(n.name, name); o.Foreign && ok && convention.Direction(name, p.sources[at].Entry().Node) == role.Time {
+			chunk[axis] = max(chunk[axis], roomForTimes)
+		}
+		chunk[axis] = max(chunk[axis], 1)
+	}
+	if !blueprint.IsSmall(chunk, o.Type) {
+		return nil
+	}
+	return chunk
 }
 
 // planRecords lets the conventions rewrite the planned documents, now that all are known.

@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 
 	"github.com/zarr/zarr/internal/base/address"
+	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/internal/jobs/rechunk"
@@ -94,7 +95,7 @@ func (p *Plan) findFiles(ctx context.Context) error {
 	err := tree.Budget.Each(ctx, len(p.nodes), func(i int) (err error) {
 		s := &sorting{node: p.nodes[i], source: area, resolved: resolved}
 		if s.from == nil {
-			err = s.listGroup(ctx, tree, byName)
+			err = s.listGroup(ctx, tree, p.sources)
 		} else if !s.plan.Survey.Listed && s.from.Store.Capabilities().List {
 			s.notef("has none of the other files that its folder may hold, since that was not listed")
 		} else if !s.from.Transformed() { // behind which the other files hold the chunks
@@ -123,7 +124,7 @@ func (p *Plan) findFiles(ctx context.Context) error {
 		if behindLink[n.name] {
 			n.noteSome("leaves out other files behind a link that leads out of the source", keys)
 			n.files = nil
-		} else if n.from != nil || p.opts.Select != "" || p.change.Format != root.source.Entry().Format {
+		} else if n.from != nil || p.opts.Select+p.opts.Where != "" || p.change.Format != root.source.Entry().Format {
 			n.noteSome("has other files, which are copied as they are", keys)
 		}
 	}
@@ -132,19 +133,20 @@ func (p *Plan) findFiles(ctx context.Context) error {
 
 var errUnlisted = errors.New("the group cannot be listed")
 
-func (s *sorting) listGroup(ctx context.Context, tree *hierarchy.Tree, nodes map[string]*node) error {
+func (s *sorting) listGroup(ctx context.Context, tree *hierarchy.Tree, nodes map[string]*core.Node) error {
 	path := s.node.source.Entry().Path
 	folder := store.Sub(tree.Store, path)
 	if !folder.Capabilities().List {
 		return errUnlisted
 	}
 	for e, err := range folder.List(ctx, "", store.ListOptions{}) {
+		_, isNode := nodes[meta.Join(s.name, e.Key)]
 		switch {
 		case errors.Is(err, fs.ErrPermission) && !folder.Capabilities().Local:
 			return errUnlisted // a bucket may deny just that
 		case err != nil:
 			return err
-		case nodes[meta.Join(s.name, e.Key)] != nil:
+		case isNode:
 			if s.leadsOut(e) {
 				s.linkedMembers = append(s.linkedMembers, e.Key)
 			}

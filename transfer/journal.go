@@ -82,6 +82,9 @@ func (p *Plan) newJournal() *journal {
 		fmt.Fprintln(state, n.plan.Survey.Fingerprint)
 		fmt.Fprintln(versions, n.plan.Survey.Versions)
 		fmt.Fprintf(plan, "%s %d %s\n", spellPicks(n.picks), n.plan.Mode, n.plan.To.Node.Doc.Value().Compact())
+		for _, e := range n.edits {
+			fmt.Fprintln(plan, e.name)
+		}
 		if n.plan.Mode == rechunk.Values {
 			encoders = append(encoders, n.plan.To.FirstChain(true).Encoders()...)
 		}

@@ -54,7 +54,6 @@ func TestNetCDFOpensCopies(t *testing.T) {
 			{"", transfer.Options{Select: "x=1:3,t=1:"}, `/t=1+ /x=2 f(t,x)=[[5.0,6.0]] h(t,y)=[[3,4]] name(x)=["",""] s()=7`},
 			{"", transfer.Options{Select: "t=1,y=0"}, "f(x)=[4.0,5.0,6.0] t()=20.0 h()=3 k()=8"},
 			{"", transfer.Options{Select: "t=1,y=0", Compressors: []codec.Config{codec.Blosc("lz4", 5, codec.ByteShuffle)}}, "s()=7 t()=20.0 k()=8"},
-			{"", transfer.Options{Select: "t=0:0"}, "/t=0+ t(t)=[]"},
 			{"g", transfer.Options{}, "/y=2 /t=2 h(t,y)=[[1,2],[3,4]] k(y)=[8,9]"},
 			{"g", transfer.Options{Select: "y=1:"}, "/y=1 h(t,y)=[[2],[4]] k(y)=[9]"},
 			{"g/deep", transfer.Options{}, "/y=2 k(y)=[8,9]"},

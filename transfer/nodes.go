@@ -86,7 +86,7 @@ func (p *Plan) planArray(ctx context.Context, n *node, sampling *sync.Mutex) err
 	}
 	original := blueprint.Original{
 		Layout: n.from.Layout, Picks: n.picks, Separator: n.from.Keys.Separator,
-		Complete: survey.Full() && !n.from.Sharded(), Plain: n.source.Foreign().ValuesOnly,
+		Complete: survey.Full() && !n.from.Sharded(), Plain: n.source.Foreign().ValuesOnly, Foreign: n.source.Foreign().Name != "",
 	}
 	if survey.Listed {
 		if original.Separator, err = n.from.Separator(ctx); err != nil {
@@ -103,13 +103,16 @@ func (p *Plan) planArray(ctx context.Context, n *node, sampling *sync.Mutex) err
 	}
 	from, to := core.Typed(n.from, to)
 	n.view = scan.Pin(from, n.picks, survey)
+	if n.turns != nil {
+		survey = survey.Dense()
+	}
 	modes := map[blueprint.Reuse]rechunk.Mode{blueprint.ReuseChunks: rechunk.Chunks, blueprint.ReuseObjects: rechunk.Objects}
 
 	// Planning may read a chunk, and there is no room for one of each array.
 	sampling.Lock()
 	defer sampling.Unlock()
 	n.plan, err = rechunk.NewPlan(ctx, rechunk.Job{
-		From: n.view, Survey: survey, To: to, Mode: modes[copied.Reuse], Everything: copied.StoreAbsent, Memory: p.opts.Memory,
+		From: n.edited(n.view), Survey: survey, To: to, Mode: modes[copied.Reuse], Everything: copied.StoreAbsent || n.turns != nil, Memory: p.opts.Memory,
 	})
 	return err
 }

@@ -23,7 +23,7 @@ type Options struct {
 	NoChecksum  bool           `json:"no_checksum,omitzero"`
 
 	// AutoCompressor replaces them with those that a new array of the same type, chunks
-	// and version has by default: see [zarr.ArraySpec]. A copy of a .npy file has those anyway.
+	// and version has by default: see [zarr.ArraySpec]. A copy of another file format has those anyway.
 	AutoCompressor bool `json:"auto_compressor,omitzero"`
 
 	// Codecs replaces the whole chain of a chunk. It is a list as in a v3 document.
@@ -35,6 +35,20 @@ type Options struct {
 	// Select takes part of an array, as in "0,100:200,::2" or "time=0:24". In a
 	// hierarchy it goes by name, and applies to each array that has the dimension.
 	Select string `json:"select,omitzero"`
+
+	// Where takes part by coordinates, as in "time=2023-03,lat=35:70,lon=-20:30", along other
+	// dimensions than Select. Longitudes across the seam come out in one piece. Either way, a
+	// coordinate that loses its axis stays as a scalar, and a part that is empty is refused.
+	Where string `json:"where,omitzero"`
+
+	// Variables, unless it is nil, takes only the members at these paths, with their
+	// coordinates, bounds and grid mappings.
+	Variables []string `json:"variables,omitzero"`
+
+	// KeepBits rounds the floats of the variable at each path to so many bits of mantissa, and
+	// those of all other variables by the entry for "". It spares coordinates, times and
+	// missing values, as lossy Codecs do too. No reader needs a codec for it.
+	KeepBits map[string]int `json:"keep_bits,omitzero"`
 
 	// Source names the source in the journal, so that a copy of another source with
 	// the same metadata is not taken for this one. It must hold no secret.
@@ -63,7 +77,7 @@ type Options struct {
 type Shape struct {
 	// Lengths counts elements; -1 is a whole axis. With Names, each applies to the
 	// dimension of that name, in the arrays that have it, and other axes keep their
-	// lengths. Without, they apply to the arrays with that many axes.
+	// lengths; a coordinate of up to 1 MiB becomes one chunk instead. Without, they apply to the arrays with that many axes.
 	Lengths []int64  `json:"lengths,omitzero"`
 	Names   []string `json:"names,omitzero"`
 

@@ -14,7 +14,6 @@ import (
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/format/blueprint"
 	"github.com/zarr/zarr/internal/format/chain"
-	"github.com/zarr/zarr/internal/format/layout"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/internal/jobs/rechunk"
@@ -32,6 +31,10 @@ type Plan struct {
 	path   string
 	nodes  []*node // each group before its members
 	tasks  int64
+
+	// All of the source, copied or not, by the paths from its root.
+	sources map[string]*core.Node
+	dataset *convention.Dataset
 }
 
 // A node is the copy of an array or a group.
@@ -49,7 +52,9 @@ type node struct {
 	// Of an array.
 	from  *core.Array
 	picks index.Picks
-	view  *scan.Selection
+	turns []float64 // to add to each picked longitude, or nil
+	edits []edit
+	view  *scan.Selection // before the edits
 	plan  *rechunk.Plan
 	first int64 // the number of its first task
 }
@@ -89,12 +94,16 @@ func NewPlan(ctx context.Context, source *zarr.Node, dst store.Store, path strin
 	if err := p.findNodes(ctx, src); err != nil {
 		return nil, err
 	}
-	if err := p.selectParts(); err != nil {
+	if err := p.selectParts(ctx); err != nil {
+		return nil, err
+	}
+	if err := p.checkKeepBits(); err != nil {
 		return nil, err
 	}
 	if err := p.planNodes(ctx); err != nil {
 		return nil, err
 	}
+	p.planLinks()
 	if err := p.planRecords(ctx); err != nil {
 		return nil, err
 	}
@@ -149,73 +158,4 @@ func (p *Plan) chooseFormat(ctx context.Context, src *core.Node) (err error) {
 		return fmt.Errorf("%w: give Options.Format = %d", err, placement.Format)
 	}
 	return nil
-}
-
-// selectParts applies the selection to each array, and fails for any part of the options
-// that concerns none.
-func (p *Plan) selectParts() error {
-	terms, err := index.Parse(p.opts.Select)
-	if err != nil {
-		return fmt.Errorf("selection: %w", err)
-	}
-	if !p.nodes[0].source.Entry().Array && slices.ContainsFunc(terms, func(t index.Term) bool { return !t.Named }) {
-		return errors.New("a selection of a group has to go by name, as in time=0:24")
-	}
-	var groups []*meta.Node
-	var arrays []*layout.Layout
-	for _, n := range p.nodes {
-		e := n.source.Entry()
-		if err := cmp.Or(n.source.Check(), e.CheckAttributes()); err != nil {
-			return err
-		}
-		if !e.Array {
-			groups = append(groups, e.Node)
-			continue
-		}
-		if n.from, err = n.source.Readable(); err != nil {
-			return err
-		}
-		arrays = append(arrays, n.from.Layout)
-	}
-	selections, err := convention.Select(groups, arrays, terms)
-	if err != nil {
-		return fmt.Errorf("selection: %w", err)
-	}
-	var before, after []string // the names of all dimensions
-	var ranks []int
-	for i, n := range p.arrays() {
-		names := n.from.DimensionNames
-		if n.picks, err = index.Resolve(selections[i], n.from.Shape, names); err != nil {
-			return n.blame(err)
-		}
-		before = append(before, names...)
-		after = append(after, blueprint.Kept(names, n.picks)...)
-		ranks = append(ranks, len(n.picks.Shape()))
-	}
-	for _, t := range terms {
-		if t.Named && !slices.Contains(before, t.Name) {
-			return fmt.Errorf("selection: %w", noDimension(t.Name, before))
-		}
-	}
-	return cmp.Or(checkShape("chunks", p.change.Chunks, after, ranks), checkShape("shards", p.change.Shards, after, ranks))
-}
-
-func checkShape(what string, s blueprint.Shape, names []string, ranks []int) error {
-	if s.Names == nil && s.Lengths != nil && !slices.Contains(ranks, len(s.Lengths)) {
-		return fmt.Errorf("%s: %v is for %d axes, and no array of the copy has that many", what, s.Lengths, len(s.Lengths))
-	}
-	for _, name := range s.Names {
-		if name == "" || !slices.Contains(names, name) {
-			return fmt.Errorf("%s: %w", what, noDimension(name, names))
-		}
-	}
-	return nil
-}
-
-func noDimension(name string, names []string) error {
-	names = slices.Compact(slices.Sorted(slices.Values(names)))
-	if len(names) == 0 {
-		return fmt.Errorf("there is no dimension %q: the dimensions have no names", name)
-	}
-	return fmt.Errorf("there is no dimension %q among %q", name, names)
 }

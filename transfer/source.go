@@ -36,7 +36,13 @@ func (p *Plan) checkApart(ctx context.Context, src *core.Node) error {
 
 // findNodes walks the source.
 func (p *Plan) findNodes(ctx context.Context, src *core.Node) error {
-	for _, f := range src.Snapshot(ctx) {
+	found := src.Snapshot(ctx)
+	p.findRoles(found)
+	found, err := p.wanted(found)
+	if err != nil {
+		return err
+	}
+	for _, f := range found {
 		n := &node{name: f.Name, source: f.Node, walked: f.Listed}
 		if f.Err != nil {
 			return n.blame(f.Err)

@@ -48,9 +48,8 @@ command with --resume. To use many machines, run it with --part 1/N to N/N, and 
 		Args: arguments("SRC", "DST"),
 		RunE: func(cmd *cobra.Command, args []string) error { return a.copy(cmd.Context(), &c, args[0], args[1]) },
 	}
-	layoutFlags(cmd, &c.options)
+	c.addResultFlags(cmd)
 	f := cmd.Flags()
-	selectFlag(cmd, &c.selection)
 	sizeFlag(cmd, &c.options.Memory, "memory", "memory to stay within")
 	f.BoolVar(&c.options.Resume, "resume", false, "carry on an unfinished copy, or compare a finished one with the source")
 	f.BoolVar(&c.options.Overwrite, "overwrite", false, "replace the array, group or unfinished copy at DST, once the new one is complete")
@@ -79,8 +78,7 @@ func (c *copyFlags) setPart(text string) (err error) {
 const goOverhead = 4 << 20
 
 func (a *app) copy(ctx context.Context, c *copyFlags, from, to string) error {
-	opts := c.options
-	opts.Select = c.selection.String()
+	opts := c.parsed()
 	opts.Resume = opts.Resume || c.parts > 0
 	if limit := min(opts.Memory, 1<<62) + goOverhead; limit < debug.SetMemoryLimit(-1) {
 		debug.SetMemoryLimit(limit)

@@ -1,6 +1,11 @@
 package cli
 
 import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"github.com/zarr/zarr/transfer"
@@ -10,11 +15,54 @@ import (
 // much memory it may take. Once they are parsed, options returns what they ask for.
 func AddCopyFlags(cmd *cobra.Command) (options func() transfer.Options) {
 	c := &copyFlags{options: transfer.Options{Memory: transfer.DefaultMemory}}
+	c.addResultFlags(cmd)
+	sizeFlag(cmd, &c.options.Memory, "memory", "memory for each part")
+	return c.parsed
+}
+
+// addResultFlags adds the flags that say what the result of a copy is.
+func (c *copyFlags) addResultFlags(cmd *cobra.Command) {
 	layoutFlags(cmd, &c.options)
 	selectFlag(cmd, &c.selection)
-	sizeFlag(cmd, &c.options.Memory, "memory", "memory for each part")
-	return func() transfer.Options {
-		c.options.Select = c.selection.String()
-		return c.options
+	whereFlag(cmd, &c.selection)
+	f := cmd.Flags()
+	f.Var(parsed("A,B", c.addVariables), "vars", "only these variables, with their coordinates, bounds and grid mappings")
+	f.Var(parsed("N|VAR=N,...", c.addKeepBits), "keepbits", "round float variables to N bits of mantissa, sparing coordinates and missing values")
+	complete(cmd, "vars")
+	complete(cmd, "keepbits")
+}
+
+// parsed returns what the flags ask for.
+func (c *copyFlags) parsed() transfer.Options {
+	opts := c.options
+	opts.Select, opts.Where = c.selection.String(), c.selection.where
+	return opts
+}
+
+func (c *copyFlags) addVariables(text string) error {
+	for name := range strings.SplitSeq(text, ",") {
+		if name = strings.TrimSpace(name); name == "" {
+			return errors.New("it has to be names with commas between them")
+		}
+		c.options.Variables = append(c.options.Variables, name)
 	}
+	return nil
+}
+
+func (c *copyFlags) addKeepBits(text string) error {
+	if c.options.KeepBits == nil {
+		c.options.KeepBits = map[string]int{}
+	}
+	for term := range strings.SplitSeq(text, ",") {
+		at := strings.LastIndexByte(term, '=')
+		name := strings.TrimSpace(term[:max(at, 0)])
+		bits, err := strconv.Atoi(strings.TrimSpace(term[at+1:]))
+		if err != nil || bits < 0 || bits > 52 {
+			return errors.New("it has to be from 0 to 52 bits, as in 10 or t2m=12,sst=9")
+		} else if _, given := c.options.KeepBits[name]; given {
+			return fmt.Errorf("%q says again what was said before", term)
+		}
+		c.options.KeepBits[name] = bits
+	}
+	return nil
 }

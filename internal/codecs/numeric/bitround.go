@@ -65,16 +65,14 @@ func (b *bitRound) EncodeValues(dst, src dtype.Values) error {
 func roundFloats[T uint16 | uint32 | uint64](b *bitRound, dst, src []byte) error {
 	out, in := buffer.As[T](dst), buffer.As[T](src)
 	fill := buffer.As[T](b.traits.Output.Fill.Bytes)
-	drop := uint(b.format.Mantissa()-b.keep) & 63
-	low := T(1)<<drop - 1
-	exponent := ^T(0) >> 1 >> b.format.Mantissa() << b.format.Mantissa()
+	m := number.KeepBits[T](b.format, b.keep)
 	pair := len(fill) - 1 // 1 for a complex number, whose other part is at i^1
 	for i, x := range in {
-		rounded := (x + x>>drop&1 + low>>1) &^ low
+		rounded := m.Round(x)
 		switch {
-		case x&exponent == exponent, x == fill[i&pair] && in[i^pair] == fill[(i^pair)&pair]:
+		case !m.IsFinite(x), x == fill[i&pair] && in[i^pair] == fill[(i^pair)&pair]:
 			rounded = x
-		case rounded&exponent == exponent:
+		case !m.IsFinite(rounded):
 			return fmt.Errorf("%s rounds to infinity with %d bits", b.format.Text(src, i), b.keep)
 		}
 		out[i] = rounded

@@ -22,6 +22,9 @@ func fits(shape []int64, t dtype.Type, bytes int64) bool {
 	return nd.Fits(shape, max(bytes/int64(cmp.Or(t.Size(), 32)), 1))
 }
 
+// IsSmall reports whether an array would be one chunk by default.
+func IsSmall(shape []int64, t dtype.Type) bool { return fits(shape, t, chunkBytes) }
+
 func expected(shape []int64) []int64 {
 	out := ints(shape)
 	for i := range out {

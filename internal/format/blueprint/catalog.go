@@ -24,6 +24,16 @@ func (c catalog) isChecksum(e chain.Entry) bool { return c.facts(e).ChecksumSize
 func (c catalog) rounds(e chain.Entry) bool     { return c.facts(e).Effect == codec.Rounds }
 func (c catalog) transposes(e chain.Entry) bool { return c.facts(e).Has(codec.Axes) }
 
+// changesValues reports whether any of the codecs says that it may, at any depth.
+func (c catalog) changesValues(codecs []chain.Entry) bool {
+	return slices.ContainsFunc(codecs, func(e chain.Entry) bool {
+		facts := c.facts(e)
+		list, _ := facts.Find(codec.Codecs)
+		inner, _ := e.Inner(list)
+		return facts.ChangesValues() || c.changesValues(inner)
+	})
+}
+
 // respell gives a codec another of its spellings. It does not if that name has been given
 // to a factory without a descriptor, which may be another codec altogether.
 func (c catalog) respell(e chain.Entry, spelling codec.Config) chain.Entry {

@@ -36,6 +36,11 @@ type Original struct {
 
 	Complete bool // no chunk is absent
 	Plain    bool // it has only values, so the copy is laid out as a new array is
+	Foreign  bool // it is of another file format, whose codecs the copy does not keep
+	Edited   bool // its values change on the way
+
+	// Whole, unless it is nil, is the copy's one chunk, whatever the change says by name.
+	Whole []int64
 }
 
 // A Reuse says which of the original's bytes serve in a copy.
@@ -129,13 +134,18 @@ func (p *planner) layOut(convert func(*Spec, int)) error {
 	a.narrow(o.Picks)
 	if o.Plain {
 		*a = Spec{Format: c.Format, Shape: a.Shape, Type: a.Type, Chunks: AutoChunks(a.Shape, a.Type), Registry: a.Registry}
+	}
+	if o.Plain || o.Foreign || a.Type != o.Type {
 		p.stages = stages{serializer: Serializer(a.Type)}
 		c.AutoCompressor = c.Compressors == nil && c.Codecs == nil
+	}
+	if o.Whole != nil {
+		c.keepWhole(a, o.Whole)
 	}
 	if a.Shards != nil && slices.ContainsFunc(c.Codecs, func(e chain.Entry) bool { return a.catalog().facts(e).Has(codec.CellShape) }) {
 		a.Chunks, a.Shards = a.Shards, nil
 	}
-	redivided := c.divide(a, o.Plain, p.note) || c.Shards.None && o.Sharded()
+	redivided := c.divide(a, o.Plain, p.note) || c.Shards.None && o.Sharded() || o.Whole != nil
 	p.keepGrid = o.Rectilinear() && !redivided && wholeCells(o.Layout, o.Picks, o.Grid) && slices.Equal(a.Shape, o.Shape)
 	switch {
 	case c.Format == 2 && a.Shards != nil:
@@ -164,7 +174,7 @@ func (p *planner) compareFills() (bool, error) {
 	}
 	same := reflect.DeepEqual(fill, o.Fill)
 	p.StoreAbsent = o.Plain || !same || a.Fill == nil && !o.NullFill
-	if p.StoreAbsent && !o.Plain && !o.Complete {
+	if p.StoreAbsent && !o.Plain && !o.Complete && !o.Edited {
 		p.note("absent chunks are stored, since the fill value changes, which xarray takes for the missing value in v2")
 	}
 	return !p.StoreAbsent || same && o.Complete, nil
@@ -220,7 +230,7 @@ func (p *planner) meetsOtherCodec() bool {
 // sameChunks reports whether each chunk of the copy holds what one of the original does.
 func (p *planner) sameChunks() bool {
 	o := p.from
-	return !o.Plain && slices.Equal(p.spec.Chunks, o.ChunkShape()) && wholeCells(o.Layout, o.Picks, o.ChunkGrid()) &&
+	return !o.Plain && !o.Foreign && !o.Edited && slices.Equal(p.spec.Chunks, o.ChunkShape()) && wholeCells(o.Layout, o.Picks, o.ChunkGrid()) &&
 		(p.keepGrid || o.Sharded() || !o.Rectilinear())
 }
 
@@ -284,6 +294,11 @@ func (p *planner) verbatim() (*meta.Node, error) {
 
 // SetsCodecs reports whether the copy is told which codecs or compressors to have.
 func (c Change) SetsCodecs() bool { return c.Codecs != nil || c.Compressors != nil || c.AutoCompressor }
+
+// IsLossy reports whether the codecs that the copy of an array is told to have may change values.
+func (c Change) IsLossy(l *layout.Layout) bool {
+	return catalog{l.Registry(), l.Type, 3}.changesValues(c.Codecs)
+}
 
 // Check fails for a change that suits no array.
 func (c Change) Check() error {

@@ -76,6 +76,16 @@ func Kept[T any](items []T, picks index.Picks) []T {
 	return out
 }
 
+// keepWhole makes an array one chunk without shards, unless the change gives their lengths by position.
+func (c *Change) keepWhole(a *Spec, chunk []int64) {
+	byPosition := func(s Shape) bool { return s.Names == nil && len(s.Lengths) == len(chunk) }
+	if byPosition(c.Chunks) || byPosition(c.Shards) {
+		return
+	}
+	a.Chunks, a.Shards = chunk, nil
+	c.Chunks, c.Shards = Shape{}, Shape{}
+}
+
 // divide sets the chunks and shards of a, and reports whether either was asked for.
 // If loose is set, the chunks that a has are only a suggestion.
 func (c *Change) divide(a *Spec, loose bool, note func(string, ...any)) (asked bool) {

@@ -1,0 +1,108 @@
+package transfer_test
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/testkit/peers"
+	"github.com/zarr/zarr/store"
+	"github.com/zarr/zarr/store/memstore"
+	"github.com/zarr/zarr/transfer"
+)
+
+func TestXarrayFindsThePartsAndRoundingsOfADataset(t *testing.T) {
+	python, dir := peers.Zarr(t), t.TempDir()
+	peers.Run(t, python, "testdata/parts.py", "write", dir)
+	var names []string
+	for way, opts := range map[string]transfer.Options{
+		"point":   {Where: "lat=52,lon=-33.4,time=2023-02"},
+		"zone":    {Where: "zone=[e,b]", Select: "run=0"},
+		"seam":    {Where: "lat=30.1:50.1,lon=-60:30", Variables: []string{"t2m"}},
+		"series":  {Chunks: transfer.Shape{Names: []string{"time", "lat"}, Lengths: []int64{5, 2}}},
+		"rounded": {KeepBits: map[string]int{"": 7, "ice": 3}},
+		"codecs":  {Codecs: []byte(`[{"name":"numcodecs.bitround","configuration":{"keepbits":7}},{"name":"bytes","configuration":{"endian":"little"}}]`)},
+	} {
+		for _, versions := range [][2]int{{2, 2}, {2, 3}, {3, 2}, {3, 3}} {
+			from, name := fmt.Sprint("v", versions[0]), fmt.Sprintf("v%d-%s-v%d", versions[0], way, versions[1])
+			opts.Format = versions[1]
+			for _, opts.Resume = range []bool{false, true} {
+				if err := transfer.Copy(t.Context(), node(t, onDisk(dir, from), ""), onDisk(dir, name), "", opts); err != nil {
+					t.Fatalf("%s: %v", name, err)
+				}
+			}
+			names = append(names, name)
+		}
+	}
+	if got := string(peers.Run(t, python, "testdata/parts.py", append([]string{"compare", dir}, names...)...)); strings.TrimSpace(got) != "24" {
+		t.Fatalf("compared %s stores", got)
+	}
+}
+
+// stations is a dataset with a group below its root, and an array that cannot be read.
+func stations(t *testing.T) store.Store {
+	s := memstore.New()
+	for path, dimensions := range map[string][]string{"x": {"x"}, "rain": {"x", "y"}, "sub/snow": {"x"}, "sub/hail": {"x"}} {
+		counting(t, s, path, zarr.ArraySpec{Shape: []int64{4, 2}[:len(dimensions)], DimensionNames: dimensions})
+	}
+	put(t, s, "odd/zarr.json", strings.Replace(contents(t, s)["x/zarr.json"], `"bytes"`, `"unheard-of"`, 1))
+	put(t, s, "broken/zarr.json", "{")
+	return s
+}
+
+func TestVariablesLeaveOutWhatCannotBeRead(t *testing.T) {
+	got := copied(t, stations(t), transfer.Options{Variables: []string{"sub/snow"}, Where: "x=2:3"})
+	if want := "sub/snow/c/0 sub/snow/zarr.json sub/zarr.json x/c/0 x/zarr.json zarr.json"; keys(t, got) != want {
+		t.Errorf("the copy has %s", keys(t, got))
+	}
+	if snow := must(zarr.Read[int32](t.Context(), must(node(t, got, "sub/snow").AsArray()))); !slices.Equal(snow, []int32{2, 3}) {
+		t.Errorf("the snow is %v", snow)
+	}
+}
+
+func TestACopyGoesByCoordinatesOutsideIt(t *testing.T) {
+	for path, array := range map[string]string{"sub": "snow", "sub/snow": ""} {
+		dst := memstore.New()
+		check(t, transfer.Copy(t.Context(), node(t, stations(t), path), dst, "", transfer.Options{Where: "x=3.2"}))
+		if got := must(zarr.Read[int32](t.Context(), must(node(t, dst, array).AsArray()))); !slices.Equal(got, []int32{3}) {
+			t.Errorf("%s gives %v", path, got)
+		}
+	}
+}
+
+func TestPartsThatAreRefused(t *testing.T) {
+	rain := []string{"rain"}
+	for want, opts := range map[string]transfer.Options{
+		"none of the 4 positions of x":      {Variables: rain, Select: "x=3:1"},
+		"among the 4 from 1 to 4":           {Variables: rain, Where: "x=9"},
+		`"y" has no coordinate`:             {Variables: rain, Where: "y=1"},
+		`no dimension "z"`:                  {Variables: rain, Where: "z=1"},
+		"selected twice":                    {Variables: rain, Where: "x=1", Select: "x=1"},
+		`no variable "sleet"`:               {Variables: []string{"sleet"}},
+		"unheard-of":                        {Variables: []string{"odd"}},
+		"round x, since it says where":      {Variables: rain, KeepBits: map[string]int{"x": 3}},
+		"round rain, since it is stored as": {Variables: rain, KeepBits: map[string]int{"rain": 3}},
+	} {
+		dst := memstore.New()
+		wantError(t, transfer.Copy(t.Context(), node(t, stations(t), ""), dst, "", opts), want)
+		if keys(t, dst) != "" {
+			t.Errorf("%v left %s", opts, keys(t, dst))
+		}
+	}
+}
+
+func TestRoundingMakesNoValueMissingOrInfinite(t *testing.T) {
+	s := memstore.New()
+	a := must(zarr.CreateArray(t.Context(), s, "", zarr.ArraySpec{
+		Shape: []int64{6}, DataType: dtype.Float32, Attributes: map[string]any{"missing_value": []float64{-1024, 1e20}},
+	}))
+	check(t, zarr.Write(t.Context(), a, []float32{1.3, -1023, -1024, 1e20, math.MaxFloat32, 7.1}))
+	rounded := must(node(t, copied(t, s, transfer.Options{KeepBits: map[string]int{"": 2}}), "").AsArray())
+	if got := must(zarr.Read[float32](t.Context(), rounded)); !slices.Equal(got, []float32{1.25, -1023, -1024, 1e20, math.MaxFloat32, 7}) {
+		t.Errorf("got %v", got)
+	}
+}
