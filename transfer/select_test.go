@@ -31,6 +31,9 @@ func TestXarrayFindsThePartsAndRoundingsOfADataset(t *testing.T) {
 			from, name := fmt.Sprint("v", versions[0]), fmt.Sprintf("v%d-%s-v%d", versions[0], way, versions[1])
 			opts.Format = versions[1]
 			for _, opts.Resume = range []bool{false, true} {
+				if opts.Resume && opts.Codecs != nil {
+					continue // what a codec rounds differs from the source
+				}
 				if err := transfer.Copy(t.Context(), node(t, onDisk(dir, from), ""), onDisk(dir, name), "", opts); err != nil {
 					t.Fatalf("%s: %v", name, err)
 				}

@@ -108,7 +108,7 @@ func (n *node) turning(from coding.Coding) edit {
 		},
 		describe: func(a *blueprint.Spec) {
 			convention.Recode(a, from, to)
-			convention.ForgetRange(a)
+			convention.ForgetLimits(a)
 		},
 	}
 }

@@ -174,7 +174,7 @@ func (p *planner) compareFills() (bool, error) {
 	}
 	same := reflect.DeepEqual(fill, o.Fill)
 	p.StoreAbsent = o.Plain || !same || a.Fill == nil && !o.NullFill
-	if p.StoreAbsent && !o.Plain && !o.Complete && !o.Edited {
+	if p.StoreAbsent && !o.Plain && !o.Complete && !o.Edited && len(o.Shape) > 0 {
 		p.note("absent chunks are stored, since the fill value changes, which xarray takes for the missing value in v2")
 	}
 	return !p.StoreAbsent || same && o.Complete, nil
