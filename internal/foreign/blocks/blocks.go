@@ -34,7 +34,6 @@ type Reader struct {
 	size    int64
 
 	local   bool  // a request costs next to nothing
-	uncut   bool  // the store sends the file from its start, whatever range is asked for
 	stretch int64 // a block that is missed is fetched with the aligned stretch of this many around it
 	joinGap int64 // in blocks
 	pool    budget.Pool
@@ -42,7 +41,8 @@ type Reader struct {
 	fetched atomic.Int64
 }
 
-// Open reads the start of the file at key, and settles its size and version.
+// Open reads the start of the file at key, and settles its size and version. Where a server may
+// ignore ranges, s should keep what it is sent, as the store of foreign.File.Structure does.
 func Open(ctx context.Context, s store.Store, key string) (*Reader, error) {
 	caps := s.Capabilities()
 	r := &Reader{store: s, key: key, local: caps.Local, stretch: remoteStretch, joinGap: caps.JoinGap / blockSize}
@@ -51,20 +51,13 @@ func Open(ctx context.Context, s store.Store, key string) (*Reader, error) {
 	if r.local {
 		r.stretch, r.cache.capacity = 1, localCapacity
 	}
-	asked := r.stretch * blockSize
-	obj, err := s.Get(ctx, key, store.GetOptions{Range: store.Range{Length: asked}, AcceptWhole: true})
+	obj, err := s.Get(ctx, key, store.GetOptions{Range: store.Range{Length: r.stretch * blockSize}})
 	if err != nil {
 		return nil, err
 	}
 	defer obj.Body.Close()
 	r.version, r.size = obj.Version, obj.Size
-	if obj.Length > asked {
-		// Each further request would cost as much as this one, so it has to bring all that it can.
-		r.local, r.uncut = false, true
-		r.stretch, r.cache.capacity = remoteCapacity/4, remoteCapacity
-	}
-	count := min(blocksIn(obj.Length), r.cache.capacity)
-	if err := r.receive(obj.Body, run{0, count}, func(n int64, block []byte) { r.cache.put(n, block) }); err != nil {
+	if err := r.receive(obj.Body, run{0, blocksIn(obj.Length)}, r.cache.put); err != nil {
 		return nil, err
 	}
 	return r, nil

@@ -82,13 +82,7 @@ func (r *Reader) batch(ctx context.Context, spans []Span) (int, error) {
 		_, err := r.block(ctx, requests[0].first, requests[0].end)
 		return count, err
 	}
-	return count, r.pool.Each(ctx, len(requests), func(i int) error {
-		return r.fetch(ctx, requests[i], func(n int64, block []byte) {
-			if !r.uncut || wanted[n] {
-				r.cache.put(n, block)
-			}
-		})
-	})
+	return count, r.pool.Each(ctx, len(requests), func(i int) error { return r.fetch(ctx, requests[i], r.cache.put) })
 }
 
 // join makes requests for sorted blocks. It bridges the narrowest gaps first, and only so many:
@@ -96,9 +90,6 @@ func (r *Reader) batch(ctx context.Context, spans []Span) (int, error) {
 func (r *Reader) join(blocks []int64) []run {
 	if len(blocks) == 0 {
 		return nil
-	}
-	if r.uncut {
-		return []run{{blocks[0], blocks[len(blocks)-1] + 1}}
 	}
 	gapAfter := func(i int) int64 { return blocks[i+1] - blocks[i] - 1 }
 	gaps := make([]int, len(blocks)-1)

@@ -49,7 +49,7 @@ func (w *walk) attributesIn(h *header) ([]Attribute, error) {
 		}
 		all = append(all, a)
 		if a.Err == nil || isOwnFault(a.Err) || errors.Is(a.Err, fault.ErrLimit) {
-			return w.spend(0)
+			return w.makeEntry()
 		}
 		return a.Err
 	}

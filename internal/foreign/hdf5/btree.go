@@ -63,7 +63,6 @@ const (
 
 // A tree2 is what the nodes of a version 2 B-tree have in common.
 type tree2 struct {
-	kind       int
 	recordSize int64
 	countSize  int   // of the field that counts a child's records
 	totalSizes []int // by a node's depth, of the field that counts all records below each child
@@ -120,14 +119,15 @@ func (w *walk) btree2(at Address, kind int, use func(record *cursor)) error {
 func (w *walk) tree2(at Address, kind int) (tree2, node2, error) {
 	const overhead, maxDepth = 10, 64
 	c := w.node("B-tree header", "BTHD", at, int64(13+w.offsetSize+w.lengthSize))
-	t := tree2{kind: c.u8()}
+	var t tree2
+	ownKind := c.u8()
 	room := c.number(4) - overhead
 	t.recordSize = c.number(2)
 	depth := c.u16()
 	c.skip(2) // when nodes split and merge
 	root := node2{c.address(), c.number(2)}
-	if t.kind != kind || t.recordSize == 0 || room < t.recordSize || depth > maxDepth {
-		c.fail("has the type %d and the depth %d, with records of %d bytes in nodes of %d", t.kind, depth, t.recordSize, room+overhead)
+	if ownKind != kind || t.recordSize == 0 || room < t.recordSize || depth > maxDepth {
+		c.fail("has the type %d and the depth %d, with records of %d bytes in nodes of %d", ownKind, depth, t.recordSize, room+overhead)
 	}
 	if c.err != nil {
 		return t, root, c.err

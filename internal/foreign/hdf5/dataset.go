@@ -78,9 +78,9 @@ func (w *walk) fill(d *Dataset, h *header) error {
 	if m.kind == fillMessage && !c.fillSettings(d) {
 		return c.err
 	}
-	if size := c.size(4); size == d.Type.Size {
+	if size := int(int32(c.u32())); size == d.Type.Size {
 		d.Fill = bytes.Clone(c.bytes(size))
-	} else if size != 0 {
+	} else if size > 0 { // -1 is another way to say that there is none
 		c.fail("has %d bytes, and an element %d", size, d.Type.Size)
 	}
 	return c.err

@@ -56,6 +56,14 @@ func Open(ctx context.Context, r *blocks.Reader) (*File, error) {
 // Root returns the address of the root group.
 func (f *File) Root() Address { return f.root }
 
+// Drop frees what the file and its reader keep at hand. Both can still be used.
+func (f *File) Drop() {
+	f.r.Drop()
+	f.collections.drop()
+	f.heaps.Clear()
+	f.groups.Clear()
+}
+
 func (f *File) open(ctx context.Context) error {
 	if err := f.findSignature(ctx); err != nil {
 		return err

@@ -132,6 +132,7 @@ func (w *walk) heapTables(h *fractalHeap, root heapBlock) error {
 					}
 				}
 				add(b)
+				c.stop(w.makeEntry())
 				offset += b.size
 			}
 			return c.err

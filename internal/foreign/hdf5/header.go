@@ -74,7 +74,7 @@ func (f *File) extentSpan(e extent) blocks.Span { return f.span(e.at, e.length) 
 func (w *walk) header(at Address) (*header, error) {
 	h := &header{at: at}
 	c := w.firstMessages(h)
-	continuations := h.addMessages(c)
+	continuations := w.addMessages(h, c)
 	if c.err != nil {
 		return nil, c.err
 	}
@@ -95,7 +95,7 @@ func (w *walk) header(at Address) (*header, error) {
 				c.fail("is reached twice")
 			}
 			seen[e.at] = true
-			next = append(next, h.addMessages(c)...)
+			next = append(next, w.addMessages(h, c)...)
 			return c.err
 		})
 		if err != nil {
@@ -145,7 +145,7 @@ func (w *walk) firstMessages(h *header) *cursor {
 }
 
 // addMessages takes the messages of one block, and returns where the header goes on.
-func (h *header) addMessages(c *cursor) (continuations []extent) {
+func (w *walk) addMessages(h *header, c *cursor) (continuations []extent) {
 	kindField, prefix := 2, 8
 	if h.version == 2 {
 		kindField, prefix = 1, 4
@@ -164,7 +164,7 @@ func (h *header) addMessages(c *cursor) (continuations []extent) {
 		m.shared, m.data = flags&sharedFlag != 0, c.bytes(length)
 		switch {
 		case m.kind == continuationMessage:
-			body := c.f.parse("continuation message", c.at, m.data)
+			body := w.parse("continuation message", c.at, m.data)
 			continuations = append(continuations, extent{body.address(), body.length()})
 			c.stop(body.err)
 		case m.kind > lastKnownMessage:
@@ -174,6 +174,7 @@ func (h *header) addMessages(c *cursor) (continuations []extent) {
 		case m.kind != nilMessage:
 			m.data = bytes.Clone(m.data)
 			h.messages = append(h.messages, m)
+			c.stop(w.makeEntry())
 		}
 	}
 	return continuations

@@ -78,6 +78,7 @@ func (w *walk) linkMessages(h *header) ([]Link, error) {
 	add := func(data []byte) error {
 		c := w.parse("link", h.at, data)
 		links = append(links, c.link())
+		c.stop(w.makeEntry())
 		return c.err
 	}
 	for _, m := range h.messages {
@@ -132,15 +133,20 @@ func (c *cursor) link() (l Link) {
 // Resolve returns the object that a path leads to, from a group or, if it starts with a slash,
 // from the root. If there is none the error matches [fs.ErrNotExist].
 func (f *File) Resolve(ctx context.Context, group Address, path string) (Address, error) {
-	softLinks := 0
-	return f.resolve(ctx, group, path, &softLinks)
+	return f.resolve(ctx, group, path, &journey{})
 }
 
-func (f *File) resolve(ctx context.Context, at Address, path string, softLinks *int) (Address, error) {
+// A journey counts what following a path has taken.
+type journey struct{ steps, softLinks int }
+
+func (f *File) resolve(ctx context.Context, at Address, path string, j *journey) (Address, error) {
 	if strings.HasPrefix(path, "/") {
 		at = f.root
 	}
 	for name := range strings.SplitSeq(path, "/") {
+		if j.steps++; j.steps > maxSteps {
+			return 0, fault.FixedLimit("the number of steps in a path", maxSteps)
+		}
 		if name == "" || name == "." {
 			continue
 		}
@@ -154,10 +160,10 @@ func (f *File) resolve(ctx context.Context, at Address, path string, softLinks *
 		case link.Kind == Hard:
 			at = link.Address
 		case link.Kind == Soft:
-			if *softLinks++; *softLinks > maxSoftLinks {
+			if j.softLinks++; j.softLinks > maxSoftLinks {
 				return 0, fault.FixedLimit("the number of soft links in a path", maxSoftLinks)
 			}
-			if at, err = f.resolve(ctx, at, link.Path, softLinks); err != nil {
+			if at, err = f.resolve(ctx, at, link.Path, j); err != nil {
 				return 0, err
 			}
 		case link.Kind == External:

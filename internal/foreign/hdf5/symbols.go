@@ -33,6 +33,7 @@ func (w *walk) symbolTable(h *header) ([]Link, error) {
 		}
 		for len(c.data) > 0 {
 			links = append(links, w.symbol(c, names))
+			c.stop(w.makeEntry())
 		}
 		return c.err
 	})

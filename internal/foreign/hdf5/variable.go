@@ -142,15 +142,15 @@ func (w *walk) collection(e extent) (collection, error) {
 		}
 		c.skip(6)
 		next += prefix
-		object := extent{e.at + Address(next), c.length()}
-		if _, twice := objects[number]; twice || object.length > e.length-next {
-			c.fail("has an object that comes twice, or has no room")
-		}
+		length := c.uint(w.lengthSize)
 		if c.err != nil {
 			return nil, c.err
 		}
-		objects[number] = object
-		next += (object.length + 7) &^ 7
+		if _, twice := objects[number]; twice || length > uint64(e.length-next) {
+			break // damage, which only those notice who ask for an object from here on
+		}
+		objects[number] = extent{e.at + Address(next), int64(length)}
+		next += int64(length+7) &^ 7
 	}
 	w.collections.put(e.at, objects)
 	return objects, nil
@@ -167,6 +167,12 @@ func (c *collections) get(at Address) collection {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.known[at]
+}
+
+func (c *collections) drop() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.known = nil
 }
 
 func (c *collections) put(at Address, objects collection) {

@@ -14,12 +14,13 @@ import (
 
 // The limits that hold however large the file is.
 const (
-	maxDescription = 256 << 20 // bytes of one object's header, of its links, or of its attributes
+	maxDescription = 512 << 20 // bytes of one object's header, of its links, or of its attributes
 	maxIndex       = 4 << 30   // bytes of one chunk index
 	maxChunks      = 1 << 25   // that one index lists
 	maxValues      = 1 << 30   // bytes of variable-length values in one call
 	maxRank        = 32        // as in the HDF5 library
 	maxNesting     = 32        // of types
+	maxSteps       = 1024      // in one path, with those of its soft links
 	maxSoftLinks   = 16        // in one path, as in the HDF5 library
 )
 
@@ -31,6 +32,7 @@ type walk struct {
 	*File
 	ctx          context.Context
 	spent, limit int64
+	held         int64 // memory that no bytes of the file stand for
 	visited      map[Address]bool
 
 	// missing is set in a dry run, which makes no request. It stops at the first that it
@@ -46,14 +48,21 @@ func (f *File) newWalk(ctx context.Context, limit int64) *walk {
 
 // spend counts n bytes as read or made.
 func (w *walk) spend(n int64) error {
-	if n > w.limit-w.spent {
-		return fault.FixedLimit("the size in bytes of an HDF5 object's metadata", w.limit)
+	if n > w.limit-w.spent-w.held {
+		return fault.FixedLimit("the size in bytes of an HDF5 object's metadata in memory", w.limit)
 	}
 	// Some bytes count twice, as when a name is copied out of its heap.
 	if w.spent += n; (w.spent-1<<20)/2 > w.r.Size() {
 		return w.corrupt("its structures overlap, and so hold more than its %d bytes can", w.r.Size())
 	}
 	return nil
+}
+
+// makeEntry counts the memory of a message, a link, an attribute or a block, which may take only a few bytes of the file.
+func (w *walk) makeEntry() error {
+	const size = 256
+	w.held += size
+	return w.spend(0)
 }
 
 // visit refuses a cycle, and a node that has two parents.
