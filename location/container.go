@@ -12,6 +12,7 @@ import (
 
 	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/foreign/netcdf"
+	"github.com/zarr/zarr/internal/stores/reference"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/refstore"
 	"github.com/zarr/zarr/store/zipstore"
@@ -39,7 +40,7 @@ func (o *opener) enter(ctx context.Context, p place) (*container, error) {
 			continue
 		}
 		s, err := o.openContainer(ctx, in, at)
-		if errors.Is(err, fs.ErrNotExist) || err != nil && o.isNode(ctx, in, at, err) {
+		if errors.Is(err, fs.ErrNotExist) || mayMeanFolder(in, at, err) && (o.hasDocument(ctx, at) || n < len(p.names) && o.hasDocument(ctx, p)) {
 			continue // a folder may have such a name too
 		} else if err != nil {
 			return nil, err
@@ -52,16 +53,18 @@ func (o *opener) enter(ctx context.Context, p place) (*container, error) {
 	return in, nil
 }
 
-// isNode reports whether a place that has failed to open as a file is a folder of Zarr's. A web server
-// may answer for one with a page, and a bucket that denies listing with a refusal.
-func (o *opener) isNode(ctx context.Context, in *container, at place, failure error) bool {
-	if in != nil || at.isFile() || !errors.Is(failure, fs.ErrPermission) && !errors.Is(failure, netcdf.ErrOtherFormat) {
-		return false
-	}
-	s, err := o.elsewhere(ctx, at, false)
+// mayMeanFolder reports whether the failure to open a place as a file may be a server's answer for a
+// folder: a web server may send a page, and a bucket that denies listing a refusal.
+func mayMeanFolder(in *container, at place, failure error) bool {
+	return in == nil && !at.isFile() && (errors.Is(failure, fs.ErrPermission) || errors.Is(failure, netcdf.ErrOtherFormat))
+}
+
+// hasDocument reports whether a folder is seen to hold a document of Zarr's.
+func (o *opener) hasDocument(ctx context.Context, p place) bool {
+	s, err := o.elsewhere(ctx, p, false)
 	return err == nil && slices.ContainsFunc([]string{"zarr.json", ".zmetadata", ".zgroup", ".zarray"}, func(name string) bool {
-		found, _ := exists(ctx, s, name)
-		return found
+		_, err := reference.Load(ctx, s, name, o.maxDocument, o.maxJSONDepth)
+		return err == nil
 	})
 }
 

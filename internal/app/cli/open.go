@@ -5,11 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/internal/core"
+	"github.com/zarr/zarr/internal/foreign"
+	"github.com/zarr/zarr/internal/foreign/netcdf"
 	"github.com/zarr/zarr/internal/format/meta"
+	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/location"
 	"github.com/zarr/zarr/transfer"
 )
@@ -97,9 +101,21 @@ func (a *app) open(ctx context.Context, loc string, more ...location.Option) (*t
 	}
 	if t.node, err = t.env.Open(ctx, t.Path); err != nil {
 		_ = t.Abort()
-		return nil, t.blame(err)
+		return nil, t.blame(t.explainAbsence(err))
 	}
 	return t, nil
+}
+
+// explainAbsence keeps Zarr's documents out of the error for a location that names another format.
+func (t *target) explainAbsence(err error) error {
+	switch kind := foreign.KindOf(t.Store); {
+	case !hierarchy.IsNotFound(err):
+	case kind.Name != "":
+		return fmt.Errorf("found no such array or group in %s; gozarr info lists those that it has", kind.Name)
+	case slices.ContainsFunc(strings.Split(t.String(), "/"), netcdf.HasName):
+		return fmt.Errorf("found no such file, and %w", err)
+	}
+	return err
 }
 
 // openToRead opens the node at a location. Finding the hierarchy's root takes requests,

@@ -39,6 +39,9 @@ func (f *file) attributes(ctx context.Context, list []hdf5.Attribute) (shown jso
 		} else if err != nil {
 			return nil, err
 		}
+		if err := f.describe(len(a.Name) + len(value)); err != nil {
+			return nil, err
+		}
 		if a.Name == "" {
 			a.Name = fmt.Sprintf("(attribute %d)", i)
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/foreign"
@@ -14,14 +15,20 @@ import (
 	"github.com/zarr/zarr/internal/nd"
 )
 
-// slabStrings is the number of strings in a chunk of contiguous data, whose lengths are not known.
-const slabStrings = 1 << 14
+const (
+	// slabStrings is the number of strings in a chunk of contiguous data, whose lengths are not known.
+	slabStrings = 1 << 14
+	maxElement  = 16 << 20
+)
 
 // arrayNode returns the node of a dataset. The axes of an array type follow the dataset's own.
 func (f *file) arrayNode(ctx context.Context, in *group, name string, o *hdf5.Object, list []hdf5.Attribute, attributes jsondoc.Object) (*foreign.Node, error) {
 	d, err := o.Dataset(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if d.Type.Size > maxElement {
+		return nil, fault.FixedLimit("the size of an element", maxElement)
 	}
 	item, inner := unwrapArrays(d.Type)
 	s := &storage{file: f, address: o.Address, rank: len(d.Space.Shape), extent: slices.Concat(d.Space.Shape, inner)}
@@ -79,6 +86,9 @@ func (f *file) arrayNode(ctx context.Context, in *group, name string, o *hdf5.Ob
 		chunks = foreign.Known(s.contiguous(l.Offset, a.ChunkShape), nil)
 	}
 	s.shape, s.chunkShape, s.fill = a.Shape, a.ChunkShape, a.Fill
+	if err := f.describe(len(s.compact) + 2*int(element.Memory(a.Fill))); err != nil { // the document has the fill value too
+		return nil, err
+	}
 	return a.Node(chunks)
 }
 

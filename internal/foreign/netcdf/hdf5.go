@@ -18,7 +18,9 @@ import (
 const (
 	maxDepth = 256
 	// maxRepeated bounds the members of groups that several links lead to, since those multiply at each level.
-	maxRepeated = 1 << 16
+	maxRepeated = 1 << 14
+	// maxDescribed bounds the documents of a file, since many links can lead to one object, and many attributes to one string.
+	maxDescribed = 256 << 20
 )
 
 // A file is an HDF5 file, which may be netCDF-4.
@@ -27,6 +29,8 @@ type file struct {
 	bytes   *foreign.File
 	blocks  *blocks.Reader
 	reading atomic.Int32
+
+	described atomic.Int64 // the bytes that its nodes hold
 
 	// variables is set if the file is netCDF-4.
 	variables map[hdf5.Address]placement
@@ -89,6 +93,14 @@ func (f *file) read() (end func()) {
 	}
 }
 
+// describe counts bytes that a node will hold.
+func (f *file) describe(bytes int) error {
+	if f.described.Add(int64(bytes)) > maxDescribed {
+		return fault.FixedLimit("the size of the file's attributes and fill values", maxDescribed)
+	}
+	return nil
+}
+
 // describeAll opens all below a group while its blocks are at hand. What fails does so again when it is asked for.
 func describeAll(ctx context.Context, group *foreign.Node) {
 	members, _ := group.Members(ctx)
@@ -112,6 +124,9 @@ type group struct {
 
 // node returns the node of an object that has a name in a group, or nil for a named type.
 func (f *file) node(ctx context.Context, in *group, name string, at hdf5.Address) (*foreign.Node, error) {
+	if err := f.describe(len(name)); err != nil {
+		return nil, err
+	}
 	o, err := f.Object(ctx, at)
 	if err != nil || o.Kind == hdf5.KindType {
 		return nil, err
