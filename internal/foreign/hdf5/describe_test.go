@@ -118,7 +118,7 @@ func (d *describer) dataset(s *Dataset, out object) {
 		out["chunk"], out["chunks"] = l.Chunk, d.chunks(s)
 	case l.Class == Compact:
 		out["values"] = d.values(s.Type, l.Data)
-	case l.Class == Contiguous && l.Offset >= 0 && !(d.brief && l.Size > 1<<10):
+	case l.Class == Contiguous && l.Offset >= 0 && (!d.brief || l.Size <= 1<<10):
 		if data, err := d.f.r.Read(d.ctx, l.Offset, l.Size); d.ok(err) {
 			out["values"] = d.values(s.Type, data)
 		}

@@ -190,13 +190,7 @@ func (w *walk) heapObject(h *fractalHeap, id []byte) ([]byte, error) {
 		data = c.managedObject(h)
 		c.stop(w.spend(int64(len(data))))
 	case huge:
-		object, found := extent{}, true
-		if w.hugeIDsAreDirect(len(id)) {
-			object = extent{c.address(), c.length()}
-		} else if object, found = h.huge[c.uint(min(len(c.data), 8))]; !found {
-			c.fail("lacks one of its huge objects")
-		}
-		if c.err == nil {
+		if object := c.hugeObject(h); c.err == nil {
 			c = w.read("huge object", object.at, object.length)
 			data = c.data
 		}
@@ -206,6 +200,17 @@ func (w *walk) heapObject(h *fractalHeap, id []byte) ([]byte, error) {
 		c.refuse("kind of heap ID", first>>4)
 	}
 	return data, c.err
+}
+
+func (c *cursor) hugeObject(h *fractalHeap) extent {
+	if c.f.hugeIDsAreDirect(1 + len(c.data)) {
+		return extent{c.address(), c.length()}
+	}
+	object, found := h.huge[c.uint(min(len(c.data), 8))]
+	if !found {
+		c.fail("lacks one of its huge objects")
+	}
+	return object
 }
 
 func (c *cursor) managedObject(h *fractalHeap) []byte {
