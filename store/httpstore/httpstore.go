@@ -17,6 +17,7 @@ import (
 	"iter"
 	"net/http"
 	"net/url"
+	"path"
 	"strings"
 
 	"github.com/zarr/zarr/internal/stores/remote"
@@ -25,7 +26,9 @@ import (
 
 // A Store is what lies below a URL. It can neither write nor list.
 type Store struct {
-	remote *remote.Store
+	remote  *remote.Store
+	url     *url.URL
+	options options
 }
 
 // An Option changes how a store is opened.
@@ -75,9 +78,27 @@ func Open(rawURL string, opts ...Option) (*Store, error) {
 	if o.client == nil {
 		o.client = &http.Client{Transport: remote.NewTransport()}
 	}
+	return newStore(u, o), nil
+}
+
+func newStore(u *url.URL, o options) *Store {
 	o.config.Address = remote.WebAddress(u)
 	base := u.Scheme + "://" + u.Host + strings.TrimRight(u.EscapedPath(), "/")
-	return &Store{remote.New(base, newServer(base, u, o), o.config)}, nil
+	return &Store{remote.New(base, newServer(base, u, o), o.config), u, o}
+}
+
+// Parents implements [store.Nested], up to the server's root. The folder above gets the same
+// query, user and headers.
+func (s *Store) Parents() []store.Parent {
+	folder, last := path.Split(strings.TrimRight(s.url.EscapedPath(), "/"))
+	name, _ := url.PathUnescape(last) // EscapedPath is valid
+	if name == "" || name == "." || name == ".." || strings.Contains(name, "/") {
+		return nil
+	}
+	above := *s.url
+	above.RawPath = folder
+	above.Path, _ = url.PathUnescape(folder)
+	return []store.Parent{{Store: newStore(&above, s.options), Name: name}}
 }
 
 // Get opens an object, or part of one. If the object changes while a broken
