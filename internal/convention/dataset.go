@@ -120,6 +120,9 @@ func (d *Dataset) Coding(at string) (coding.Coding, error) {
 	}
 	if group, _ := meta.Split(at); at != "" {
 		around.Group = d.groups[group]
+		if above, _ := meta.Split(group); group != "" {
+			around.Above = d.groups[above]
+		}
 	}
 	return Coding(d.arrays[at], around)
 }

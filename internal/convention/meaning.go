@@ -2,12 +2,14 @@ package convention
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/convention/cf"
 	"github.com/zarr/zarr/internal/convention/coding"
 	"github.com/zarr/zarr/internal/convention/ome"
 	"github.com/zarr/zarr/internal/convention/role"
+	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/format/blueprint"
 	"github.com/zarr/zarr/internal/format/layout"
 	"github.com/zarr/zarr/internal/format/meta"
@@ -50,18 +52,23 @@ func Title(n *meta.Node) (title string) {
 	return title
 }
 
-// Surroundings are the other nodes that an array's coding depends on. Either may be nil.
+// IsImage reports whether a group's arrays are the levels of an image.
+func IsImage(group *meta.Node) bool {
+	return slices.ContainsFunc(imagers, func(c imager) bool { return c.IsImage(group) })
+}
+
+// Surroundings are the other nodes that an array's coding depends on. Any may be nil.
 type Surroundings struct {
 	Group      *meta.Node // that holds it
+	Above      *meta.Node // that holds Group; it matters only if the fill value is zero
 	Coordinate *meta.Node // whose bounds it holds
 }
 
 // Coding returns how an array's numbers stand for values. With an error it still gives all but the packing.
 func Coding(l *layout.Layout, around Surroundings) (coding.Coding, error) {
-	for _, c := range imagers {
-		if around.Group != nil && c.IsImage(around.Group) {
-			l = &layout.Layout{Node: l.Node, Type: l.Type, NullFill: true}
-		}
+	// Some writers give each level a group of its own. A fill value that is not zero was then chosen as a mark.
+	if around.Group != nil && IsImage(around.Group) || around.Above != nil && IsImage(around.Above) && !element.IsMark(l.Fill.Bytes) {
+		l = &layout.Layout{Node: l.Node, Type: l.Type, NullFill: true}
 	}
 	result := coding.Plain(l.Type)
 	for _, c := range interpreters {

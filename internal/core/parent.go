@@ -2,46 +2,54 @@ package core
 
 import (
 	"context"
-	"errors"
-	"io/fs"
+	"strings"
 
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/store"
 )
 
-// Parent returns the group that holds the node, or nil if there is none that can be seen. Above the
+// Parent returns the group that holds the node, or nil if there is none that can be seen. An array
+// may lie beside others in any folder, so for one that is a group even without documents. Above the
 // root of a [store.Nested] it has an environment of its own, and paths that start there.
 func (n *Node) Parent(ctx context.Context) (*Node, error) {
-	if path := n.Entry().Path; path != "" {
-		folder, _ := meta.Split(path)
-		return n.env.group(ctx, folder)
+	e := n.Entry()
+	if e.Path != "" {
+		folder, _ := meta.Split(e.Path)
+		group, err := n.env.Tree.Around(ctx, folder, e.Format)
+		if group == nil {
+			return nil, err
+		}
+		return n.env.Node(group), nil
 	}
 	nested, ok := n.env.Tree.Store.(store.Nested)
-	if !ok {
-		return nil, nil
+	if !ok || !e.Array && (e.Doc == nil || strings.HasSuffix(n.Name(), ".zarr")) {
+		return nil, nil // what lies above a dataset has nothing to do with it
 	}
 	options := n.env.Options
 	options.Resolver = nil // it goes by paths from this root
+	var folder *Node
 	for _, parent := range nested.Parents() {
-		if group, err := NewEnv(parent.Store, options).group(ctx, ""); group != nil || err != nil {
-			return group, err
+		env := NewEnv(parent.Store, options)
+		switch group, err := env.Tree.Around(ctx, "", e.Format); {
+		case err != nil:
+			return nil, err
+		case group == nil:
+		case group.Doc != nil:
+			return env.Node(group), nil
+		case folder == nil && e.Array:
+			folder = env.Node(group)
 		}
 	}
-	return nil, nil
+	return folder, nil
 }
 
-func (env *Env) group(ctx context.Context, path string) (*Node, error) {
-	n, err := env.Open(ctx, path)
-	if IsUnseen(err) || err == nil && n.Entry().Array {
-		return nil, nil
+// Guess is [Node.Child] for a name that the group may well lack. It then returns nil, after fewer requests.
+func (n *Node) Guess(ctx context.Context, path string) (*Node, error) {
+	e, err := n.env.Tree.Guess(ctx, n.Entry(), path)
+	if e == nil {
+		return nil, err
 	}
-	return n, err
-}
-
-// IsUnseen reports whether a node that was only guessed at is not there. Credentials often
-// cover one prefix only, and a bucket that denies listing says the same of a missing key.
-func IsUnseen(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission)
+	return n.env.Node(e), nil
 }
 
 // Name returns the node's name in the folder above it, or "" if that is not known.

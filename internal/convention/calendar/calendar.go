@@ -2,9 +2,11 @@
 package calendar
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 )
 
 // A Calendar says which dates there are. Calendars can be compared with ==.
@@ -60,7 +62,7 @@ func Explicit(name string, months []int64, leapYear *int64, leapMonth int64) (Ca
 	if len(months) != 12 || slices.Min(months) < 1 || slices.Max(months) > 98 || leapMonth < 1 || leapMonth > 12 {
 		return Calendar{}, fmt.Errorf("the calendar %q needs 12 months of 1 to 98 days, and one of them for its leap day", name)
 	}
-	c := Calendar{name: name, months: [12]int64(months)}
+	c := Calendar{name: cmp.Or(name, "explicit"), months: [12]int64(months)}
 	if leapYear != nil {
 		_, c.leapYear = divide(*leapYear, 4)
 		c.leaps, c.leapMonth = everyFourth, leapMonth-1
@@ -74,6 +76,23 @@ func (c Calendar) String() string { return c.name }
 func (c Calendar) Shares(d Calendar) bool {
 	civil := func(c Calendar) bool { return c == Standard || c == Proleptic }
 	return c == d || civil(c) && civil(d)
+}
+
+// Civil returns an instant as Go's time. It reports false for the calendars of models, whose days
+// never were, for TAI, which no clock shows, and for a leap second.
+func (c Calendar) Civil(t Instant) (time.Time, bool) {
+	switch c {
+	case julian:
+		t = t.add(-julianLead*secondsPerDay, 0)
+		fallthrough
+	case Standard:
+		c = Proleptic
+	}
+	d := c.Date(t)
+	if c != Proleptic && c != utc || d.Second == 60 {
+		return time.Time{}, false
+	}
+	return time.Date(d.Year, time.Month(d.Month), d.Day, d.Hour, d.Minute, d.Second, d.Nanosecond, time.UTC), true
 }
 
 // hasYearZero reports whether the year before 1 is called 0, and not -1.
@@ -115,12 +134,13 @@ func (c Calendar) yearStart(year int64) (days int64) {
 	return days
 }
 
-func (c Calendar) monthLength(year, month int64) int64 {
-	if month != c.leapMonth {
-		return c.months[month]
+// monthLengths returns those of a year.
+func (c Calendar) monthLengths(year int64) [12]int64 {
+	months := c.months
+	if c.leaps == everyFourth && (year-c.leapYear)%4 == 0 || c.leaps == gregorian && year%4 == 0 && (year%100 != 0 || year%400 == 0) {
+		months[c.leapMonth]++
 	}
-	common := Calendar{months: c.months}.yearStart(1)
-	return c.months[month] + c.yearStart(year+1) - c.yearStart(year) - common
+	return months
 }
 
 // number returns the days from the start of the year 0. A day that does not exist gets another's number.
@@ -131,9 +151,9 @@ func (c Calendar) number(d day) int64 {
 		}
 		return julian.number(d) - julianLead
 	}
-	n := c.yearStart(d.year) + d.day
-	for month := range d.month {
-		n += c.monthLength(d.year, month)
+	n, months := c.yearStart(d.year)+d.day, c.monthLengths(d.year)
+	for _, length := range months[:d.month] {
+		n += length
 	}
 	return n
 }
@@ -151,8 +171,9 @@ func (c Calendar) dayOf(n int64) (d day) {
 	for d.year++; c.yearStart(d.year) > n; {
 		d.year--
 	}
-	for d.day = n - c.yearStart(d.year); d.day >= c.monthLength(d.year, d.month); d.month++ {
-		d.day -= c.monthLength(d.year, d.month)
+	months := c.monthLengths(d.year)
+	for d.day = n - c.yearStart(d.year); d.day >= months[d.month]; d.month++ {
+		d.day -= months[d.month]
 	}
 	return d
 }

@@ -128,11 +128,13 @@ func (k Clock) At(count number.Value) (Instant, bool) {
 		return t.add(0, int64(math.RoundToEven(rest*float64(k.Unit)))), true
 	}
 	t = t.add(0, 1000*int64(math.RoundToEven(rest*float64(k.Unit/1000))))
-	slack := max(int64((math.Nextafter(x, math.Inf(1))-x)*float64(k.Unit)), 1000)
-	if t.nanos <= slack {
-		return Instant{seconds: t.seconds}, true
-	} else if int64(time.Second)-t.nanos <= slack {
-		return Instant{seconds: t.seconds + 1}, true
+	size := math.Abs(x)
+	slack := int64((math.Nextafter(size, math.Inf(1)) - size) * float64(k.Unit))
+	if k.Unit >= time.Second {
+		slack = max(slack, 1000) // as in cftime
+	}
+	if past := min(t.nanos, int64(time.Second)-t.nanos); past <= slack {
+		return Instant{seconds: t.add(0, int64(time.Second/2)).seconds}, true
 	}
 	return t, true
 }
@@ -140,8 +142,16 @@ func (k Clock) At(count number.Value) (Instant, bool) {
 // Count returns the count of an instant: exactly if it is whole and has 64 bits, and otherwise the nearest float.
 func (k Clock) Count(t Instant) (count number.Value, whole bool) {
 	t = t.add(-k.Epoch.seconds, -k.Epoch.nanos)
-	if seconds := int64(k.Unit / time.Second); seconds > 0 && t.nanos == 0 && t.seconds%seconds == 0 {
-		return number.IntOf(t.seconds / seconds).Value(), true
+	if max(t.seconds, -t.seconds) < math.MaxInt64/int64(time.Second) {
+		if nanos := t.seconds*int64(time.Second) + t.nanos; nanos%int64(k.Unit) == 0 {
+			return number.IntOf(nanos / int64(k.Unit)).Value(), true
+		}
+	}
+	if seconds := int64(k.Unit / time.Second); seconds > 0 && t.nanos == 0 && max(t.seconds, -t.seconds) <= 1<<53 {
+		if t.seconds%seconds == 0 {
+			return number.IntOf(t.seconds / seconds).Value(), true
+		}
+		return number.FloatValue(float64(t.seconds) / float64(seconds)), false
 	}
 	nanos := big.NewInt(t.seconds)
 	nanos.Mul(nanos, big.NewInt(int64(time.Second))).Add(nanos, big.NewInt(t.nanos))

@@ -1,8 +1,11 @@
 package calendar
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -40,15 +43,30 @@ type Date struct {
 }
 
 // String writes ISO 8601, with the fraction of a second only if there is one.
-func (d Date) String() string {
-	text := fmt.Sprintf("%04d-%02d-%02dT%02d:%02d:%02d", max(d.Year, -d.Year), d.Month, d.Day, d.Hour, d.Minute, d.Second)
-	if d.Year < 0 {
-		text = "-" + text
+func (d Date) String() string { return string(d.Append(make([]byte, 0, 32))) }
+
+// Append appends what String returns.
+func (d Date) Append(dst []byte) []byte {
+	dst = appendPadded(dst, d.Year, 4)
+	for i, field := range [...]int{d.Month, d.Day, d.Hour, d.Minute, d.Second} {
+		dst = appendPadded(append(dst, "--T::"[i]), field, 2)
 	}
 	if d.Nanosecond != 0 {
-		text += strings.TrimRight(fmt.Sprintf(".%09d", d.Nanosecond), "0")
+		dst = bytes.TrimRight(appendPadded(append(dst, '.'), d.Nanosecond, 9), "0")
 	}
-	return text
+	return dst
+}
+
+func appendPadded(dst []byte, n, width int) []byte {
+	var room [20]byte
+	digits := strconv.AppendInt(room[:0], int64(n), 10)
+	if n < 0 {
+		dst, digits = append(dst, '-'), digits[1:]
+	}
+	for range width - len(digits) {
+		dst = append(dst, '0')
+	}
+	return append(dst, digits...)
 }
 
 // leapMonths lists, as year and month, each month before which UTC had a leap second.
@@ -59,16 +77,13 @@ var leapMonths = [][2]int64{
 
 // dayStart returns the second at which the day of a number begins.
 func (c Calendar) dayStart(n int64) int64 {
-	seconds := n * secondsPerDay
 	if c != utc {
-		return seconds
+		return n * secondsPerDay
 	}
-	for _, month := range leapMonths {
-		if n >= c.number(day{month[0], month[1] - 1, 0}) {
-			seconds++
-		}
-	}
-	return seconds
+	leaps, _ := slices.BinarySearchFunc(leapMonths, n+1, func(month [2]int64, n int64) int {
+		return cmp.Compare(utc.number(day{month[0], month[1] - 1, 0}), n)
+	})
+	return n*secondsPerDay + int64(leaps)
 }
 
 // Date returns the date of an instant.

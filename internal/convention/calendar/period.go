@@ -23,17 +23,17 @@ var datePattern = regexp.MustCompile(`(?i)^([+-]?\d{1,9})(?:[-/](\d\d?)(?:[-/](\
 	`\s*(?:Z|UTC?|GMT)?\s*(?:([+-])(\d\d?)(?::?(\d\d))?)?\s*(?:UTC)?)?)?$`)
 
 // basicPattern is a date without hyphens, and perhaps a time without colons.
-var basicPattern = regexp.MustCompile(`^(\d{4})(\d\d)(\d\d)(?:[T ](\d\d):?(\d\d)(?::?(\d\d))?)?(Z?)$`)
+var basicPattern = regexp.MustCompile(`^(\d{4})(\d\d)(\d\d)(?:[T ](\d\d)(?::?(\d\d)(?::?(\d\d(?:\.\d*)?))?)?)?(\s*(?:Z|UTC|[+-]\d\d(?::?\d\d)?))?$`)
 
 // Period reads a date as ISO 8601 or UDUNITS writes it. Any fields may be left off its end.
 func (c Calendar) Period(text string) (p Period, err error) {
-	text = strings.TrimSpace(text)
+	text = strings.Trim(text, " \t\r\n\x00") // C and Fortran programs pad attributes
 	if m := basicPattern.FindStringSubmatch(text); m != nil {
-		text = strings.TrimRight(fmt.Sprintf("%s-%s-%sT%s:%s:%s", m[1], m[2], m[3], m[4], m[5], m[6]), "T:")
+		text = strings.TrimRight(fmt.Sprintf("%s-%s-%sT%s:%s:%s", m[1], m[2], m[3], m[4], m[5], m[6]), "T:") + m[7]
 	}
 	match := datePattern.FindStringSubmatch(text)
 	if match == nil {
-		return p, fmt.Errorf("%q is not a date such as 2023-03-01 or 2023-03-01T06:00", text)
+		return p, fmt.Errorf("%.80q is not a date such as 2023-03-01 or 2023-03-01T06:00", text)
 	}
 	d, given := Date{Month: 1, Day: 1}, 0
 	for i, field := range []*int{&d.Year, &d.Month, &d.Day, &d.Hour, &d.Minute, &d.Second} {
@@ -80,8 +80,12 @@ func (c Calendar) end(p Period, start Date, given int) Instant {
 	return c.carrying(start)
 }
 
-// Aligned reports whether t is the start of a period of that length, which is a day or less.
-func (c Calendar) Aligned(t Instant, length time.Duration) bool {
+// Round returns the nearest instant at which a period starts whose length is a day or less.
+func (c Calendar) Round(t Instant, length time.Duration) Instant {
 	d := c.Date(t)
-	return (time.Duration(d.Hour*3600+d.Minute*60+d.Second)*time.Second+time.Duration(d.Nanosecond))%length == 0
+	past := (time.Duration(d.Hour*3600+d.Minute*60+d.Second)*time.Second + time.Duration(d.Nanosecond)) % length
+	if past > length/2 {
+		past -= length
+	}
+	return t.add(0, -int64(past))
 }

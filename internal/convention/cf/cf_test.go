@@ -40,7 +40,8 @@ func TestMarks(t *testing.T) {
 		{2, `{"_ARRAY_DIMENSIONS":["x"],"_FillValue":7,"missing_value":[1,"none",null,2,7]}`, "[0 7 1 2]"},
 	} {
 		var got []string
-		for _, mark := range marks(array(c.format, c.attributes), dtype.Float32) {
+		all, _ := marks(array(c.format, c.attributes), dtype.Float32)
+		for _, mark := range all {
 			got = append(got, string(element.AppendText(nil, dtype.Float32, mark, 0)))
 		}
 		if fmt.Sprint(got) != c.want {
@@ -76,7 +77,7 @@ func TestSelectGoesByNameOnlyInAGroup(t *testing.T) {
 func TestAComplexMarkerIsOnePair(t *testing.T) {
 	l := array(3, `{"_FillValue":[1,2]}`)
 	l.Type = dtype.Complex64
-	if got := marks(l, l.Type); len(got) != 1 || !slices.Equal(buffer.As[float32](got[0].Bytes), []float32{1, 2}) {
+	if got, _ := marks(l, l.Type); len(got) != 1 || !slices.Equal(buffer.As[float32](got[0].Bytes), []float32{1, 2}) {
 		t.Errorf("got %v", got)
 	}
 }

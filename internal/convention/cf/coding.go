@@ -26,10 +26,12 @@ const (
 
 // Interpret fills in the coding of an array. If it holds the bounds of a coordinate, which
 // is otherwise nil, it has that one's units and calendar unless it has its own.
-func (Convention) Interpret(c *coding.Coding, l *layout.Layout, coordinate *meta.Node) error {
+func (Convention) Interpret(c *coding.Coding, l *layout.Layout, coordinate *meta.Node) (err error) {
 	attrs := l.Node.Attributes()
 	c.Numbers = signedness(l.Type, attrs.Get(unsigned))
-	c.Marks = marks(l, c.Numbers)
+	if c.Marks, err = marks(l, c.Numbers); err != nil {
+		return err
+	}
 	if coordinate != nil {
 		for _, name := range []string{"units", "calendar", "month_lengths", "leap_year", "leap_month"} {
 			if inherited := coordinate.Attributes().Get(name); inherited != nil && attrs.Get(name) == nil {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/format/blueprint"
@@ -18,9 +19,12 @@ import (
 // v3 array. In v2 that is the fill value.
 const fillValue = "_FillValue"
 
+// maxMarks bounds a list of marks, with each of which every element is compared.
+const maxMarks = 256
+
 // marks returns the values of _FillValue and missing_value, and a v2 fill value in one of xarray's
 // arrays. They may be written as numbers of the stored type, or of the one that it is taken for.
-func marks(l *layout.Layout, numbers dtype.Type) (all []dtype.Values) {
+func marks(l *layout.Layout, numbers dtype.Type) (all []dtype.Values, err error) {
 	attrs := l.Node.Attributes()
 	if l.Node.Format == 2 && !l.NullFill && attrs.Get(layout.V2Dimensions) != nil {
 		all = append(all, l.Fill)
@@ -31,15 +35,31 @@ func marks(l *layout.Layout, numbers dtype.Type) (all []dtype.Values) {
 		if items == nil || l.Type.Kind() == dtype.KindComplex && parseMissing(l.Type, attribute) != nil {
 			items = []jsondoc.Value{attribute}
 		}
+		if len(items) > maxMarks {
+			return all, fault.FixedLimit("the number of values in "+name, maxMarks)
+		}
 		for _, item := range items {
 			// A mark that the type cannot hold equals no element.
 			mark := cmp.Or(parseMissing(l.Type, item), parseMissing(numbers, item))
+			if name == missingValue && element.IsText(l.Type) {
+				mark = parseText(l.Type, item)
+			}
 			if mark != nil && !slices.ContainsFunc(all, func(known dtype.Values) bool { return sameElement(l.Type, known, *mark) }) {
 				all = append(all, *mark)
 			}
 		}
 	}
-	return all
+	return all, nil
+}
+
+// parseText reads a missing_value of texts, which unlike a fill value of bytes is not in base64.
+func parseText(t dtype.Type, v jsondoc.Value) *dtype.Values {
+	text, ok := v.Text()
+	value := element.Make(t, 1)
+	if !ok || element.Convert(t, value, dtype.String, dtype.Values{Strings: []string{text}}) != nil {
+		return nil
+	}
+	return &value
 }
 
 // MarkFillMissing sets _FillValue in v3.

@@ -30,10 +30,21 @@ func (Convention) Convert(a *blueprint.Spec, from int) {
 		if missing := parseMissing(a.Type, a.Attributes.Get(fillValue)); missing != nil {
 			a.Fill = missing
 			a.Attributes = a.Attributes.Without(fillValue)
+		} else if isTextMark(a) {
+			a.Attributes = a.Attributes.Without(missingValue)
 		} else if element.ToFloat64(fill[:], a.Type, *a.Fill) != nil || !math.IsNaN(fill[0]) {
 			a.Fill = nil // NaN is missing anyway, but any other fill value would hide real values
 		}
 	}
+}
+
+// isTextMark reports whether missing_value spells the fill value of texts, for which xarray has no _FillValue in v3.
+func isTextMark(a *blueprint.Spec) bool {
+	if !element.IsText(a.Type) {
+		return false
+	}
+	mark := parseText(a.Type, a.Attributes.Get(missingValue))
+	return mark != nil && sameElement(a.Type, *mark, *a.Fill)
 }
 
 // Compare settles the two spellings of dimension names and of the missing value.

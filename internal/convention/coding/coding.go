@@ -4,16 +4,14 @@
 package coding
 
 import (
-	"fmt"
-	"iter"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/convention/calendar"
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/element/number"
-	"github.com/zarr/zarr/internal/nd"
 )
 
 // A Coding is that of one array.
@@ -35,16 +33,21 @@ type Coding struct {
 	NoClock error
 }
 
+// numpyUnits has those of NumPy's units of time that a clock can count.
+var numpyUnits = map[string]time.Duration{
+	"W": 7 * 24 * time.Hour, "D": 24 * time.Hour, "h": time.Hour, "m": time.Minute, "s": time.Second,
+	"ms": time.Millisecond, "us": time.Microsecond, "ns": time.Nanosecond,
+}
+
+var unixEpoch, _ = calendar.Proleptic.Instant(calendar.Date{Year: 1970, Month: 1, Day: 1})
+
 // Plain returns the coding in which elements stand for themselves.
 func Plain(t dtype.Type) Coding {
 	c := Coding{Stored: t, Numbers: t, Scale: 1}
-	if unit, scale := t.Unit(); t.Kind() == dtype.KindDatetime {
-		clock, err := calendar.Proleptic.Clock(unit + " since 1970-01-01")
-		if unit == "m" || unit == "W" {
-			clock, err = calendar.Proleptic.Clock(map[string]string{"m": "minutes", "W": "weeks"}[unit] + " since 1970-01-01")
-		}
-		if err == nil && scale == 1 {
-			c.Clock = &clock
+	name, scale := t.Unit()
+	if unit := numpyUnits[name]; t.Kind() == dtype.KindDatetime && unit > 0 && time.Duration(scale) < math.MaxInt64/unit {
+		if unit *= time.Duration(scale); unit%time.Second == 0 || time.Second%unit == 0 {
+			c.Clock = &calendar.Clock{Calendar: calendar.Proleptic, Epoch: unixEpoch, Unit: unit}
 		}
 	}
 	return c
@@ -53,7 +56,8 @@ func Plain(t dtype.Type) Coding {
 // Changes reports whether [Coding.Decode] gives anything but the stored elements.
 func (c Coding) Changes() bool {
 	return c.Packed || c.Numbers != c.Stored || number.IsReal(number.Part(c.Stored)) && slices.ContainsFunc(c.Marks, func(mark dtype.Values) bool {
-		return !c.isNaN(mark.Bytes, 0)
+		b := nan(c.Stored)
+		return b == nil || !element.Same(c.Stored, mark.Bytes, b)
 	})
 }
 
@@ -97,100 +101,6 @@ func (c Coding) formula() number.Formula {
 		return number.Formula{}
 	}
 	return number.Formula{Op: number.MultiplyAdd, Scale: c.Scale, Offset: c.Offset, In: number.Of(dtype.Float64)}
-}
-
-// nan returns the bytes of NaN, or nil for a type that has none.
-func nan(t dtype.Type) []byte {
-	f := number.Of(number.Part(t))
-	if f == nil || !f.IsFloat {
-		return nil
-	}
-	pattern, ok := f.NaN()
-	if !ok {
-		return nil
-	}
-	b := make([]byte, t.Size())
-	for i := range len(b) / f.Size {
-		number.SetWord(b, f.Size, i, pattern)
-	}
-	return b
-}
-
-// convert sets the elements of dst to missing where those of src are, and leaves each run between them to present.
-func (c Coding) convert(dst dtype.Values, to dtype.Type, src dtype.Values, missing []byte, present func(dst, src []byte) error) error {
-	in, out, at := c.Stored.Size(), to.Size(), 0
-	for start, end := range c.Missing(src) {
-		if missing == nil {
-			return fmt.Errorf("a value is missing, and there is no mark for that in %s", to)
-		}
-		if at < start {
-			if err := present(dst.Bytes[at*out:start*out], src.Bytes[at*in:start*in]); err != nil {
-				return err
-			}
-		}
-		nd.Fill(element.Slice(to, dst, start, end), dtype.Values{Bytes: missing})
-		at = end
-	}
-	if at*in == len(src.Bytes) {
-		return nil
-	}
-	return present(dst.Bytes[at*out:], src.Bytes[at*in:])
-}
-
-func (c Coding) isNaN(src []byte, i int) bool {
-	f := number.Of(c.Stored)
-	return f != nil && (f.IsFloat && math.IsNaN(f.Float(src, i)) || number.IsTime(c.Stored) && number.Word(src, 8, i) == 1<<63)
-}
-
-// IsMarked reports whether element i of src is one of the marks.
-func (c Coding) IsMarked(src dtype.Values, i int) bool {
-	return slices.ContainsFunc(c.Marks, func(mark dtype.Values) bool {
-		if c.Stored.Size() == 0 {
-			return mark.Strings[0] == src.Strings[i]
-		}
-		return element.Same(c.Stored, mark.Bytes, element.At(c.Stored, src, i))
-	})
-}
-
-// IsMissing reports whether element i of src is marked, NaN or NaT.
-func (c Coding) IsMissing(src dtype.Values, i int) bool {
-	return c.isNaN(src.Bytes, i) || c.IsMarked(src, i)
-}
-
-// Missing yields, in order, the start and the end of runs that hold all elements for which IsMissing is true.
-func (c Coding) Missing(src dtype.Values) iter.Seq2[int, int] {
-	return func(yield func(start, end int) bool) {
-		for start, end := range c.candidates(src) {
-			if c.IsMissing(src, start) && !yield(start, end) {
-				return
-			}
-		}
-	}
-}
-
-// candidates yields runs of equal elements, among which are all that are missing.
-func (c Coding) candidates(src dtype.Values) iter.Seq2[int, int] {
-	f := number.Of(c.Stored)
-	if f == nil {
-		return func(yield func(start, end int) bool) {
-			for i := 0; len(c.Marks) > 0 && i < element.Len(c.Stored, src) && yield(i, i+1); {
-				i++
-			}
-		}
-	}
-	var patterns []number.Pattern
-	for _, mark := range c.Marks {
-		patterns = append(patterns, f.Like(mark.Bytes, 0))
-	}
-	if b := nan(c.Stored); b != nil {
-		patterns = append(patterns, f.Like(b, 0))
-	} else if number.IsTime(c.Stored) {
-		patterns = append(patterns, number.Pattern{Mask: math.MaxUint64, Bits: 1 << 63})
-	}
-	if patterns == nil {
-		return func(func(int, int) bool) {}
-	}
-	return number.Runs(src.Bytes, f.Size, patterns)
 }
 
 // HasNumbers reports whether [Coding.Number] can be called.

@@ -92,7 +92,7 @@ func commonClock(all []Coding) Coding {
 	}
 	common := Plain(t)
 	common.Clock, common.Marks = &clock, commonMarks(t, all)
-	if clock == *first.Clock {
+	if clock == *first.Clock && !number.IsTime(first.Stored) {
 		common.Units = first.Units
 	}
 	common.Units = cmp.Or(common.Units, clock.String())

@@ -2,6 +2,7 @@ package coding
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -62,13 +63,16 @@ func (c Coding) Coarser(d Coding) bool {
 }
 
 // Recode sets dst, in the coding c, to the values that src has in another, which has passed
-// [Coding.Check]. Packing and unpacking round to the nearest. It fails for a value that would
+// [Coding.Check]. Packing and unpacking round to the nearest. A count of time with a fraction may move
+// within the precision of its own type, or of a float64 that gets it. Recode fails for a number that would
 // change in any other way, or be taken for a missing one.
 func (c Coding) Recode(dst dtype.Values, from Coding, src dtype.Values) error {
 	var present func(dst, src []byte) error
 	switch {
-	case !c.HasNumbers() || !from.HasNumbers():
-		return element.Convert(c.Stored, dst, from.Stored, src)
+	case c.isOpaque() || from.isOpaque():
+		return c.remark(dst, from, src)
+	case c.Packed && !from.HasNumbers(), from.Packed && !c.HasNumbers():
+		return errors.New("complex numbers cannot be packed")
 	case c.Clock != nil && !c.sameNumbers(from):
 		present = func(dst, src []byte) error { return c.recount(dst, from, src) }
 	case c.sameNumbers(from) || !c.Packed && !from.Packed:
@@ -89,15 +93,17 @@ func (c Coding) Recode(dst dtype.Values, from Coding, src dtype.Values) error {
 	})
 }
 
-// MissingElement returns the bytes that a missing number is written as, or nil if there are none.
-func (c Coding) MissingElement() []byte {
-	switch {
-	case len(c.Marks) > 0:
-		return c.Marks[0].Bytes
-	case number.IsTime(c.Stored):
-		return element.DefaultFill(c.Stored).Bytes
+// isOpaque reports whether the elements are neither real nor complex numbers.
+func (c Coding) isOpaque() bool { return number.Of(number.Part(c.Numbers)) == nil }
+
+// remark is Recode for texts and the like. Zarr v3 has no mark for them, so where c has none a marked
+// one stays what it is.
+func (c Coding) remark(dst dtype.Values, from Coding, src dtype.Values) error {
+	err := element.Convert(c.Stored, dst, from.Stored, src)
+	if err == nil && len(c.Marks) > 0 {
+		from.fillMissing(dst, c.Stored, src, c.Marks[0])
 	}
-	return nan(c.Stored)
+	return err
 }
 
 func (c Coding) text(src []byte, i int) []byte { return c.AppendText(nil, dtype.Values{Bytes: src}, i) }
@@ -151,7 +157,9 @@ func (c Coding) recount(dst []byte, from Coding, src []byte) error {
 		}
 		fits := number.Of(c.Numbers).Store(dst, i, count, number.Rule{})
 		back, _ := c.Clock.At(c.Number(out, i))
-		if off := math.Abs(back.Since(t)); !fits || off > from.slack(in, i) && (c.Numbers != dtype.Float64 || from.slack(in, i) == 0) {
+		slack := from.slack(in, i)
+		nearest := slack > 0 && c.Numbers == dtype.Float64
+		if !fits || !nearest && math.Abs(back.Since(t)) > slack {
 			return fmt.Errorf("the time %s is no count of %s that %s holds", from.text(src, i), cmp.Or(c.Units, c.Clock.String()), c.Numbers)
 		}
 	}

@@ -13,7 +13,7 @@ import (
 // in ISO 8601, an unpacked number, or else the element itself.
 func (c Coding) AppendText(dst []byte, src dtype.Values, i int) []byte {
 	if t, ok := c.Instant(src, i); ok && !number.IsTime(c.Stored) {
-		return append(dst, c.Clock.Calendar.Date(t).String()...)
+		return c.Clock.Calendar.Date(t).Append(dst)
 	}
 	if c.Packed {
 		return c.AppendUnpacked(dst, c.Number(src, i).Float())
@@ -33,7 +33,8 @@ func (c Coding) AppendUnpacked(dst []byte, x float64) []byte {
 		case digits < 0:
 			x = 0
 		default:
-			x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'e', digits, 64), 64)
+			var room [32]byte
+			x, _ = strconv.ParseFloat(string(strconv.AppendFloat(room[:0], x, 'e', digits, 64)), 64)
 		}
 	}
 	return number.Of(dtype.Float64).AppendFloat(dst, x)

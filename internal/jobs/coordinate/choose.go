@@ -1,12 +1,15 @@
 package coordinate
 
 import (
-	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/convention"
+	"github.com/zarr/zarr/internal/convention/role"
+	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/nd/index"
 )
 
@@ -17,51 +20,121 @@ type Choice struct {
 	// It then has the whole turns to add to each one that is picked.
 	Turns []float64
 	Notes []string
+
+	text  string // of the conditions
+	match match
 }
 
 // A match is what one item of a condition picks.
 type match struct {
 	positions []int64
-	single    bool // it is one value, and not a range or a period that happens to have one
-	turns     []float64
+	single    bool      // it is one value, and not a range or a period that happens to have one
+	turns     []float64 // nil, or as many as positions
 	note      string
+}
+
+// A matcher has a coordinate in the form in which it finds the items of a list, each without a pass over all.
+type matcher interface {
+	match(it item) (match, error)
+}
+
+var errNoValues = errors.New("the coordinate has no values")
+
+// Choose reads a coordinate, and applies a condition to it.
+func Choose(ctx context.Context, n *core.Node, cond Condition) (Choice, error) {
+	c, err := loadToChoose(ctx, n, cond)
+	if err != nil {
+		return Choice{}, err
+	}
+	return c.Choose(cond)
+}
+
+func loadToChoose(ctx context.Context, n *core.Node, cond Condition) (*Coordinate, error) {
+	switch l := n.Layout(); {
+	case n.Check() != nil:
+	case len(l.Shape) == 0:
+		return nil, fmt.Errorf("%s is a single value, with no dimension to pick along", cond.Name)
+	case convention.Rank(l) != 1 || len(l.DimensionNames) == 0:
+		return nil, fmt.Errorf("%s has the dimensions %q, and only a coordinate with one can pick along it: select by position", cond.Name, l.DimensionNames)
+	}
+	return Load(ctx, n)
 }
 
 // Choose applies a condition to a whole coordinate. It fails if any item of it picks nothing.
 func (c *Coordinate) Choose(cond Condition) (Choice, error) {
-	var choice Choice
+	finder, err := c.matcher(cond)
+	if err != nil {
+		return Choice{}, fmt.Errorf("%s: %w", cond, err)
+	}
 	var all match
+	var notes []string
 	for _, it := range cond.items {
-		m, err := c.match(it)
+		m, err := finder.match(it)
+		if err != nil && c.Coding.NoClock != nil {
+			err = fmt.Errorf("%w; %w", err, c.Coding.NoClock)
+		}
 		if err != nil {
-			return choice, fmt.Errorf("%s=%s: %w", cond.Name, it.text, err)
+			return Choice{}, fmt.Errorf("%s=%s: %w", cond.Name, it.text, err)
 		}
 		if m.note != "" {
-			choice.Notes = append(choice.Notes, fmt.Sprintf("%s=%s: %s", cond.Name, it.text, m.note))
+			notes = append(notes, fmt.Sprintf("%s=%s: %s", cond.Name, it.text, m.note))
 		}
 		all.positions, all.single = append(all.positions, m.positions...), m.single && !cond.list
-		all.turns = append(append(all.turns, m.turns...), make([]float64, len(m.positions)-len(m.turns))...)
+		if m.turns != nil || all.turns != nil {
+			all.turns = append(all.turns, make([]float64, len(all.positions)-len(all.turns)-len(m.turns))...)
+			all.turns = append(all.turns, m.turns...)
+		}
 	}
-	if slices.ContainsFunc(all.turns, func(turn float64) bool { return turn != 0 }) {
-		choice.Turns = all.turns
-	}
-	choice.Term = all.term()
-	choice.Term.Named, choice.Term.Name = true, c.Dimension
-	return choice, nil
+	return all.choice(c.Dimension, cond.String(), notes), nil
 }
 
-func (c *Coordinate) match(it item) (match, error) {
+func (c *Coordinate) matcher(cond Condition) (matcher, error) {
+	c, err := c.WithClock()
+	if err != nil {
+		return nil, err
+	}
+	if !c.Coding.HasNumbers() || c.Coding.Stored == dtype.Bool {
+		return newTexts(c, cond)
+	}
+	l, err := newLine(c)
 	switch {
+	case err != nil:
+		return nil, err
 	case c.Coding.Clock != nil:
-		return c.matchDates(it)
-	case !c.Coding.HasNumbers():
-		return c.matchTexts(it)
+		return dates{l, cond.list}, nil
+	case c.Direction == role.Longitude:
+		return newCircle(l), nil
 	}
-	m, err := c.matchNumbers(it)
-	if err != nil && c.Coding.NoClock != nil {
-		err = fmt.Errorf("%w; %w", err, c.Coding.NoClock)
+	return l, nil
+}
+
+// Intersect returns what two choices along one dimension both pick, in the order and with the turns
+// of the first. It fails if that is nothing.
+func (c Choice) Intersect(d Choice) (Choice, error) {
+	others, text := slices.Sorted(slices.Values(d.match.positions)), c.text+","+d.text
+	var both match
+	for i, at := range c.match.positions {
+		if _, found := slices.BinarySearch(others, at); found {
+			both.positions = append(both.positions, at)
+			if c.Turns != nil {
+				both.turns = append(both.turns, c.Turns[i])
+			}
+		}
 	}
-	return m, err
+	if both.positions == nil {
+		return Choice{}, fmt.Errorf("%s: no position along %s meets all of these", text, c.Term.Name)
+	}
+	both.single = len(both.positions) == 1 && (c.match.single || d.match.single)
+	return both.choice(c.Term.Name, text, slices.Concat(c.Notes, d.Notes)), nil
+}
+
+func (m match) choice(dimension, text string, notes []string) Choice {
+	choice := Choice{Term: m.term(), Notes: notes, text: text, match: m}
+	choice.Term.Named, choice.Term.Name = true, dimension
+	if slices.ContainsFunc(m.turns, func(turn float64) bool { return turn != 0 }) {
+		choice.Turns = m.turns
+	}
+	return choice
 }
 
 // term gives neighbours as a slice, whose chunks a copy can take as they are.
@@ -76,54 +149,4 @@ func (m match) term() index.Term {
 		}
 	}
 	return index.Term{Kind: index.Slice, Start: first, Stop: first + int64(len(m.positions)), Step: 1}
-}
-
-// where returns the positions of the values that are not missing and pass a test.
-func (c *Coordinate) where(passes func(i int) bool) (positions []int64) {
-	for i := range c.Len() {
-		if !c.Coding.IsMissing(c.Values, i) && passes(i) {
-			positions = append(positions, int64(i))
-		}
-	}
-	return positions
-}
-
-var errNoValues = errors.New("the coordinate has no values")
-
-// outside returns the error for a condition that picks none of some numbers or dates.
-func (c *Coordinate) outside() error {
-	known := c.where(func(int) bool { return true })
-	if known == nil {
-		return errNoValues
-	}
-	order := func(i, j int64) int {
-		return cmp.Compare(c.Coding.Number(c.Values, int(i)).Float(), c.Coding.Number(c.Values, int(j)).Float())
-	}
-	return fmt.Errorf("there is no such value among the %d from %s to %s", len(known), c.Text(int(slices.MinFunc(known, order))), c.Text(int(slices.MaxFunc(known, order))))
-}
-
-// matchTexts takes a range as all that stands from one text to the other.
-func (c *Coordinate) matchTexts(it item) (match, error) {
-	find := func(text string) []int64 { return c.where(func(i int) bool { return c.Text(i) == text }) }
-	if found := find(it.text); found != nil {
-		return match{positions: found, single: len(found) == 1}, nil
-	} else if c.Len() == 0 {
-		return match{}, errNoValues
-	}
-	if from, to, ok := it.ends(); ok {
-		first, last := find(cmp.Or(from, c.Text(0))), find(cmp.Or(to, c.Text(c.Len()-1)))
-		if ends := slices.Concat(first, last); first != nil && last != nil {
-			low, high := int(slices.Min(ends)), int(slices.Max(ends))
-			return match{positions: c.where(func(i int) bool { return low <= i && i <= high })}, nil
-		}
-	}
-	const shown = 8
-	var texts []string
-	for i := range min(c.Len(), shown) {
-		texts = append(texts, fmt.Sprintf("%.40q", c.Text(i)))
-	}
-	if c.Len() > shown {
-		texts = append(texts, fmt.Sprintf("and %d more", c.Len()-shown))
-	}
-	return match{}, fmt.Errorf("there is no such text among %s", strings.Join(texts, ", "))
 }

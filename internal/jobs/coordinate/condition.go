@@ -42,6 +42,23 @@ func Parse(text string) (conditions []Condition, err error) {
 	return conditions, nil
 }
 
+// String returns the condition as [Parse] reads it.
+func (c Condition) String() string {
+	name, values := c.Name, make([]string, len(c.items))
+	if strings.ContainsAny(name, `,="`) || name != strings.TrimSpace(name) {
+		name = strconv.Quote(name)
+	}
+	for i, it := range c.items {
+		if values[i] = it.text; it.quoted {
+			values[i] = strconv.Quote(it.text)
+		}
+	}
+	if c.list {
+		return name + "=[" + strings.Join(values, ",") + "]"
+	}
+	return name + "=" + strings.Join(values, "")
+}
+
 // cutValues takes the value or the list that text starts with.
 func (c *Condition) cutValues(text string) (rest string, err error) {
 	ends := ","
@@ -72,7 +89,10 @@ func (c *Condition) cutValues(text string) (rest string, err error) {
 func cutItem(text, ends string) (it item, rest string, err error) {
 	text = strings.TrimSpace(text)
 	if !strings.HasPrefix(text, `"`) {
-		end := strings.IndexAny(text+ends, ends)
+		end := strings.IndexAny(text, ends)
+		if end < 0 {
+			end = len(text)
+		}
 		return item{text: strings.TrimSpace(text[:end])}, text[end:], nil
 	}
 	quoted, err := strconv.QuotedPrefix(text)

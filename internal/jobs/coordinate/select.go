@@ -3,14 +3,13 @@ package coordinate
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
 
-	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/convention"
-	"github.com/zarr/zarr/internal/convention/coding"
 	"github.com/zarr/zarr/internal/convention/role"
 	"github.com/zarr/zarr/internal/core"
-	"github.com/zarr/zarr/internal/element/number"
+	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/nd/index"
 )
 
@@ -20,68 +19,99 @@ type Selection struct {
 	Notes []string
 
 	finder *Finder
-	turns  map[string][]float64 // by dimension
+	// These go by the names of coordinates.
+	loaded map[string]*Coordinate
+	turns  map[string][]float64
 }
 
 // Select applies terms and conditions to the finder's array, which has to be readable.
+// Conditions along one dimension pick what meets them all.
 func (f *Finder) Select(ctx context.Context, terms []index.Term, conditions []Condition) (*Selection, error) {
 	l := f.node.Layout()
-	s := &Selection{finder: f, turns: map[string][]float64{}}
-	terms = slices.Clone(terms)
+	s := &Selection{finder: f, loaded: map[string]*Coordinate{}, turns: map[string][]float64{}}
+	var choices []Choice
 	for _, cond := range conditions {
-		n, err := f.named(ctx, cond.Name)
+		choice, err := s.choose(ctx, cond)
 		if err != nil {
 			return nil, err
 		}
-		choice, err := Choose(ctx, n, cond)
-		if err != nil {
+		i := slices.IndexFunc(choices, func(c Choice) bool { return c.Term.Name == choice.Term.Name })
+		if i < 0 {
+			choices = append(choices, choice)
+		} else if choices[i], err = choices[i].Intersect(choice); err != nil {
 			return nil, err
-		}
-		terms, s.Notes = append(terms, choice.Term), append(s.Notes, choice.Notes...)
-		if cond.Name == choice.Term.Name {
-			s.turns[cond.Name] = choice.Turns
 		}
 	}
+	all := slices.Clone(terms)
+	for _, choice := range choices {
+		all, s.Notes = append(all, choice.Term), append(s.Notes, choice.Notes...)
+		s.turns[choice.Term.Name] = choice.Turns
+	}
 	var err error
-	s.Picks, err = index.Resolve(terms, l.Shape, l.DimensionNames)
+	if s.Picks, err = index.Resolve(all, l.Shape, l.DimensionNames); err != nil && choices != nil {
+		if _, alone := index.Resolve(terms, l.Shape, l.DimensionNames); alone == nil {
+			err = fmt.Errorf("positions and conditions have to be for different dimensions: %w", err)
+		}
+	}
 	return s, err
 }
 
-// Choose reads a coordinate, and applies a condition to it.
-func Choose(ctx context.Context, n *core.Node, cond Condition) (Choice, error) {
-	if l := n.Layout(); convention.Rank(l) != 1 || len(l.DimensionNames) == 0 {
-		return Choice{}, fmt.Errorf("%s has the dimensions %q, and only a coordinate with one can pick along it: select by position", cond.Name, l.DimensionNames)
+func (s *Selection) choose(ctx context.Context, cond Condition) (Choice, error) {
+	n, err := s.finder.named(ctx, cond.Name)
+	if err == nil && n == nil {
+		err = Lacking(cond.Name)
 	}
-	c, err := Load(ctx, n)
+	if err == nil && s.loaded[cond.Name] == nil {
+		s.loaded[cond.Name], err = loadToChoose(ctx, n, cond)
+	}
 	if err != nil {
 		return Choice{}, err
 	}
-	return c.Choose(cond)
+	choice, err := s.loaded[cond.Name].Choose(cond)
+	if cond.Name != choice.Term.Name {
+		choice.Turns = nil // only a dimension's own coordinate has to stay in order
+	}
+	return choice, err
 }
 
-// named returns the coordinate of the array that has a name: that of a dimension, or one that the array lists.
+// named returns the coordinate of the array that has a name: one that the array lists, or that of
+// a dimension, which is nil if it has none.
 func (f *Finder) named(ctx context.Context, name string) (*core.Node, error) {
 	l := f.node.Layout()
-	listed := slices.Contains(convention.Links(l.Node), role.Link{Name: name, Role: role.Coordinate})
-	if axis, err := index.Axis(name, l.DimensionNames); err == nil {
-		n, err := f.Dimension(ctx, name, l.Shape[axis])
-		if n == nil && err == nil {
-			err = Lacking(name)
+	axis, err := index.Axis(name, l.DimensionNames)
+	if err == nil {
+		return f.Dimension(ctx, name, l.Shape[axis])
+	}
+	var listed []string
+	for _, link := range convention.Links(l.Node) {
+		if link.Role == role.Coordinate && path.Base(link.Name) == name && !slices.Contains(l.DimensionNames, name) {
+			return f.auxiliary(ctx, link.Name)
+		} else if link.Role == role.Coordinate {
+			listed = append(listed, path.Base(link.Name))
 		}
-		return n, err
-	} else if !listed {
-		return nil, err
 	}
+	if listed != nil {
+		err = fmt.Errorf("%w; the array's other coordinates are %q", err, listed)
+	}
+	return nil, err
+}
+
+// auxiliary returns a coordinate that the array lists.
+func (f *Finder) auxiliary(ctx context.Context, name string) (*core.Node, error) {
+	l := f.node.Layout()
 	n, err := f.Array(ctx, name)
-	if err != nil {
-		return nil, err
-	} else if n == nil {
-		return nil, fmt.Errorf("the coordinate %q is not in the array's group", name)
+	if n != nil && len(n.Layout().DimensionNames) > 0 && convention.Rank(n.Layout()) == 1 {
+		dimension := n.Layout().DimensionNames[0]
+		if axis := slices.Index(l.DimensionNames, dimension); axis >= 0 {
+			n, err = f.withLength(ctx, name, l.Shape[axis])
+		} else if !isOneText(n.Layout()) {
+			return nil, fmt.Errorf("the coordinate %q runs along %q, which is no dimension of the array", name, dimension)
+		}
 	}
-	if names := n.Layout().DimensionNames; len(names) > 0 && slices.Contains(l.DimensionNames, names[0]) {
-		return withLength(ctx, n, l.Shape[slices.Index(l.DimensionNames, names[0])])
+	if n == nil && err == nil {
+		err = fmt.Errorf("the array lists the coordinate %q, but that is not in its group", name)
 	}
-	return n, nil
+	return n, err
 }
 
 // Lacking returns the error for a condition on a dimension without a coordinate.
@@ -101,35 +131,60 @@ func (s *Selection) Along(ctx context.Context, i int) (*Coordinate, error) {
 	if n == nil {
 		return nil, err
 	}
-	c, err := LoadPart(ctx, n, pick)
-	if err != nil || s.turns[name] == nil {
-		return c, err
+	return s.part(ctx, name, n, pick)
+}
+
+// Coordinate is [Selection.Along] by name, which may also be that of a coordinate that the array lists,
+// with one dimension or none. It fails if there is no such coordinate.
+func (s *Selection) Coordinate(ctx context.Context, name string) (*Coordinate, error) {
+	n, err := s.finder.named(ctx, name)
+	if err != nil {
+		return nil, err
+	} else if n == nil {
+		return nil, fmt.Errorf("the dimension %q has no coordinate", name)
 	}
-	to := Turned(c.Coding)
-	turned := dtype.Values{Bytes: make([]byte, c.Len()*to.Stored.Size())}
-	AddTurns(to, turned, c.Coding, c.Values, func(i int) float64 { return s.turns[name][i] })
-	c.Coding, c.Values = to, turned
+	l, dimensions := n.Layout(), s.finder.node.Layout().DimensionNames
+	if convention.Rank(l) != 1 || len(l.DimensionNames) == 0 || !slices.Contains(dimensions, l.DimensionNames[0]) {
+		return loadScalar(ctx, n)
+	}
+	axis := slices.Index(dimensions, l.DimensionNames[0])
+	pick := s.Picks[slices.IndexFunc(s.Picks, func(p index.Pick) bool { return axis < p.Axis+max(p.Width, 1) })]
+	if pick.Width > 1 {
+		along := index.Term{Kind: index.Points, Coords: [][]int64{Positions(pick, axis)}}
+		picks, err := index.Resolve([]index.Term{along}, l.Shape[:1], nil)
+		if err != nil {
+			return nil, err
+		}
+		pick = picks[0]
+	}
+	return s.part(ctx, name, n, pick)
+}
+
+// part returns what a pick on one axis takes of a coordinate.
+func (s *Selection) part(ctx context.Context, name string, n *core.Node, pick index.Pick) (*Coordinate, error) {
+	whole := s.loaded[name]
+	if whole == nil {
+		return LoadPart(ctx, n, pick)
+	}
+	c := whole.at(Positions(pick, pick.Axis))
+	if turns := s.turns[name]; turns != nil {
+		to := Turned(c.Coding)
+		turned := element.Make(to.Stored, c.Len())
+		AddTurns(to, turned, c.Coding, c.Values, func(i int) float64 { return turns[i] })
+		c.Coding, c.Values = to, turned
+	}
 	return c, nil
 }
 
-// Turned returns a coding that holds longitudes from any meridian.
-func Turned(from coding.Coding) coding.Coding {
-	if !from.Packed && slices.Contains([]dtype.Type{dtype.Int16, dtype.Int32, dtype.Int64, dtype.Float32, dtype.Float64}, from.Numbers) {
-		return from
-	}
-	to := coding.Plain(dtype.Float64)
-	to.Units = from.Units
-	return to
-}
-
-// AddTurns sets dst, whose coding is from [Turned], to the longitudes of src with some turns added to each.
-func AddTurns(to coding.Coding, dst dtype.Values, from coding.Coding, src dtype.Values, turns func(i int) float64) {
-	f := number.Of(to.Numbers)
-	for i := range len(src.Bytes) / from.Stored.Size() {
-		if from.IsMissing(src, i) {
-			copy(dst.Bytes[i*f.Size:], to.MissingElement())
-			continue
+// Positions returns those of a pick on one of its axes.
+func Positions(pick index.Pick, axis int) []int64 {
+	all := make([]int64, pick.Count)
+	var point []int64
+	for i := range pick.Count {
+		if all[i] = pick.Start + i*pick.Step; pick.Width > 0 {
+			point = pick.AppendPoint(point[:0], i)
+			all[i] = point[axis-pick.Axis]
 		}
-		f.Store(dst.Bytes, i, number.FloatValue(from.Number(src, i).Float()+turns(i)*Turn), number.Rule{Clamp: true})
 	}
+	return all
 }
