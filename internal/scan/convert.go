@@ -10,16 +10,14 @@ import (
 	"github.com/zarr/zarr/internal/element"
 )
 
-// convertBytes bounds the values that wait to be converted, which may be much wider than the result.
-const convertBytes = 64 << 20
-
 type converted struct {
 	View
 	to      dtype.Type
 	convert ConvertFunc
 	fill    dtype.Values
 	// noFill says why the fill value has no such form. A read that meets none still works.
-	noFill error
+	noFill  error
+	staging staging
 }
 
 // A ConvertFunc sets the values of a tile from src, which holds those of the same box in another
@@ -29,7 +27,7 @@ type ConvertFunc func(t Tile, src dtype.Values) error
 // Map returns a view whose values, of type to, are computed one by one from those of v.
 func Map(v View, to dtype.Type, convert ConvertFunc) View {
 	fill := element.Make(to, 1)
-	return converted{v, to, convert, fill, convert(Tile{Values: fill}, v.Fill())}
+	return converted{v, to, convert, fill, convert(Tile{Values: fill}, v.Fill()), newStaging(nil)}
 }
 
 // Convert returns a view of the same values in another type. A read fails for a value that would change.
@@ -62,12 +60,13 @@ func (c converted) Fill() dtype.Values { return c.fill }
 
 func (c converted) Tiling() Tiling {
 	t := c.View.Tiling()
+	t.StagedBytes += element.Expected(c.View.Type()) + element.Expected(c.to)
 	t.ElementBytes = max(t.ElementBytes, element.Expected(c.to))
 	return t
 }
 
 func (c converted) Within(b *budget.Budget) View {
-	c.View = c.View.Within(b)
+	c.View, c.staging = c.View.Within(b), newStaging(b)
 	return c
 }
 
@@ -79,18 +78,5 @@ func (c converted) Objects(ctx context.Context) iter.Seq2[Object, error] {
 }
 
 func (c converted) Read(ctx context.Context, t Tile) error {
-	from, at := c.View.Type(), 0
-	for slab := range c.View.Tiling().Slabs(t.Box, element.Fitting(from, convertBytes)) {
-		values, release := element.Scratch(from, slab.Len())
-		err := c.View.Read(ctx, Tile{slab, values, t.Room})
-		if err == nil {
-			err = c.convert(Tile{Box: slab, Values: element.Slice(c.to, t.Values, at, at+slab.Len())}, values)
-		}
-		release()
-		if err != nil {
-			return err
-		}
-		at += slab.Len()
-	}
-	return nil
+	return c.staging.read(ctx, c.View, t.Box, t, c.to, c.convert)
 }

@@ -66,16 +66,32 @@ func eachObject(ctx context.Context, v View, visit func(context.Context, Object)
 	if t.Picks.Overlay(t.Objects).Count() > maxProbes {
 		return false, fmt.Errorf("the store cannot list, and %w", fault.FixedLimit("the number of chunks to ask for", maxProbes))
 	}
+	if t.source == nil {
+		return false, budget.Range(ctx, budget.NewPool(t.workers()), t.presumed(), visit)
+	}
 	return false, t.source.Probe(ctx, budget.NewPool(t.workers()), t.Picks, visit)
+}
+
+// presumed yields each object of a view that has no folder of its own to ask in.
+func (t Tiling) presumed() iter.Seq[Object] {
+	return func(yield func(Object) bool) {
+		overlay := t.Picks.Overlay(t.Objects)
+		for coords := range t.Picks.Cells(t.Objects) {
+			o := Object{IsChunk: true, Coords: slices.Clone(coords)}
+			if o.Box, o.Picked = overlay.Box(coords); !yield(o) {
+				return
+			}
+		}
+	}
 }
 
 // pieces returns boxes of the view that hold all that is stored and picked of an object, and
 // the number of its chunks. Each has at most limit elements, or one chunk. It reads only indexes.
 func (t Tiling) pieces(ctx context.Context, o Object, limit int64) (pieces []nd.Box, chunks int64, err error) {
 	a := t.source
-	if !a.Sharded() && nd.Fits(o.Box.Shape, limit) {
+	if sharded := a != nil && a.Sharded(); !sharded && nd.Fits(o.Box.Shape, limit) {
 		return []nd.Box{o.Box}, 1, nil
-	} else if !a.Sharded() {
+	} else if !sharded {
 		return slices.Collect(t.Blocks(o.Box, limit)), 1, nil
 	}
 	shard, picks := a.Grid.Cell(o.Coords), t.Picks.Part(o.Box)

@@ -48,6 +48,13 @@ func Pin(a *core.Array, picks index.Picks, s *Survey) *Selection {
 	return p.array
 }
 
+// Narrow returns the view of other elements of an array that has been pinned as a whole.
+func (s *Selection) Narrow(picks index.Picks) *Selection {
+	narrow := *s
+	narrow.Picks = picks
+	return &narrow
+}
+
 // Tracked reports whether the Confirm of a view from Pin can speak for all that has been read.
 func (s *Selection) Tracked() bool { return s.pin.survey.Versioned || !s.pin.reads.overflow }
 

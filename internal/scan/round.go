@@ -45,10 +45,3 @@ func round[T uint16 | uint32 | uint64](v View, m number.Mantissa[T], marks []dty
 		return nil
 	})
 }
-
-// Dense returns the survey for a view whose values depend on their places, and so are not its fill where nothing is stored.
-func (s *Survey) Dense() *Survey {
-	dense := *s
-	dense.full = true
-	return &dense
-}

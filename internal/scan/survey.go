@@ -35,6 +35,8 @@ type Survey struct {
 	overflow bool
 	full     bool
 	biggest  Object
+	// sample, in the survey of a joined view, returns that of the part with the biggest object.
+	sample func(context.Context) (*Survey, error)
 }
 
 // TakeSurvey lists a view's objects, if that is possible and worth it, into the given memory.
@@ -44,6 +46,8 @@ func TakeSurvey(ctx context.Context, v View, memory int64) (*Survey, error) {
 	for o, err := range v.Objects(ctx) {
 		folder, _ := meta.Split(o.Key)
 		switch {
+		case Unlisted(err) && t.source == nil:
+			return &Survey{tiling: t, memory: memory}, nil
 		case Unlisted(err):
 			caps := t.source.Store.Capabilities()
 			return &Survey{Linked: caps.List && (caps.Local || !caps.Write), tiling: t, memory: memory}, nil
@@ -83,6 +87,13 @@ func (s *Survey) Full() bool { return s.full }
 // Sparse reports whether some objects are absent, and it is known which.
 func (s *Survey) Sparse() bool { return s.Listed && !s.overflow && !s.full }
 
+// Dense returns the survey for a view whose values depend on their places, and so are not its fill where nothing is stored.
+func (s *Survey) Dense() *Survey {
+	dense := *s
+	dense.full = true
+	return &dense
+}
+
 // Boxes yields the boxes of the view in which a sparse survey has found objects.
 func (s *Survey) Boxes() iter.Seq[nd.Box] {
 	return func(yield func(nd.Box) bool) {
@@ -105,6 +116,13 @@ func (s *Survey) Holds(b nd.Box) bool {
 // longer strings and for those that they keep alive.
 func (s *Survey) StringBytes(ctx context.Context) (float64, error) {
 	const margin = 3
+	if s.sample != nil {
+		part, err := s.sample(ctx)
+		if err != nil {
+			return 0, err
+		}
+		return part.StringBytes(ctx)
+	}
 	t, a := s.tiling, s.tiling.source
 	if a.Type.Size() > 0 { // which the view converts
 		return element.StringHeader + float64(a.Type.Size()), nil

@@ -22,7 +22,13 @@ type Tiling struct {
 	ElementBytes int64 // the memory of an element; for strings, a first guess
 	Requests     int   // that are worth making at once
 
-	source *core.Array
+	// StagedBytes is what each element of a chunk takes on its way into a tile, where it cannot go straight there.
+	StagedBytes int64
+
+	// Parts has, for a joined view, the tilings that its parts have. They lack its first axis if that is new.
+	Parts []*Tiling
+
+	source *core.Array // nil for a joined view
 }
 
 // Box returns the box of the whole view.

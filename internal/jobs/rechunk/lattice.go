@@ -14,6 +14,41 @@ type lattice struct {
 	shape  []int64 // of the copy
 	cell   []int64
 	offset []int64 // how much of the first cell lies before the copy
+
+	// uneven has the cells along those axes where they differ in length, as at the seams of a joined view.
+	uneven map[int]unevenAxis
+}
+
+type unevenAxis struct {
+	ends    []int64 // of the cells
+	typical float64 // the length of the cell that an element lies in, on average
+}
+
+// maxUneven bounds the cells that are looked at one by one. Among more, the seams hardly count.
+const maxUneven = 1 << 18
+
+// follow notes where the chunks of a source fall, on the axes where they are not all of the lattice's length.
+func (l *lattice) follow(picks index.Picks, chunks nd.Grid) {
+	l.uneven = map[int]unevenAxis{}
+	for i, p := range slices.DeleteFunc(slices.Clone(picks), func(p index.Pick) bool { return p.Dropped }) {
+		axis := chunks[p.Axis]
+		if p.Width > 0 || p.Step != 1 || l.cell[i] != slices.Max(axis.Lengths()) {
+			continue
+		}
+		first, last := axis.Find(p.Start), axis.Find(p.Start+p.Count-1)
+		if len(axis) == 1 || len(axis) == 2 && axis[1].Count == 1 && axis[1].Length < axis[0].Length || last-first > maxUneven {
+			continue
+		}
+		var u unevenAxis
+		for cell, from := first, int64(0); cell <= last; cell++ {
+			start, length := axis.Cell(cell)
+			end := min(start+length-p.Start, p.Count)
+			u.ends = append(u.ends, end)
+			u.typical += float64(end-from) * float64(end-from) / float64(p.Count)
+			from = end
+		}
+		l.uneven[i] = u
+	}
 }
 
 func newLattice(picks index.Picks, unit []int64) lattice {
@@ -40,6 +75,10 @@ func (l lattice) rereads(shape []int64) float64 {
 	times := 1.0
 	for i, length := range shape {
 		cuts := nd.CeilDiv(l.shape[i], length) - 1
+		if u, ok := l.uneven[i]; ok {
+			times *= 1 + float64(cuts)*(u.typical-1)/float64(l.shape[i])
+			continue
+		}
 		if common := nd.GCD(length, l.cell[i]); l.offset[i]%common == 0 {
 			cuts -= cuts / (l.cell[i] / common) // those that fall between two cells
 		}
@@ -104,12 +143,24 @@ func widen(shape, target []int64, fits func([]int64) bool) []int64 {
 func (l lattice) grid(shape []int64) nd.Grid {
 	grid := nd.Regular(shape)
 	for i, length := range shape {
-		if first := length - l.offset[i]; first > 0 && first < length && first < l.shape[i] {
+		if u, ok := l.uneven[i]; ok {
+			grid[i] = u.gather(length)
+		} else if first := length - l.offset[i]; first > 0 && first < length && first < l.shape[i] {
 			axis, _ := nd.Axis{}.Append(first, 1) // no sum passes two lengths of an axis
 			grid[i], _ = axis.Append(length, nd.CeilDiv(l.shape[i]-first, length))
 		}
 	}
 	return grid
+}
+
+// gather returns stretches of whole cells, each as long as it can be within a length that no cell exceeds.
+func (u unevenAxis) gather(length int64) (axis nd.Axis) {
+	for i, end := range u.ends {
+		if start := axis.End(); i+1 == len(u.ends) || u.ends[i+1]-start > length {
+			axis, _ = axis.Append(end-start, 1) // they add up to the length of an array
+		}
+	}
+	return axis
 }
 
 // between returns the shapes of the boxes that lead from one shape to another, so that no

@@ -55,6 +55,13 @@ func divisible(c *chain.Chain) bool {
 func readingUnit(t scan.Tiling, size float64) []int64 {
 	c := t.Chain
 	switch {
+	case t.Parts != nil:
+		unit := slices.Repeat([]int64{1}, len(t.Extent))
+		for _, part := range t.Parts {
+			own := unit[len(unit)-len(part.Extent):]
+			copy(own, nd.Greatest(own, nd.Least(readingUnit(*part, size), part.Extent)))
+		}
+		return unit
 	case !c.Partial():
 		return t.Objects.Largest()
 	case !divisible(c) && c.Divided() && c.Cells.Divided() && !c.Cells.Partial():
@@ -109,8 +116,15 @@ func chunksPerObject(t scan.Tiling) float64 {
 }
 
 func reading(t scan.Tiling, size float64) side {
-	unit := nd.Volume(readingUnit(t, size)) * size
-	return side{held: unit, scratch: unit*copies(t.Chain, size) + chunksPerObject(t)*cellBytes/2}
+	elements := nd.Volume(readingUnit(t, size))
+	unit := elements * size
+	s := side{held: unit, scratch: unit*copies(t.Chain, size) + chunksPerObject(t)*cellBytes/2}
+	for _, part := range t.Parts { // whose chunks may reach past their ends
+		own := reading(*part, size)
+		s = side{max(s.held, own.held), max(s.scratch, own.scratch)}
+	}
+	s.scratch += elements * float64(t.StagedBytes)
+	return s
 }
 
 // writing is for an array whose chunks are encoded here, or else arrive encoded.

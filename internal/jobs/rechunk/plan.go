@@ -112,6 +112,9 @@ func NewPlan(ctx context.Context, job Job) (_ *Plan, err error) {
 		}
 	}
 	p.source = newLattice(p.tiling.Picks, readingUnit(p.tiling, p.size))
+	if p.tiling.Parts != nil {
+		p.source.follow(p.tiling.Picks, p.tiling.Chunks)
+	}
 	if err := p.allot(); err != nil {
 		return nil, err
 	}
@@ -184,6 +187,9 @@ func (p *Plan) allot() error {
 	spare := float64(p.Memory)*usable - least
 	p.extra = spare / 12
 	p.room = boxes + spare - 4*p.extra
+	if p.tiling.StagedBytes > 0 {
+		p.room -= p.extra
+	}
 	return nil
 }
 
