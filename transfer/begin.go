@@ -35,7 +35,7 @@ func (p *Plan) Begin(ctx context.Context) error {
 	case err != nil:
 		return err
 	case found != nil && p.opts.Resume:
-		return p.join(ctx, found)
+		return p.takePart(ctx, found)
 	case found != nil:
 		return exists("the destination holds an unfinished copy: Options.Resume carries it on, and Options.Overwrite starts again")
 	case vacant:
@@ -61,8 +61,8 @@ func (p *Plan) Begin(ctx context.Context) error {
 	return exists("the destination already exists: Options.Overwrite replaces it")
 }
 
-// join fails unless an unfinished copy is one that this job can finish.
-func (p *Plan) join(ctx context.Context, found *journal) error {
+// takePart fails unless an unfinished copy is one that this job can finish.
+func (p *Plan) takePart(ctx context.Context, found *journal) error {
 	if found.complete() {
 		return nil // whatever has become of its source
 	}

@@ -20,8 +20,12 @@ func Copy(ctx context.Context, src *zarr.Node, dst store.Store, path string, opt
 	if err != nil {
 		return err
 	}
+	return p.do(ctx)
+}
+
+func (p *Plan) do(ctx context.Context) error {
 	for _, note := range p.Notes() {
-		core.Of(src).Env().Options.Warn(errors.New(note))
+		p.env.Options.Warn(errors.New(note))
 	}
 	if err := p.Begin(ctx); err != nil {
 		return err

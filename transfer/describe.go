@@ -36,9 +36,12 @@ func (p *Plan) String() string {
 	for _, n := range p.arrays() {
 		s := n.plan.Summary()
 		fmt.Fprintf(&text, "%s  %s %s\n", escape.Text(cmp.Or(n.name, "array")), n.from.Type, lengths(n.plan.To.Shape))
-		if kind := n.source.Foreign(); kind.ValuesOnly {
-			line("  from", "%s", kind.Name)
-		} else {
+		switch {
+		case n.member != nil:
+			line("  from", "%s", describeParts(n.member))
+		case p.kind.ValuesOnly:
+			line("  from", "%s", p.kind.Name)
+		default:
 			line("  from", "%s", describe(n.from.Layout))
 		}
 		line("  to", "%s", describe(p.env.Bind(n.Path, n.Node)))

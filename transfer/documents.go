@@ -21,7 +21,7 @@ func (p *Plan) planDocuments(n *node, original blueprint.Original) (*blueprint.R
 	if err := p.planEdits(n, &change); err != nil {
 		return nil, err
 	}
-	original.Edited = n.edits != nil
+	original.Edited = n.edits != nil || n.member != nil
 	original.Whole = p.wholeChunk(n, original)
 	describe := func(a *blueprint.Spec, format int) {
 		convention.Convert(a, format)
@@ -35,7 +35,7 @@ func (p *Plan) planDocuments(n *node, original blueprint.Original) (*blueprint.R
 	copied, err := change.Apply(original, describe, check)
 	if why := p.whyExact(n.name, true); err != nil && n.name != "" && why != "" && change.IsLossy(original.Layout) {
 		n.notef("does not get the lossy codecs, since it %s, which they refuse", why)
-		change.Codecs, n.edits, original.Edited = nil, nil, false
+		change.Codecs, n.edits, original.Edited = nil, nil, n.member != nil
 		copied, err = change.Apply(original, describe, check)
 	}
 	if err != nil {

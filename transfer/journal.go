@@ -89,6 +89,9 @@ func (p *Plan) newJournal() *journal {
 			encoders = append(encoders, n.plan.To.FirstChain(true).Encoders()...)
 		}
 	}
+	if p.joined != nil {
+		p.joined.Identify(state, versions)
+	}
 	slices.Sort(encoders)
 	book.Encoder = strings.Join(slices.Compact(encoders), " and ")
 	book.State = hex.EncodeToString(state.Sum(nil))

@@ -57,6 +57,9 @@ func (p *Plan) planNodes(ctx context.Context) error {
 		}
 		p.tasks += n.plan.Tasks()
 	}
+	if p.joined != nil {
+		return nil // it takes no other files, and says so
+	}
 	return p.findFiles(ctx)
 }
 
@@ -75,20 +78,24 @@ func (p *Plan) planGroup(ctx context.Context, n *node) (err error) {
 	for _, unknown := range skipped {
 		n.notef("leaves out the %v", unknown)
 	}
+	if n.member != nil {
+		n.Consolidated = n.member.Consolidated
+		return nil
+	}
 	n.Consolidated, err = tree.HasConsolidated(ctx, e)
 	return err
 }
 
 func (p *Plan) planArray(ctx context.Context, n *node, sampling *sync.Mutex) error {
-	survey, err := scan.TakeSurvey(ctx, scan.Select(n.from, n.picks), rechunk.ListingMemory(p.opts.Memory)/int64(min(len(p.nodes), arraysAtOnce)))
+	survey, err := n.survey(ctx, rechunk.ListingMemory(p.opts.Memory)/int64(min(len(p.nodes), arraysAtOnce)))
 	if err != nil {
 		return err
 	}
 	original := blueprint.Original{
-		Layout: n.from.Layout, Picks: n.picks, Separator: n.from.Keys.Separator,
-		Complete: survey.Full() && !n.from.Sharded(), Plain: n.source.Foreign().ValuesOnly, Foreign: n.source.Foreign().Name != "",
+		Layout: n.from.Layout, Picks: n.picks, Separator: n.from.Keys.Separator, Complete: survey.Full() && !n.from.Sharded(),
+		Plain: p.kind.ValuesOnly && p.joined == nil, Foreign: p.kind.Name != "",
 	}
-	if survey.Listed {
+	if survey.Listed && p.joined == nil {
 		if original.Separator, err = n.from.Separator(ctx); err != nil {
 			return err
 		}
@@ -102,7 +109,11 @@ func (p *Plan) planArray(ctx context.Context, n *node, sampling *sync.Mutex) err
 		return err
 	}
 	from, to := core.Typed(n.from, to)
-	n.view = scan.Pin(from, n.picks, survey)
+	if n.member != nil {
+		n.view = joinedView{n.member.View(n.picks), n.member}
+	} else {
+		n.view = scan.Pin(from, n.picks, survey)
+	}
 	if n.turns != nil {
 		survey = survey.Dense()
 	}
@@ -115,6 +126,14 @@ func (p *Plan) planArray(ctx context.Context, n *node, sampling *sync.Mutex) err
 		From: n.edited(n.view), Survey: survey, To: to, Mode: modes[copied.Reuse], Everything: copied.StoreAbsent || n.turns != nil, Memory: p.opts.Memory,
 	})
 	return err
+}
+
+// survey finds what is stored of the picked elements, in the given memory.
+func (n *node) survey(ctx context.Context, memory int64) (*scan.Survey, error) {
+	if n.member != nil {
+		return n.member.Survey(n.picks, memory), nil
+	}
+	return scan.TakeSurvey(ctx, scan.Select(n.from, n.picks), memory)
 }
 
 // exists is an error that matches fs.ErrExist.

@@ -50,6 +50,11 @@ type Options struct {
 	// missing values, as lossy Codecs do too. No reader needs a codec for it.
 	KeepBits map[string]int `json:"keep_bits,omitzero"`
 
+	// Concat is the dimension along which [Join] lays its sources end to end, or one that they lack,
+	// which becomes a new first axis. For arrays without names it may be the number of an axis.
+	// All other options apply to the joined whole.
+	Concat string `json:"concat,omitzero"`
+
 	// Source names the source in the journal, so that a copy of another source with
 	// the same metadata is not taken for this one. It must hold no secret.
 	Source string `json:"source,omitzero"`

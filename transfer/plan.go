@@ -12,10 +12,12 @@ import (
 	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/convention"
 	"github.com/zarr/zarr/internal/core"
+	"github.com/zarr/zarr/internal/foreign"
 	"github.com/zarr/zarr/internal/format/blueprint"
 	"github.com/zarr/zarr/internal/format/chain"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
+	"github.com/zarr/zarr/internal/jobs/join"
 	"github.com/zarr/zarr/internal/jobs/rechunk"
 	"github.com/zarr/zarr/internal/nd/index"
 	"github.com/zarr/zarr/internal/scan"
@@ -35,14 +37,18 @@ type Plan struct {
 	// All of the source, copied or not, by the paths from its root.
 	sources map[string]*core.Node
 	dataset *convention.Dataset
+
+	kind   foreign.Kind  // of the source
+	joined *join.Dataset // if the source is several, for which its nodes only stand
 }
 
 // A node is the copy of an array or a group.
 type node struct {
 	hierarchy.Draft
-	name   string     // its path from the root of the copy
-	source *core.Node // with its own documents, where those can be had
-	walked *meta.Node // the documents that the walk gave, which may be consolidated ones
+	name   string       // its path from the root of the copy
+	source *core.Node   // with its own documents, where those can be had
+	walked *meta.Node   // the documents that the walk gave, which may be consolidated ones
+	member *join.Member // in a join
 	notes  []string
 
 	documented    bool          // it, or a group above it in the copy, has a document
@@ -54,9 +60,16 @@ type node struct {
 	picks index.Picks
 	turns []float64 // to add to each picked longitude, or nil
 	edits []edit
-	view  *scan.Selection // before the edits
+	view  sourceView // before the edits
 	plan  *rechunk.Plan
 	first int64 // the number of its first task
+}
+
+// A sourceView is the picked values of an array of the source, in the state that the copy is of.
+type sourceView interface {
+	scan.View
+	// Tracked reports whether Confirm can speak for all that has been read.
+	Tracked() bool
 }
 
 // blame names the node in an error.
@@ -69,17 +82,14 @@ func (n *node) blame(err error) error {
 
 // NewPlan plans what [Copy] does. It reads metadata and lists the source, writes nothing,
 // and refuses what the version cannot express or the memory cannot hold.
-func NewPlan(ctx context.Context, source *zarr.Node, dst store.Store, path string, opts Options) (_ *Plan, err error) {
+func NewPlan(ctx context.Context, source *zarr.Node, dst store.Store, path string, opts Options) (*Plan, error) {
 	src := core.Of(source)
-	options := src.Env().Options
-	options.Mode = hierarchy.Ignore
-	options.Cache = nil
-	options.Resolver = nil
-	p := &Plan{opts: opts, env: core.NewEnv(dst, options)}
-	if p.path, err = meta.CleanPath(path); err != nil {
-		return nil, err
+	if opts.Concat != "" {
+		only := Source{cmp.Or(opts.Source, "the source"), func(context.Context) (*zarr.Node, error) { return source, nil }}
+		return NewJoinPlan(ctx, []Source{only}, dst, path, opts)
 	}
-	if err := p.parseOptions(); err != nil {
+	p, err := newPlan(src, dst, path, opts)
+	if err != nil {
 		return nil, err
 	}
 	if src, err = src.AsStored(ctx); err != nil {
@@ -88,16 +98,39 @@ func NewPlan(ctx context.Context, source *zarr.Node, dst store.Store, path strin
 	if err := p.checkApart(ctx, src); err != nil {
 		return nil, err
 	}
-	if err := p.chooseFormat(ctx, src); err != nil {
+	p.kind = src.Foreign()
+	return p.finishPlanning(ctx, src)
+}
+
+// newPlan returns a plan that knows its options and its destination, which is opened as src was.
+func newPlan(src *core.Node, dst store.Store, path string, opts Options) (_ *Plan, err error) {
+	options := src.Env().Options
+	options.Mode = hierarchy.Ignore
+	options.Cache = nil
+	options.Resolver = nil
+	p := &Plan{opts: opts, env: core.NewEnv(dst, options)}
+	if p.path, err = meta.CleanPath(path); err != nil {
 		return nil, err
+	}
+	return p, p.parseOptions()
+}
+
+// chooseParts finds the nodes that are copied, and what is picked of each.
+func (p *Plan) chooseParts(ctx context.Context, src *core.Node) error {
+	if err := p.chooseFormat(ctx, src); err != nil {
+		return err
 	}
 	if err := p.findNodes(ctx, src); err != nil {
-		return nil, err
+		return err
 	}
 	if err := p.selectParts(ctx); err != nil {
-		return nil, err
+		return err
 	}
-	if err := p.checkKeepBits(); err != nil {
+	return p.checkKeepBits()
+}
+
+func (p *Plan) finishPlanning(ctx context.Context, src *core.Node) (*Plan, error) {
+	if err := p.chooseParts(ctx, src); err != nil {
 		return nil, err
 	}
 	if err := p.planNodes(ctx); err != nil {
@@ -150,7 +183,7 @@ func (p *Plan) chooseFormat(ctx context.Context, src *core.Node) (err error) {
 		}
 	}
 	own := src.Entry().Format
-	if src.Foreign().ValuesOnly {
+	if p.kind.ValuesOnly {
 		own = cmp.Or(placement.Format, 3)
 	}
 	p.change.Format = cmp.Or(p.change.Format, own)

@@ -50,23 +50,37 @@ func (p *Plan) findNodes(ctx context.Context, src *core.Node) error {
 		n.Path = meta.Join(p.path, n.name)
 		p.nodes = append(p.nodes, n)
 	}
+	if p.joined != nil {
+		p.findMembers()
+		return nil
+	}
 	area := address.NewArea(src.Address())
 	return src.Env().Tree.Budget.Each(ctx, len(p.nodes), func(i int) error {
 		n := p.nodes[i]
-		e := n.source.Entry()
-		if err := checkAttributesFile(ctx, n.source, area); err != nil {
-			return n.blame(err)
-		}
-		v2, err := src.Env().V2Beside(ctx, e.Path, e.Node)
-		if v2 != nil && i == 0 {
+		both, err := checkDocuments(ctx, n.source, area)
+		if both && i == 0 {
 			n.notef("gets documents of one version only, where the source has both")
 		}
-		return err
+		return n.blame(err)
 	})
+}
+
+// checkDocuments fails for a node of a source whose documents cannot be trusted. It reports whether it has those of both versions.
+func checkDocuments(ctx context.Context, n *core.Node, source *address.Area) (both bool, err error) {
+	if err := checkAttributesFile(ctx, n, source); err != nil {
+		return false, err
+	}
+	v2, err := n.Env().V2Beside(ctx, n.Entry().Path, n.Entry().Node)
+	return v2 != nil, err
 }
 
 // checkUnchanged fails unless the source is still in the state that the copy is of.
 func (p *Plan) checkUnchanged(ctx context.Context, book *journal) error {
+	if p.joined != nil {
+		if err := p.joined.Confirm(ctx); err != nil {
+			return err
+		}
+	}
 	var comparing sync.Mutex // each takes all the memory
 	env := p.nodes[0].source.Env()
 	return env.Tree.Budget.Each(ctx, len(p.nodes), func(i int) error {

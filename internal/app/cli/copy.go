@@ -5,14 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/internal/app/display"
-	"github.com/zarr/zarr/internal/base/address"
-	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/location"
 	"github.com/zarr/zarr/transfer"
 )
@@ -29,10 +27,14 @@ type copyFlags struct {
 func (a *app) copyCommand() *cobra.Command {
 	c := copyFlags{options: transfer.Options{Memory: transfer.DefaultMemory}}
 	cmd := &cobra.Command{
-		Use:   "copy SRC DST",
-		Short: "Copy an array, a hierarchy or a .npy file, changing its layout",
+		Use:   "copy SRC... DST",
+		Short: "Copy or join arrays, hierarchies and netCDF or .npy files, changing their layout",
 		Long: `Copies an array, a hierarchy or a .npy file, and keeps whatever it is not told to change.
 In a hierarchy, a shape or selection by name applies to each array that has those dimensions.
+
+With --concat, the sources are joined in the order of the dimension's coordinate, or without
+one in the order of their names. What lacks the dimension has to be the same in all. A quoted
+pattern stands for all that it matches, on a disk or in a bucket.
 
 The process stays under --memory plus 64 MiB. Where that would mean reading the source
 many times, the values pass through --temp.
@@ -44,9 +46,12 @@ command with --resume. To use many machines, run it with --part 1/N to N/N, and 
 		Example: `  gozarr copy era5.zarr series.zarr --chunks time=-1,lat=10,lon=10
   gozarr copy era5.zarr s3://bucket/era5.zarr --zarr-format 3 --shards auto
   gozarr copy era5.zarr january.zip -s time=0:31
+  gozarr copy 'era5/*.nc' era5.zarr --concat time
   gozarr copy volume.npy volume.zarr --chunks 64,64,64`,
-		Args: arguments("SRC", "DST"),
-		RunE: func(cmd *cobra.Command, args []string) error { return a.copy(cmd.Context(), &c, args[0], args[1]) },
+		Args: copyArguments,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.copy(cmd.Context(), &c, args[:len(args)-1], args[len(args)-1])
+		},
 	}
 	c.addResultFlags(cmd)
 	f := cmd.Flags()
@@ -60,6 +65,10 @@ command with --resume. To use many machines, run it with --part 1/N to N/N, and 
 	cmd.MarkFlagsMutuallyExclusive("overwrite", "resume")
 	complete(cmd, "part")
 	return cmd
+}
+
+func copyArguments(cmd *cobra.Command, args []string) error {
+	return arguments(append(slices.Repeat([]string{"SRC"}, max(len(args)-1, 1)), "DST")...)(cmd, args)
 }
 
 func (c *copyFlags) setPart(text string) (err error) {
@@ -77,25 +86,27 @@ func (c *copyFlags) setPart(text string) (err error) {
 // for the program's own pages, of which the system may map all, and for compressors in C.
 const goOverhead = 4 << 20
 
-func (a *app) copy(ctx context.Context, c *copyFlags, from, to string) error {
+func (a *app) copy(ctx context.Context, c *copyFlags, from []string, to string) error {
 	opts := c.parsed()
 	opts.Resume = opts.Resume || c.parts > 0
 	if limit := min(opts.Memory, 1<<62) + goOverhead; limit < debug.SetMemoryLimit(-1) {
 		debug.SetMemoryLimit(limit)
 	}
-	src, err := a.withoutRoot().openSource(ctx, from)
+	if references, err := a.wantsReferences(ctx, to); err != nil {
+		return err
+	} else if references {
+		return a.copyReferences(ctx, c, from, to, opts)
+	}
+	if len(from) > 1 && opts.Concat == "" {
+		return errNoConcat
+	}
+	src, err := a.withoutRoot().openCopied(ctx, from, to, &opts)
 	if err != nil && c.options.Resume && c.parts == 0 && !c.dryRun {
 		return a.finishWithoutSource(ctx, to, err)
 	} else if err != nil {
 		return err
 	}
-	defer src.Close()
-	opts.Source = strings.TrimRight(src.name, "/")
-	if !strings.Contains(src.name, "://") {
-		if opts.Source, err = address.Abs(src.name); err != nil {
-			return err
-		}
-	}
+	defer src.close()
 	dst, err := a.openDestination(ctx, c, src, to)
 	if err != nil {
 		return err
@@ -115,7 +126,7 @@ func (a *app) copy(ctx context.Context, c *copyFlags, from, to string) error {
 	defer bar.done()
 	opts.Progress = bar.set
 	if err := a.runCopy(ctx, c, src, dst, opts); err != nil {
-		return fmt.Errorf("copy %s to %s: %w", src.name, dst.name, err)
+		return fmt.Errorf("copy %s to %s: %w", src, dst.name, err)
 	}
 	if c.dryRun {
 		return nil
@@ -123,8 +134,8 @@ func (a *app) copy(ctx context.Context, c *copyFlags, from, to string) error {
 	return dst.finish()
 }
 
-func (a *app) runCopy(ctx context.Context, c *copyFlags, src, dst *copyEnd, opts transfer.Options) error {
-	plan, err := transfer.NewPlan(ctx, core.As[zarr.Node](src.node), dst.Store, dst.Path, opts)
+func (a *app) runCopy(ctx context.Context, c *copyFlags, src copied, dst *copyEnd, opts transfer.Options) error {
+	plan, err := src.plan(ctx, dst.Location, opts)
 	if err != nil {
 		return err
 	}

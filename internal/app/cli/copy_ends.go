@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/zarr/zarr/internal/app/sources"
 	"github.com/zarr/zarr/internal/base/address"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/location"
@@ -28,7 +29,7 @@ func (a *app) openSource(ctx context.Context, loc string) (*copyEnd, error) {
 	if strings.Contains(loc, "://") {
 		name, _, _ = strings.Cut(loc, "?")
 	}
-	if info, err := os.Stat(loc); !strings.EqualFold(filepath.Ext(name), ".npy") || err == nil && info.IsDir() {
+	if !sources.IsNPY(loc) {
 		t, err := a.openToRead(ctx, loc)
 		if err != nil {
 			return nil, err
@@ -49,7 +50,7 @@ func (a *app) openSource(ctx context.Context, loc string) (*copyEnd, error) {
 }
 
 // openDestination opens a place that the copy may write to.
-func (a *app) openDestination(ctx context.Context, c *copyFlags, src *copyEnd, loc string) (_ *copyEnd, err error) {
+func (a *app) openDestination(ctx context.Context, c *copyFlags, src copied, loc string) (_ *copyEnd, err error) {
 	t, err := a.place(ctx, loc, location.FindRoot(), location.Create())
 	if err != nil {
 		return nil, err
@@ -62,9 +63,9 @@ func (a *app) openDestination(ctx context.Context, c *copyFlags, src *copyEnd, l
 		}
 	}()
 	info, _ := os.Stat(loc)
-	switch {
-	case t.Overlaps(src.Location):
-		return nil, fmt.Errorf("%w, %s", core.ErrOverlap, src.name)
+	switch overlapping := src.overlapping(t.Location); {
+	case overlapping != "":
+		return nil, fmt.Errorf("%w, %s", core.ErrOverlap, overlapping)
 	case c.parts > 0 && inNewZip(loc):
 		return nil, usagef("a zip file is written by one process, so it cannot be made in parts")
 	case !c.options.Overwrite || info == nil || info.IsDir() || !isZipName(loc):
@@ -75,10 +76,13 @@ func (a *app) openDestination(ctx context.Context, c *copyFlags, src *copyEnd, l
 	if err != nil {
 		return nil, err
 	}
-	if err := src.node.CheckApart(replaced); err != nil {
-		return nil, err
-	}
-	if err := src.node.CheckLinksApart(ctx, replaced); err != nil {
+	err = src.each(ctx, func(n *core.Node) error {
+		if err := n.CheckApart(replaced); err != nil {
+			return err
+		}
+		return n.CheckLinksApart(ctx, replaced)
+	})
+	if err != nil {
 		return nil, err
 	}
 	if _, err := t.env.Open(ctx, t.Path); err != nil {

@@ -28,6 +28,8 @@ func (c *copyFlags) addResultFlags(cmd *cobra.Command) {
 	f := cmd.Flags()
 	f.Var(parsed("A,B", c.addVariables), "vars", "only these variables, with their coordinates, bounds and grid mappings")
 	f.Var(parsed("N|VAR=N,...", c.addKeepBits), "keepbits", "round float variables to N bits of mantissa, sparing coordinates and missing values")
+	f.StringVar(&c.options.Concat, "concat", "", "join the sources along the dimension `DIM`, or on a new axis of that name")
+	complete(cmd, "concat")
 	complete(cmd, "vars")
 	complete(cmd, "keepbits")
 }

@@ -1,0 +1,217 @@
+package join
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"reflect"
+	"sync"
+	"sync/atomic"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/base/address"
+	"github.com/zarr/zarr/internal/base/budget"
+	"github.com/zarr/zarr/internal/convention/coding"
+	"github.com/zarr/zarr/internal/core"
+	"github.com/zarr/zarr/internal/format/meta"
+	"github.com/zarr/zarr/internal/scan"
+)
+
+// A source has what is kept of one for as long as the job lasts.
+type source struct {
+	Source
+	address string
+	records []record     // by the numbers of the members
+	spans   map[int]Span // of the coordinates of the dimension, likewise
+
+	mu   sync.Mutex // for the fields below, and held while they are being made
+	root *core.Node // nil unless it is open
+	open map[int]*openArray
+}
+
+func (s *source) blame(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", s.Name, err)
+}
+
+// A record is what is kept of one node of a source.
+type record struct {
+	documents uint64 // a hash
+
+	// Of an array.
+	form    *form
+	coding  *coding.Coding
+	summary scan.Summary
+}
+
+// A form is how an array is stored. Sources share those that are the same.
+type form struct {
+	tiling   *scan.Tiling
+	fill     dtype.Values
+	nullFill bool
+}
+
+// An examination is the one pass through all sources. It holds each to the first by name.
+type examination struct {
+	*Dataset
+	first     *source
+	reference *contents
+	job       *scan.Job
+	reading   *budget.Budget
+	forms     sync.Map             // by a hash of the main document
+	held      map[int]dtype.Values // the reference's small static arrays
+	remarks   remarks
+}
+
+// sourcesAtOnce bounds the sources that are being opened, each of which holds its documents meanwhile.
+const sourcesAtOnce = 16
+
+func (d *Dataset) examineAll(ctx context.Context) (err error) {
+	e := &examination{Dataset: d, first: d.sources[0], job: scan.NewJob(max(d.opts.Memory/4, 1<<20), nil)}
+	if e.reference, err = d.load(ctx, e.first); err != nil {
+		return err
+	}
+	e.reading = budget.New(int(d.budget.Requests.Size()), 0, d.opts.Memory/4)
+	if err := d.findMembers(e.reference); err != nil {
+		return e.first.blame(err)
+	}
+	if err := e.holdStatic(ctx); err != nil {
+		return e.first.blame(err)
+	}
+	if err := e.examine(ctx, e.first, e.reference); err != nil {
+		return err
+	}
+	err = d.each(ctx, d.sources[1:], func(s *source) error {
+		c, err := d.load(ctx, s)
+		if err != nil {
+			return err
+		}
+		return e.examine(ctx, s, c)
+	})
+	if err != nil {
+		return err
+	}
+	e.remarks.noteFiles(d.Members[0])
+	return d.checkDistinct()
+}
+
+// each calls do for several sources at once. Its error is that of the first among them that fails.
+func (d *Dataset) each(ctx context.Context, sources []*source, do func(*source) error) error {
+	failures := make([]error, len(sources))
+	var failed atomic.Int64 // the number of one that has, plus one
+	// They are begun in order, so all before one that fails are finished too.
+	err := budget.NewPool(min(sourcesAtOnce, int(d.budget.Requests.Size()))).Each(ctx, len(sources), func(i int) error {
+		if after := failed.Load(); after == 0 || int64(i) < after {
+			if failures[i] = do(sources[i]); failures[i] != nil {
+				failed.Store(int64(i) + 1)
+			}
+		}
+		return nil
+	})
+	return cmp.Or(err, cmp.Or(failures...))
+}
+
+func (d *Dataset) checkDistinct() error {
+	seen := map[string]*source{}
+	for i, s := range d.sources {
+		if i > 0 && s.Name == d.sources[i-1].Name {
+			return fmt.Errorf("%s is given twice", s.Name)
+		} else if other := seen[s.address]; other != nil && s.address != "" {
+			return fmt.Errorf("%s and %s are the same source", other.Name, s.Name)
+		}
+		seen[s.address] = s
+	}
+	return nil
+}
+
+func (e *examination) examine(ctx context.Context, s *source, c *contents) error {
+	if e.opts.Check != nil {
+		if err := e.opts.Check(ctx, c.root, c.chosen); err != nil {
+			return s.blame(err)
+		}
+	}
+	if err := e.compareStructure(c); err != nil {
+		return misfit(s, e.first, "%w", err)
+	}
+	if err := e.checkLengths(c); err != nil {
+		return s.blame(err)
+	}
+	s.address, s.records = address.Resolved(c.root.Address()), make([]record, len(e.Members))
+	open := map[int]*openArray{}
+	for _, m := range e.Members {
+		n, r := c.nodes[m.Name], &s.records[m.number]
+		r.documents = hashDocuments(n.Entry().Node)
+		e.remarks.compareAttributes(m, n, e.reference.nodes[m.Name])
+		if !m.Node.Array {
+			e.remarks.listGroup(ctx, s, m.Name, c)
+			continue
+		}
+		a, err := e.pin(ctx, n)
+		if err == nil {
+			open[m.number] = a
+			err = e.record(ctx, s, m, c, a)
+		}
+		if err != nil {
+			return s.blame(fmt.Errorf("%s: %w", m, err))
+		}
+		if m.Axis == Static && s != e.first {
+			if err := e.compareStatic(ctx, m, s, a); err != nil {
+				return misfit(s, e.first, "%w", err)
+			}
+		}
+	}
+	e.shelve(s, c, open)
+	return nil
+}
+
+func (e *examination) record(ctx context.Context, s *source, m *Member, c *contents, a *openArray) error {
+	own, err := c.coding(ctx, m.Name)
+	if err != nil {
+		return err
+	}
+	r := &s.records[m.number]
+	if r.coding = e.first.records[m.number].coding; r.coding == nil || !reflect.DeepEqual(*r.coding, own) {
+		r.coding = &own
+	}
+	l := a.Core.Layout
+	shared, _ := e.forms.LoadOrStore(xxhash.Sum64(l.Node.Doc.Without("attributes").Value()), &form{a.Tiling().Detached(), l.Fill, l.NullFill})
+	r.form, r.summary = shared.(*form), a.survey.Summary()
+	for _, other := range a.survey.Others {
+		if !l.Transformed() { // behind which they hold the chunks
+			e.remarks.addFile(s, meta.Join(m.Name, other.Key))
+		}
+	}
+	if !e.orders(m, l) {
+		return nil
+	}
+	if s.spans == nil {
+		s.spans = map[int]Span{}
+	}
+	s.spans[m.number], err = ReadSpan(ctx, e.job, a.Within(e.reading), own, hasCharacters(l) && len(l.Shape) > m.Axis+1)
+	return err
+}
+
+func hashDocuments(n *meta.Node) uint64 {
+	h := xxhash.New()
+	_, _ = h.Write(n.Doc.Value().Compact())
+	_, _ = h.Write(n.Attributes().Value().Compact())
+	return h.Sum64()
+}
+
+// Identify writes what tells this set of sources from any other, and their state from any other.
+// Journals hold hashes of both, so neither may change its form.
+func (d *Dataset) Identify(state, versions io.Writer) {
+	for _, s := range d.sources {
+		fmt.Fprintf(state, "%q\n", s.Name)
+		for _, r := range s.records {
+			_ = binary.Write(state, binary.BigEndian, []uint64{r.documents, r.summary.Fingerprint})
+			_ = binary.Write(versions, binary.BigEndian, r.summary.Versions)
+		}
+	}
+}
