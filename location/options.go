@@ -20,6 +20,7 @@ type options struct {
 	observers                   []func(store.Request)
 	maxDocument                 int64
 	maxJSONDepth                int
+	shared                      *opener // set by an Opener
 }
 
 // FindRoot roots the store at the hierarchy's root and sets Path, so that a

@@ -41,6 +41,9 @@ func newOpener(opts []Option) (*opener, error) {
 	for _, opt := range opts {
 		opt(&o.options)
 	}
+	if o.shared != nil {
+		return o.shared, nil
+	}
 	o.maxDocument = cmp.Or(o.maxDocument, reference.MaxDocument)
 	o.maxJSONDepth = cmp.Or(o.maxJSONDepth, reference.MaxJSONDepth)
 	for _, prefix := range o.allow {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/zarr/zarr/internal/base/fault"
@@ -57,13 +58,25 @@ func (p *presented) listFolder(ctx context.Context, n *Node, path string, emit f
 		emit(store.Entry{Key: meta.Join(path, "c"), Folder: true})
 		return nil
 	}
-	members, err := n.Members(ctx)
+	members, err := n.listed(ctx)
 	for _, m := range members {
-		if !m.Unlisted && !emit(store.Entry{Key: meta.Join(path, m.Name), Folder: true}) {
+		if !emit(store.Entry{Key: meta.Join(path, m.Name), Folder: true}) {
 			break
 		}
 	}
-	return reference.Required(err)
+	return err
+}
+
+// listed returns the members of a group that a listing shows.
+func (n *Node) listed(ctx context.Context) ([]Member, error) {
+	members, err := n.Members(ctx)
+	if err == nil && n.Prefetch != nil {
+		_, err = n.Prefetch(ctx)
+	}
+	if err != nil {
+		return nil, reference.Required(err)
+	}
+	return slices.DeleteFunc(slices.Clone(members), func(m Member) bool { return m.Unlisted }), nil
 }
 
 var errEnough = errors.New("the listing is not wanted further")
@@ -76,14 +89,11 @@ func (p *presented) listAll(ctx context.Context, n *Node, path string, emit func
 	if n.Members == nil {
 		return p.listChunks(ctx, n, path, emit)
 	}
-	members, err := n.Members(ctx)
+	members, err := n.listed(ctx)
 	if err != nil {
-		return reference.Required(err)
+		return err
 	}
 	for _, m := range members {
-		if m.Unlisted {
-			continue
-		}
 		below := meta.Join(path, m.Name)
 		member, err := m.Node(ctx)
 		if err != nil && !emit(store.Entry{Key: below, Err: reference.Required(err)}) {

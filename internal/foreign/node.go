@@ -20,6 +20,9 @@ type Node struct {
 
 	// Members is set for a group.
 	Members Lazy[[]Member]
+	// Prefetch, if set, follows Members in a listing, after which most of them are opened.
+	Prefetch Lazy[struct{}]
+
 	// Chunks is set for an array that can be read.
 	Chunks Lazy[Chunks]
 	Rank   int

@@ -27,7 +27,6 @@ const (
 type file struct {
 	*hdf5.File
 	bytes   *foreign.File
-	blocks  *blocks.Reader
 	reading atomic.Int32
 
 	described atomic.Int64 // the bytes that its nodes hold
@@ -42,17 +41,18 @@ type file struct {
 	repeated int
 }
 
-func openHDF5(ctx context.Context, bytes *foreign.File) (_ store.Store, err error) {
-	f := &file{bytes: bytes, groups: map[hdf5.Address]bool{}}
-	if f.blocks, err = blocks.Open(ctx, bytes.Structure(), bytes.Key()); err != nil {
+func openHDF5(ctx context.Context, bytes *foreign.File) (store.Store, error) {
+	r, err := blocks.Open(ctx, bytes.Structure(), bytes.Key())
+	if err != nil {
 		return nil, err
 	}
-	defer f.read()()
-	if f.File, err = hdf5.Open(ctx, f.blocks); errors.Is(err, hdf5.ErrSignature) {
+	f := &file{bytes: bytes, groups: map[hdf5.Address]bool{}}
+	if f.File, err = hdf5.Open(ctx, r); errors.Is(err, hdf5.ErrSignature) {
 		return nil, ErrOtherFormat
 	} else if err != nil {
 		return nil, err
 	}
+	defer f.read()()
 	f.names = foreign.Once(f.allNames)
 	kind := foreign.Kind{Name: "an HDF5 file"}
 	if netCDF, err := f.isNetCDF(ctx); err != nil {
@@ -88,7 +88,7 @@ func (f *file) read() (end func()) {
 			return
 		}
 		if before := lastRead.Swap(f); before != nil && before != f && before.reading.Load() == 0 {
-			before.blocks.Drop()
+			before.Drop()
 		}
 	}
 }
@@ -151,7 +151,14 @@ func (f *file) node(ctx context.Context, in *group, name string, at hdf5.Address
 	if g.depth > maxDepth {
 		return nil, fault.FixedLimit("the depth of the groups", maxDepth)
 	}
-	return foreign.Group(attributes, func(ctx context.Context) ([]foreign.Member, error) { return f.members(ctx, g) }), nil
+	n := foreign.Group(attributes, func(ctx context.Context) ([]foreign.Member, error) { return f.members(ctx, g) })
+	if !f.netCDF() { // which is read whole when it is opened
+		n.Prefetch = foreign.Once(func(ctx context.Context) (struct{}, error) {
+			defer f.read()()
+			return struct{}{}, unlessOwnFault(f.Prefetch(ctx, g.links))
+		})
+	}
+	return n, nil
 }
 
 func (f *file) members(ctx context.Context, g *group) ([]foreign.Member, error) {
