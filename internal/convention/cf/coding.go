@@ -48,7 +48,7 @@ func (Convention) Interpret(c *coding.Coding, l *layout.Layout, coordinate *meta
 		if v := attrs.Get(name); !v.IsNull() {
 			var ok bool
 			if *field, ok = float(v); !ok || name == scaleFactor && *field == 0 {
-				return fmt.Errorf("the values cannot be unpacked with a %s of %s", name, jsondoc.Brief(v))
+				return fmt.Errorf("the values cannot be unpacked: %s is %s", name, jsondoc.Brief(v))
 			}
 		}
 	}

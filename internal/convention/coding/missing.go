@@ -79,25 +79,20 @@ func (c Coding) IsMissing(src dtype.Values, i int) bool {
 // Missing yields, in order, the start and the end of runs that hold all elements for which IsMissing is true.
 func (c Coding) Missing(src dtype.Values) iter.Seq2[int, int] {
 	return func(yield func(start, end int) bool) {
-		for start, end := range c.candidates(src) {
-			if c.IsMissing(src, start) && !yield(start, end) {
-				return
+		if f := number.Of(c.Stored); f != nil {
+			c.missingNumbers(f, src, yield)
+		} else if len(c.Marks) > 0 || c.Stored.Kind() == dtype.KindComplex {
+			for i := range element.Len(c.Stored, src) {
+				if c.IsMissing(src, i) && !yield(i, i+1) {
+					return
+				}
 			}
 		}
 	}
 }
 
-// candidates yields runs of equal elements, among which are all that are missing.
-func (c Coding) candidates(src dtype.Values) iter.Seq2[int, int] {
-	f := number.Of(c.Stored)
-	if f == nil {
-		return func(yield func(start, end int) bool) {
-			may := len(c.Marks) > 0 || c.Stored.Kind() == dtype.KindComplex
-			for i := 0; may && i < element.Len(c.Stored, src) && yield(i, i+1); {
-				i++
-			}
-		}
-	}
+// missingNumbers finds the bits that may be missing, eight bytes at a time, and then asks about each run of them.
+func (c Coding) missingNumbers(f *number.Format, src dtype.Values, yield func(start, end int) bool) {
 	var patterns []number.Pattern
 	for _, mark := range c.Marks {
 		patterns = append(patterns, f.Like(mark.Bytes, 0))
@@ -108,9 +103,18 @@ func (c Coding) candidates(src dtype.Values) iter.Seq2[int, int] {
 		patterns = append(patterns, number.Pattern{Mask: math.MaxUint64, Bits: notATime})
 	}
 	if patterns == nil {
-		return func(func(int, int) bool) {}
+		return
 	}
-	return number.Runs(src.Bytes, f.Size, patterns)
+	var last uint64 // the bits of the run before, which most runs repeat
+	var asked, missing bool
+	for start, end := range number.Runs(src.Bytes, f.Size, patterns) {
+		if word := number.Word(src.Bytes, f.Size, start); !asked || word != last {
+			last, asked, missing = word, true, c.IsMissing(src, start)
+		}
+		if missing && !yield(start, end) {
+			return
+		}
+	}
 }
 
 // convert sets the elements of dst to missing where those of src are, and leaves the others to present.
