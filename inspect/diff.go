@@ -3,6 +3,7 @@ package inspect
 import (
 	"cmp"
 	"context"
+	"errors"
 	"iter"
 	"math/big"
 
@@ -14,6 +15,7 @@ import (
 type DiffOptions struct {
 	Options
 	// The numbers a and b count as equal where |a-b| <= Absolute + Relative*|b|.
+	// No tolerance applies to coordinates, their bounds and times, nor to a value that only one side lacks.
 	Absolute, Relative float64
 	// Names are what messages call the two sides. The default is "A" and "B".
 	Names [2]string
@@ -25,9 +27,22 @@ type Difference struct {
 	Lines    []string  // one for each difference, that of the values last
 	Elements *big.Int  // how many differ; nil if the values were not compared
 	Examples []Example // the first of those
+
+	// WentMissing and BecameData count the elements that are missing only in b, and only in a.
+	// They are nil unless [Options.Decode] is set, or there is a tolerance and a mark for missing values.
+	WentMissing, BecameData *big.Int
+	// With [Options.Decode], these are the largest |a-b| and |a-b|/|b|, or nil where that is 0.
+	LargestAbsolute, LargestRelative *Deviation
 }
 
-// An Example is an element that differs.
+// A Deviation is how far apart two elements are. Of several that are as far apart it has the first.
+type Deviation struct {
+	Size     float64
+	Unit     string // "s" between two times, and otherwise ""
+	Position []int64
+}
+
+// An Example is an element that differs. With [Options.Decode], one that is marked as missing is null.
 type Example struct {
 	Position []int64
 	A, B     Value
@@ -38,27 +53,53 @@ type Example struct {
 // Only values, attributes and dimension names count. Layouts, versions and fill values do not, and
 // data types only where they have no value in common; otherwise a's [zarr.WithWarnings] is told.
 // NaN equals NaN, and integers of any size are compared exactly.
+//
+// With [Options.Decode], packing, the marks of missing values and the units of times do not count either.
+// Arrays that differ only within the tolerance are then yielded too, with their largest errors and no Lines.
 func Diff(ctx context.Context, a, b *zarr.Node, o DiffOptions) iter.Seq2[Difference, error] {
 	return func(yield func(Difference, error) bool) {
-		job := o.job()
+		if o.Where != "" {
+			yield(Difference{}, errors.New("a comparison is of whole arrays, and takes no Options.Where"))
+			return
+		}
+		job, rules := o.job(), diff.Rules{Tolerance: diff.Tolerance{Absolute: o.Absolute, Relative: o.Relative}, Decode: o.Decode}
 		names := [2]string{cmp.Or(o.Names[0], "A"), cmp.Or(o.Names[1], "B")}
 		var tasks []task[Difference]
-		for _, p := range diff.Pairs(nodes(ctx, job, a), nodes(ctx, job, b), names) {
-			p.Prepare(job, diff.Tolerance{Absolute: o.Absolute, Relative: o.Relative})
-			tasks = append(tasks, func(ctx context.Context) (Difference, error) { return difference(ctx, p) })
+		for _, p := range diff.Pairs(nodes(ctx, job, a), nodes(ctx, job, b), names, rules) {
+			p.Prepare(ctx, job)
+			tasks = append(tasks, func(ctx context.Context) (Difference, error) { return difference(ctx, p, o.Decode) })
 		}
-		run(ctx, tasks, func(d Difference, err error) bool { return d.Lines == nil && err == nil || yield(d, err) })
+		run(ctx, tasks, func(d Difference, err error) bool {
+			return d.Lines == nil && d.LargestAbsolute == nil && err == nil || yield(d, err)
+		})
 	}
 }
 
-func difference(ctx context.Context, p *diff.Pair) (Difference, error) {
+func difference(ctx context.Context, p *diff.Pair, decoded bool) (Difference, error) {
 	c, err := p.Compare(ctx)
 	d := Difference{Path: p.Path, Lines: p.Lines}
-	if c != nil {
-		d.Elements = &c.Count
-		for _, m := range c.First {
-			d.Examples = append(d.Examples, Example{m.Position, Value(diff.JSON(c.Types[0], m.Values[0])), Value(diff.JSON(c.Types[1], m.Values[1]))})
+	if c == nil {
+		return d, err
+	}
+	d.Elements = &c.Count
+	for _, m := range c.First {
+		d.Examples = append(d.Examples, Example{m.Position, Value(p.JSON(0, m.Values[0])), Value(p.JSON(1, m.Values[1]))})
+	}
+	if f := p.Findings(); f != nil {
+		d.WentMissing, d.BecameData = &f.WentMissing, &f.BecameData
+		if decoded {
+			d.LargestAbsolute, d.LargestRelative = deviation(f.Absolute, f.Times), deviation(f.Relative, false)
 		}
 	}
-	return d, err
+	return d, nil
+}
+
+func deviation(d diff.Deviation, seconds bool) *Deviation {
+	switch {
+	case d.Size == 0:
+		return nil
+	case seconds:
+		return &Deviation{d.Size, "s", d.Position}
+	}
+	return &Deviation{d.Size, "", d.Position}
 }

@@ -9,8 +9,8 @@ import (
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/element"
+	"github.com/zarr/zarr/internal/jobs/meaning"
 	"github.com/zarr/zarr/internal/scan"
 )
 
@@ -23,19 +23,37 @@ type Digest struct {
 }
 
 // Digests yields the digest of each array at or below root.
+//
+// With [Options.Decode] it is that of the values as xarray decodes them, with NaN where one is missing. Dates
+// are nanoseconds since 1970 if their calendar and their range allow it, and otherwise texts in ISO 8601.
 func Digests(ctx context.Context, root *zarr.Node, o Options) iter.Seq2[Digest, error] {
 	at := func(path string) Digest { return Digest{Path: path} }
-	return eachArray(ctx, root, o, at, func(job *scan.Job, d Digest, a *core.Array) task[Digest] {
-		r := job.Reader(scan.Whole(a))
-		return func(ctx context.Context) (Digest, error) {
-			hash := sha256.New()
-			w := bufio.NewWriterSize(hash, 64<<10)
-			// One hash keeps one core busy, so most of the memory is left for the next arrays.
-			err := r.Stream(ctx, job.Memory.Size()/4, func(values dtype.Values) error { return element.WriteRaw(w, values) })
-			if err = cmp.Or(err, w.Flush()); err == nil {
-				hash.Sum(d.Sum[:0])
-			}
+	return arrayJob[Digest]{o, "", o.Decode, at, digest}.each(ctx, root)
+}
+
+func digest(job *scan.Job, d Digest, p part) task[Digest] {
+	// One hash keeps one core busy, so most of the memory is left for the next arrays.
+	memory := job.Memory.Size() / 4
+	stored := scan.Select(p.array, p.picks)
+	sum := func(ctx context.Context, r *scan.Reader) (Digest, error) {
+		hash := sha256.New()
+		w := bufio.NewWriterSize(hash, 64<<10)
+		err := r.Stream(ctx, memory, func(values dtype.Values) error { return element.WriteRaw(w, values) })
+		if err = cmp.Or(err, w.Flush()); err == nil {
+			hash.Sum(d.Sum[:0])
+		}
+		return d, err
+	}
+	if !meaning.CountsTime(p.coding) {
+		r := job.Reader(scan.Decode(stored, p.coding))
+		return func(ctx context.Context) (Digest, error) { return sum(ctx, r) }
+	}
+	// The type of dates is known only once they have been read.
+	return func(ctx context.Context) (Digest, error) {
+		dates, err := meaning.Decode(ctx, stored, p.coding, memory/scan.ViewsAtOnce)
+		if err != nil {
 			return d, err
 		}
-	})
+		return sum(ctx, job.Reader(dates))
+	}
 }

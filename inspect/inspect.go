@@ -7,6 +7,9 @@
 // [Diff], [Digests] and [Summarize] yield a result for each node, each group before its
 // members. For a node that fails they yield its path with an error, and go on.
 //
+// What values mean follows the CF conventions: packing is undone, the values that are marked
+// as missing are set apart, and counts of time are dates in their own calendar.
+//
 // This package imports no cloud SDK.
 package inspect
 
@@ -15,7 +18,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"iter"
 	"math"
 	"strconv"
 	"strings"
@@ -33,6 +35,14 @@ type Options struct {
 	Memory int64
 	// Progress is told how many bytes of values are dealt with, and out of how many, one call at a time.
 	Progress func(done, total int64)
+
+	// Where has [Summarize] and [Digests] take only a part by its coordinates, such as "time=2023-03,lat=35:70".
+	// In a group it applies to each array that has the dimension. The root's [zarr.WithWarnings] is told of nearest values.
+	Where string
+	// Raw has [Summarize] take the stored numbers, and not what they mean.
+	Raw bool
+	// Decode has [Diff] and [Digests] take what the values mean, and not the stored numbers.
+	Decode bool
 }
 
 func (o Options) job() *scan.Job { return scan.NewJob(cmp.Or(max(o.Memory, 0), 64<<20), o.Progress) }
@@ -73,26 +83,6 @@ type task[R any] func(context.Context) (R, error)
 
 func failed[R any](result R, err error) task[R] {
 	return func(context.Context) (R, error) { return result, err }
-}
-
-// eachArray yields the results of the tasks that plan makes for the arrays at and below root.
-func eachArray[R any](ctx context.Context, root *zarr.Node, o Options, at func(path string) R, plan func(*scan.Job, R, *core.Array) task[R]) iter.Seq2[R, error] {
-	return func(yield func(R, error) bool) {
-		job := o.job()
-		var tasks []task[R]
-		for _, f := range nodes(ctx, job, root) {
-			if f.Err != nil {
-				tasks = append(tasks, failed(at(f.Name), f.Err))
-			} else if !f.Node.Entry().Array {
-				continue
-			} else if a, err := f.Node.Readable(); err != nil {
-				tasks = append(tasks, failed(at(f.Name), err))
-			} else {
-				tasks = append(tasks, plan(job, at(f.Name), a))
-			}
-		}
-		run(ctx, tasks, yield)
-	}
 }
 
 var errStopped = errors.New("the caller wants no more")

@@ -81,7 +81,9 @@ func TestStatsAgreeWithARead(t *testing.T) {
 		for _, v := range values {
 			sum += float64(v)
 		}
-		got := statsOf(t, n, randomOptions(t), terms...)
+		o := randomOptions(t)
+		o.Raw = true // the fill value of a v2 array without axes is a mark
+		got := statsOf(t, n, o, terms...)
 		if want := fmt.Sprint(slices.Min(values), slices.Max(values), count); fmt.Sprintf("%s %s %d", got.Min, got.Max, got.Count) != want ||
 			must(strconv.ParseFloat(string(got.Mean), 64)) != sum/float64(count) {
 			t.Errorf("got %v of %d, want %s and the sum %v", got.Summary, got.Count, want, sum)

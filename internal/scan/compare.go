@@ -2,6 +2,7 @@ package scan
 
 import (
 	"bytes"
+	"iter"
 	"math/big"
 	"slices"
 	"sync"
@@ -20,10 +21,20 @@ type Mismatch struct {
 	Values   [2]dtype.Values // one element each
 }
 
+// A Judge compares elements whose bytes alone do not say whether they differ. It is safe for concurrent use.
+type Judge interface {
+	// Differing yields, in order, the number of each element that differs between x and y.
+	Differing(x, y dtype.Values, position func(i int) []int64) iter.Seq[int]
+	// Repeated takes one element of each side, for a number of places that are not read.
+	// If there are such places, some others that hold the same are read.
+	Repeated(x, y dtype.Values, times *big.Int) (differ bool)
+}
+
 // A Comparison counts the elements that differ between tiles of two views.
 type Comparison struct {
 	Types [2]dtype.Type
 	Equal func(a, b []byte) bool // given one element of each
+	Judge Judge                  // stands for Equal, unless it is nil
 
 	mu    sync.Mutex
 	Count big.Int
@@ -32,25 +43,17 @@ type Comparison struct {
 
 // Add compares the elements of a box from number start on. It is safe for concurrent use.
 func (c *Comparison) Add(b nd.Box, start int64, x, y dtype.Values) {
-	const run = 512 // elements that are skipped together if their bytes agree
-	typeA, typeB := c.Types[0], c.Types[1]
+	position := func(i int) []int64 { return b.Position(start + int64(i)) }
+	differing := c.differing(x, y)
+	if c.Judge != nil {
+		differing = c.Judge.Differing(x, y, position)
+	}
 	var count int64
 	var first []Mismatch
-	n := element.Len(typeA, x)
-	for from := 0; from < n; from += run {
-		to := min(from+run, n)
-		p, q := element.Slice(typeA, x, from, to), element.Slice(typeB, y, from, to)
-		if typeA == typeB && bytes.Equal(p.Bytes, q.Bytes) && slices.Equal(p.Strings, q.Strings) {
-			continue
-		}
-		for i := from; i < to; i++ {
-			if c.Equal(element.At(typeA, x, i), element.At(typeB, y, i)) {
-				continue
-			}
-			count++
-			if count <= MaxMismatches {
-				first = append(first, Mismatch{b.Position(start + int64(i)), [2]dtype.Values{keep(typeA, x, i), keep(typeB, y, i)}})
-			}
+	for i := range differing {
+		count++
+		if count <= MaxMismatches {
+			first = append(first, Mismatch{position(i), [2]dtype.Values{keep(c.Types[0], x, i), keep(c.Types[1], y, i)}})
 		}
 	}
 	c.mu.Lock()
@@ -59,6 +62,25 @@ func (c *Comparison) Add(b nd.Box, start int64, x, y dtype.Values) {
 	c.First = append(c.First, first...)
 	slices.SortFunc(c.First, func(a, b Mismatch) int { return slices.Compare(a.Position, b.Position) })
 	c.First = c.First[:min(len(c.First), MaxMismatches)]
+}
+
+func (c *Comparison) differing(x, y dtype.Values) iter.Seq[int] {
+	const run = 512 // elements that are skipped together if their bytes agree
+	typeA, typeB := c.Types[0], c.Types[1]
+	return func(yield func(int) bool) {
+		for from, n := 0, element.Len(typeA, x); from < n; from += run {
+			to := min(from+run, n)
+			p, q := element.Slice(typeA, x, from, to), element.Slice(typeB, y, from, to)
+			if typeA == typeB && bytes.Equal(p.Bytes, q.Bytes) && slices.Equal(p.Strings, q.Strings) {
+				continue
+			}
+			for i := from; i < to; i++ {
+				if !c.Equal(element.At(typeA, x, i), element.At(typeB, y, i)) && !yield(i) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // keep returns a copy of element i.

@@ -75,14 +75,15 @@ func (z zip) run(ctx context.Context) error {
 	err = budget.Range(ctx, pool, blocks, func(ctx context.Context, block nd.Box) error {
 		return fit(z.readers[:], block, memory, cut, func(a attempt) error { return z.read(ctx, a) })
 	})
-	if !z.sameFill() {
+	if z.Judge == nil && !z.sameFill() || z.Judge != nil && z.Judge.Repeated(z.readers[0].Fill(), z.readers[1].Fill(), unread) {
 		z.Count.Add(&z.Count, unread)
 	}
 	return err
 }
 
+// sameFill reports whether the places where neither view stores anything need no look. A judge may want one even if they are equal.
 func (z zip) sameFill() bool {
-	return z.Equal(element.At(z.Types[0], z.readers[0].Fill(), 0), element.At(z.Types[1], z.readers[1].Fill(), 0))
+	return z.Judge == nil && z.Equal(element.At(z.Types[0], z.readers[0].Fill(), 0), element.At(z.Types[1], z.readers[1].Fill(), 0))
 }
 
 // unit returns the shape to read by: whole objects of both views if that is within the

@@ -19,6 +19,7 @@ import (
 
 func (a *app) diffCommand() *cobra.Command {
 	var opts inspect.DiffOptions
+	var decode bool
 	cmd := &cobra.Command{
 		Use:   "diff A B",
 		Short: "Compare the values and attributes of two arrays or hierarchies",
@@ -28,9 +29,14 @@ Either side may be a .npy file, and then only values are compared.
 Chunks, codecs, fill values and the Zarr version are not differences, nor are xarray's two
 spellings of dimension names and _FillValue. Arrays of different data types are compared by
 value, with a note. NaN equals NaN, and integers of any size are compared exactly.
-Numbers count as equal where |a - b| <= atol + rtol * |b|.`,
+Numbers count as equal where |a - b| <= atol + rtol * |b|. No tolerance applies to coordinates,
+their bounds and times, nor to a value that is missing on one side only.
+
+With --decode it compares what the values mean, so that packing, the marks of missing values and
+the units of times are no differences. It prints the largest error, even if that is tolerated.`,
 		Example: `  gozarr diff era5.zarr s3://bucket/era5.zarr
-  gozarr diff run.zarr/temperature expected.npy --rtol 1e-6`,
+  gozarr diff run.zarr/temperature expected.npy --rtol 1e-6
+  gozarr diff era5.nc rounded.zarr --decode --rtol 1e-3`,
 		Args: arguments("A", "B"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
@@ -45,6 +51,7 @@ Numbers count as equal where |a - b| <= atol + rtol * |b|.`,
 			}
 			r := a.inspection("Comparing")
 			opts.Options = r.options
+			opts.Decode = decode
 			for d, err := range inspect.Diff(ctx, sides[0], sides[1], opts) {
 				if ctx.Err() != nil {
 					return r.end(context.Cause(ctx))
@@ -57,6 +64,7 @@ Numbers count as equal where |a - b| <= atol + rtol * |b|.`,
 			return r.end(nil)
 		},
 	}
+	cmd.Flags().BoolVar(&decode, "decode", false, "compare what the values mean, and not the stored numbers")
 	toleranceFlag(cmd, &opts.Absolute, "atol", "absolute tolerance for numbers")
 	toleranceFlag(cmd, &opts.Relative, "rtol", "tolerance for numbers, relative to B's")
 	return cmd
@@ -81,5 +89,22 @@ func (r *inspection) printDifference(d inspect.Difference) error {
 	for _, e := range d.Examples {
 		fmt.Fprintln(&text, escape.Text(fmt.Sprintf("  %s: %.100s != %.100s", nd.Format(e.Position), e.A, e.B)))
 	}
+	if d.LargestAbsolute != nil {
+		line := "the largest error is " + deviationText(d.LargestAbsolute)
+		if d.LargestRelative != nil {
+			line += ", and the largest relative one " + deviationText(d.LargestRelative)
+		}
+		if d.Elements.Sign() == 0 {
+			line += "; all are within the tolerance"
+		}
+		fmt.Fprintln(&text, about(d.Path, line))
+	}
 	return r.print(text.String())
+}
+
+func deviationText(d *inspect.Deviation) string {
+	if d.Unit != "" {
+		return fmt.Sprintf("%.12g %s at %s", d.Size, d.Unit, nd.Format(d.Position))
+	}
+	return fmt.Sprintf("%.6g at %s", d.Size, nd.Format(d.Position))
 }

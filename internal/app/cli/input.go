@@ -23,7 +23,8 @@ const inputMemory = 64 << 20
 // An input is a .npy file whose values go into an array.
 type input struct {
 	*core.Array
-	app *app
+	app  *app
+	view scan.View // of the values to store
 }
 
 // withInput runs work on a .npy file, or on stdin for "-".
@@ -60,7 +61,7 @@ func (a *app) withInput(ctx context.Context, name string, work func(input) error
 	if err != nil {
 		return err
 	}
-	return work(input{array, a})
+	return work(input{array, a, scan.Whole(array)})
 }
 
 // copyFile copies at most limit bytes of a file, or of stdin for "-".
@@ -89,7 +90,11 @@ func (in input) checkValues(ctx context.Context, t dtype.Type) error {
 	if t == in.Type || element.Lossless(t, in.Type) && !element.IsText(t) && t.Kind() != dtype.KindStruct {
 		return nil
 	}
-	converted := scan.Convert(scan.Whole(in.Array), t)
+	return in.checkReading(ctx, scan.Convert(in.view, t))
+}
+
+// checkReading fails unless every value of a view can be read.
+func (in input) checkReading(ctx context.Context, converted scan.View) error {
 	bar := in.app.progress("checking", "")
 	defer bar.done()
 	if err := scan.NewJob(inputMemory, bar.set).Reader(converted).Blocks(ctx, func(scan.Tile) error { return nil }); err != nil {
@@ -101,7 +106,7 @@ func (in input) checkValues(ctx context.Context, t dtype.Type) error {
 // writeTo stores the values, in C order, in the picked elements. The selection has the
 // file's shape. A value that a codec refuses changes nothing.
 func (in input) writeTo(ctx context.Context, dst *core.Array, picks index.Picks) error {
-	values := scan.Convert(scan.Whole(in.Array), dst.Type)
+	values := scan.Convert(in.view, dst.Type)
 	feed := func(doing string, write scan.WriteFunc) error {
 		bar := in.app.progress(doing, "")
 		defer bar.done()

@@ -3,17 +3,33 @@ package cli
 import (
 	"context"
 
+	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/app/picture"
+	"github.com/zarr/zarr/internal/jobs/meaning"
 )
 
 // printPNG draws the selection. A picture has no legend, so a note gives the range.
 func (j readJob) printPNG(ctx context.Context) error {
+	// Stored numbers are drawn without those that are marked, which would take all the colours.
+	c := storedCoding(j.stored.Core)
+	c.Numbers, c.Packed, c.Clock = c.Stored, false, nil
+	if !j.raw {
+		var err error
+		if c, err = j.coding(ctx); err != nil {
+			return err
+		}
+	}
+	if meaning.CountsTime(c) && c.Marks == nil && c.MissingElement() != nil {
+		c.Marks = []dtype.Values{{Bytes: c.MissingElement()}}
+	}
 	bar := j.progress("drawing", noCount)
-	r, finite, err := picture.WritePNG(ctx, j.w, j.view)
+	r, finite, err := picture.WritePNG(ctx, j.w, j.stored, c)
 	bar.done()
 	switch {
 	case err != nil:
 		return err
+	case finite && meaning.CountsTime(c):
+		j.notef("gozarr: the colours run from %.7g (dark) to %.7g (light) %s", r.Low, r.High, c.Units)
 	case finite:
 		j.notef("gozarr: the colours run from %.7g (dark) to %.7g (light)", r.Low, r.High)
 	default:

@@ -1,28 +1,37 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/app/display"
+	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/element"
-	"github.com/zarr/zarr/internal/foreign/npy"
-	"github.com/zarr/zarr/internal/nd/index"
+	"github.com/zarr/zarr/internal/jobs/coordinate"
 	"github.com/zarr/zarr/internal/scan"
 )
 
 // A readJob is a selection of an array on its way to a writer.
 type readJob struct {
 	*app
-	view *scan.Selection
-	w    io.Writer
+	node      *core.Node
+	finder    *coordinate.Finder
+	selection *coordinate.Selection
+	stored    *scan.Selection
+	view      scan.View // stored, or what that decodes to
+	w         io.Writer
+
+	format      string
+	raw, decode bool
 
 	// memory is what the stream may hold in values. The engine gets as much again for chunks.
 	memory int64
@@ -31,6 +40,7 @@ type readJob struct {
 func (a *app) readCommand() *cobra.Command {
 	var where selection
 	var format, output string
+	var raw, decode bool
 	memory := int64(128 << 20)
 	cmd := &cobra.Command{
 		Use:   "read LOC",
@@ -40,17 +50,28 @@ the output file, and is otherwise text. A file appears only once it is complete.
 
   text  aligned columns, for people
   json  nested lists, with "NaN", "Infinity" and "-Infinity" as strings
-  csv   a line for each element, with its position on each axis
+  csv   a line for each element, with its coordinate or position on each axis
   npy   a NumPy file; strings get a fixed length, and narrow numbers the next NumPy type
   raw   little-endian elements in C order
-  png   a picture of a selection with two axes`,
+  png   a picture of a selection with two axes
+
+text, csv and png show what the values mean: packing is undone, times are dates in their own
+calendar, and a missing value is "--", empty or transparent. --raw gives stored numbers and positions.
+
+json, npy and raw keep to the stored values. With --decode they are unpacked, with NaN where one
+is missing. Dates are then datetime64[ns], or ISO 8601 text in json and where that type lacks them.`,
 		Example: `  gozarr read era5.zarr/temperature -s 0,100:110,::2
-  gozarr read era5.zarr/temperature -s lat=5,lon=7 -o series.csv
+  gozarr read era5.zarr/temperature --where time=2023-03,lat=52.5,lon=13.4 -o series.csv
+  gozarr read era5.zarr/temperature -s time=-1 --decode -o latest.npy
   gozarr read https://example.org/plate.zip/A/1/0 -s '...,[3,7,9]' -o part.npy`,
 		Args: arguments("LOC"),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if raw && decode {
+				return errRawAndDecode
+			}
+			var misnamed error
 			if format == "" {
-				format = formatOf(output)
+				format, misnamed = formatOf(output)
 			}
 			toTerminal := (output == "" || output == "-") && isTerminal(a.stdout)
 			if toTerminal && (format == "npy" || format == "raw" || format == "png") {
@@ -58,75 +79,105 @@ the output file, and is otherwise text. A file appears only once it is complete.
 			}
 			ctx := cmd.Context()
 			return a.reading(ctx, args[0], func(t *target) error {
-				job := readJob{app: a, memory: max(memory/2, 1<<20)}
+				job := readJob{app: a, format: format, raw: raw, decode: decode, memory: max(memory/2, 1<<20)}
 				options := t.env.Options
 				options.Memory = job.memory
 				t.node = t.node.With(options)
-				array, err := t.readable(ctx)
-				if err != nil {
+				if err := job.pick(ctx, t, where); err != nil {
 					return err
 				}
-				picks, err := index.Resolve(where.terms, array.Shape, array.DimensionNames)
-				if err != nil {
-					return err
-				}
-				if err := picks.CheckCount(); err != nil {
-					return err
-				}
-				job.view = scan.Select(array, picks)
-				if err := checkOutput(ctx, output, t.node); err != nil {
+				if err := cmp.Or(checkOutput(ctx, output, t.node), misnamed); err != nil {
 					return err
 				}
 				job.limitHeap()
 				return a.writeOutput(ctx, output, func(w io.Writer) error {
 					job.w = w
-					return job.run(ctx, format)
+					return job.run(ctx)
 				})
 			})
 		},
 	}
 	selectFlag(cmd, &where)
-	choiceFlag(cmd, &format, "format", "form of the values", "text", "json", "csv", "npy", "raw", "png")
+	whereFlag(cmd, &where)
+	cmd.Flags().BoolVar(&raw, "raw", false, "give stored numbers and positions in text, csv and png too")
+	cmd.Flags().BoolVar(&decode, "decode", false, "give what the values mean in json, npy and raw too")
+	choiceFlag(cmd, &format, "format", "form of the values", formats...)
 	sizeFlag(cmd, &memory, "memory", "memory for values and chunks; more saves passes through a temporary file")
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE` instead of stdout")
 	return cmd
 }
 
-func formatOf(file string) string {
-	switch ending := strings.ToLower(filepath.Ext(file)); ending {
-	case ".json", ".csv", ".npy", ".raw", ".png":
-		return ending[1:]
-	case ".bin":
-		return "raw"
+var formats = []string{"text", "json", "csv", "npy", "raw", "png"}
+
+// otherFormats has the endings that promise a format that is not among ours.
+var otherFormats = strings.Fields(`.nc .nc3 .nc4 .cdf .netcdf .h5 .hdf .hdf4 .hdf5 .he5 .zarr .n5 .grib .grib2 .grb .grb2 .fits .nii .mat .npz .pkl
+	.parquet .parq .arrow .feather .xls .xlsx .ods .tsv .geojson .gpkg .shp .xml .html .pdf
+	.tif .tiff .jpg .jpeg .jp2 .gif .bmp .webp .svg .zip .tar .gz .bz2 .xz .zst`)
+
+func formatOf(file string) (string, error) {
+	ending := strings.ToLower(filepath.Ext(filepath.Clean(file)))
+	switch name := strings.TrimPrefix(ending, "."); {
+	case slices.Contains(formats, name):
+		return name, nil
+	case ending == ".bin":
+		return "raw", nil
+	case slices.Contains(otherFormats, ending):
+		return "", fmt.Errorf("read writes no %s files: its formats are %s (--format gives one to any name), and gozarr copy writes Zarr", ending, strings.Join(formats, ", "))
 	}
-	return "text"
+	return "text", nil
+}
+
+// pick selects the elements to read.
+func (j *readJob) pick(ctx context.Context, t *target, where selection) error {
+	array, err := t.readable(ctx)
+	if err != nil {
+		return err
+	}
+	j.node, j.finder = t.node, coordinate.Around(t.node)
+	if j.selection, err = j.choose(ctx, j.finder, where); err != nil {
+		return err
+	}
+	picks := j.selection.Picks
+	for _, p := range picks {
+		if names := array.DimensionNames; p.Count == 0 && array.Shape[p.Axis] > 0 && names != nil && names[p.Axis] != "" {
+			j.notef("gozarr: -s leaves none of the %d positions of %s; --where goes by coordinates", array.Shape[p.Axis], names[p.Axis])
+		}
+	}
+	if j.format == "png" {
+		picks = squeezed(picks, 2)
+	}
+	j.stored = scan.Select(array, picks)
+	j.view = j.stored
+	return picks.CheckCount()
 }
 
 // limitHeap keeps the collector from letting garbage double the memory.
 func (j readJob) limitHeap() {
 	const overhead = 48 << 20
 	// A chunk that is large, or whose size is not known, is let through whatever the memory.
-	size := j.view.Core.FirstChain(false).Leaf().Bytes()
+	size := j.stored.Core.FirstChain(false).Leaf().Bytes()
 	if limit := 2*min(j.memory, 1<<61) + overhead; j.view.Type().Size() > 0 && size <= j.memory/2 {
 		debug.SetMemoryLimit(min(limit, debug.SetMemoryLimit(-1)))
 	}
 }
 
-func (j readJob) run(ctx context.Context, format string) error {
-	s := display.Selection{Type: j.view.Type(), Picks: j.view.Picks, Dimensions: j.view.Core.DimensionNames}
-	switch format {
-	case "json":
-		return j.print(ctx, display.JSON(j.w, s), s.Type)
-	case "csv":
-		return j.print(ctx, display.CSV(j.w, s, isTerminal(j.w)), s.Type)
-	case "raw":
-		return j.print(ctx, display.Raw(j.w), s.Type)
-	case "npy":
-		return j.printNPY(ctx)
+func (j readJob) run(ctx context.Context) error {
+	switch j.format {
+	case "text", "csv":
+		return j.printTable(ctx)
 	case "png":
 		return j.printPNG(ctx)
 	}
-	return j.print(ctx, display.Text(j.w, s), s.Type)
+	if err := j.decodeIfAsked(ctx); err != nil {
+		return err
+	}
+	switch t := j.view.Type(); j.format {
+	case "json":
+		return j.print(ctx, display.JSON(j.w, display.Selection{Type: t, Picks: j.stored.Picks}), t)
+	case "raw":
+		return j.print(ctx, display.Raw(j.w), t)
+	}
+	return j.printNPY(ctx)
 }
 
 // print streams the values to a printer, as type t.
@@ -161,64 +212,4 @@ func (j readJob) print(ctx context.Context, printer display.Printer, t dtype.Typ
 		return err
 	}
 	return printer.End(ctx)
-}
-
-func (j readJob) printNPY(ctx context.Context) error {
-	t, err := j.numPyType(ctx)
-	if err != nil {
-		return err
-	}
-	header, err := npy.AppendHeader(nil, t, j.view.Picks.Shape())
-	if err != nil {
-		return err
-	}
-	if t != j.view.Type() {
-		j.notef("gozarr: NumPy has no %s, so the values are saved as %s", j.view.Type(), t)
-	}
-	printer := display.Raw(j.w)
-	if err := printer.Print(ctx, dtype.Values{Bytes: header}); err != nil {
-		return err
-	}
-	return j.print(ctx, printer, t)
-}
-
-// numPyType returns a type of NumPy's that holds the values, if there is one, and else their own.
-func (j readJob) numPyType(ctx context.Context) (dtype.Type, error) {
-	t := j.view.Type()
-	switch t.Kind() {
-	case dtype.KindString:
-		length, err := j.longest(ctx, utf8.RuneCountInString)
-		if err != nil {
-			return t, err
-		}
-		return dtype.FixedString(length)
-	case dtype.KindBytes:
-		length, err := j.longest(ctx, func(s string) int { return len(s) })
-		if err != nil {
-			return t, err
-		}
-		return dtype.FixedBytes(length)
-	}
-	if _, ok := element.NumPyCode(t); !ok {
-		for _, wider := range []dtype.Type{dtype.Uint8, dtype.Int8, dtype.Float32, dtype.Complex64} {
-			if element.Lossless(wider, t) {
-				return wider, nil
-			}
-		}
-	}
-	return t, nil
-}
-
-// longest measures the selected strings, and returns at least 1.
-func (j readJob) longest(ctx context.Context, length func(string) int) (int, error) {
-	bar := j.progress("measuring", "")
-	defer bar.done()
-	most := 1
-	err := scan.NewJob(j.memory, bar.set).Reader(j.view).Blocks(ctx, func(t scan.Tile) error {
-		for _, s := range t.Values.Strings {
-			most = max(most, length(s))
-		}
-		return nil
-	})
-	return most, err
 }

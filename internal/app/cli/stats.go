@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,6 +15,7 @@ import (
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/nd"
+	"github.com/zarr/zarr/internal/nd/index"
 )
 
 // groupStats is the statistics of the arrays below a group.
@@ -26,7 +28,7 @@ type groupStats struct {
 
 func (a *app) statsCommand() *cobra.Command {
 	var where selection
-	var asJSON bool
+	var asJSON, raw bool
 	cmd := &cobra.Command{
 		Use:   "stats LOC",
 		Short: "Print the minimum, maximum, mean, NaN count and stored size",
@@ -34,18 +36,24 @@ func (a *app) statsCommand() *cobra.Command {
 and NaN and NaT are left out of the minimum, maximum and mean. Text has no mean. Structs,
 complex numbers and lists are summarized by their parts.
 
+It goes by what the values mean: packing is undone, times are dates in their own calendar,
+and missing values are left out and counted apart. --raw takes the stored numbers instead.
+In a group, a selection applies to each array that has its dimension.
+
 With a selection, the stored size is that of the objects whose chunks it touches.`,
 		Example: `  gozarr stats era5.zarr
-  gozarr stats era5.zarr/temperature -s time=0:24 --json`,
+  gozarr stats era5.zarr/temperature -s time=0:24 --json
+  gozarr stats era5.zarr --where time=2023-03,lat=35:70`,
 		Args: arguments("LOC"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return a.reading(cmd.Context(), args[0], func(t *target) error {
-				if where.terms != nil {
+				if slices.ContainsFunc(where.terms, func(t index.Term) bool { return !t.Named }) {
 					if err := t.checkArray(cmd.Context()); err != nil {
 						return err
 					}
 				}
 				r, all := a.inspection("Reading"), groupStats{Arrays: []inspect.Stats{}}
+				r.options.Where, r.options.Raw = where.where, raw
 				results := inspect.Summarize(cmd.Context(), core.As[zarr.Node](t.node), where.String(), r.options)
 				err := each(cmd.Context(), r, results, t.blame, func(s inspect.Stats) error {
 					all.add(s)
@@ -56,7 +64,7 @@ With a selection, the stored size is that of the objects whose chunks it touches
 				})
 				r.progress.done()
 				switch isArray := t.node.Entry().Array; {
-				case err != nil || isArray && r.failed:
+				case err != nil || r.failed && len(all.Arrays) == 0:
 				case asJSON && isArray:
 					err = a.printJSON(all.Arrays[0])
 				case asJSON:
@@ -69,6 +77,8 @@ With a selection, the stored size is that of the objects whose chunks it touches
 		},
 	}
 	selectFlag(cmd, &where)
+	whereFlag(cmd, &where)
+	cmd.Flags().BoolVar(&raw, "raw", false, "summarize the stored numbers")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
 }
@@ -110,7 +120,18 @@ func statsText(s inspect.Stats) string {
 		fmt.Fprintln(&text, escape.Text(s.Path))
 	}
 	line(indent, "values", fmt.Sprintf("%d of %s, in the shape %s", s.Count, s.Type, nd.Format(s.Shape)))
+	if s.Unpacked {
+		line(indent, "packing", "undone")
+	}
+	if s.Calendar != "" {
+		line(indent, "calendar", s.Calendar)
+	}
 	summary(indent, s.Summary)
+	if s.Missing != nil && s.NaNs != nil && s.NaNs.Sign() > 0 {
+		line(indent, "missing", s.Missing.String()+" (NaN included)")
+	} else if s.Missing != nil {
+		line(indent, "missing", s.Missing.String())
+	}
 	line(indent, "stored", storedText(s.StoredBytes, s.StoredChunks, s.StoredObjects))
 	return text.String()
 }

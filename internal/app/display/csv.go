@@ -1,6 +1,7 @@
 package display
 
 import (
+	"bufio"
 	"context"
 	"encoding/csv"
 	"io"
@@ -15,17 +16,19 @@ import (
 )
 
 type csvPrinter struct {
-	w *csv.Writer
+	w   *csv.Writer
+	out *bufio.Writer // below w
 	Selection
 	cursor
 	fields   []dtype.Field
 	terminal bool
 }
 
-// CSV prints a header and a line for each element: its position on each axis of the
-// array, and its value, or a struct's fields. For a terminal it escapes control characters.
+// CSV prints a header and a line for each element: its label or position on each axis of the array, and its
+// value, or a struct's fields. A missing value is empty. For a terminal it escapes control characters.
 func CSV(w io.Writer, s Selection, terminal bool) Printer {
-	p := &csvPrinter{csv.NewWriter(w), s, newCursor(s.Picks.Shape()), s.Type.Fields(), terminal}
+	out := bufio.NewWriterSize(w, bufferSize)
+	p := &csvPrinter{csv.NewWriter(out), out, s, newCursor(s.Picks.Shape()), s.Type.Fields(), terminal}
 	var header []string
 	for axis := range s.Picks.End() {
 		if name := s.dimension(axis); name != "" {
@@ -48,39 +51,73 @@ func (p *csvPrinter) Print(ctx context.Context, values dtype.Values) error {
 	var record []string
 	var position []int64
 	var scratch []byte
-	return each(ctx, p.Type, values, func(i int) error {
-		record, position = record[:0], p.position(position[:0], p.at)
-		for _, at := range position {
-			record = append(record, strconv.FormatInt(at, 10))
-		}
-		add := func(t dtype.Type, v dtype.Values, i int) {
-			scratch = element.AppendText(scratch[:0], t, v, i)
-			if element.IsText(t) {
-				record = append(record, p.text(string(scratch)))
-			} else if p.terminal {
-				record = append(record, escape.Text(string(scratch)))
-			} else {
-				record = append(record, string(scratch))
-			}
-		}
-		for _, f := range p.fields {
-			part := values.Bytes[i*p.Type.Size()+f.Offset:][:f.Len()*f.Type.Size()]
-			if f.Shape == nil {
-				add(f.Type, dtype.Values{Bytes: part}, 0)
-				continue
-			}
-			list, err := dtype.List(f.Type)
-			if err != nil {
-				return err
-			}
-			add(list, dtype.Values{Strings: []string{string(part)}}, 0)
+	return each(ctx, p.Type, values, func(i int) (err error) {
+		position = p.position(position[:0], p.at)
+		if record, err = p.appendPlace(ctx, record[:0], position); err != nil {
+			return err
 		}
 		if p.fields == nil {
-			add(p.Type, values, i)
+			scratch, _ = p.appendText(scratch[:0], values, i)
+			record = append(record, p.cell(string(scratch), element.IsText(p.Type)))
+		} else if record, err = p.appendFields(record, element.At(p.Type, values, i)); err != nil {
+			return err
 		}
 		p.advance()
+		if len(record) == 1 && record[0] == "" {
+			_, err = p.out.WriteString("\"\"\n") // readers skip an empty line
+			return err
+		}
 		return p.w.Write(record)
 	})
+}
+
+// appendPlace appends a cell for each axis.
+func (p *csvPrinter) appendPlace(ctx context.Context, record []string, position []int64) ([]string, error) {
+	at := p.at
+	for i := range p.Picks {
+		pick := &p.Picks[i]
+		var picked int64
+		if !pick.Dropped {
+			picked, at = at[0], at[1:]
+		}
+		if p.Labels == nil || p.Labels[i] == nil {
+			for _, n := range position[pick.Axis:][:max(pick.Width, 1)] {
+				record = append(record, strconv.FormatInt(n, 10))
+			}
+			continue
+		}
+		text, err := p.Labels[i].Text(ctx, picked)
+		if err != nil {
+			return nil, err
+		}
+		record = append(record, p.cell(text, p.Labels[i].Words))
+	}
+	return record, nil
+}
+
+func (p *csvPrinter) appendFields(record []string, item []byte) (_ []string, err error) {
+	for _, f := range p.fields {
+		t, part := f.Type, dtype.Values{Bytes: item[f.Offset:][:f.Len()*f.Type.Size()]}
+		if f.Shape != nil {
+			if t, err = dtype.List(f.Type); err != nil {
+				return nil, err
+			}
+			part = dtype.Values{Strings: []string{string(part.Bytes)}}
+		}
+		record = append(record, p.cell(string(element.AppendText(nil, t, part, 0)), element.IsText(t)))
+	}
+	return record, nil
+}
+
+// cell guards a text, which for words may be anybody's.
+func (p *csvPrinter) cell(text string, words bool) string {
+	switch {
+	case words:
+		return p.text(text)
+	case p.terminal:
+		return escape.Text(text)
+	}
+	return text
 }
 
 // text puts an apostrophe before what a spreadsheet would run as a formula.

@@ -24,6 +24,9 @@ const (
 	maxPadding = 48
 )
 
+// missingCell stands for a missing value, as in NumPy's masked arrays.
+const missingCell = "--"
+
 type textPrinter struct {
 	w *bufio.Writer
 	Selection
@@ -54,9 +57,12 @@ func (p *textPrinter) Print(ctx context.Context, values dtype.Values) error {
 	quoted := len(p.shape) > 1 && element.IsText(p.Type)
 	var scratch []byte
 	return each(ctx, p.Type, values, func(i int) error {
-		scratch = element.AppendText(scratch[:0], p.Type, values, i)
+		var missing bool
+		scratch, missing = p.appendText(scratch[:0], values, i)
 		cell := string(scratch)
-		if quoted {
+		if missing {
+			cell = missingCell
+		} else if quoted {
 			cell = `"` + strings.ReplaceAll(cell, `"`, `\"`) + `"`
 		}
 		if p.words {

@@ -8,7 +8,9 @@ import (
 	"io"
 
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/convention/coding"
 	"github.com/zarr/zarr/internal/element"
+	"github.com/zarr/zarr/internal/jobs/meaning"
 	"github.com/zarr/zarr/internal/nd/index"
 )
 
@@ -17,6 +19,30 @@ type Selection struct {
 	Type       dtype.Type
 	Picks      index.Picks
 	Dimensions []string // of the array; nil, or "" for an axis without a name
+
+	// Coding, unless it is nil, has text and CSV show what the values mean.
+	Coding *coding.Coding
+	// Labels has a label for each pick, or nil where CSV is to give positions. It may be nil itself.
+	Labels []*Label
+}
+
+// A Label gives the coordinate along one pick.
+type Label struct {
+	// Text returns that of the picked position number i.
+	Text func(ctx context.Context, i int64) (string, error)
+	// Words says that the texts are anybody's, and not numbers or dates.
+	Words bool
+}
+
+// appendText appends what element i stands for, or reports that it is missing.
+func (s *Selection) appendText(dst []byte, values dtype.Values, i int) (_ []byte, missing bool) {
+	switch {
+	case s.Coding == nil:
+		return element.AppendText(dst, s.Type, values, i), false
+	case meaning.IsBlank(*s.Coding, values, i):
+		return dst, true
+	}
+	return s.Coding.AppendText(dst, values, i), false
 }
 
 // A Printer takes the values of a selection in C order, any number at a time.

@@ -13,6 +13,8 @@ import (
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/convention"
+	"github.com/zarr/zarr/internal/convention/coding"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/nd/index"
 	"github.com/zarr/zarr/internal/scan"
@@ -47,11 +49,18 @@ func pick(t *testing.T, a *core.Array, selection string) index.Picks {
 	return picks
 }
 
+func codingOf(t *testing.T, a *core.Array) coding.Coding {
+	t.Helper()
+	c, err := convention.Coding(a.Layout, convention.Surroundings{})
+	check(t, err)
+	return c
+}
+
 // shades draws a selection, and returns each pixel's place in the colour map, or -1 if it is transparent.
 func shades(t *testing.T, a *core.Array, selection string, maxKept int) (rows [][]int) {
 	t.Helper()
 	var file bytes.Buffer
-	_, _, err := writePNG(t.Context(), &file, scan.Select(a, pick(t, a, selection)), maxKept)
+	_, _, err := writePNG(t.Context(), &file, scan.Select(a, pick(t, a, selection)), codingOf(t, a), maxKept)
 	check(t, err)
 	img, err := png.Decode(&file)
 	check(t, err)
@@ -72,7 +81,7 @@ func TestPixels(t *testing.T) {
 	row := func(t dtype.Type, format int, fill any, attributes map[string]any) zarr.ArraySpec {
 		return zarr.ArraySpec{Shape: []int64{1, 4}, ChunkShape: []int64{1, 3}, DataType: t, Format: format, Fill: fill, Attributes: attributes}
 	}
-	nan, inf := math.NaN(), math.Inf(1)
+	nan, inf, named := math.NaN(), math.Inf(1), map[string]any{"_ARRAY_DIMENSIONS": []string{"y", "x"}}
 	for name, c := range map[string]struct {
 		array *core.Array
 		want  string
@@ -82,13 +91,15 @@ func TestPixels(t *testing.T) {
 		"the widest range": {array(t, row(dtype.Float64, 3, nil, nil), -math.MaxFloat64, 0, 1, math.MaxFloat64), "[[0 127 127 254]]"},
 		"one value":        {array[uint8](t, row(dtype.Uint8, 3, 5, nil)), "[[127 127 127 127]]"},
 		"nothing":          {array[float32](t, row(dtype.Float32, 3, nan, nil)), "[[-1 -1 -1 -1]]"},
-		"a v2 fill":        {array[int16](t, row(dtype.Int16, 2, -999, nil), 0, -999, 1, 2), "[[0 -1 127 254]]"},
+		"a v2 fill":        {array[int16](t, row(dtype.Int16, 2, -999, named), 0, -999, 1, 2), "[[0 -1 127 254]]"},
+		"a plain v2 fill":  {array[int16](t, row(dtype.Int16, 2, 0, nil), 0, 0, 1, 2), "[[0 0 127 254]]"},
+		"packing":          {array[int8](t, row(dtype.Int8, 3, nil, map[string]any{"scale_factor": -2, "_Unsigned": "true", "_FillValue": -1}), 0, -1, 127, -2), "[[254 -1 127 0]]"},
 		"a null v2 fill":   {array[int16](t, row(dtype.Int16, 2, nil, nil), 0, 0, 1, 2), "[[0 0 127 254]]"},
 		"a v3 fill":        {array[int16](t, row(dtype.Int16, 3, 0, nil), 0, 0, 1, 2), "[[0 0 127 254]]"},
 		"xarray's base64":  {array[float32](t, row(dtype.Float32, 3, nil, map[string]any{"_FillValue": "AAAAAICHw8A="}), 0, -9999, 1, 2), "[[0 -1 127 254]]"},
 		"rounded markers":  {array[float32](t, row(dtype.Float32, 3, nil, map[string]any{"missing_value": []any{1e20, -0.1}}), 1e20, -0.1, 1, 2), "[[-1 -1 0 254]]"},
 		"unfit markers":    {array[uint8](t, row(dtype.Uint8, 3, nil, map[string]any{"missing_value": -1, "_FillValue": "none"}), 255, 0, 255, 0), "[[254 0 254 0]]"},
-		"large integers":   {array[int64](t, row(dtype.Int64, 2, 1<<62, nil), 1<<62, 1<<62+1, 0, 0), "[[-1 254 0 0]]"},
+		"large integers":   {array[int64](t, row(dtype.Int64, 2, 1<<62, named), 1<<62, 1<<62+1, 0, 0), "[[-1 254 0 0]]"},
 		"bools":            {array(t, row(dtype.Bool, 3, nil, nil), true, false, false, true), "[[254 0 0 254]]"},
 		"magnitudes":       {array[complex64](t, row(dtype.Complex64, 3, nil, nil), 0, 3-4i, -10, 10i), "[[0 127 254 254]]"},
 	} {
@@ -118,7 +129,7 @@ func TestPictureOfSeveralBlocks(t *testing.T) {
 	a := array(t, zarr.ArraySpec{Shape: []int64{side, side}, ChunkShape: []int64{side, 500}, DataType: dtype.Uint8}, values...)
 	img := image.NewPaletted(image.Rect(0, 0, side, side), nil)
 	blocks := 0
-	check(t, eachPatch(t.Context(), scan.Select(a, pick(t, a, "...")), func(p patch) {
+	check(t, eachPatch(t.Context(), scan.Select(a, pick(t, a, "...")), codingOf(t, a), func(p patch) {
 		blocks++
 		p.paint(img, Range{0, Shades - 1})
 	}))

@@ -9,7 +9,7 @@ import (
 	"io"
 	"math"
 
-	"github.com/zarr/zarr/internal/convention"
+	"github.com/zarr/zarr/internal/convention/coding"
 	"github.com/zarr/zarr/internal/scan"
 )
 
@@ -22,11 +22,11 @@ const (
 	transparent = Shades
 )
 
-// WritePNG draws the picked elements, a pixel each and the first row on top, and returns
+// WritePNG draws what the picked elements stand for, a pixel each and the first row on top, and returns
 // the range of the colours. finite is false if no value had a part in that range. Elements
 // that make no picture get an error with advice.
-func WritePNG(ctx context.Context, w io.Writer, v *scan.Selection) (r Range, finite bool, err error) {
-	return writePNG(ctx, w, v, maxKept)
+func WritePNG(ctx context.Context, w io.Writer, v *scan.Selection, c coding.Coding) (r Range, finite bool, err error) {
+	return writePNG(ctx, w, v, c, maxKept)
 }
 
 // A patch is the numbers of a box of the picture.
@@ -35,7 +35,7 @@ type patch struct {
 	numbers []float64
 }
 
-func writePNG(ctx context.Context, w io.Writer, v *scan.Selection, maxKept int) (r Range, finite bool, err error) {
+func writePNG(ctx context.Context, w io.Writer, v *scan.Selection, c coding.Coding, maxKept int) (r Range, finite bool, err error) {
 	a, picks := v.Core, v.Picks
 	if !Drawable(a.Type) {
 		return r, false, fmt.Errorf("a picture needs numbers, and the array holds %s: try --format text", a.Type)
@@ -53,7 +53,7 @@ func writePNG(ctx context.Context, w io.Writer, v *scan.Selection, maxKept int) 
 
 	var survey Survey
 	var kept []patch
-	err = eachPatch(ctx, v, func(p patch) {
+	err = eachPatch(ctx, v, c, func(p patch) {
 		survey.Add(p.numbers)
 		if keep {
 			kept = append(kept, p)
@@ -64,7 +64,7 @@ func writePNG(ctx context.Context, w io.Writer, v *scan.Selection, maxKept int) 
 		p.paint(img, r)
 	}
 	if err == nil && !keep {
-		err = eachPatch(ctx, v, func(p patch) { p.paint(img, r) })
+		err = eachPatch(ctx, v, c, func(p patch) { p.paint(img, r) })
 	}
 	if err != nil {
 		return r, false, err
@@ -72,12 +72,15 @@ func writePNG(ctx context.Context, w io.Writer, v *scan.Selection, maxKept int) 
 	return r, finite, png.Encode(w, img)
 }
 
-func eachPatch(ctx context.Context, v *scan.Selection, use func(patch)) error {
-	coding, _ := convention.Coding(v.Core.Layout, convention.Surroundings{})
-	markers := coding.Marks
+func eachPatch(ctx context.Context, v *scan.Selection, c coding.Coding, use func(patch)) error {
 	memory := int64(scanMemory / 8 * min(v.Type().Size(), 8)) // each element becomes eight bytes
 	return scan.NewJob(memory, nil).Reader(v).Blocks(ctx, func(t scan.Tile) error {
-		numbers, err := Numbers(v.Type(), t.Values, markers)
+		numbers, err := Numbers(c.Numbers, t.Values, c.Marks)
+		if c.Packed {
+			for i, x := range numbers {
+				numbers[i] = x*c.Scale + c.Offset
+			}
+		}
 		if err == nil {
 			corner := image.Pt(int(t.Origin[1]), int(t.Origin[0]))
 			use(patch{image.Rect(0, 0, int(t.Shape[1]), int(t.Shape[0])).Add(corner), numbers})

@@ -37,6 +37,9 @@ func (p *Pair) attributesOf(side int, equal func(own, other dtype.Values) bool) 
 		return attrs, nil
 	}
 	names, settled := convention.Compare(n.Layout(), p.nodes[1-side].Layout(), equal)
+	if p.rules.Decode && p.err == nil {
+		settled = append(settled, convention.Spelling(p.sides[0].coding, p.sides[1].coding)...)
+	}
 	for _, name := range settled {
 		delete(attrs, name)
 	}

@@ -18,27 +18,39 @@ type Tolerance struct{ Absolute, Relative float64 }
 // An equality compares one element of each of two types, given as their bytes.
 type equality func(a, b []byte) bool
 
-// equality returns nil for types that have no value in common.
-func (tol Tolerance) equality(a, b dtype.Type) equality {
+// A distance returns |a-b| and |b| for one number of each of two types.
+type distance func(a, b []byte) (d, size float64)
+
+// distanceOf returns nil unless both types are of numbers.
+func distanceOf(a, b dtype.Type) distance {
 	partA, partB := number.Of(number.Part(a)), number.Of(number.Part(b))
-	numbers := partA != nil && partB != nil && !number.IsTime(a) && !number.IsTime(b)
 	switch {
-	case numbers && partA.Type == a && partB.Type == b:
-		return func(p, q []byte) bool {
+	case partA == nil || partB == nil || number.IsTime(a) || number.IsTime(b):
+		return nil
+	case partA.Type == a && partB.Type == b:
+		return func(p, q []byte) (float64, float64) {
 			x, y := partA.Load(p, 0), partB.Load(q, 0)
 			size := math.Abs(y.Float())
 			if x.Float() == y.Float() && size < 1<<53 { // the usual case, where a float64 is exact
-				return true
+				return 0, size
 			}
-			d := x.Distance(y)
-			return d == 0 || tol.allows(d, size)
+			return x.Distance(y), size
 		}
-	case numbers:
+	}
+	return func(p, q []byte) (float64, float64) {
+		reA, imA := partA.LoadComplex(p)
+		reB, imB := partB.LoadComplex(q)
+		return math.Hypot(reA.Distance(reB), imA.Distance(imB)), math.Hypot(reB.Float(), imB.Float())
+	}
+}
+
+// equality returns nil for types that have no value in common.
+func (tol Tolerance) equality(a, b dtype.Type) equality {
+	switch distance := distanceOf(a, b); {
+	case distance != nil:
 		return func(p, q []byte) bool {
-			reA, imA := partA.LoadComplex(p)
-			reB, imB := partB.LoadComplex(q)
-			d := math.Hypot(reA.Distance(reB), imA.Distance(imB))
-			return d == 0 || tol.allows(d, math.Hypot(reB.Float(), imB.Float()))
+			d, size := distance(p, q)
+			return d == 0 || tol.allows(d, size)
 		}
 	case a.Kind() == dtype.KindStruct && b.Kind() == dtype.KindStruct:
 		return tol.structs(a.Fields(), b.Fields())
@@ -68,8 +80,8 @@ func sameText(p, q []byte) bool {
 	return markedX && markedY && jsondoc.Equal(x, y)
 }
 
-// JSON spells out one element.
-func JSON(t dtype.Type, v dtype.Values) jsondoc.Value {
+// storedJSON spells out one element.
+func storedJSON(t dtype.Type, v dtype.Values) jsondoc.Value {
 	if t == dtype.String {
 		if value, marked := vlen.MarkedJSON(v.Strings[0]); marked {
 			return value.Compact().Strict()

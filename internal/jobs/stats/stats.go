@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"sync"
 
+	"github.com/zarr/zarr/internal/convention/coding"
 	"github.com/zarr/zarr/internal/nd"
 	"github.com/zarr/zarr/internal/scan"
 )
@@ -13,14 +14,15 @@ import (
 // Stored is the chunks that a view touches, and the objects that hold them.
 type Stored struct{ Bytes, Chunks, Objects int64 }
 
-// Of reads what is stored of a view, and counts the rest as fill. No list in the view
-// may come back to an object, which would be counted twice.
-func Of(ctx context.Context, r *scan.Reader) (*Tally, Stored, error) {
-	t, unread := newTally(r.Type()), nd.Count(r.Tiling().Box().Shape)
+// Of reads what is stored of a view, whose elements have the given coding, and counts the rest as fill.
+// No list in the view may come back to an object, which would be counted twice.
+func Of(ctx context.Context, r *scan.Reader, c coding.Coding) (*Tally, Stored, error) {
+	t, unread := newTally(c.Numbers), nd.Count(r.Tiling().Box().Shape)
+	t.coding = c
 	var stored Stored
 	var mu sync.Mutex
 	_, err := r.Stored(ctx, func(tile scan.Tile) {
-		t.add(tile.Values, big.NewInt(1))
+		t.addStored(tile.Values, big.NewInt(1))
 		mu.Lock()
 		defer mu.Unlock()
 		unread.Sub(unread, nd.Count(tile.Shape))
@@ -33,7 +35,7 @@ func Of(ctx context.Context, r *scan.Reader) (*Tally, Stored, error) {
 		return o.Failure
 	})
 	if unread.Sign() > 0 {
-		t.add(r.Fill(), unread)
+		t.addStored(r.Fill(), unread)
 	}
 	return t, stored, err
 }

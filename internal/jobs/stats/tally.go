@@ -2,7 +2,6 @@ package stats
 
 import (
 	"bytes"
-	"math"
 	"math/big"
 	"slices"
 	"strings"
@@ -10,7 +9,7 @@ import (
 
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/buffer"
-	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/convention/coding"
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/element/number"
 )
@@ -21,8 +20,11 @@ type Tally struct {
 	// Parts stands for all else in a struct, a complex number or a list.
 	Parts []*Tally
 
+	coding coding.Coding
+
 	mu          sync.Mutex
 	valid, NaNs big.Int
+	marked      big.Int
 	sum         *big.Float
 	low, high   number.Value // of numbers
 	first, last []byte       // of text and bytes
@@ -36,7 +38,7 @@ func newTally(t dtype.Type) *Tally {
 	case dtype.KindList:
 		fields = []dtype.Field{{Name: "items", Type: part}}
 	}
-	out := &Tally{Field: dtype.Field{Type: t}, sum: number.NewSum()}
+	out := &Tally{Field: dtype.Field{Type: t}, coding: coding.Plain(t), sum: number.NewSum()}
 	for _, f := range fields {
 		part := newTally(f.Type)
 		part.Field = f
@@ -114,39 +116,4 @@ func (t *Tally) mergeText(first, last []byte) {
 	if t.last == nil || t.order(last, t.last) > 0 {
 		t.last = last
 	}
-}
-
-// Result returns the least and the greatest value and the mean, without NaN and NaT. What the values do not have is nil.
-func (t *Tally) Result() (low, high, mean jsondoc.Value) {
-	switch {
-	case t.first != nil:
-		low = element.AppendJSON(nil, t.Type, element.Single(t.Type, t.first), 0)
-		return low, element.AppendJSON(nil, t.Type, element.Single(t.Type, t.last), 0), nil
-	case t.valid.Sign() > 0:
-		return numberJSON(t.Type, t.low), numberJSON(t.Type, t.high), t.mean()
-	}
-	return nil, nil, nil
-}
-
-// mean is a float64, or for times the nearest time.
-func (t *Tally) mean() jsondoc.Value {
-	mean := number.NewSum().Quo(t.sum, new(big.Float).SetInt(&t.valid))
-	if number.IsTime(t.Type) {
-		count, _ := mean.Add(mean, big.NewFloat(float64(mean.Sign())/2)).Int64()
-		return numberJSON(t.Type, number.IntOf(count).Value())
-	}
-	x, _ := mean.Float64()
-	for _, end := range []float64{t.low.Float(), t.high.Float()} {
-		if math.IsInf(end, 0) {
-			x += end
-		}
-	}
-	return numberJSON(dtype.Float64, number.FloatValue(x))
-}
-
-// numberJSON writes v, which t holds, as an element of t.
-func numberJSON(t dtype.Type, v number.Value) jsondoc.Value {
-	one := element.Make(t, 1)
-	number.Of(t).StoreExact(one.Bytes, 0, v)
-	return element.AppendJSON(nil, t, one, 0)
 }

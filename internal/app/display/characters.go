@@ -1,0 +1,38 @@
+package display
+
+import (
+	"bytes"
+	"context"
+
+	"github.com/zarr/zarr/dtype"
+)
+
+type characterPrinter struct {
+	Printer
+	width   int
+	pending []byte // the start of a text
+}
+
+// Characters takes single bytes, and gives a printer of strings a text for each width of them.
+func Characters(texts Printer, width int) Printer {
+	return &characterPrinter{Printer: texts, width: width}
+}
+
+func (p *characterPrinter) Print(ctx context.Context, values dtype.Values) error {
+	const batch = 4096
+	var texts []string
+	for rest := values.Bytes; len(rest) > 0; {
+		n := min(len(rest), p.width-len(p.pending))
+		if p.pending, rest = append(p.pending, rest[:n]...), rest[n:]; len(p.pending) == p.width {
+			text, _, _ := bytes.Cut(p.pending, []byte{0})
+			texts, p.pending = append(texts, string(bytes.TrimRight(text, " "))), p.pending[:0] // Fortran pads with blanks
+		}
+		if len(texts) == batch || len(rest) == 0 {
+			if err := p.Printer.Print(ctx, dtype.Values{Strings: texts}); err != nil {
+				return err
+			}
+			texts = texts[:0]
+		}
+	}
+	return nil
+}

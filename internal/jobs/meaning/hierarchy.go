@@ -1,0 +1,58 @@
+package meaning
+
+import (
+	"context"
+
+	"github.com/zarr/zarr/internal/convention"
+	"github.com/zarr/zarr/internal/convention/coding"
+	"github.com/zarr/zarr/internal/core"
+	"github.com/zarr/zarr/internal/format/layout"
+	"github.com/zarr/zarr/internal/format/meta"
+	"github.com/zarr/zarr/internal/jobs/coordinate"
+)
+
+// A Hierarchy is the nodes of a job that can be read, by their paths from its root. That may be
+// an array, whose surroundings are then looked for. It is not safe for concurrent use.
+type Hierarchy struct {
+	nodes   map[string]*core.Node
+	arrays  []string
+	dataset *convention.Dataset
+	around  *coordinate.Finder // of a root that is an array
+}
+
+// NewHierarchy makes no request.
+func NewHierarchy(found []core.Found) *Hierarchy {
+	h := &Hierarchy{nodes: map[string]*core.Node{}}
+	groups, arrays := map[string]*meta.Node{}, map[string]*layout.Layout{}
+	for _, f := range found {
+		switch {
+		case f.Err != nil:
+		case !f.Node.Entry().Array:
+			h.nodes[f.Name], groups[f.Name] = f.Node, f.Node.Entry().Node
+		case f.Node.Check() == nil:
+			h.nodes[f.Name], arrays[f.Name] = f.Node, f.Node.Layout()
+			h.arrays = append(h.arrays, f.Name)
+		}
+	}
+	if arrays[""] != nil {
+		h.around = coordinate.Around(h.nodes[""])
+	}
+	h.dataset = convention.NewDataset(groups, arrays)
+	return h
+}
+
+// Coding returns how an array's numbers stand for values. With an error it still gives all but the packing.
+func (h *Hierarchy) Coding(ctx context.Context, path string) (coding.Coding, error) {
+	if h.around != nil {
+		return h.around.Coding(ctx)
+	}
+	return h.dataset.Coding(path)
+}
+
+// IsData reports whether an array holds values, and not their places or times.
+func (h *Hierarchy) IsData(path string) bool {
+	if n := h.nodes[path]; h.around != nil {
+		return !convention.Labels(n.Layout(), n.Name())
+	}
+	return h.dataset.IsData(path)
+}
