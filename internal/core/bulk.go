@@ -8,7 +8,9 @@ import (
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/budget"
 	"github.com/zarr/zarr/internal/engine"
+	"github.com/zarr/zarr/internal/format/chain"
 	"github.com/zarr/zarr/internal/nd"
+	"github.com/zarr/zarr/internal/nd/index"
 	"github.com/zarr/zarr/store"
 )
 
@@ -72,4 +74,28 @@ func (a *Array) PutObject(ctx context.Context, coords []int64, value store.Value
 // that ends long after its last read.
 func (a *Array) Confirm(ctx context.Context, sel nd.Selection) error {
 	return a.engine.CheckStale(ctx, sel, false)
+}
+
+// Sparing returns the array with rounding codecs that leave the given elements as they are.
+func (a *Array) Sparing(marks []dtype.Values) *Array {
+	return a.with(func(e *engine.Array) {
+		e.Chain = func(coords []int64, write bool) (*chain.Chain, error) {
+			c, err := a.engine.Chain(coords, write)
+			if err != nil || !write {
+				return c, err
+			}
+			return c.Sparing(marks), nil
+		}
+	})
+}
+
+// RoundTrip replaces values by what the picked elements would read as once those were written. It
+// keeps the chunks in scratch, an empty store, and leaves the array's alone.
+func (a *Array) RoundTrip(ctx context.Context, scratch store.Store, picks index.Picks, values dtype.Values) error {
+	e := *a.engine
+	e.Store, e.Cache, e.Queue, e.Lease, e.Stale = scratch, nil, nil, nil, nil
+	if err := e.Write(ctx, picks.Selection(), values); err != nil {
+		return err
+	}
+	return e.Read(ctx, picks.Selection(), values)
 }

@@ -39,23 +39,36 @@ func (env *Env) withLease(ctx context.Context, e *hierarchy.Entry, do func(*lock
 	if err != nil {
 		return err
 	}
-	defer func() {
-		// Someone who took this for a failed append would make it twice.
-		if kept := lease.Release(ctx); err == nil && kept != nil {
-			err = fmt.Errorf("the change is made, but its lease stays until it ends: %w", kept)
-		} else if kept != nil {
-			err = errors.Join(err, kept)
-		}
-	}()
-	if lease.TookOver {
-		// The last holder may only be paused, just before it stores its shape.
-		for _, name := range []string{meta.V3, meta.V2Array} {
-			if err := tree.Touch(ctx, meta.Join(e.Path, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return err
-			}
-		}
+	defer func() { err = release(ctx, lease, err) }()
+	if err := env.fence(ctx, e.Path, lease); err != nil {
+		return err
 	}
 	return do(lease)
+}
+
+// release gives up a lease after work that ended with err.
+func release(ctx context.Context, lease *lock.Lease, err error) error {
+	kept := lease.Release(ctx)
+	if err == nil && kept != nil {
+		// Someone who took this for a failed append would make it twice.
+		return fmt.Errorf("the change is made, but its lease stays until it ends: %w", kept)
+	} else if kept != nil {
+		return errors.Join(err, kept)
+	}
+	return err
+}
+
+// fence stops the last holder of a lease that was taken over, who may only be paused, just before it stores its shape.
+func (env *Env) fence(ctx context.Context, path string, lease *lock.Lease) error {
+	if !lease.TookOver {
+		return nil
+	}
+	for _, name := range []string{meta.V3, meta.V2Array} {
+		if err := env.Tree.Touch(ctx, meta.Join(path, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
 }
 
 // reshape runs do on the array as it is stored, while nobody else changes its shape.
@@ -115,16 +128,7 @@ func (r *reshaping) publish(ctx context.Context, shape []int64) error {
 	}
 	n := r.node
 	resize := func(ctx context.Context, e *hierarchy.Entry) (*meta.Node, error) {
-		return n.env.Tree.Edit(ctx, e, func(docs *meta.Node) (*meta.Node, error) {
-			// The document has been read, so a rival who takes the lease after this makes the put fail.
-			if err := r.lease.Check(ctx); err != nil {
-				return nil, err
-			}
-			if !jsondoc.Equal(convention.WithoutRecords(docs.Doc).Without("attributes").Value(), convention.WithoutRecords(e.Doc).Without("attributes").Value()) {
-				return nil, fmt.Errorf("%s was changed meanwhile: %w", e.Key(), zarrerr.ErrClash)
-			}
-			return r.Resized(docs, shape), nil
-		})
+		return n.env.storeShape(ctx, e, shape, r.lease)
 	}
 	s, err := n.change(ctx, func(ctx context.Context) (*meta.Node, error) {
 		docs, err := n.env.inBoth(ctx, r.state.entry, r.v2, resize)
@@ -141,6 +145,22 @@ func (r *reshaping) publish(ctx context.Context, shape []int64) error {
 	}
 	r.Array, err = n.array(s)
 	return err
+}
+
+// storeShape puts a shape into the document of one version, unless that has changed or a lease is lost.
+func (env *Env) storeShape(ctx context.Context, e *hierarchy.Entry, shape []int64, leases ...*lock.Lease) (*meta.Node, error) {
+	return env.Tree.Edit(ctx, e, func(docs *meta.Node) (*meta.Node, error) {
+		// The document has been read, so a rival who takes the lease after this makes the put fail.
+		for _, lease := range leases {
+			if err := lease.Check(ctx); err != nil {
+				return nil, err
+			}
+		}
+		if !jsondoc.Equal(convention.WithoutRecords(docs.Doc).Without("attributes").Value(), convention.WithoutRecords(e.Doc).Without("attributes").Value()) {
+			return nil, fmt.Errorf("%s was changed meanwhile: %w", e.Key(), zarrerr.ErrClash)
+		}
+		return env.Bind(e.Path, docs).Resized(docs, shape), nil
+	})
 }
 
 // Resize changes the shape of an array.

@@ -58,6 +58,9 @@ func Batch(ctx context.Context, do func(context.Context) error) (err error) {
 	return do(context.WithValue(ctx, batchKey{}, b))
 }
 
+// Unbatched returns a context that is in no batch.
+func Unbatched(ctx context.Context) context.Context { return context.WithValue(ctx, batchKey{}, nil) }
+
 func (b *batch) hasEnded() bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()

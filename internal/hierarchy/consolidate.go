@@ -29,6 +29,21 @@ func (t *Tree) Consolidate(ctx context.Context, path string) error {
 	return t.rebuild(ctx, path, 2)
 }
 
+// EnsureConsolidated gives the group at path consolidated metadata of its own, unless it has
+// some that readers use. It reports whether it had to.
+func (t *Tree) EnsureConsolidated(ctx context.Context, path string) (made bool, err error) {
+	reader := *t
+	reader.Mode, reader.Warn = Auto, func(error) {}
+	e, err := reader.own(ctx, path)
+	if err != nil {
+		return false, err
+	}
+	if e != nil && e.index != nil && len(e.index.Children("")) > 0 {
+		return false, nil
+	}
+	return true, t.Consolidate(ctx, path)
+}
+
 func (t *Tree) rebuild(ctx context.Context, path string, format int) error {
 	if err := t.refresh(ctx, path, change{paths: []string{path}, format: format, deep: true, rebuild: true}); err != nil {
 		return err

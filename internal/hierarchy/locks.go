@@ -12,6 +12,8 @@ const (
 	// LeaseName is the lock or lease, in a node's folder, of whoever changes its shape, or
 	// its documents of both versions.
 	LeaseName = ".gozarr-append"
+	// GroupLeaseName is that, in a group's folder, of whoever appends to its arrays together.
+	GroupLeaseName = LeaseName + "-group"
 	// writersName is the lock that an array's writers share.
 	writersName = ".gozarr-write"
 )

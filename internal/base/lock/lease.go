@@ -20,7 +20,6 @@ import (
 const (
 	leaseTime  = 2 * time.Minute
 	renewEvery = 20 * time.Second
-	trustFor   = 2 * renewEvery // after a renewal, so long is the lease surely ours
 )
 
 // A Lease is the sole right to something. Where the store has locks it is one, which
@@ -32,6 +31,7 @@ type Lease struct {
 	store store.Store // nil for a lock
 	key   string
 	name  string
+	every time.Duration // between renewals
 
 	// TookOver says that the lease had been left by another, who may only be paused.
 	TookOver bool
@@ -46,6 +46,11 @@ func (l *Lease) CanBeLost() bool { return l.store != nil }
 
 // Take takes the lease at key. A store without conditions can have none, and then it does nothing.
 func Take(ctx context.Context, s store.Store, key string) (*Lease, error) {
+	return take(ctx, s, key, &Lease{name: rand.Text(), every: renewEvery}, func(l *Lease) error { return l.put(ctx, holder.ended) })
+}
+
+// take uses l and acquire only in a store where a lease is an object.
+func take(ctx context.Context, s store.Store, key string, l *Lease, acquire func(*Lease) error) (*Lease, error) {
 	caps := s.Capabilities()
 	if locker, ok := s.(store.Locker); ok && caps.Lock {
 		unlock, err := locker.Lock(ctx, key)
@@ -53,15 +58,15 @@ func Take(ctx context.Context, s store.Store, key string) (*Lease, error) {
 	} else if !caps.ConditionalPut {
 		return &Lease{unlock: func() {}}, nil
 	}
-	l := &Lease{store: s, key: key, name: rand.Text()}
-	if err := l.put(ctx, true); err != nil {
+	l.store, l.key = s, key
+	if err := acquire(l); err != nil {
 		return nil, err
 	}
 	alive, stop := context.WithCancel(context.WithoutCancel(ctx))
 	var renewer sync.WaitGroup
 	renewer.Go(func() {
-		for Sleep(alive, renewEvery) == nil {
-			_ = l.put(alive, false) // the holder checks again before it commits
+		for Sleep(alive, l.every) == nil {
+			_ = l.put(alive, nil) // the holder checks again before it commits
 		}
 	})
 	l.unlock = func() {
@@ -71,34 +76,42 @@ func Take(ctx context.Context, s store.Store, key string) (*Lease, error) {
 	return l, nil
 }
 
-// read returns the lease's holder and end, and the condition that it still stands.
-func (l *Lease) read(ctx context.Context) (name string, end time.Time, cond store.Condition, err error) {
+// A holder is what the object of a lease says. It is zero if there is none.
+type holder struct {
+	name string
+	end  time.Time
+}
+
+func (h holder) ended() bool { return !time.Now().Before(h.end) }
+
+// read returns the lease's holder, and the condition that it still stands.
+func (l *Lease) read(ctx context.Context) (h holder, cond store.Condition, err error) {
 	got, err := l.store.Get(ctx, l.key, store.GetOptions{})
 	if errors.Is(err, fs.ErrNotExist) {
-		return "", end, store.Condition{Absent: true}, nil
+		return h, store.Condition{Absent: true}, nil
 	} else if err != nil {
-		return "", end, cond, err
+		return h, cond, err
 	}
 	defer got.Body.Close()
 	text, err := io.ReadAll(io.LimitReader(got.Body, 256))
 	until, name, _ := strings.Cut(string(text), " ")
-	end, _ = time.Parse(time.RFC3339, until) // one that cannot be read has ended
-	return name, end, store.Condition{Version: got.Version}, err
+	end, _ := time.Parse(time.RFC3339, until) // one that cannot be read has ended
+	return holder{name, end}, store.Condition{Version: got.Version}, err
 }
 
-// put takes or renews the lease.
-func (l *Lease) put(ctx context.Context, take bool) error {
+// put takes the lease from a holder who yields it, or with nil renews it.
+func (l *Lease) put(ctx context.Context, yields func(holder) bool) error {
 	l.renewing.Lock()
 	defer l.renewing.Unlock()
 	return Retry(ctx, func() error {
-		name, end, cond, err := l.read(ctx)
+		h, cond, err := l.read(ctx)
 		switch {
 		case err != nil:
 			return err
-		case name != l.name && !take:
+		case h.name != l.name && yields == nil:
 			return l.lost()
-		case name != l.name && time.Now().Before(end):
-			return fmt.Errorf("%w: try again when it is done; if it has died, its lease %s ends at %s", zarrerr.ErrClash, l.key, end.Format(time.RFC3339))
+		case h.name != l.name && !yields(h):
+			return fmt.Errorf("%w: try again when it is done; if it has died, its lease %s ends at %s", zarrerr.ErrClash, l.key, h.end.Format(time.RFC3339))
 		}
 		now := time.Now()
 		if err := l.store.Put(ctx, l.key, strings.NewReader(now.Add(leaseTime).UTC().Format(time.RFC3339)+" "+l.name), cond); err != nil {
@@ -106,7 +119,7 @@ func (l *Lease) put(ctx context.Context, take bool) error {
 		}
 		l.permit.Grant(now)
 		l.renewed.Store(&now)
-		if take {
+		if yields != nil {
 			l.TookOver = !cond.Absent
 		}
 		return nil
@@ -115,7 +128,8 @@ func (l *Lease) put(ctx context.Context, take bool) error {
 
 func (l *Lease) lost() error { return fmt.Errorf("%w: the lease %s was lost", zarrerr.ErrClash, l.key) }
 
-func (l *Lease) recent() bool { return Since(*l.renewed.Load()) < trustFor }
+// recent reports whether the lease was renewed so lately that no rival can take it for ended.
+func (l *Lease) recent() bool { return Since(*l.renewed.Load()) < 2*l.every }
 
 // Keep is Check, but makes no request if one has just shown that the lease stands.
 func (l *Lease) Keep(ctx context.Context) error {
@@ -135,10 +149,10 @@ func (l *Lease) Check(ctx context.Context) error {
 
 func (l *Lease) ask(ctx context.Context) error {
 	if !l.recent() {
-		return l.put(ctx, false)
+		return l.put(ctx, nil)
 	}
-	name, _, _, err := l.read(ctx)
-	if err == nil && name != l.name {
+	h, _, err := l.read(ctx)
+	if err == nil && h.name != l.name {
 		err = l.lost()
 	}
 	return err
@@ -152,13 +166,13 @@ func (l *Lease) Release(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
 	defer cancel()
-	name, _, cond, err := l.read(ctx)
-	if err != nil || name != l.name {
+	h, cond, err := l.read(ctx)
+	if err != nil || h.name != l.name {
 		return err
 	}
 	if !l.store.Capabilities().ConditionalDelete {
 		if !l.recent() { // it could be a rival's by the time it is deleted
-			if err := l.put(ctx, false); err != nil {
+			if err := l.put(ctx, nil); err != nil {
 				return err
 			}
 		}
