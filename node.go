@@ -38,6 +38,13 @@ func Delete(ctx context.Context, s store.Store, path string, opts ...Option) err
 	return newEnv(s, opts).Delete(ctx, path)
 }
 
+// Remove is [Delete] for a part of a dataset. An array first leaves the "coordinates" attributes
+// of its group and the nodes below that, and any other attribute that names it gets a warning.
+// Files in a group's folder that are not Zarr stay.
+func Remove(ctx context.Context, s store.Store, path string, opts ...Option) error {
+	return newEnv(s, opts).Remove(ctx, path)
+}
+
 // Path returns the node's path from the root of its store.
 func (n *Node) Path() string { return n.core().Entry().Path }
 

@@ -18,13 +18,19 @@ const (
 	Damaged    Kind = "damaged"    // a chunk, a shard or a document does not decode
 	Unreadable Kind = "unreadable" // something could not be checked
 	Stale      Kind = "stale"      // consolidated metadata, or the other version, disagrees with the documents
-	Unfinished Kind = "unfinished" // the journal of a copy
+	Unfinished Kind = "unfinished" // the journal of a copy, or the record of an append
+
+	// Inconsistent is a dataset with a dimension of two lengths, dates out of order, or packing that cannot be undone.
+	Inconsistent Kind = "inconsistent"
 )
 
 // The kinds of warning: every value reads as it should.
 const (
 	Stray       Kind = "stray"       // a key that belongs to no node
 	Nonstandard Kind = "nonstandard" // this library reads it, and a strict reader may not
+
+	// Unconventional is any other departure from a convention, such as bounds that are named but absent.
+	Unconventional Kind = "unconventional"
 )
 
 // IsError tells errors from warnings.
@@ -56,8 +62,9 @@ type VerifyOptions struct {
 	Report func(Finding)
 }
 
-// Verify checks the node at path and all below it, from their own documents, and decodes every
-// stored chunk. It takes a store, since the node may be too damaged to open.
+// Verify checks the node at path and all below it, from their own documents, decodes every
+// stored chunk, and checks the conventions of datasets.
+// It takes a store, since the node may be too damaged to open.
 //
 // It goes on past whatever it finds, so all is well only if Totals.Errors is 0. It fails only
 // if there is no node, or if it is interrupted.

@@ -67,6 +67,16 @@ func (n *Node) checkVacant(ctx context.Context) error {
 
 // Delete removes the node at path and all below it.
 func (env *Env) Delete(ctx context.Context, path string) error {
+	return env.delete(ctx, path, func(path string, _ *meta.Node) error {
+		if err := env.unlist(ctx, path); err != nil {
+			return err
+		}
+		return env.Tree.Delete(ctx, path)
+	})
+}
+
+// delete calls do if there is a node at path, with its documents unless they are damaged.
+func (env *Env) delete(ctx context.Context, path string, do func(path string, docs *meta.Node) error) error {
 	path, err := meta.CleanPath(path)
 	if err != nil {
 		return err
@@ -78,9 +88,6 @@ func (env *Env) Delete(ctx context.Context, path string) error {
 	} else if found == nil && err == nil {
 		return hierarchy.NotFound(path)
 	}
-	if err := env.unlist(ctx, path); err != nil {
-		return err
-	}
 	defer env.cache().Clear()
-	return env.Tree.Delete(ctx, path)
+	return do(path, found)
 }

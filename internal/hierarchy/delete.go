@@ -16,7 +16,9 @@ import (
 )
 
 // Delete removes everything at and below path. A symbolic link is removed, and its target left alone.
-func (t *Tree) Delete(ctx context.Context, path string) error {
+func (t *Tree) Delete(ctx context.Context, path string) error { return t.delete(ctx, path, nil) }
+
+func (t *Tree) delete(ctx context.Context, path string, spare func(key string) bool) error {
 	if err := t.CheckWritable(); err != nil {
 		return err
 	}
@@ -28,7 +30,7 @@ func (t *Tree) Delete(ctx context.Context, path string) error {
 	if err := t.AwaitQuiet(ctx, path); err != nil {
 		return err
 	}
-	if err := (deletion{Tree: t}).run(ctx, path); err != nil {
+	if err := (deletion{Tree: t, spare: spare}).run(ctx, path); err != nil {
 		return err
 	}
 	return t.refreshBoth(ctx, path) // for nodes that lay below an array
@@ -45,7 +47,7 @@ type Replacement struct {
 // Vacate is Delete for a job that puts another node at path. The folder and the job's records
 // stay. The job calls AwaitQuiet before, and RefreshAbove once the new node is there.
 func (t *Tree) Vacate(ctx context.Context, path string, r Replacement) error {
-	return deletion{t, r, IsCopyRecord}.run(ctx, path)
+	return deletion{Tree: t, Replacement: r, keep: IsCopyRecord}.run(ctx, path)
 }
 
 // Clear empties a folder that holds no node in use, such as one of temporary objects.
@@ -66,6 +68,8 @@ type deletion struct {
 	*Tree
 	Replacement
 	keep func(key string) bool // is given paths from the folder, and may be nil
+	// spare is like keep, but is given only objects, once each, by their whole keys.
+	spare func(key string) bool
 }
 
 func (d deletion) run(ctx context.Context, path string) error {
@@ -156,7 +160,7 @@ func (d deletion) clear(ctx context.Context, folder string) error {
 		}
 	}
 	return storekit.EachObject(ctx, d.Budget, d.Store, folder, func(e store.Entry) error {
-		if !goes(e.Key) {
+		if !goes(e.Key) || d.spare != nil && d.spare(e.Key) {
 			return nil
 		}
 		return d.remove(ctx, e.Key)

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	reserved    = ".gozarr~"
+	reserved    = storekit.Reserved
 	putPrefix   = reserved + "put."
 	lockPrefix  = reserved + "lock."
 	sharePrefix = reserved + "share."

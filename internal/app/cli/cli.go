@@ -40,6 +40,7 @@ func (a *app) commands() []*cobra.Command {
 		a.consolidateCommand(),
 		a.resizeCommand(),
 		a.appendCommand(),
+		a.rmCommand(),
 		a.copyCommand(),
 		a.migrateCommand(),
 		a.verifyCommand(),

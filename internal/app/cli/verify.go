@@ -24,14 +24,18 @@ func (a *app) verifyCommand() *cobra.Command {
 		Long: `Decodes every stored chunk, going by each node's own documents, and lists all that it finds.
 
 Errors give the exit code 1:
-  damaged      a chunk, a shard or a document does not decode
-  unreadable   something could not be checked: an unknown codec, a failed request
-  stale        consolidated metadata disagrees with the documents, or v2 with v3
-  unfinished   a copy has left its journal
+  damaged         a chunk, a shard or a document does not decode
+  unreadable      something could not be checked: an unknown codec, a failed request
+  stale           consolidated metadata disagrees with the documents, or v2 with v3
+  unfinished      a copy has left its journal, or an append its record
+  inconsistent    a dataset has a dimension of two lengths, dates that repeat or turn
+                  back, or packing that cannot be undone
 
 Warnings do so only with --strict, since every value reads as it should:
-  stray        a chunk outside the shape, a foreign file, the lease of an appender
-  nonstandard  a departure from the specification, which other readers may refuse
+  stray           a chunk outside the shape, a foreign file, what a killed writer left
+  nonstandard     a departure from the specification, which other readers may refuse
+  unconventional  bounds or coordinates that are absent, misshapen or out of order, or
+                  time units that give no dates
 
 Consolidated metadata above LOC is checked if --root is given. Where the store cannot list,
 every possible chunk is asked for, and stray keys do not show. A chunk without a checksum

@@ -31,8 +31,8 @@ func OfAbs(path string) string {
 	return fileScheme + strings.TrimSuffix(path, "/")
 }
 
-// filePath undoes OfAbs. It reports false for an address of another kind.
-func filePath(address string) (string, bool) {
+// Path undoes OfAbs. It reports false for an address of another kind.
+func Path(address string) (string, bool) {
 	path, ok := strings.CutPrefix(address, fileScheme)
 	if !ok {
 		return "", false

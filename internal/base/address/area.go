@@ -33,7 +33,7 @@ const maxRemembered = 1 << 14
 // NewArea returns the area at an address. That of "" contains and overlaps nothing.
 func NewArea(outer string) *Area {
 	a := &Area{address: outer}
-	path, isFile := filePath(outer)
+	path, isFile := Path(outer)
 	if !isFile {
 		return a
 	}
@@ -53,7 +53,7 @@ func NewArea(outer string) *Area {
 // names. Files count where they really are: it sees through symbolic links and other
 // spellings of a folder, and a link that leads out of the area is not in it.
 func (a *Area) Contains(inner string) bool {
-	path, isFile := filePath(inner)
+	path, isFile := Path(inner)
 	if !isFile || a.path == "" {
 		return startsWith(inner, a.address)
 	}
@@ -65,7 +65,7 @@ func (a *Area) Contains(inner string) bool {
 // Overlaps reports whether either of the area and other contains the other, or a
 // symbolic link on the way to it: a listing follows such a link, and a deletion removes it.
 func (a *Area) Overlaps(other string) bool {
-	path, isFile := filePath(other)
+	path, isFile := Path(other)
 	if !isFile || a.path == "" {
 		return startsWith(other, a.address) || startsWith(a.address, other)
 	}

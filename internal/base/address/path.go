@@ -75,7 +75,7 @@ func throughLink(path string) (string, error) {
 
 // Resolved returns an address without symbolic links, as the targets of a listing have it.
 func Resolved(address string) string {
-	if path, isFile := filePath(address); isFile {
+	if path, isFile := Path(address); isFile {
 		return OfAbs(Real(path))
 	}
 	return address

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/zarr/zarr/internal/base/fault"
+	"github.com/zarr/zarr/internal/foreign"
 	"github.com/zarr/zarr/internal/format/meta"
 )
 
@@ -23,10 +24,13 @@ const (
 	Unfinished  Kind = "unfinished"
 	Stray       Kind = "stray"
 	Nonstandard Kind = "nonstandard"
+
+	Inconsistent   Kind = "inconsistent"
+	Unconventional Kind = "unconventional"
 )
 
 // IsError tells errors from warnings.
-func (k Kind) IsError() bool { return k != Stray && k != Nonstandard }
+func (k Kind) IsError() bool { return k != Stray && k != Nonstandard && k != Unconventional }
 
 // A Finding is one thing that is wrong.
 type Finding struct {
@@ -45,6 +49,9 @@ type Totals struct {
 const maxPending = 1 << 16
 
 func (v *verifier) addf(kind Kind, key, format string, args ...any) {
+	if (kind == Stray || kind == Nonstandard) && foreign.KindOf(v.env.Tree.Store).Name != "" {
+		return // the keys and documents of another format are of our own making
+	}
 	v.count(func(t *Totals) {
 		if kind.IsError() {
 			t.Errors++

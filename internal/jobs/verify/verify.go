@@ -16,6 +16,7 @@ import (
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/internal/scan"
+	"github.com/zarr/zarr/internal/stores/storekit"
 	"github.com/zarr/zarr/store"
 )
 
@@ -27,13 +28,14 @@ type verifier struct {
 	totals  Totals
 	pending []Finding
 	found   []*core.Array
+	nodes   map[string]*core.Node // by path
 }
 
 // Run is explained by inspect.Verify.
 func Run(ctx context.Context, job *scan.Job, s store.Store, path string, o core.Options, report func(Finding)) (Totals, error) {
 	o.Memory, o.Mode = job.Memory.Size(), hierarchy.Ignore
 	o.Warn = nil // all that is wrong is a finding
-	v := &verifier{env: core.NewEnv(s, o), report: report, totals: Totals{Listed: true}}
+	v := &verifier{env: core.NewEnv(s, o), report: report, totals: Totals{Listed: true}, nodes: map[string]*core.Node{}}
 	defer v.flush()
 	root := place{path: path, copies: v.consolidatedAbove(ctx, path)}
 	visit := func(p place) ([]place, error) { return v.visit(ctx, p, p.path == path) }
@@ -45,7 +47,11 @@ func Run(ctx context.Context, job *scan.Job, s store.Store, path string, o core.
 			return v.totals, err
 		}
 	}
+	v.checkLeftovers(ctx, path)
 	err := v.checkArrays(ctx, job)
+	if err == nil {
+		err = v.checkConventions(ctx, job.Memory.Size(), path)
+	}
 	return v.totals, err
 }
 
@@ -86,7 +92,10 @@ func (v *verifier) visit(ctx context.Context, p place, top bool) ([]place, error
 		v.addArray(ctx, p.path, docs, err == nil)
 		return nil, nil
 	case docs != nil:
-		v.count(func(t *Totals) { t.Groups++ })
+		v.count(func(t *Totals) {
+			t.Groups++
+			v.nodes[p.path] = v.env.Node(&hierarchy.Entry{Path: p.path, Node: docs})
+		})
 		return v.members(ctx, p, docs), nil
 	case !absent && v.holdsNodes(ctx, p.path):
 		return v.members(ctx, p, nil), nil
@@ -173,6 +182,8 @@ func (v *verifier) checkFile(ctx context.Context, path, name string, docs *meta.
 	case hierarchy.IsCopyRecord(name) && name != hierarchy.Journal: // that speaks for all
 	case name == hierarchy.Journal && v.awaitsReplacement(ctx, path):
 		v.addf(Stray, key, "the journal of an unfinished overwrite, which has not touched the %s; transfer.Copy with Options.Resume finishes it", docs.Noun())
+	case name == hierarchy.AppendRecord && !docs.Array:
+		v.checkAppend(ctx, path, key)
 	case strings.Contains(name, "/") || !meta.IsDocument(name):
 		v.stray(key, "it is neither a chunk nor a document of the "+docs.Noun())
 	case name != docs.Name() && (name == meta.V2Array || name == meta.V2Group):
@@ -190,12 +201,19 @@ func (v *verifier) awaitsReplacement(ctx context.Context, path string) bool {
 // stray reports a key that belongs to no node, or what it is if it is our own.
 func (v *verifier) stray(key, why string) {
 	switch _, name := meta.Split(key); {
-	case name == hierarchy.LeaseName:
+	case name == hierarchy.LeaseName, name == hierarchy.GroupLeaseName:
 		v.addf(Stray, key, "the lease of an appender, which is at work or was killed; the next append takes it over")
 	case strings.Contains("/"+key, "/"+hierarchy.Journal):
 		v.addf(Unfinished, key, "the journal of an unfinished copy; transfer.Copy with Options.Resume finishes it")
 	default:
 		v.addf(Stray, key, "%s", why)
+	}
+}
+
+// checkLeftovers reports the files that no listing shows.
+func (v *verifier) checkLeftovers(ctx context.Context, path string) {
+	for key := range storekit.Leftovers(ctx, v.env.Tree.Store, path) {
+		v.addf(Stray, key, "the temporary or lock file of a writer that is at work or was killed; it can be deleted while none is at work")
 	}
 }
 
@@ -215,6 +233,7 @@ func (v *verifier) addArray(ctx context.Context, path string, docs *meta.Node, o
 	}
 	v.count(func(t *Totals) {
 		t.Arrays++
+		v.nodes[path] = n
 		if err == nil {
 			v.found = append(v.found, a)
 		}

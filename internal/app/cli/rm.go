@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/internal/base/address"
+	"github.com/zarr/zarr/internal/hierarchy"
+	"github.com/zarr/zarr/location"
+)
+
+func (a *app) rmCommand() *cobra.Command {
+	var force bool
+	cmd := &cobra.Command{
+		Use:   "rm LOC",
+		Short: "Delete an array, or a group with all below it",
+		Long: `Deletes a node for good, and keeps the consolidated metadata above it current. An array
+also leaves the "coordinates" attributes that name it.
+
+It deletes only Zarr: documents, and the folders of arrays. Other files in a group stay.
+A member that is a symbolic link is removed, and what it leads to is kept.`,
+		Example: `  gozarr rm era5.zarr/sst
+  gozarr rm era5.zarr --force`,
+		Args: arguments("LOC"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ctx := cmd.Context()
+			t, err := a.place(ctx, args[0], location.FindRoot()) // the node may be too damaged to open
+			if err != nil {
+				return err
+			}
+			defer t.Close()
+			tree := t.env.Tree
+			if err := tree.CheckWritable(); err != nil {
+				return t.blame(err)
+			}
+			root, err := tree.IsRoot(ctx, t.Path)
+			if err != nil {
+				return t.blame(err)
+			}
+			// The store would delete what such a link leads to.
+			folder, local := address.Path(address.Join(t.Store.Capabilities().Address, t.Path))
+			if isLink(args[0]) && (t.Path == "" || !isLink(folder)) {
+				return t.blame(errors.New("it is a symbolic link from outside the hierarchy: name what it leads to, or remove the link itself"))
+			}
+			if root && !force {
+				if docs, err := tree.OwnDocuments(ctx, t.Path, 0); docs == nil && err == nil {
+					return t.blame(hierarchy.NotFound(t.Path))
+				}
+				return t.blame(errors.New("it is the root of a hierarchy: --force deletes all of it"))
+			}
+			defer a.progress("deleting", noCount).done()
+			if err := zarr.Remove(ctx, t.Store, t.Path, t.options...); err != nil {
+				return t.blame(err)
+			}
+			if local && t.Path == "" {
+				_ = os.Remove(folder) // a store keeps its own folder; this takes it if it is empty
+			}
+			return nil
+		},
+	}
+	cmd.Flags().BoolVar(&force, "force", false, "delete the root of a hierarchy too")
+	return cmd
+}
+
+func isLink(path string) bool {
+	info, err := os.Lstat(filepath.Clean(path))
+	return err == nil && info.Mode()&fs.ModeSymlink != 0
+}

@@ -1,0 +1,91 @@
+package core
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/zarr/zarr/internal/base/fault"
+	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/convention"
+	"github.com/zarr/zarr/internal/format/layout"
+	"github.com/zarr/zarr/internal/format/meta"
+	"github.com/zarr/zarr/internal/hierarchy"
+)
+
+// Remove is Delete, except that it spares the files in groups that are not Zarr, and first takes
+// an array out of the coordinates that other nodes name.
+func (env *Env) Remove(ctx context.Context, path string) error {
+	return env.delete(ctx, path, func(path string, docs *meta.Node) error {
+		if docs != nil && docs.Array && path != "" {
+			if err := env.unlinkCoordinate(ctx, path); err != nil {
+				return err
+			}
+		}
+		if err := env.unlist(ctx, path); err != nil {
+			return err
+		}
+		left, err := env.Tree.DeleteZarr(ctx, path)
+		if left > 0 {
+			env.Options.Warn(fault.Note(fmt.Sprintf("the folder stays, for the files in it that are not Zarr: there are %d", left)))
+		}
+		return err
+	})
+}
+
+// unlinkCoordinate edits the nodes that name an array: its group, and those below that.
+func (env *Env) unlinkCoordinate(ctx context.Context, gone string) error {
+	options := env.Options
+	options.Mode = hierarchy.Ignore
+	folder, _ := meta.Split(gone)
+	group, err := env.With(options).group(ctx, folder)
+	if group == nil {
+		if hierarchy.IsDamage(err) {
+			return nil
+		}
+		return err
+	}
+	nodes := map[string]*Node{}
+	for m := range group.Walk(ctx) {
+		if m.Err == nil {
+			nodes[m.Path] = m.Node
+		} else if !hierarchy.IsDamage(m.Err) {
+			return m.Err
+		}
+	}
+	dataset := DatasetOf(nodes)
+	return hierarchy.Batch(ctx, func(ctx context.Context) error {
+		for _, at := range slices.Sorted(maps.Keys(nodes)) {
+			attrs := nodes[at].Entry().Attributes()
+			left, named := dataset.Unlink(at, attrs, gone)
+			if named && at != gone {
+				env.Options.Warn(fmt.Errorf("an attribute of %q still names %q", "/"+at, "/"+gone))
+			}
+			if at == gone || jsondoc.Equal(left.Value(), attrs.Value()) {
+				continue
+			}
+			err := nodes[at].UpdateAttributes(ctx, func(stored jsondoc.Object) jsondoc.Object {
+				stored, _ = dataset.Unlink(at, stored, gone)
+				return stored
+			})
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// DatasetOf returns what nodes, which go by their paths, are to each other.
+func DatasetOf(nodes map[string]*Node) *convention.Dataset {
+	groups, arrays := map[string]*meta.Node{}, map[string]*layout.Layout{}
+	for path, n := range nodes {
+		if n.Entry().Array {
+			arrays[path] = n.Layout()
+		} else {
+			groups[path] = n.Entry().Node
+		}
+	}
+	return convention.NewDataset(groups, arrays)
+}
