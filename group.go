@@ -79,9 +79,9 @@ func (g *Group) Walk(ctx context.Context) iter.Seq2[*Node, error] {
 
 // Consolidate copies the metadata of all nodes below the group into one document, so
 // that readers need one request and no listing. Later changes through this library
-// keep it current.
+// keep it current. An interrupted append to the group is first finished or undone.
 func (g *Group) Consolidate(ctx context.Context) error {
-	return g.core().Env().Tree.Consolidate(ctx, g.Path())
+	return g.core().Consolidate(ctx)
 }
 
 // RemoveConsolidated drops the group's consolidated metadata, if it has any.

@@ -42,7 +42,7 @@ func (n *Node) Snapshot(ctx context.Context) []Found {
 		nodes = append(nodes, f)
 	}
 	if consolidated && !failed && n.env.Options.Mode == hierarchy.Auto {
-		if err := n.env.takeOwnDocuments(ctx, root, nodes); err != nil {
+		if err := n.env.takeWhole(ctx, root, nodes); err != nil {
 			return []Found{{Member: Member{Path: root.Path, Err: err}}}
 		}
 	}

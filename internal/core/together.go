@@ -256,32 +256,3 @@ func (g *GroupAppend) show(ctx context.Context) error {
 	}
 	return tree.Store.Delete(ctx, meta.Join(g.path, hierarchy.AppendRecord), store.Condition{})
 }
-
-// mend deals with the record of an interrupted append. If its last array has grown, so have all, and
-// that only has to be shown. Otherwise those that have grown are cut back: the chunks past the end
-// of the others cannot be trusted, since a resize or another program may have cleared them since.
-func (g *GroupAppend) mend(ctx context.Context) error {
-	growths, err := g.env.Tree.Growths(ctx, g.path)
-	if growths == nil {
-		return err
-	}
-	var paths []string
-	for _, growth := range growths {
-		paths = append(paths, growth.Path)
-	}
-	if err := g.hold(ctx, paths); err != nil {
-		return err
-	}
-	g.growths, g.growing = growths, g.held
-	if err := g.forgetRanges(ctx); err != nil {
-		return err
-	}
-	last := len(growths) - 1
-	if h := g.held[last]; len(h.versions) > 0 && growths[last].Length(h.own().Node) == growths[last].From {
-		err := g.env.Tree.Budget.Each(ctx, len(growths), func(i int) error { return g.setLength(ctx, i, growths[i].To, growths[i].From) })
-		if err != nil {
-			return err
-		}
-	}
-	return g.show(ctx)
-}

@@ -1,61 +1,132 @@
 package cli
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"fmt"
+	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/internal/core"
+	"github.com/zarr/zarr/internal/foreign/netcdf"
 	"github.com/zarr/zarr/internal/nd/index"
+	"github.com/zarr/zarr/transfer"
 )
 
 func (a *app) appendCommand() *cobra.Command {
-	var axisName string
+	opts := transfer.AppendOptions{Memory: transfer.DefaultMemory}
 	cmd := &cobra.Command{
-		Use:   "append LOC FILE.npy",
-		Short: "Extend an array with values from a NumPy file",
-		Long: `Adds the values of a .npy file, or of stdin for "-", at the end of an axis. The file has
-the array's length on every other axis; one that lacks the axis is a single slice.
-The new shape is stored last, so a reader sees all of the values or none.`,
-		Example: `  gozarr append era5.zarr/temperature next-day.npy
+		Use:   "append LOC SRC...",
+		Short: "Extend a dataset with others, or an array with values from a NumPy file",
+		Long: `If LOC is a group, each SRC is a dataset, in Zarr or netCDF, or a quoted pattern. Every variable
+that has the dimension grows, in its own packing and time units. The dimension's coordinate
+orders the sources. Slices that are there already are skipped if they are equal, and otherwise
+refused without --replace. A value that does not fit refuses all of it.
+
+A reader of the consolidated metadata, as xarray is, sees all of the new slices or none. After
+a kill, run it again, or go on with the next. Of two appends at once, one waits.
+
+If LOC is an array, SRC is a .npy file, or "-" for stdin. The file has the array's length on
+every other axis; one that lacks the axis is a single slice. The new shape is stored last.`,
+		Example: `  gozarr append era5.zarr 2024-03-01.nc --axis time
+  gozarr append s3://bucket/era5.zarr 'daily/*.nc'
   gozarr append era5.zarr/temperature member.npy --axis ensemble`,
-		Args: arguments("LOC", "FILE.npy"),
+		Args: func(cmd *cobra.Command, args []string) error {
+			if slices.Contains(args[min(2, len(args)):], "") {
+				return errors.New("SRC is empty")
+			}
+			return arguments("LOC", "SRC")(cmd, args[:min(2, len(args))])
+		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
 			return a.changing(ctx, args[0], func(t *target) error {
-				array, err := t.writable(ctx)
-				if err != nil {
-					return err
+				switch isArray := t.node.Entry().Array; {
+				case isArray && (len(args) > 2 || opts.Replace || netcdf.HasName(args[1])):
+					return errors.New("it is an array, which takes one .npy file and no --replace: to append datasets, name its group")
+				case isArray || args[1] == "-" || strings.EqualFold(filepath.Ext(args[1]), ".npy"):
+					return a.appendValues(ctx, t, args[1], cmp.Or(opts.Dimension, "0"))
 				}
-				axis, err := findAxis(axisName, array)
-				if err != nil {
-					return err
-				}
-				return a.withInput(ctx, args[1], func(in input) error {
-					// Others wait while an append runs, so the checks come first.
-					picks, err := appended(array.Shape, axis, in.Shape)
-					if err != nil {
-						return err
-					}
-					if err := in.checkValues(ctx, array.Type); err != nil {
-						return err
-					}
-					_, err = t.node.Append(ctx, axis, func(stored *core.Array) (int64, error) {
-						if picks, err = appended(stored.Shape, axis, in.Shape); err != nil {
-							return 0, err
-						}
-						return picks[axis].Count, nil
-					}, func(grown *core.Array, _ int64) error { return in.writeTo(ctx, grown, picks) })
-					return err
-				})
+				return a.appendDatasets(ctx, t, args[1:], opts)
 			})
 		},
 	}
-	cmd.Flags().StringVar(&axisName, "axis", "0", "the axis that grows, as `N|NAME`")
+	cmd.Flags().StringVar(&opts.Dimension, "axis", "", "the axis that grows, as `N|NAME` (default: a group's time, an array's first)")
+	cmd.Flags().BoolVar(&opts.Replace, "replace", false, "overwrite slices that are there already with other values")
+	sizeFlag(cmd, &opts.Memory, "memory", "memory to stay within, for a group")
 	complete(cmd, "axis")
 	return cmd
+}
+
+func (a *app) appendDatasets(ctx context.Context, t *target, locations []string, opts transfer.AppendOptions) error {
+	debug.SetMemoryLimit(min(min(opts.Memory, 1<<62)+goOverhead, debug.SetMemoryLimit(-1)))
+	var sources []transfer.AppendSource
+	for _, loc := range locations {
+		src, err := a.withoutRoot().openToRead(ctx, loc)
+		if err != nil {
+			return err
+		}
+		defer src.Close()
+		group, err := core.As[zarr.Node](src.node).AsGroup()
+		if err != nil {
+			return src.blame(err)
+		}
+		sources = append(sources, transfer.AppendSource{Name: src.String(), Group: group})
+	}
+	group, err := core.As[zarr.Node](t.node).AsGroup()
+	if err != nil {
+		return err
+	}
+	bar := a.progress("appending", "")
+	opts.Progress = bar.set
+	done, err := transfer.Append(ctx, group, sources, opts)
+	bar.done()
+	if err != nil {
+		return err
+	}
+	text := "appended " + counted(done.Added, "slice")
+	if done.Replaced > 0 {
+		text += fmt.Sprintf(", replaced %d", done.Replaced)
+	}
+	if done.Kept > 0 {
+		text += fmt.Sprintf(", found %d there already", done.Kept)
+	}
+	a.notef("%s; %s has the length %d", text, done.Dimension, done.Length)
+	return nil
+}
+
+func (a *app) appendValues(ctx context.Context, t *target, file, axisName string) error {
+	array, err := t.writable(ctx)
+	if err != nil {
+		return err
+	}
+	axis, err := findAxis(axisName, array)
+	if err != nil {
+		return err
+	}
+	return a.withInput(ctx, file, func(in input) error {
+		// Others wait while an append runs, so the checks come first.
+		picks, err := appended(array.Shape, axis, in.Shape)
+		if err != nil {
+			return err
+		}
+		if err := in.checkValues(ctx, array.Type); err != nil {
+			return err
+		}
+		_, err = t.node.Append(ctx, axis, func(stored *core.Array) (int64, error) {
+			if picks, err = appended(stored.Shape, axis, in.Shape); err != nil {
+				return 0, err
+			}
+			return picks[axis].Count, nil
+		}, func(grown *core.Array, _ int64) error { return in.writeTo(ctx, grown, picks) })
+		return err
+	})
 }
 
 func findAxis(name string, array *core.Array) (int, error) {

@@ -64,10 +64,9 @@ type sparingValues struct {
 }
 
 func (c sparingValues) EncodeValues(dst, src dtype.Values) error {
-	original := slices.Clone(src.Bytes) // dst may be src
 	err := c.ArrayCodec.EncodeValues(dst, src)
 	if err == nil {
-		c.restore(dst.Bytes, original)
+		c.restore(dst.Bytes, src.Bytes)
 	}
 	return err
 }
@@ -80,7 +79,7 @@ type sparingBytes struct {
 func (c sparingBytes) Encode(dst, src []byte) ([]byte, error) {
 	out, err := c.BytesCodec.Encode(dst, src)
 	if err == nil {
-		c.restore(out[len(out)-len(src):], src)
+		c.restore(out, src)
 	}
 	return out, err
 }

@@ -1,0 +1,108 @@
+package extend
+
+import (
+	"context"
+	"slices"
+
+	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/element"
+	"github.com/zarr/zarr/internal/nd"
+)
+
+// feed gives use the values of runs, as the variable stores them, in boxes that divide none of its objects.
+func (j *job) feed(ctx context.Context, v *variable, rs runs, use func(nd.Box, dtype.Values) error) error {
+	var buf element.Buffer
+	t := v.array.Type
+	for stretch := range rs.stretches() {
+		whole := v.box(stretch)
+		if whole.Empty() {
+			continue
+		}
+		size := element.Expected(t)
+		for _, r := range stretch {
+			size = max(size, element.Expected(v.inputs[r.source].array.Type))
+		}
+		progress := j.scan.Expect(nd.Volume(whole.Shape) * float64(size))
+		for b := range picksOf(nd.Whole(v.array.Shape)).Blocks(whole, v.array.Grid, max(j.scan.Memory.Size()/size, 1)) {
+			values := buf.Take(t, b.Len())
+			if err := v.read(ctx, stretch, b, values); err != nil {
+				return err
+			}
+			if err := use(b, values); err != nil {
+				return err
+			}
+			progress.Add(float64(b.Len())*float64(size), 0)
+		}
+	}
+	return nil
+}
+
+// box returns the place of runs without a gap.
+func (v *variable) box(stretch runs) nd.Box {
+	b := nd.Whole(slices.Clone(v.array.Shape))
+	if v.axis >= 0 {
+		b.Origin[v.axis], b.Shape[v.axis] = stretch[0].at, stretch[len(stretch)-1].end()-stretch[0].at
+	}
+	return b
+}
+
+// around returns the products of the lengths before and after the variable's axis.
+func (v *variable) around(shape []int64) (outer, inner int) {
+	return nd.Whole(shape[:max(v.axis, 0)]).Len(), nd.Whole(shape[v.axis+1:]).Len()
+}
+
+// read sets the values of a box that the runs cover.
+func (v *variable) read(ctx context.Context, rs runs, b nd.Box, dst dtype.Values) error {
+	if v.axis < 0 {
+		return v.readInput(ctx, rs[0].source, b, dst)
+	}
+	t, start, length := v.array.Type, b.Origin[v.axis], b.Shape[v.axis]
+	outer, inner := v.around(b.Shape)
+	for _, r := range rs.within(start, start+length) {
+		part := nd.Box{Origin: slices.Clone(b.Origin), Shape: slices.Clone(b.Shape)}
+		part.Origin[v.axis], part.Shape[v.axis] = r.from, r.count
+		first, row := int(r.at-start)*inner, int(r.count)*inner
+		if outer == 1 || r.count == length {
+			if err := v.readInput(ctx, r.source, part, element.Slice(t, dst, first, first+part.Len())); err != nil {
+				return err
+			}
+			continue
+		}
+		values, release := element.Scratch(t, part.Len())
+		err := v.readInput(ctx, r.source, part, values)
+		for i := 0; i < outer && err == nil; i++ {
+			at := i*int(length)*inner + first
+			err = element.Copy(element.Slice(t, dst, at, at+row), element.Slice(t, values, i*row, (i+1)*row))
+		}
+		release()
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readInput reads a box of a source, with the variable's order of axes and its coding.
+func (v *variable) readInput(ctx context.Context, source *dataset, b nd.Box, dst dtype.Values) error {
+	in, all := v.inputs[source], b.Selection()
+	var sel nd.Selection
+	for own, axis := range in.axes {
+		dim := all.Dims[axis]
+		dim.Axis = own
+		sel.Dims = append(sel.Dims, dim)
+	}
+	values, recode := dst, !v.coding.Equal(in.coding)
+	if recode {
+		var release func()
+		values, release = element.Scratch(in.array.Type, b.Len())
+		defer release()
+	}
+	err := in.array.ReadInto(ctx, sel, values, 0)
+	if err == nil && recode {
+		err = v.coding.Recode(dst, in.coding, values)
+	}
+	if err != nil {
+		return v.blame(source, err)
+	}
+	return nil
+}
