@@ -7,13 +7,8 @@ import (
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/jobs/extend"
+	"github.com/zarr/zarr/internal/jobs/join"
 )
-
-// An AppendSource is a dataset to append.
-type AppendSource struct {
-	Name  string // for messages; it must hold no secret
-	Group *zarr.Group
-}
 
 // AppendOptions changes what [Append] does.
 type AppendOptions struct {
@@ -46,17 +41,28 @@ type Appended struct {
 //
 // The dimension's coordinate orders the sources, and shows which slices are there already. Those
 // are skipped if they are equal. Without a coordinate the sources go by their names, and are skipped
-// only if dst ends with their values. Whatever does not agree or fit refuses the whole append.
+// only if dst ends with their values. Among themselves they have to agree as for [Join].
+// Whatever does not agree or fit refuses the whole append.
 //
 // A reader of the consolidated metadata, which dst gets if it has none, sees all of the new slices
 // or none. After an interruption any append to dst works, the same one included. Of two at once,
 // one waits. Notes on what was rounded or left out are warnings, as for [zarr.WithWarnings].
-func Append(ctx context.Context, dst *zarr.Group, sources []AppendSource, opts AppendOptions) (Appended, error) {
-	named := make([]extend.Source, len(sources))
-	for i, s := range sources {
-		named[i] = extend.Source{Name: s.Name, Node: core.Of(s.Group)}
-	}
+func Append(ctx context.Context, dst *zarr.Group, sources []Source, opts AppendOptions) (Appended, error) {
 	opts.Memory = cmp.Or(max(opts.Memory, 0), DefaultMemory)
-	result, err := extend.Run(ctx, core.Of(dst), named, extend.Options(opts))
+	result, err := extend.Run(ctx, core.Of(dst), internalSources(sources), extend.Options(opts))
 	return Appended(result), err
+}
+
+func internalSources(sources []Source) []join.Source {
+	all := make([]join.Source, len(sources))
+	for i, s := range sources {
+		all[i] = join.Source{Name: s.Name, Open: func(ctx context.Context) (*core.Node, error) {
+			n, err := s.Open(ctx)
+			if err != nil {
+				return nil, err
+			}
+			return core.Of(n), nil
+		}}
+	}
+	return all
 }

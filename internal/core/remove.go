@@ -39,11 +39,10 @@ func (env *Env) unlinkCoordinate(ctx context.Context, gone string) error {
 	options := env.Options
 	options.Mode = hierarchy.Ignore
 	folder, _ := meta.Split(gone)
-	group, err := env.With(options).group(ctx, folder)
-	if group == nil {
-		if hierarchy.IsDamage(err) {
-			return nil
-		}
+	group, err := env.With(options).Open(ctx, folder)
+	if hierarchy.IsDamage(err) {
+		return nil
+	} else if err != nil {
 		return err
 	}
 	nodes := map[string]*Node{}

@@ -66,26 +66,18 @@ every other axis; one that lacks the axis is a single slice. The new shape is st
 
 func (a *app) appendDatasets(ctx context.Context, t *target, locations []string, opts transfer.AppendOptions) error {
 	debug.SetMemoryLimit(min(min(opts.Memory, 1<<62)+goOverhead, debug.SetMemoryLimit(-1)))
-	var sources []transfer.AppendSource
-	for _, loc := range locations {
-		src, err := a.withoutRoot().openToRead(ctx, loc)
-		if err != nil {
-			return err
-		}
-		defer src.Close()
-		group, err := core.As[zarr.Node](src.node).AsGroup()
-		if err != nil {
-			return src.blame(err)
-		}
-		sources = append(sources, transfer.AppendSource{Name: src.String(), Group: group})
+	set, err := a.findSources(ctx, locations, t.String())
+	if err != nil {
+		return err
 	}
+	defer set.Close()
 	group, err := core.As[zarr.Node](t.node).AsGroup()
 	if err != nil {
 		return err
 	}
 	bar := a.progress("appending", "")
 	opts.Progress = bar.set
-	done, err := transfer.Append(ctx, group, sources, opts)
+	done, err := transfer.Append(ctx, group, set.Sources, opts)
 	bar.done()
 	if err != nil {
 		return err

@@ -9,29 +9,23 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/zarr/zarr/internal/base/budget"
 	"github.com/zarr/zarr/internal/convention"
 	"github.com/zarr/zarr/internal/convention/role"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/jobs/coordinate"
-	"github.com/zarr/zarr/internal/scan"
 )
 
-// A dataset is the destination or a source.
+// A dataset is the destination.
 type dataset struct {
 	*convention.Dataset
-	name   string
 	root   string                // its path in its store
 	nodes  map[string]*core.Node // by their paths from the root
 	arrays []string              // those paths, sorted
 }
 
-func openDataset(ctx context.Context, name string, root *core.Node) (*dataset, error) {
-	if root.Entry().Array {
-		return nil, errors.New("it is an array, and not a group of them")
-	}
-	d := &dataset{name: name, root: root.Entry().Path, nodes: map[string]*core.Node{}}
+func openDataset(ctx context.Context, root *core.Node) (*dataset, error) {
+	d := &dataset{root: root.Entry().Path, nodes: map[string]*core.Node{}}
 	for _, f := range root.Snapshot(ctx) {
 		if f.Err != nil {
 			return nil, f.Err
@@ -46,31 +40,8 @@ func openDataset(ctx context.Context, name string, root *core.Node) (*dataset, e
 	return d, nil
 }
 
-// array returns nil if there is none at the path.
-func (d *dataset) array(path string) *core.Node {
-	if n := d.nodes[path]; n != nil && n.Entry().Array {
-		return n
-	}
-	return nil
-}
-
 func (d *dataset) has(path, dimension string) bool {
 	return slices.Contains(d.nodes[path].Layout().DimensionNames, dimension)
-}
-
-func (j *job) openSources(ctx context.Context, group *core.Node, sources []Source) error {
-	j.sources = make([]*dataset, len(sources))
-	return budget.NewPool(scan.ViewsAtOnce).Each(ctx, len(sources), func(i int) error {
-		s := sources[i]
-		err := s.Node.CheckApart(group.Address())
-		if err == nil {
-			j.sources[i], err = openDataset(ctx, s.Name, s.Node)
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", s.Name, err)
-		}
-		return nil
-	})
 }
 
 // openDestination reads its own documents, and settles the dimension.
@@ -79,7 +50,7 @@ func (j *job) openDestination(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	d, err := openDataset(ctx, "", root)
+	d, err := openDataset(ctx, root)
 	if err != nil {
 		return err
 	}

@@ -1,8 +1,9 @@
 // Package extend appends datasets to a dataset, in one visible step that is safe to run again.
 //
-// It pairs each array of the destination with its namesakes in the sources (match.go), finds where
-// their slices belong (place.go), and compares and stores the values (values.go). How the step is
-// made visible, and mended after a kill, is left to [core.GroupAppend].
+// Package join orders the sources, and sees that they agree. This one pairs each array of the
+// destination with its namesake in them (match.go), finds where their slices belong (place.go), and
+// compares and stores the values (values.go). How the step is made visible, and mended after a
+// kill, is left to [core.GroupAppend].
 package extend
 
 import (
@@ -15,14 +16,9 @@ import (
 	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/hierarchy"
+	"github.com/zarr/zarr/internal/jobs/join"
 	"github.com/zarr/zarr/internal/scan"
 )
-
-// A Source is a dataset, and what messages call it.
-type Source struct {
-	Name string
-	Node *core.Node
-}
 
 // Options is explained by transfer.AppendOptions.
 type Options struct {
@@ -44,7 +40,7 @@ type job struct {
 	scan *scan.Job
 
 	destination *dataset
-	sources     []*dataset
+	sources     *join.Dataset
 	series      []*series
 	static      []*variable // without the dimension
 
@@ -52,19 +48,16 @@ type job struct {
 }
 
 // Run is explained by transfer.Append.
-func Run(ctx context.Context, group *core.Node, sources []Source, o Options) (result Result, err error) {
+func Run(ctx context.Context, group *core.Node, sources []join.Source, o Options) (result Result, err error) {
 	if len(sources) == 0 {
 		return result, errors.New("there is nothing to append")
 	}
-	// Half of the memory is for values, of which a comparison holds up to four forms, and half for chunks.
+	// A comparison holds up to four forms of the values. The rest is for the chunks of both sides.
 	options := group.Env().Options
 	options.Mode, options.Memory, options.Cache = hierarchy.Ignore, o.Memory/4, nil
 	j := &job{Options: o, env: group.Env().With(options), scan: scan.NewJob(o.Memory/8, o.Progress)}
-	if err := j.openSources(ctx, group, sources); err != nil {
-		return result, err
-	}
 	err = group.With(j.env.Options).AppendTogether(ctx, func(ctx context.Context, g *core.GroupAppend) error {
-		if err := j.plan(ctx, group.Entry().Path, g); err != nil {
+		if err := j.plan(ctx, group, sources, g); err != nil {
 			return err
 		}
 		if err := j.check(ctx); err != nil {
@@ -90,17 +83,24 @@ func (j *job) notef(format string, args ...any) {
 }
 
 // plan works out where each slice of each source belongs.
-func (j *job) plan(ctx context.Context, path string, g *core.GroupAppend) (err error) {
-	if err := j.openDestination(ctx, path); err != nil {
+func (j *job) plan(ctx context.Context, group *core.Node, sources []join.Source, g *core.GroupAppend) (err error) {
+	if err := j.openDestination(ctx, group.Entry().Path); err != nil {
+		return err
+	}
+	apart := func(_ context.Context, root *core.Node, _ []core.Found) error {
+		if root.Entry().Array {
+			return errors.New("it is an array, and not a group of them")
+		}
+		return root.CheckApart(group.Address())
+	}
+	if j.sources, err = join.New(ctx, sources, join.Options{Dimension: j.Dimension, Memory: j.Memory, Check: apart}); err != nil {
 		return err
 	}
 	if err := j.findVariables(ctx, g); err != nil {
 		return err
 	}
-	for _, source := range j.sources {
-		if err := j.match(source); err != nil {
-			return fmt.Errorf("%s: %w", source.name, err)
-		}
+	if err := j.match(ctx, len(sources)); err != nil {
+		return err
 	}
 	for _, s := range j.series {
 		if err := j.place(ctx, s); err != nil {
@@ -174,6 +174,14 @@ func (j *job) store(ctx context.Context, g *core.GroupAppend) error {
 		return err
 	}
 	return g.Publish(ctx)
+}
+
+// confirmSources fails if a source has changed since it was examined.
+func (j *job) confirmSources(ctx context.Context) error {
+	if err := j.sources.Confirm(ctx); err != nil {
+		return err
+	}
+	return j.eachVariable(func(_ *series, v *variable) error { return v.member.View(nil).Confirm(ctx) })
 }
 
 // growths lists the arrays that change: first those that keep their length, and last the coordinates.

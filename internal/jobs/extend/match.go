@@ -3,18 +3,16 @@ package extend
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
-	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/convention/coding"
 	"github.com/zarr/zarr/internal/core"
-	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/format/layout"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
+	"github.com/zarr/zarr/internal/jobs/join"
 )
 
 // A series is the variables that share a coordinate of the dimension, or the lack of one. A
@@ -36,21 +34,23 @@ type variable struct {
 	axis   int   // of the dimension, or -1
 	length int64 // on that axis, as stored
 
-	inputs  map[*dataset]*input
+	member *join.Member // its namesake in the sources
+	axes   []int        // of the variable, for each of a source's
+	parts  []join.Part  // by the numbers of the sources
+
 	changed runs // whose stored values are to be replaced
+}
+
+// count returns how many slices a source has.
+func (v *variable) count(source int) int64 {
+	if v.member.Axis == join.Static {
+		return 1
+	}
+	return v.parts[source].Length
 }
 
 func (v *variable) growth(s *series) hierarchy.Growth {
 	return hierarchy.Growth{Path: v.path, Axis: v.axis, From: v.length, To: s.length}
-}
-
-// An input is a variable's namesake in a source.
-type input struct {
-	array   *core.Array
-	confirm func(context.Context) error // fails if it has changed since it was first read
-	coding  coding.Coding
-	axes    []int // of the variable, for each of its own
-	length  int64 // along the dimension
 }
 
 // findVariables holds the arrays that have the dimension, and divides them into series.
@@ -63,7 +63,7 @@ func (j *job) findVariables(ctx context.Context, g *core.GroupAppend) error {
 	}
 	byCoordinate := map[string]*series{}
 	for i, at := range growing {
-		v := &variable{path: at, array: arrays[i], axis: slices.Index(arrays[i].DimensionNames, j.Dimension), inputs: map[*dataset]*input{}}
+		v := &variable{path: at, array: arrays[i], axis: slices.Index(arrays[i].DimensionNames, j.Dimension)}
 		if v.axis < 0 || slices.Contains(v.array.DimensionNames[v.axis+1:], j.Dimension) {
 			return fmt.Errorf("%s cannot grow along %s, since it has the dimensions %q", at, j.Dimension, v.array.DimensionNames)
 		}
@@ -90,14 +90,14 @@ func (j *job) findVariables(ctx context.Context, g *core.GroupAppend) error {
 	return j.findStatic()
 }
 
-// findStatic takes the other arrays that some source has too.
+// findStatic takes the other arrays that the sources have too.
 func (j *job) findStatic() (err error) {
 	d := j.destination
 	for _, at := range d.arrays {
-		if d.has(at, j.Dimension) || !slices.ContainsFunc(j.sources, func(s *dataset) bool { return s.array(at) != nil }) {
+		if d.has(at, j.Dimension) || j.sources.Member(at) == nil {
 			continue
 		}
-		v := &variable{path: at, axis: -1, inputs: map[*dataset]*input{}}
+		v := &variable{path: at, axis: -1}
 		if v.array, err = d.nodes[at].Readable(); err != nil {
 			return err
 		}
@@ -110,73 +110,68 @@ func (j *job) findStatic() (err error) {
 	return nil
 }
 
-// match gives each variable its input from a source.
-func (j *job) match(source *dataset) error {
-	// A source that lacks the dimension altogether is one slice.
-	slice := true
-	for _, at := range source.arrays {
-		has := source.has(at, j.Dimension)
-		slice = slice && !has
-		switch known := j.destination.array(at) != nil; {
-		case has && !known:
-			return fmt.Errorf("the destination has no variable %s", at)
-		case has && !j.destination.has(at, j.Dimension):
-			return fmt.Errorf("%s has the dimension %s, which it lacks in the destination", at, j.Dimension)
+// match pairs the variables with their namesakes.
+func (j *job) match(ctx context.Context, sources int) error {
+	// Sources that lack the dimension altogether are one slice each.
+	single := !slices.ContainsFunc(j.sources.Members, func(m *join.Member) bool { return m.Node.Array && m.Axis >= 0 })
+	for _, m := range j.sources.Members {
+		switch known := slices.Contains(j.destination.arrays, m.Name); {
+		case !m.Node.Array:
+		case !known && m.Axis == join.Static:
+			j.notef("%s is left out: the destination lacks it, and it has no dimension %s", m.Name, j.Dimension)
 		case !known:
-			j.notef("%s is left out: the destination lacks it, and it has no dimension %s", at, j.Dimension)
+			return fmt.Errorf("%s: the destination has no variable %s", j.sources, m.Name)
+		case m.Axis >= 0 && !j.destination.has(m.Name, j.Dimension):
+			return fmt.Errorf("%s: %s has the dimension %s, which it lacks in the destination", j.sources, m.Name, j.Dimension)
 		}
 	}
 	for _, v := range j.static {
-		if source.array(v.path) != nil {
-			if err := j.addInput(v, source, false); err != nil {
-				return fmt.Errorf("%s: %w", v.path, err)
-			}
+		if err := j.pair(ctx, v, false); err != nil {
+			return err
 		}
 	}
 	return j.eachVariable(func(s *series, v *variable) error {
-		if source.array(v.path) == nil {
-			return fmt.Errorf("it lacks the variable %s, which has the dimension %s in the destination", v.path, j.Dimension)
+		if err := j.pair(ctx, v, single); err != nil {
+			return err
 		}
-		if err := j.addInput(v, source, slice); err != nil {
-			return fmt.Errorf("%s: %w", v.path, err)
+		if v.member.Axis == join.Static {
+			v.parts = slices.Repeat(v.parts, sources)
 		}
-		if first := s.variables[0]; v.inputs[source].length != first.inputs[source].length {
-			return fmt.Errorf("%s has the length %d in %s but %d in %s", j.Dimension, first.inputs[source].length, first.path, v.inputs[source].length, v.path)
-		}
-		if v.coding.Coarser(v.inputs[source].coding) {
-			j.notef("%s is rounded to the destination's packing, which is coarser than the source's", v.path)
+		for i, part := range v.parts {
+			if first := s.variables[0]; v.count(i) != first.count(i) {
+				return fmt.Errorf("%s: %s has the length %d in %s but %d in %s", part.Source(), j.Dimension, first.count(i), first.path, v.count(i), v.path)
+			}
+			if v.coding.Coarser(part.Coding()) {
+				j.notef("%s is rounded to the destination's packing, which is coarser than the source's", v.path)
+			}
 		}
 		return nil
 	})
 }
 
-func (j *job) addInput(v *variable, source *dataset, slice bool) error {
-	array, err := source.array(v.path).Readable()
+// pair fails unless the sources have a variable's dimensions and quantity.
+func (j *job) pair(ctx context.Context, v *variable, single bool) error {
+	if v.member = j.sources.Member(v.path); v.member == nil || !v.member.Node.Array {
+		return fmt.Errorf("%s: it lacks the variable %s", j.sources, v.path)
+	}
+	v.parts = v.member.Parts
+	first, err := v.member.Open(ctx, v.parts[0])
 	if err != nil {
 		return err
 	}
-	in := &input{length: 1}
-	in.array, in.confirm = array.Witnessed()
-	if in.axes, err = v.axesOf(array.Layout, slice); err != nil {
-		return err
+	if v.axes, err = v.axesOf(first.Layout, single); err != nil {
+		return v.blame(0, err)
 	}
-	for own, axis := range in.axes {
-		if length := array.Shape[own]; axis == v.axis {
-			in.length = length
-		} else if length != v.array.Shape[axis] {
-			return fmt.Errorf("it has the length %d along %s, where the destination has %d", length, v.axisName(axis), v.array.Shape[axis])
+	for own, axis := range v.axes {
+		if length := first.Shape[own]; axis != v.axis && length != v.array.Shape[axis] {
+			return v.blame(0, fmt.Errorf("it has the length %d along %s, where the destination has %d", length, v.axisName(axis), v.array.Shape[axis]))
 		}
 	}
-	if in.coding, err = source.Coding(v.path); err != nil {
-		return err
+	for i, part := range v.parts {
+		if err := v.coding.Check(part.Coding()); err != nil {
+			return v.blame(i, err)
+		}
 	}
-	if err := v.coding.Check(in.coding); err != nil {
-		return err
-	}
-	if err := v.coding.Recode(element.Make(v.array.Type, 0), in.coding, dtype.Values{}); err != nil {
-		return fmt.Errorf("it has the type %s, and the destination %s: %w", array.Type, v.array.Type, err)
-	}
-	v.inputs[source] = in
 	return nil
 }
 
@@ -188,14 +183,14 @@ func (v *variable) axisName(axis int) string {
 }
 
 // axesOf pairs the axes of a namesake with the variable's, by their names.
-func (v *variable) axesOf(l *layout.Layout, slice bool) (axes []int, err error) {
+func (v *variable) axesOf(l *layout.Layout, single bool) (axes []int, err error) {
 	names := func(l *layout.Layout) []string {
 		return append(slices.Clone(l.DimensionNames), make([]string, len(l.Shape)-len(l.DimensionNames))...)
 	}
 	want, own := names(v.array.Layout), names(l)
 	free := make([]bool, len(want))
 	for axis := range free {
-		free[axis] = !slice || axis != v.axis
+		free[axis] = !single || axis != v.axis
 	}
 	for _, name := range own {
 		for axis := range want {
@@ -221,18 +216,6 @@ func (v *variable) fit(s *series) error {
 	return nil
 }
 
-// confirmSources fails if a source has been replaced while it was read.
-func (j *job) confirmSources(ctx context.Context) error {
-	return j.eachVariable(func(s *series, v *variable) (err error) {
-		for _, run := range s.runs.within(v.length, s.length) {
-			if failure := v.inputs[run.source].confirm(ctx); failure != nil {
-				err = errors.Join(err, v.blame(run.source, failure))
-			}
-		}
-		return err
-	})
-}
-
-func (v *variable) blame(source *dataset, err error) error {
-	return fmt.Errorf("%s: %s: %w", source.name, v.path, err)
+func (v *variable) blame(source int, err error) error {
+	return fmt.Errorf("%s: %s: %w", v.parts[source].Source(), v.path, err)
 }

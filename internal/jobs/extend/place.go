@@ -16,7 +16,7 @@ import (
 
 // An arrival is a source with its labels.
 type arrival struct {
-	source *dataset
+	source int
 	*labels
 }
 
@@ -33,20 +33,18 @@ func (j *job) place(ctx context.Context, s *series) (err error) {
 		return fmt.Errorf("the coordinate %s has a missing value at position %d, so nothing can be placed by it", v.path, at)
 	}
 	var arrivals []arrival
-	for _, source := range j.sources {
-		l, err := v.readLabels(v.inputs[source].length, func(b nd.Box, dst dtype.Values) error { return v.readInput(ctx, source, b, dst) })
+	for source := range v.parts {
+		l, err := v.readLabels(v.count(source), func(b nd.Box, dst dtype.Values) error { return v.readSource(ctx, source, b, dst) })
 		if err != nil {
 			return err
-		} else if at := l.missing(); at >= 0 {
-			return v.blame(source, fmt.Errorf("the value at position %d is missing", at))
 		} else if l.count > 0 {
 			arrivals = append(arrivals, arrival{source, l})
 		}
 	}
 	isTime := v.coding.Clock != nil || convention.Direction(j.Dimension, v.array.Node) == role.Time
 	p := newPlacing(s.stored, arrivals, isTime)
-	if p.direction != 0 {
-		slices.SortStableFunc(arrivals, func(a, b arrival) int { return p.direction * label{a.labels, 0}.compare(label{b.labels, 0}) })
+	if p.direction < 0 { // which sources of one slice each have not shown
+		slices.SortStableFunc(arrivals, func(a, b arrival) int { return label{b.labels, 0}.compare(label{a.labels, 0}) })
 	}
 	for _, a := range arrivals {
 		if err := p.add(a); err != nil {
@@ -67,15 +65,13 @@ type placing struct {
 
 	runs   runs
 	length int64
-	last   label               // of the coordinate as it has grown so far
-	lastOf *dataset            // its source, if it is new
-	given  map[string]*dataset // the labels whose order does not show that they come twice
+	last   label // of the coordinate as it has grown so far
 }
 
 func newPlacing(stored *labels, arrivals []arrival, isTime bool) *placing {
 	p := &placing{
 		stored: stored, sorted: make([]int, stored.count), direction: stored.direction(),
-		length: int64(stored.count), last: label{stored, stored.count - 1}, given: map[string]*dataset{},
+		length: int64(stored.count), last: label{stored, stored.count - 1},
 	}
 	for i := range p.sorted {
 		p.sorted[i] = i
@@ -123,33 +119,16 @@ func (p *placing) add(a arrival) error {
 		if err != nil {
 			return err
 		}
-		if at >= 0 || p.direction == 0 {
-			if other := p.given[string(l.bytes(i))]; other != nil {
-				return fmt.Errorf("it overlaps %s, which has %s too", other.name, l)
-			}
-			p.given[string(l.bytes(i))] = a.source
-		}
 		if at < 0 {
-			if err := p.checkNext(l); err != nil {
-				return err
+			if p.direction != 0 && p.length > 0 && l.compare(p.last) != p.direction {
+				return fmt.Errorf("%s is not in the destination, and does not come after its end, %s", l, p.last)
 			}
-			at, p.last, p.lastOf = int(p.length), l, a.source
+			at, p.last = int(p.length), l
 			p.length++
 		}
 		p.runs = p.runs.add(run{a.source, int64(i), int64(at), 1})
 	}
 	return nil
-}
-
-// checkNext fails unless a new label can follow the last.
-func (p *placing) checkNext(l label) error {
-	switch {
-	case p.direction == 0 || p.length == 0 || l.compare(p.last) == p.direction:
-		return nil
-	case p.lastOf != nil:
-		return fmt.Errorf("it overlaps %s: it has %s, and that goes on to %s", p.lastOf.name, l, p.last)
-	}
-	return fmt.Errorf("%s is not in the destination, and does not come after its end: that runs from %s to %s", l, label{p.stored, 0}, p.last)
 }
 
 // describe names a slice of the destination.

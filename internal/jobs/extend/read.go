@@ -20,7 +20,7 @@ func (j *job) feed(ctx context.Context, v *variable, rs runs, use func(nd.Box, d
 		}
 		size := element.Expected(t)
 		for _, r := range stretch {
-			size = max(size, element.Expected(v.inputs[r.source].array.Type))
+			size = max(size, element.Expected(v.parts[r.source].Coding().Stored))
 		}
 		progress := j.scan.Expect(nd.Volume(whole.Shape) * float64(size))
 		for b := range picksOf(nd.Whole(v.array.Shape)).Blocks(whole, v.array.Grid, max(j.scan.Memory.Size()/size, 1)) {
@@ -54,7 +54,7 @@ func (v *variable) around(shape []int64) (outer, inner int) {
 // read sets the values of a box that the runs cover.
 func (v *variable) read(ctx context.Context, rs runs, b nd.Box, dst dtype.Values) error {
 	if v.axis < 0 {
-		return v.readInput(ctx, rs[0].source, b, dst)
+		return v.readSource(ctx, rs[0].source, b, dst)
 	}
 	t, start, length := v.array.Type, b.Origin[v.axis], b.Shape[v.axis]
 	outer, inner := v.around(b.Shape)
@@ -63,13 +63,13 @@ func (v *variable) read(ctx context.Context, rs runs, b nd.Box, dst dtype.Values
 		part.Origin[v.axis], part.Shape[v.axis] = r.from, r.count
 		first, row := int(r.at-start)*inner, int(r.count)*inner
 		if outer == 1 || r.count == length {
-			if err := v.readInput(ctx, r.source, part, element.Slice(t, dst, first, first+part.Len())); err != nil {
+			if err := v.readSource(ctx, r.source, part, element.Slice(t, dst, first, first+part.Len())); err != nil {
 				return err
 			}
 			continue
 		}
 		values, release := element.Scratch(t, part.Len())
-		err := v.readInput(ctx, r.source, part, values)
+		err := v.readSource(ctx, r.source, part, values)
 		for i := 0; i < outer && err == nil; i++ {
 			at := i*int(length)*inner + first
 			err = element.Copy(element.Slice(t, dst, at, at+row), element.Slice(t, values, i*row, (i+1)*row))
@@ -82,24 +82,28 @@ func (v *variable) read(ctx context.Context, rs runs, b nd.Box, dst dtype.Values
 	return nil
 }
 
-// readInput reads a box of a source, with the variable's order of axes and its coding.
-func (v *variable) readInput(ctx context.Context, source *dataset, b nd.Box, dst dtype.Values) error {
-	in, all := v.inputs[source], b.Selection()
+// readSource reads a box of a source, with the variable's order of axes and its coding.
+func (v *variable) readSource(ctx context.Context, source int, b nd.Box, dst dtype.Values) error {
+	array, err := v.member.Open(ctx, v.parts[source])
+	if err != nil {
+		return err
+	}
+	from, all := v.parts[source].Coding(), b.Selection()
 	var sel nd.Selection
-	for own, axis := range in.axes {
+	for own, axis := range v.axes {
 		dim := all.Dims[axis]
 		dim.Axis = own
 		sel.Dims = append(sel.Dims, dim)
 	}
-	values, recode := dst, !v.coding.Equal(in.coding)
+	values, recode := dst, !v.coding.Equal(from)
 	if recode {
 		var release func()
-		values, release = element.Scratch(in.array.Type, b.Len())
+		values, release = element.Scratch(array.Type, b.Len())
 		defer release()
 	}
-	err := in.array.ReadInto(ctx, sel, values, 0)
+	err = array.ReadInto(ctx, sel, values, 0)
 	if err == nil && recode {
-		err = v.coding.Recode(dst, in.coding, values)
+		err = v.coding.Recode(dst, from, values)
 	}
 	if err != nil {
 		return v.blame(source, err)

@@ -7,7 +7,7 @@ import (
 
 // A run is slices of a source that follow each other in the destination too.
 type run struct {
-	source *dataset
+	source int   // its number
 	from   int64 // the position of the first in the source,
 	at     int64 // and in the destination
 	count  int64

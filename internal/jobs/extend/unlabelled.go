@@ -23,8 +23,8 @@ func (j *job) placeByValues(ctx context.Context, s *series) error {
 		}
 	}
 	from := func(at int64) (rs runs) {
-		for _, source := range j.sources {
-			if count := first.inputs[source].length; count > 0 {
+		for source := range first.parts {
+			if count := first.count(source); count > 0 {
 				rs, at = append(rs, run{source, 0, at, count}), at+count
 			}
 		}
@@ -59,7 +59,7 @@ func (j *job) endsWith(ctx context.Context, s *series, rs runs) (bool, error) {
 			}
 		}
 	}
-	name := rs[len(rs)-1].source.name
+	name := s.variables[0].parts[rs[len(rs)-1].source].Source()
 	for _, v := range s.variables {
 		if err := j.feed(ctx, v, rs, stopIfVaried(v.array.Type)); errors.Is(err, errEnough) {
 			j.notef("the destination already ends with the values of %s, which is all that shows a rerun where %s has no coordinate", name, j.Dimension)

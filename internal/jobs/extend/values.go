@@ -41,16 +41,13 @@ func (j *job) checkFit(ctx context.Context, s *series, v *variable) error {
 		})
 	}
 	// What is replaced has been recoded for the comparison.
-	recoded := slices.DeleteFunc(added, func(r run) bool { return v.coding.Equal(v.inputs[r.source].coding) })
+	recoded := slices.DeleteFunc(added, func(r run) bool { return v.coding.Equal(v.parts[r.source].Coding()) })
 	return j.feed(ctx, v, recoded, func(nd.Box, dtype.Values) error { return nil })
 }
 
 // checkStatic fails if a source has other values for a variable that does not grow.
 func (j *job) checkStatic(ctx context.Context, v *variable) error {
-	for _, source := range j.sources {
-		if v.inputs[source] == nil {
-			continue
-		}
+	for source := range v.parts {
 		err := j.compare(ctx, v, runs{{source: source}}, func(d difference) error {
 			return v.blame(source, fmt.Errorf("%s, and it has no dimension %s", d, j.Dimension))
 		})
