@@ -42,7 +42,7 @@ func (a Array) Node(chunks Lazy[Chunks]) (_ *Node, err error) {
 		{Name: "chunk_grid", Value: jsondoc.Of(grid)},
 		{Name: "chunk_key_encoding", Value: jsondoc.Of(codec.Config{Name: "default"})},
 		{Name: "fill_value", Value: fill},
-		{Name: "codecs", Value: jsondoc.Of(append([]codec.Config{a.serializer()}, a.Codecs...))},
+		{Name: "codecs", Value: a.codecs()},
 	}
 	if a.RefusedStorage != "" {
 		doc = doc.With("storage_transformers", jsondoc.Of([]codec.Config{{Name: a.RefusedStorage}}))
@@ -64,6 +64,19 @@ func (a Array) Node(chunks Lazy[Chunks]) (_ *Node, err error) {
 		n.Chunks = Once(chunks)
 	}
 	return n, nil
+}
+
+// codecs keeps an empty configuration, which zarr-python insists on for some.
+func (a Array) codecs() jsondoc.Value {
+	var list []jsondoc.Value
+	for _, c := range append([]codec.Config{a.serializer()}, a.Codecs...) {
+		entry := jsondoc.Object{{Name: "name", Value: jsondoc.Of(c.Name)}}
+		if c.Configuration != nil {
+			entry = entry.With("configuration", jsondoc.Of(c.Configuration))
+		}
+		list = append(list, entry.Value())
+	}
+	return jsondoc.ListOf(list...)
 }
 
 func (a Array) serializer() codec.Config {

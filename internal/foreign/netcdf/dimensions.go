@@ -46,12 +46,15 @@ func (f *file) isNetCDF(ctx context.Context) (bool, error) {
 			return true, nil
 		}
 		if err == nil && i == 0 {
-			links, err = o.Links(ctx)
+			if links, err = o.Links(ctx); err == nil {
+				links = links[:min(len(links), firstMembers)]
+				err = f.Prefetch(ctx, links)
+			}
 		}
 		if err := unlessOwnFault(err); err != nil {
 			return false, err
 		}
-		for _, link := range links[:min(len(links), firstMembers)] {
+		for _, link := range links {
 			if link.Kind == hdf5.Hard {
 				objects = append(objects, link.Address)
 			}

@@ -140,6 +140,16 @@ func testIdentical(t *testing.T, dir string) {
 			must(t, transfer.Copy(t.Context(), &open(t, folder(t, dir), name).Node, folder(t, to), "", transfer.Options{Format: format, AutoCompressor: true}))
 		}
 	}
+	// The store itself is Zarr too, for whoever it is served to.
+	for _, file := range files {
+		s, err := netcdf.Open(t.Context(), folder(t, dir), filepath.Base(file))
+		must(t, err)
+		for e, err := range s.List(t.Context(), "", store.ListOptions{Recursive: true}) {
+			must(t, err)
+			object, err := testkit.Read(t, s, e.Key)
+			must(t, errors.Join(err, testkit.Put(t, folder(t, file+".presented.zarr"), e.Key, object)))
+		}
+	}
 	peers.Run(t, peers.Zarr(t), "testdata/identical.py", files...)
 }
 

@@ -1,4 +1,4 @@
-"""Fails unless xarray finds each FILE.2.zarr and FILE.3.zarr identical to its FILE."""
+"""Fails unless xarray finds each FILE.2.zarr, FILE.3.zarr and FILE.presented.zarr identical to its FILE."""
 
 import os
 import sys
@@ -11,8 +11,10 @@ import xarray as xr
 warnings.simplefilter("ignore")
 for file in sys.argv[1:]:
     groups = xr.open_groups(file)
-    for version in (2, 3):
+    for version in (2, 3, "presented"):
         copies = xr.open_groups(f"{file}.{version}.zarr", engine="zarr")
         assert copies.keys() == groups.keys(), (file, version, list(copies))
         for path, expected in groups.items():
-            xr.testing.assert_identical(copies[path].load(), expected.load())
+            # numcodecs cannot undo the shuffle of 8-byte elements that have a checksum of 4 after them.
+            unread = [name for name, v in expected.items() if version == "presented" and v.encoding.get("shuffle") and v.encoding["fletcher32"]]
+            xr.testing.assert_identical(copies[path].drop_vars(unread).load(), expected.drop_vars(unread).load())
