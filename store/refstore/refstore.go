@@ -27,9 +27,12 @@ import (
 
 // A Store is a read-only [store.Store] of references.
 type Store struct {
-	table   *reference.Table
+	*table
 	address string
 }
+
+// A Store embeds its table so that references can be written to what it refers to.
+type table = reference.Table
 
 // An Option changes how references are opened.
 type Option func(*options)
