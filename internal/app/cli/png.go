@@ -10,14 +10,12 @@ import (
 
 // printPNG draws the selection. A picture has no legend, so a note gives the range.
 func (j readJob) printPNG(ctx context.Context) error {
-	// Stored numbers are drawn without those that are marked, which would take all the colours.
-	c := storedCoding(j.stored.Core)
-	c.Numbers, c.Packed, c.Clock = c.Stored, false, nil
-	if !j.raw {
-		var err error
-		if c, err = j.coding(ctx); err != nil {
-			return err
-		}
+	c, err := j.finder.Coding(ctx)
+	if j.raw {
+		// The marks stay, since they would otherwise take all the colours.
+		c.Numbers, c.Packed, c.Clock = c.Stored, false, nil
+	} else if err != nil {
+		return withRawHint(err)
 	}
 	if meaning.CountsTime(c) && c.Marks == nil && c.MissingElement() != nil {
 		c.Marks = []dtype.Values{{Bytes: c.MissingElement()}}

@@ -24,13 +24,15 @@ func storedCoding(a *core.Array) coding.Coding {
 func (j readJob) coding(ctx context.Context) (coding.Coding, error) {
 	c, err := j.finder.Coding(ctx)
 	if err != nil {
-		return c, fmt.Errorf("%w (--raw gives the stored numbers)", err)
+		return c, withRawHint(err)
 	}
 	if c.NoClock != nil {
 		j.warn(c.NoClock)
 	}
 	return c, nil
 }
+
+func withRawHint(err error) error { return fmt.Errorf("%w (--raw gives the stored numbers)", err) }
 
 // decodeIfAsked sets the view for a format that programs read.
 func (j *readJob) decodeIfAsked(ctx context.Context) error {
