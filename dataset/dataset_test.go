@@ -105,7 +105,8 @@ func TestBlocksKeepToTheMemory(t *testing.T) {
 	if seen != length {
 		t.Errorf("the blocks have %d values", seen)
 	}
-	for range s.Blocks(ctx) {
+	for _, err := range s.Blocks(ctx) {
+		mustDo(err)
 		break // which must not be followed by another
 	}
 }

@@ -2,6 +2,7 @@ package core
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/zarr/zarr/internal/format/meta"
@@ -31,8 +32,11 @@ func (n *Node) Parent(ctx context.Context) (*Node, error) {
 	for _, parent := range nested.Parents() {
 		env := NewEnv(parent.Store, options)
 		switch group, err := env.Tree.Around(ctx, "", e.Format); {
-		case err != nil:
+		case err != nil && (e.Array || ctx.Err() != nil):
 			return nil, err
+		case err != nil:
+			// The group is most likely a whole dataset, which a server's trouble elsewhere should not stop.
+			env.Tree.Warn(fmt.Errorf("a group above %s, if there is one, is left out: %w", parent.Name, err))
 		case group == nil:
 		case group.Doc != nil:
 			return env.Node(group), nil

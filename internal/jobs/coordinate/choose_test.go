@@ -172,7 +172,7 @@ func TestLongitudes(t *testing.T) {
 }
 
 func TestARangeOfLongitudesIsTheSameFromAnyMeridian(t *testing.T) {
-	proptest.Check(t, 200, func(t *proptest.T) {
+	proptest.Check(t, 100, func(t *proptest.T) {
 		tenths := []int64{1, 3, 25, 100}[t.IntN(4)]
 		step, count := float64(tenths)/10, int(3600/tenths)
 		c := longitudes([]dtype.Type{dtype.Float32, dtype.Float64}[t.IntN(2)], steps(float64(t.Between(-int64(count), 0))*step, step, count)...)

@@ -4,7 +4,9 @@ import (
 	"archive/zip"
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"net/http"
 	"net/http/httptest"
@@ -20,6 +22,7 @@ import (
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/nd/index"
 	"github.com/zarr/zarr/internal/testkit"
+	"github.com/zarr/zarr/internal/testkit/hookstore"
 	"github.com/zarr/zarr/location"
 	"github.com/zarr/zarr/store"
 )
@@ -173,6 +176,25 @@ func TestOnWebServers(t *testing.T) {
 			t.Errorf("%s: got %s in %d requests, want at most %d", c.name, got, requests.Load(), c.most)
 		}
 		server.Close()
+	}
+}
+
+func TestInABucket(t *testing.T) {
+	for _, above := range []error{fs.ErrPermission, errors.New("out of order")} {
+		bucket := hookstore.Wrap(testkit.Holding(t, weather().below("team/data")), func(request string, do func() error) error {
+			switch err := do(); {
+			case strings.HasPrefix(request, "list"):
+				t.Errorf("a search made the request %s", request)
+				return fs.ErrPermission
+			case !strings.Contains(request, "team/data/"):
+				return above
+			default:
+				return err
+			}
+		})
+		if got := labels(t, open(t, store.Sub(bucket, "team/data/t"), ""), "time=2000-03"); got != march {
+			t.Errorf("%v: %s", above, got)
+		}
 	}
 }
 
