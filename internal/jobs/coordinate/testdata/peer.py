@@ -43,7 +43,7 @@ CODINGS = [
 ]
 for version in (2, 3):
     variables, encoding = {}, {}
-    for i, (kind, fill, attrs, special) in enumerate(CODINGS):
+    for i, (kind, fill, _, special) in enumerate(CODINGS):
         t = np.dtype(kind)
         if t.kind == "f":
             data = rng.normal(0, 1000, 300).astype(t)
