@@ -211,3 +211,35 @@ func TestRetryRepeatsOnlyALostRaceAndNotForEver(t *testing.T) {
 		}
 	})
 }
+
+func TestAwaitWaitsForAHolderAtWorkAndSoonTakesOverFromASilentOne(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, s := t.Context(), newBucket()
+		cutOff := *s
+		down, cut := context.WithCancel(ctx)
+		cutOff.down = down
+		first := must(lock.Await(ctx, &cutOff, "g/lease"))
+		part := must(first.Also(ctx, &cutOff, "g/a/lease"))
+		expectError(t, second(lock.Take(ctx, s, "g/a/lease")), zarrerr.ErrClash)
+
+		time.AfterFunc(time.Hour, cut)
+		start := time.Now()
+		rival := must(lock.Await(ctx, store.Sub(s, "g"), "lease"))
+		if took := time.Since(start) - time.Hour; took < 0 || took > 6*time.Second {
+			t.Errorf("it took over %v after the holder fell silent", took)
+		}
+		taken := must(rival.Also(ctx, store.Sub(s, "g"), "a/lease"))
+		if !taken.TookOver {
+			t.Error("the rival does not know that it took over")
+		}
+		expectError(t, first.Check(ctx), zarrerr.ErrClash)
+		expectError(t, part.Check(ctx), zarrerr.ErrClash)
+		expectError(t, second(first.Also(ctx, s, "g/a/lease")), zarrerr.ErrClash)
+
+		other := must(lock.Take(ctx, s, "g/b/lease"))
+		expectError(t, second(rival.Also(ctx, store.Sub(s, "g"), "b/lease")), zarrerr.ErrClash)
+		for _, lease := range []*lock.Lease{part, first, taken, rival, other} {
+			expectError(t, lease.Release(ctx), nil)
+		}
+	})
+}
