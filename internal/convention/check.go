@@ -49,6 +49,8 @@ func (d *Dataset) checkCoding(at string) []Problem {
 		return []Problem{{Path: at, Text: err.Error(), Grave: d.arrays[at].DimensionNames != nil}}
 	case c.NoClock != nil:
 		return []Problem{{Path: at, Text: c.NoClock.Error()}}
+	case c.Clock == nil && c.HasNumbers() && strings.Contains(c.Units, " since "):
+		return []Problem{{Path: at, Text: fmt.Sprintf("the units %q give no dates", c.Units)}}
 	}
 	return nil
 }

@@ -248,3 +248,35 @@ func TestTextsAreNamesInAnyOrder(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestCharactersAreJoinedForADestinationOfTexts(t *testing.T) {
+	s, source := days(1).store(t, 3), days(2, 3).store(t, 3)
+	texts := must(zarr.CreateArray(t.Context(), s, "run", zarr.ArraySpec{Shape: []int64{1}, DataType: dtype.String, DimensionNames: []string{"time"}}))
+	spelled := must(zarr.CreateArray(t.Context(), source, "run", zarr.ArraySpec{
+		Shape: []int64{2, 3}, DataType: must(dtype.FixedBytes(1)), DimensionNames: []string{"time", "string3"},
+	}))
+	testkit.Must(t, spelled.WriteValues(t.Context(), dtype.Values{Bytes: []byte("ab\x00cde")}))
+	mustAdd(t, s, source)
+	testkit.Must(t, texts.Refresh(t.Context()))
+	if got := must(zarr.Read[string](t.Context(), texts)); !slices.Equal(got, []string{"", "ab", "cde"}) {
+		t.Errorf("got %q", got)
+	}
+	expectResult(t, mustAdd(t, s, source), 3, 0, 2, 0)
+}
+
+func TestTheConsolidatedMetadataOfAGroupAboveFollows(t *testing.T) {
+	below := func(d dataset) dataset {
+		moved := dataset{}
+		for path, a := range d {
+			moved["daily/"+path] = a
+		}
+		return moved
+	}
+	for _, format := range []int{2, 3} {
+		s := below(days(1)).consolidated(t, format)
+		sources := []transfer.Source{source("a", days(2).store(t, 3), "")}
+		must(transfer.Append(t.Context(), must(zarr.OpenGroup(t.Context(), s, "daily")), sources, transfer.AppendOptions{}))
+		below(days(1, 2)).expect(t, s)
+		days(1, 2).expect(t, store.Sub(s, "daily"))
+	}
+}

@@ -7,8 +7,10 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/convention/coding"
 	"github.com/zarr/zarr/internal/core"
+	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/format/layout"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
@@ -37,6 +39,8 @@ type variable struct {
 	member *join.Member // its namesake in the sources
 	axes   []int        // of the variable, for each of a source's
 	parts  []join.Part  // by the numbers of the sources
+	// spelled is the type of each text if the sources have one more axis, for its characters, and is otherwise zero.
+	spelled dtype.Type
 
 	changed runs // whose stored values are to be replaced
 }
@@ -159,7 +163,16 @@ func (j *job) pair(ctx context.Context, v *variable, single bool) error {
 	if err != nil {
 		return err
 	}
-	if v.axes, err = v.axesOf(first.Layout, single); err != nil {
+	own := dimensionsOf(first.Layout)
+	v.axes, err = v.axesOf(own, single)
+	// Classic netCDF has no other way to store texts, and xarray joins the characters when it writes Zarr.
+	if last := len(own) - 1; err != nil && last >= 0 && element.IsText(v.array.Type) && first.Type.Kind() == dtype.KindFixedBytes && first.Type.Size() == 1 {
+		if axes, other := v.axesOf(own[:last], single); other == nil {
+			v.axes = axes
+			v.spelled, err = dtype.FixedBytes(int(first.Shape[last]))
+		}
+	}
+	if err != nil {
 		return v.blame(0, err)
 	}
 	for own, axis := range v.axes {
@@ -182,12 +195,14 @@ func (v *variable) axisName(axis int) string {
 	return fmt.Sprint("axis ", axis)
 }
 
+// dimensionsOf returns a name for each axis, which may be "".
+func dimensionsOf(l *layout.Layout) []string {
+	return append(slices.Clone(l.DimensionNames), make([]string, len(l.Shape)-len(l.DimensionNames))...)
+}
+
 // axesOf pairs the axes of a namesake with the variable's, by their names.
-func (v *variable) axesOf(l *layout.Layout, single bool) (axes []int, err error) {
-	names := func(l *layout.Layout) []string {
-		return append(slices.Clone(l.DimensionNames), make([]string, len(l.Shape)-len(l.DimensionNames))...)
-	}
-	want, own := names(v.array.Layout), names(l)
+func (v *variable) axesOf(own []string, single bool) (axes []int, err error) {
+	want := dimensionsOf(v.array.Layout)
 	free := make([]bool, len(want))
 	for axis := range free {
 		free[axis] = !single || axis != v.axis
@@ -214,6 +229,14 @@ func (v *variable) fit(s *series) error {
 			v.path, v.length, v.axisName(v.axis), s.length)
 	}
 	return nil
+}
+
+// codingOf returns that of the values which are read from a source.
+func (v *variable) codingOf(source int) coding.Coding {
+	if v.spelled != (dtype.Type{}) {
+		return coding.Plain(v.spelled)
+	}
+	return v.parts[source].Coding()
 }
 
 func (v *variable) blame(source int, err error) error {

@@ -20,10 +20,14 @@ func (j *job) feed(ctx context.Context, v *variable, rs runs, use func(nd.Box, d
 		}
 		size := element.Expected(t)
 		for _, r := range stretch {
-			size = max(size, element.Expected(v.parts[r.source].Coding().Stored))
+			size = max(size, element.Expected(v.codingOf(r.source).Stored))
+		}
+		limit := max(j.scan.Memory.Size()/size, 1)
+		if t.Size() == 0 {
+			limit = 1 // the size of strings shows only once they are read, so they go one object at a time
 		}
 		progress := j.scan.Expect(nd.Volume(whole.Shape) * float64(size))
-		for b := range picksOf(nd.Whole(v.array.Shape)).Blocks(whole, v.array.Grid, max(j.scan.Memory.Size()/size, 1)) {
+		for b := range picksOf(nd.Whole(v.array.Shape)).Blocks(whole, v.array.Grid, limit) {
 			values := buf.Take(t, b.Len())
 			if err := v.read(ctx, stretch, b, values); err != nil {
 				return err
@@ -88,9 +92,13 @@ func (v *variable) readSource(ctx context.Context, source int, b nd.Box, dst dty
 	if err != nil {
 		return err
 	}
-	from, all := v.parts[source].Coding(), b.Selection()
+	from, axes, all := v.codingOf(source), v.axes, b.Selection()
+	if len(array.Shape) > len(axes) { // the last is that of the characters
+		axes = append(slices.Clone(axes), len(b.Shape))
+		all = nd.Box{Origin: append(slices.Clone(b.Origin), 0), Shape: append(slices.Clone(b.Shape), int64(v.spelled.Size()))}.Selection()
+	}
 	var sel nd.Selection
-	for own, axis := range v.axes {
+	for own, axis := range axes {
 		dim := all.Dims[axis]
 		dim.Axis = own
 		sel.Dims = append(sel.Dims, dim)
@@ -98,7 +106,7 @@ func (v *variable) readSource(ctx context.Context, source int, b nd.Box, dst dty
 	values, recode := dst, !v.coding.Equal(from)
 	if recode {
 		var release func()
-		values, release = element.Scratch(array.Type, b.Len())
+		values, release = element.Scratch(from.Stored, b.Len())
 		defer release()
 	}
 	err = array.ReadInto(ctx, sel, values, 0)

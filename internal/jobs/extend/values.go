@@ -41,7 +41,7 @@ func (j *job) checkFit(ctx context.Context, s *series, v *variable) error {
 		})
 	}
 	// What is replaced has been recoded for the comparison.
-	recoded := slices.DeleteFunc(added, func(r run) bool { return v.coding.Equal(v.parts[r.source].Coding()) })
+	recoded := slices.DeleteFunc(added, func(r run) bool { return v.coding.Equal(v.codingOf(r.source)) })
 	return j.feed(ctx, v, recoded, func(nd.Box, dtype.Values) error { return nil })
 }
 
