@@ -1,23 +1,17 @@
 package serve
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io/fs"
 	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/zarr/zarr/internal/app/display"
 	"github.com/zarr/zarr/internal/app/picture"
-	"github.com/zarr/zarr/internal/core"
-	"github.com/zarr/zarr/internal/format/meta"
-	"github.com/zarr/zarr/internal/stores/reference"
 )
 
 // serveAPI answers the viewer. These routes ship with the page that uses them, and
@@ -27,15 +21,19 @@ import (
 //	node?path                     an array or a group
 //	members?path&from             a page of a group's members
 //	fit?path&start&count&step     the part of a window to open with
-//	numbers?path&start&count&step the values to draw; &raw keeps the missing ones
+//	numbers?path&start&count&step the values to draw
+//	piece?path&start&count&step   the same for a line, as far as is quick to read
 //	texts?path&start&count&step   the values, exactly
 //	labels?path&at                some positions of a coordinate array
+//	course?path                   which way a coordinate runs
+//	dates?path&low&high&count     round dates for the scale of an array of times
 //
-// A failure is a status and a sentence for the user.
+// Values are what the stored numbers stand for, unless &raw is given. A failure is a status and a sentence for the user.
 func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request, name string) {
 	answer := map[string]func(context.Context, url.Values) (any, error){
 		"site": s.site, "node": s.node, "members": s.members,
-		"fit": s.fit, "numbers": s.numbers, "texts": s.texts, "labels": s.labels,
+		"fit": s.fit, "numbers": s.numbers, "piece": s.piece, "texts": s.texts,
+		"labels": s.labels, "course": s.course, "dates": s.dates,
 	}[name]
 	if answer == nil {
 		http.NotFound(w, r)
@@ -103,67 +101,4 @@ func integers(q url.Values, name string) ([]int64, error) {
 		list = append(list, int64(n))
 	}
 	return list, nil
-}
-
-// open returns the node at path, as it is now.
-func (s *Server) open(ctx context.Context, path string) (*core.Node, error) {
-	path, err := meta.CleanPath(path)
-	if err != nil || reference.Climbs(path) {
-		return nil, refusal{errors.New("the path has to stay within the store")}
-	}
-	root, err := s.root.get(ctx, "", func() (*core.Node, int, error) {
-		n, err := s.env.Open(ctx, "")
-		return n, 0, err
-	})
-	if err != nil {
-		return nil, err
-	}
-	n, err := root.Child(ctx, path)
-	if err != nil {
-		return nil, err
-	}
-	return s.handles.keep(n), nil
-}
-
-// array returns the array at path, as the viewer was last told of it.
-func (s *Server) array(ctx context.Context, path string) (_ *core.Array, err error) {
-	n := s.handles.find(path)
-	if n == nil {
-		if n, err = s.open(ctx, path); err != nil {
-			return nil, err
-		}
-	}
-	return n.Readable()
-}
-
-// handles keeps nodes from one request to the next, since cached chunks belong to a handle.
-type handles struct {
-	mu    sync.Mutex
-	nodes map[string]*core.Node
-}
-
-const maxHandles = 256
-
-func (h *handles) find(path string) *core.Node {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return h.nodes[path]
-}
-
-// keep returns the handle that it has on n if the documents are the same, and otherwise n.
-func (h *handles) keep(n *core.Node) *core.Node {
-	e := n.Entry()
-	if !e.Array {
-		return n
-	}
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if old := h.nodes[e.Path]; old != nil && bytes.Equal(old.Entry().Doc.Value(), e.Doc.Value()) && bytes.Equal(old.Entry().Attrs, e.Attrs) {
-		return old
-	}
-	if h.nodes == nil || len(h.nodes) >= maxHandles {
-		h.nodes = map[string]*core.Node{}
-	}
-	h.nodes[e.Path] = n
-	return n
 }

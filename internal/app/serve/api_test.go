@@ -34,7 +34,18 @@ func ask[T any](s site, route string) (result T) {
 
 func (s site) numbers(query string) (f frame, values string) {
 	s.Helper()
-	a := s.expect(200, "GET", "/api/numbers?"+query)
+	return s.frame("numbers?" + query)
+}
+
+// texts gives "" for what is missing.
+func (s site) texts(query string) string {
+	s.Helper()
+	return fmt.Sprintf("%q", ask[struct{ Texts []string }](s, "texts?"+query).Texts)
+}
+
+func (s site) frame(route string) (f frame, values string) {
+	s.Helper()
+	a := s.expect(200, "GET", "/api/"+route)
 	check(s.T, json.Unmarshal([]byte(a.header.Get("Frame")), &f))
 	var out any = make([]float64, len(a.body)/8)
 	if f.Float32 {
@@ -49,7 +60,7 @@ func TestValues(t *testing.T) {
 	st := &spy{Store: memstore.New()}
 	create[int16](t, st, "g/a", zarr.ArraySpec{
 		Shape: []int64{3, 4}, ChunkShape: []int64{1, 2}, ShardShape: []int64{2, 4}, DataType: dtype.Int16,
-		DimensionNames: []string{"time", "x"}, Attributes: map[string]any{"_FillValue": 6, "units": "K", "scale_factor": 0.1},
+		DimensionNames: []string{"time", "x"}, Attributes: map[string]any{"_FillValue": 6, "units": "K", "scale_factor": 0.5},
 	}, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11)
 	create[int64](t, st, "g/time", zarr.ArraySpec{Shape: []int64{3}, DataType: dtype.Int64, Attributes: map[string]any{"units": "hours since 2024-02-28"}}, 0, 30, 1<<53+1)
 	create(t, st, "g/x", zarr.ArraySpec{Shape: []int64{2}, DataType: dtype.String}, "too", "short")
@@ -57,11 +68,11 @@ func TestValues(t *testing.T) {
 	s := start(t, st, Config{})
 
 	d := ask[description](s, "node?path=g/a")
-	if got := fmt.Sprintln(d.Type, d.Shape, d.Chunks, d.Shards, d.Markers, d.Units, d.Coordinates[0].Path, d.Coordinates[1]); got != "int16 [3 4] [1 2] [2 4] true packed values g/time <nil>\n" {
+	if got := fmt.Sprintln(d.Type, d.Shape, d.Chunks, d.Shards, d.Coded, d.Units, d.Axes[0].Coordinate, d.Axes[1].Coordinate); got != "int16 [3 4] [1 2] [2 4] true K g/time \n" {
 		t.Errorf("the array is described as %s", got)
 	}
 	const window = "path=g/a&start=1,0&count=2,2&step=1,2"
-	if f, got := s.numbers(window); got != "[4 NaN 8 10]" || !slices.Equal(f.Range, []float64{4, 10}) {
+	if f, got := s.numbers(window); got != "[2 NaN 4 5]" || !slices.Equal(f.Range, []float64{2, 5}) {
 		t.Errorf("the window has %s, from %v", got, f.Range)
 	}
 	ask[description](s, "node?path=g/a")
@@ -75,16 +86,17 @@ func TestValues(t *testing.T) {
 	if _, got := s.numbers("path=scalar"); got != "[0.1]" {
 		t.Errorf("the scalar is %s", got)
 	}
-	if got := ask[frame](s, "texts?path=g/time&start=2&count=1&step=1").Texts; !slices.Equal(got, []string{"9007199254740993"}) {
-		t.Errorf("the text is %q", got)
+	if got := s.texts("path=g/time&start=2&count=1&step=1"); got != `["9007199254740993"]` {
+		t.Errorf("the text is %s", got)
 	}
-	if got := ask[[]string](s, "labels?path=g/time&at=1,0,2"); !slices.Equal(got, []string{"2024-02-29 06:00", "2024-02-28", "9007199254740993"}) {
+	if got := ask[[]string](s, "labels?path=g/time&at=1,0,2"); !slices.Equal(got, []string{"2024-02-29T06:00:00", "2024-02-28T00:00:00", "9007199254740993"}) {
 		t.Errorf("the labels are %q", got)
 	}
 	for _, route := range []string{
 		"numbers?path=g/a", "numbers?path=g/x&start=0&count=1&step=1", "numbers?path=g/time&start=3&count=1&step=1",
 		"numbers?path=g/time&start=0&count=0&step=1", "numbers?path=g/time&start=0&count=1&step=0", "numbers?path=g/time&start=-1&count=1&step=1",
 		"numbers?path=g/time&start=0&count=3&step=9223372036854775807", "labels?path=g/time&at=3", "labels?path=g/a&at=0", "labels?path=g/time", "members?from=x",
+		"piece?path=scalar", "dates?path=g/a&low=0&high=1&count=3", "dates?path=g/time&low=NaN&high=1&count=3",
 	} {
 		s.expect(400, "GET", "/api/"+route)
 	}

@@ -4,9 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"math"
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/zarr/zarr"
@@ -17,7 +15,8 @@ import (
 	"github.com/zarr/zarr/internal/convention"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/element"
-	"github.com/zarr/zarr/internal/format/meta"
+	"github.com/zarr/zarr/internal/element/number"
+	"github.com/zarr/zarr/internal/jobs/coordinate"
 )
 
 const (
@@ -55,10 +54,12 @@ type description struct {
 	ReadCodecs  json.RawMessage `json:"readCodecs"`
 	WriteCodecs json.RawMessage `json:"writeCodecs"`
 
-	Drawable    bool       `json:"drawable"`
-	Markers     bool       `json:"markers"` // some numbers stand for missing values
-	Plane       [2]int     `json:"plane"`
-	Coordinates []*summary `json:"coordinates"` // of each axis, or nil
+	Drawable bool   `json:"drawable"`
+	Coded    bool   `json:"coded"` // the values are not just the stored elements
+	Packed   bool   `json:"packed"`
+	Calendar string `json:"calendar"` // of an array of times
+	Axes     []axis `json:"axes"`
+	Opening  [3]int `json:"opening"` // the axes down and across a picture, and that of a line
 }
 
 func summarize(n *core.Node) summary {
@@ -125,13 +126,13 @@ func (s *Server) node(ctx context.Context, q url.Values) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := core.As[zarr.Node](n).Inspect()
+	in := core.As[zarr.Node](n.Node).Inspect()
 	d := description{
-		summary: summarize(n), Format: n.Entry().Format, Attributes: attributes(n.Entry().Attributes()), Unwritable: messages(in.Unwritable),
+		summary: summarize(n.Node), Format: n.Entry().Format, Attributes: attributes(n.Entry().Attributes()), Unwritable: messages(in.Unwritable),
 		Chunks: in.ChunkShape, ItemSize: in.DataType.Size(), ReadCodecs: in.ReadCodecs, WriteCodecs: in.WriteCodecs,
 	}
 	if len(d.Unreadable) > 0 {
-		d.Document = shorten(string(core.As[zarr.Node](n).Document()), maxAttribute)
+		d.Document = shorten(string(core.As[zarr.Node](n.Node).Document()), maxAttribute)
 	}
 	a, err := n.Readable()
 	if err != nil {
@@ -146,36 +147,17 @@ func (s *Server) node(ctx context.Context, q url.Values) (any, error) {
 		d.Fill = shorten(string(element.AppendText(nil, a.Type, a.Fill, 0)), maxCaption)
 	}
 	d.Drawable = picture.Drawable(a.Type)
-	coding, _ := convention.Coding(a.Layout, convention.Surroundings{})
-	d.Markers = d.Drawable && slices.ContainsFunc(coding.Marks, func(marker dtype.Values) bool {
-		x, err := picture.Numbers(a.Type, marker, nil)
-		return err == nil && !math.IsNaN(x[0])
-	})
-	if len(a.Shape) >= 2 {
-		d.Plane[0], d.Plane[1] = picture.Plane(a.Shape)
+	around := coordinate.Around(n.Node)
+	c, err := n.coding(ctx, around) // a request for values reports a failure
+	d.Packed = c.Packed
+	d.Coded = err != nil || c.Changes() || len(c.Marks) > 0 && !d.Drawable || c.Clock != nil && !number.IsTime(a.Type)
+	if c.Clock != nil {
+		d.Calendar = c.Clock.Calendar.String()
 	}
-	d.Coordinates = make([]*summary, len(a.Shape))
-	for axis, name := range a.DimensionNames {
-		if folder, own := meta.Split(d.Path); d.Path != "" && name != "" && name != own {
-			d.Coordinates[axis] = s.coordinate(ctx, meta.Join(folder, name), a.Shape[axis])
-		}
-	}
+	d.Units = shorten(c.Units, maxCaption)
+	d.Axes = s.axes(ctx, n.Node, around)
+	d.Opening[0], d.Opening[1], d.Opening[2] = openingAxes(a.Shape, d.Axes)
 	return d, nil
-}
-
-// coordinate returns the array at path if it can label an axis of the length, or else nil.
-func (s *Server) coordinate(ctx context.Context, path string, length int64) *summary {
-	if path == "" {
-		return nil
-	}
-	n, err := s.open(ctx, path)
-	if err != nil {
-		return nil
-	}
-	if c := summarize(n); slices.Equal(c.Shape, []int64{length}) && len(c.Unreadable) == 0 {
-		return &c
-	}
-	return nil
 }
 
 // attributes gives names and values as text, since a browser would round large integers.

@@ -15,6 +15,7 @@ import (
 	"log"
 	"net"
 	"net/http"
+	"runtime"
 	"strings"
 	"time"
 
@@ -22,6 +23,7 @@ import (
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/internal/base/budget"
+	"github.com/zarr/zarr/internal/base/optional"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/scan"
 	"github.com/zarr/zarr/store"
@@ -62,6 +64,10 @@ type Server struct {
 	requests budget.Limit
 	reading  *scan.Job
 
+	// Long lines are read under limits of their own, so that a picture never waits for one.
+	streaming *scan.Job
+	streams   *budget.Budget
+
 	documents memo[[]byte]
 	root      memo[*core.Node]
 	handles   handles
@@ -69,16 +75,19 @@ type Server struct {
 
 // New returns a server for the hierarchy at the root of st. It fails if there is none.
 func New(ctx context.Context, st store.Store, c Config) (*Server, error) {
-	root, err := zarr.OpenNode(ctx, st, "", append([]zarr.Option{zarr.WithCache(cacheBytes, cacheAge)}, c.Options...)...)
+	root, err := zarr.OpenNode(ctx, &rooted{st, optional.Methods{Of: st}}, "", append([]zarr.Option{zarr.WithCache(cacheBytes, cacheAge)}, c.Options...)...)
 	if err != nil {
 		return nil, err
 	}
 	if c.Warn == nil {
 		c.Warn = func(error) {}
 	}
+	env := core.Of(root).Env()
 	return &Server{
-		Config: c, store: st, env: core.Of(root).Env(),
-		requests: budget.NewLimit(maxRequests), reading: scan.NewJob(2*maxDecoded, nil),
+		Config: c, store: st, env: env,
+		streaming: scan.NewJob(maxDecoded/2, nil),
+		streams:   budget.New(int(env.Tree.Budget.Requests.Size()), max(runtime.GOMAXPROCS(0)/2, 1), 0),
+		requests:  budget.NewLimit(maxRequests), reading: scan.NewJob(2*maxDecoded, nil),
 	}, nil
 }
 

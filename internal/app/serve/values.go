@@ -9,12 +9,13 @@ import (
 
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/app/picture"
-	"github.com/zarr/zarr/internal/convention"
+	"github.com/zarr/zarr/internal/convention/coding"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/element"
+	"github.com/zarr/zarr/internal/jobs/coordinate"
 	"github.com/zarr/zarr/internal/nd"
-	"github.com/zarr/zarr/internal/nd/index"
 	"github.com/zarr/zarr/internal/scan"
+	"github.com/zarr/zarr/store"
 )
 
 // The elements in one answer.
@@ -25,12 +26,13 @@ const (
 	maxText = 1 << 10 // bytes of one
 )
 
-// A frame is the values of a window, or of its middle if the whole would cost too much.
+// A frame is the values of a window, or of a part if the whole would cost too much.
 type frame struct {
 	window
 	Whole cost `json:"whole"` // of the window that was asked for
+	Cost  cost `json:"cost"`  // of the part
 
-	Texts []string `json:"texts,omitempty"`
+	Texts []*string `json:"texts,omitempty"` // nil for what is marked as missing
 
 	// Numbers are the body of the answer, as little-endian floats, and the rest a header.
 	body    []byte
@@ -38,121 +40,130 @@ type frame struct {
 	Range   []float64 `json:"range"` // for the colours; nil if no value is finite
 }
 
-// fit returns the whole window if it can be read, and otherwise a part that is quick to read.
-func (s *Server) fit(ctx context.Context, q url.Values) (any, error) {
-	a, w, err := s.window(ctx, q)
-	if err != nil {
-		return nil, err
-	}
-	m := newMeter(a)
-	if m.price(w).within(1) {
-		return w, nil
-	}
-	return m.shrink(w, 0.125)
+// A request is a window of an array, and the coding to see it in.
+type request struct {
+	window
+	array  *core.Array
+	meter  meter
+	coding coding.Coding
 }
 
-func (s *Server) window(ctx context.Context, q url.Values) (*core.Array, window, error) {
-	a, err := s.array(ctx, q.Get("path"))
+// request reads the parameters of a route that takes a window of at most limit elements, or any if that is 0.
+func (s *Server) request(ctx context.Context, q url.Values, limit int64) (r request, err error) {
+	h, err := s.known(ctx, q.Get("path"))
 	if err != nil {
-		return nil, window{}, err
+		return r, err
 	}
-	w, err := parseWindow(q, a.Shape)
-	return a, w, err
+	if r.array, err = h.Readable(); err != nil {
+		return r, err
+	}
+	if r.window, err = parseWindow(q, r.array.Shape); err != nil {
+		return r, err
+	}
+	if limit > 0 && !nd.Fits(r.Count, limit) {
+		return r, refuse("a view has at most %d values", limit)
+	}
+	r.meter, r.coding = newMeter(r.array), coding.Plain(r.array.Type)
+	if limit > 0 && !q.Has("raw") {
+		r.coding, err = h.coding(ctx, coordinate.Around(h.Node))
+	}
+	return r, err
+}
+
+// read gives fill the values of a part of the window, or of the middle of that if it costs too much.
+func (r request) read(ctx context.Context, job *scan.Job, part window, fill func(*frame, coding.Coding, dtype.Values) error) (_ *frame, err error) {
+	f := &frame{Whole: r.meter.price(r.window)}
+	if f.window, err = r.meter.shrink(part, 1); err != nil {
+		return nil, err
+	}
+	f.Cost = r.meter.price(f.window)
+	return f, job.ReadWhole(ctx, scan.Select(r.array, f.picks()), int64(f.Cost.Bytes), func(values dtype.Values) error { return fill(f, r.coding, values) })
+}
+
+// fit returns the whole window if it can be read, and otherwise a part that is quick to read.
+func (s *Server) fit(ctx context.Context, q url.Values) (any, error) {
+	r, err := s.request(ctx, q, 0)
+	if err != nil || r.meter.price(r.window).within(1) {
+		return r.window, err
+	}
+	return r.meter.shrink(r.window, quickShare)
 }
 
 func (s *Server) numbers(ctx context.Context, q url.Values) (any, error) {
-	return s.frame(ctx, q, maxNumbers, func(f *frame, a *core.Array, values dtype.Values) error {
-		var markers []dtype.Values
-		if !q.Has("raw") {
-			coding, _ := convention.Coding(a.Layout, convention.Surroundings{})
-			markers = coding.Marks
-		}
-		numbers, err := picture.Numbers(a.Type, values, markers)
-		if err != nil {
-			return refusal{err}
-		}
-		var survey picture.Survey
-		survey.Add(numbers)
-		if r, ok := survey.Range(); ok {
-			f.Range = []float64{r.Low, r.High}
-		}
-		f.Float32 = element.Lossless(dtype.Float32, a.Type)
-		if !f.Float32 {
-			f.body, err = binary.Append(nil, binary.LittleEndian, numbers)
-			return err
-		}
-		f.body = make([]byte, 0, 4*len(numbers))
-		for _, x := range numbers {
-			f.body = binary.LittleEndian.AppendUint32(f.body, math.Float32bits(float32(x)))
-		}
-		return nil
-	})
+	r, err := s.request(ctx, q, maxNumbers)
+	if err != nil {
+		return nil, err
+	}
+	return r.read(ctx, s.reading, r.window, (*frame).setNumbers)
+}
+
+// piece returns the start of a line. The page asks for the rest, piece by piece, for as long as it shows the line.
+func (s *Server) piece(ctx context.Context, q url.Values) (any, error) {
+	r, err := s.request(ctx, q, maxNumbers)
+	if err != nil {
+		return nil, err
+	} else if len(r.Count) == 0 {
+		return nil, refuse("a scalar has no line")
+	}
+	axis := slices.Index(r.Count, slices.Max(r.Count))
+	line := window{slices.Clone(r.Start), slices.Clone(r.Count), slices.Repeat([]int64{1}, len(r.Step))}
+	line.Start[axis], line.Count[axis] = 0, r.array.Shape[axis]
+	if r.meter.price(line).Bytes > maxDecoded {
+		// Such a line would push the picture's chunks out of the cache, and then its own.
+		r.array = r.array.Through(func(st store.Store) store.Store { return st })
+	}
+	r.array = r.array.Within(s.streams)
+	return r.read(ctx, s.streaming, r.meter.lead(r.window, axis, quickShare), (*frame).setNumbers)
 }
 
 func (s *Server) texts(ctx context.Context, q url.Values) (any, error) {
-	return s.frame(ctx, q, maxTexts, func(f *frame, a *core.Array, values dtype.Values) error {
-		f.Texts = texts(a.Type, values)
-		return nil
-	})
+	r, err := s.request(ctx, q, maxTexts)
+	if err != nil {
+		return nil, err
+	}
+	return r.read(ctx, s.reading, r.window, (*frame).setTexts)
 }
 
-func texts(t dtype.Type, values dtype.Values) []string {
-	list := make([]string, element.Len(t, values))
-	for i := range list {
-		list[i] = shorten(string(element.AppendText(nil, t, values, i)), maxText)
-	}
-	return list
-}
-
-func (s *Server) frame(ctx context.Context, q url.Values, limit int64, fill func(*frame, *core.Array, dtype.Values) error) (*frame, error) {
-	a, w, err := s.window(ctx, q)
+func (f *frame) setNumbers(c coding.Coding, values dtype.Values) error {
+	numbers, err := picture.Numbers(c.Numbers, values, nil)
 	if err != nil {
-		return nil, err
+		return refusal{err}
 	}
-	if !nd.Fits(w.Count, limit) {
-		return nil, refuse("a view has at most %d values", limit)
-	}
-	m := newMeter(a)
-	f := &frame{Whole: m.price(w)}
-	if f.window, err = m.shrink(w, 1); err != nil {
-		return nil, err
-	}
-	return f, s.reading.ReadWhole(ctx, scan.Select(a, f.picks()), int64(m.price(f.window).Bytes), func(values dtype.Values) error { return fill(f, a, values) })
-}
-
-// labels returns some elements of a one-dimensional array, with times as dates.
-func (s *Server) labels(ctx context.Context, q url.Values) (any, error) {
-	a, err := s.array(ctx, q.Get("path"))
-	if err != nil {
-		return nil, err
-	}
-	at, err := integers(q, "at")
-	if err != nil {
-		return nil, err
-	}
-	if len(a.Shape) != 1 || len(at) == 0 || len(at) > maxTexts || slices.Max(at) >= a.Shape[0] {
-		return nil, refuse("labels are from 1 to %d positions of an array with one dimension", maxTexts)
-	}
-	picks, _, err := a.Select([]index.Term{{Kind: index.Points, Coords: [][]int64{at}}})
-	if err != nil {
-		return nil, err
-	}
-	m := newMeter(a)
-	chunks, length := m.along(0, slices.Min(at), slices.Max(at), int64(len(at)))
-	c := cost{chunks, length * m.itemSize}
-	if !c.within(1) {
-		return nil, refuse("the chunks of the coordinate are too large")
-	}
-	var labels []string
-	err = s.reading.ReadWhole(ctx, scan.Select(a, picks), int64(c.Bytes), func(values dtype.Values) error {
-		labels = texts(a.Type, values)
-		coding, _ := convention.Coding(a.Layout, convention.Surroundings{})
-		for i := range labels {
-			if _, ok := coding.Instant(values, i); ok {
-				labels[i] = string(coding.AppendText(nil, values, i))
-			}
+	if c.Packed {
+		for i := range numbers {
+			numbers[i] = float64(numbers[i]*c.Scale) + c.Offset
 		}
-		return nil
-	})
-	return labels, err
+	}
+	for start, end := range c.Missing(values) {
+		for i := start; i < end; i++ {
+			numbers[i] = math.NaN()
+		}
+	}
+	var survey picture.Survey
+	survey.Add(numbers)
+	if r, ok := survey.Range(); ok {
+		f.Range = []float64{r.Low, r.High}
+	}
+	f.Float32 = element.Lossless(dtype.Float32, c.Unpacked())
+	if !f.Float32 {
+		f.body, err = binary.Append(nil, binary.LittleEndian, numbers)
+		return err
+	}
+	f.body = make([]byte, 0, 4*len(numbers))
+	for _, x := range numbers {
+		f.body = binary.LittleEndian.AppendUint32(f.body, math.Float32bits(float32(x)))
+	}
+	return nil
+}
+
+func (f *frame) setTexts(c coding.Coding, values dtype.Values) error {
+	plain := coding.Plain(c.Stored)
+	f.Texts = make([]*string, element.Len(c.Stored, values))
+	for i := range f.Texts {
+		// NaN and NaT speak for themselves.
+		if !c.IsMissing(values, i) || plain.IsMissing(values, i) {
+			f.Texts[i] = new(shorten(string(c.AppendText(nil, values, i)), maxText))
+		}
+	}
+	return nil
 }

@@ -3,6 +3,7 @@ package serve
 import (
 	"net/url"
 	"slices"
+	"sort"
 
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/element"
@@ -15,6 +16,9 @@ import (
 const (
 	maxChunks  = 4096
 	maxDecoded = 256 << 20
+
+	// quickShare is the part of these that an opening view or a piece of a line may take.
+	quickShare = 0.125
 
 	// The cache takes only reads that fill less than half of it.
 	cacheBytes = 2*maxDecoded + 8<<20
@@ -128,4 +132,17 @@ func (m meter) shrink(w window, share float64) (window, error) {
 		w.Start[widest] = whole.Start[widest] + (whole.Count[widest]-w.Count[widest])/2*w.Step[widest]
 	}
 	return w, nil
+}
+
+// lead returns the start of a window along one axis, up to the edge of a chunk, as far as a
+// share of the limits allows. It has at least one position.
+func (m meter) lead(w window, axis int, share float64) window {
+	most := int(w.Count[axis])
+	w.Count = slices.Clone(w.Count)
+	count := sort.Search(most, func(i int) bool {
+		w.Count[axis] = int64(i) + 1
+		return !m.price(w).within(share)
+	})
+	w.Count[axis] = int64(max(count, 1))
+	return w
 }

@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 )
@@ -80,8 +81,15 @@ type page struct {
 	ctx context.Context
 }
 
-// open also fails the test on an exception or a breach of the content security policy.
 func open(browser context.Context, t *testing.T, url string) page {
+	t.Helper()
+	p := newTab(browser, t)
+	p.do(chromedp.Navigate(url))
+	return p
+}
+
+// newTab fails the test on an exception or a breach of the content security policy.
+func newTab(browser context.Context, t *testing.T) page {
 	t.Helper()
 	ctx, closeTab := chromedp.NewContext(browser)
 	messages := chromedp.Console(ctx)
@@ -101,13 +109,19 @@ func open(browser context.Context, t *testing.T, url string) page {
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Minute)
 	t.Cleanup(cancel)
 	p := page{t, ctx}
-	p.do(chromedp.EmulateViewport(1360, 760), chromedp.Navigate(url))
+	p.start(chromedp.EmulateViewport(1360, 760))
 	return p
+}
+
+// start is the one action that does not wait.
+func (p page) start(steps ...chromedp.Action[chromedp.Void]) {
+	p.Helper()
+	check(p.T, chromedp.Do(p.ctx, steps...))
 }
 
 func (p page) do(steps ...chromedp.Action[chromedp.Void]) {
 	p.Helper()
-	check(p.T, chromedp.Do(p.ctx, steps...))
+	p.start(steps...)
 	eval[bool](p, `new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(() => done(true))))`)
 	p.until(`document.querySelector("h1") && !document.querySelector("[aria-busy=true]")`)
 }
@@ -159,6 +173,23 @@ func (p page) press(selector, keys string) {
 	p.do(chromedp.Focus(chromedp.CSS(selector)), chromedp.KeyEvent(keys))
 }
 
+// tap touches a pixel of the window with a finger, which slips a little.
+func (p page) tap(x, y float64) {
+	p.Helper()
+	p.do(chromedp.Func(func(ctx context.Context, t *chromedp.Target) error {
+		for _, event := range []input.DispatchTouchEventParams{
+			{Type: input.DispatchTouchEventTypeTouchStart, TouchPoints: []*input.TouchPoint{{X: x - 5, Y: y}}},
+			{Type: input.DispatchTouchEventTypeTouchMove, TouchPoints: []*input.TouchPoint{{X: x, Y: y}}},
+			{Type: input.DispatchTouchEventTypeTouchEnd, TouchPoints: []*input.TouchPoint{}},
+		} {
+			if _, err := cdp.Call(ctx, t, input.DispatchTouchEvent, event); err != nil {
+				return err
+			}
+		}
+		return nil
+	}))
+}
+
 // pick opens a node from the tree.
 func (p page) pick(name string) {
 	p.Helper()
@@ -186,7 +217,12 @@ func (p page) hover(x, y float64) reading {
 	p.Helper()
 	left, top := p.place("canvas", x, y)
 	p.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, left, top))
-	p.until(`document.querySelector("#readout b")?.textContent !== "…"`)
+	return p.reading(left, top)
+}
+
+// reading returns what the readout shows, and the colour of a pixel of the window.
+func (p page) reading(left, top float64) reading {
+	p.Helper()
 	return eval[reading](p, `(() => {
 		const canvas = document.querySelector("canvas"), box = canvas.getBoundingClientRect();
 		const { data } = canvas.getContext("2d").getImageData(%s - box.x - 1, %s - box.y - 1, 3, 3);
@@ -204,7 +240,7 @@ func (p page) screenshot(name string) {
 	if *screenshots == "" {
 		return
 	}
-	p.do(chromedp.Sleep(500 * time.Millisecond))
+	p.start(chromedp.Sleep(500 * time.Millisecond))
 	data, err := chromedp.Run(p.ctx, chromedp.CaptureScreenshot())
 	check(p.T, err)
 	check(p.T, os.WriteFile(filepath.Join(*screenshots, name+".png"), data, 0o666))

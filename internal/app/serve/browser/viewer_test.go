@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -36,6 +35,16 @@ func TestViewer(t *testing.T) {
 	t.Run("exact values", func(t *testing.T) { testExact(open(browser, t, odd+"#path=deep/large")) })
 	t.Run("failures", func(t *testing.T) { testFailures(open(browser, t, odd)) })
 	t.Run("huge", func(t *testing.T) { testHuge(open(browser, t, odd+"#path=huge")) })
+
+	ocean := writeOceanStore(t)
+	sea := serve(t, gozarr, ocean)
+	t.Run("unpacked", func(t *testing.T) { testUnpacked(open(browser, t, sea+"#path=sst&at=60,0,0"), gozarr, ocean) })
+	t.Run("times", func(t *testing.T) { testTimes(open(browser, t, sea+"#path=time")) })
+	t.Run("orientation", func(t *testing.T) { testOrientation(open(browser, t, sea)) })
+	t.Run("touch", func(t *testing.T) { testTouch(open(browser, t, sea+"#path=sst&at=60,0,0")) })
+	t.Run("slow server", func(t *testing.T) { testSlow(browser, t, newRelay(t, sea)) })
+	t.Run("recovery", func(t *testing.T) { testRecovery(browser, t, newRelay(t, sea)) })
+	t.Run("year", func(t *testing.T) { testYear(browser, t, newRelay(t, sea)) })
 }
 
 const slider = `input[type=range]`
@@ -190,17 +199,17 @@ func testText(p page) {
 func testExact(p page) {
 	p.shows("#tree [aria-current]", "large")
 	for i, at := range [][2]float64{{0.4, 0.2}, {0.65, 0.2}, {0.4, 0.7}, {0.65, 0.7}} {
-		if r, want := p.hover(at[0], at[1]), fmt.Sprint(1<<62+1+4096*i); r.Value != want || !slices.Equal(r.At, []int{i / 2, i % 2}) {
+		want := fmt.Sprint(1<<62 + 1 + 4096*i)
+		if i == 3 {
+			want = "missing"
+		}
+		if r := p.hover(at[0], at[1]); r.Value != want || !slices.Equal(r.At, []int{i / 2, i % 2}) {
 			p.Errorf("quarter %d is %s at %v, not %s", i, r.Value, r.At, want)
 		}
 	}
-	if !strings.Contains(p.text("#readout"), "missing") {
-		p.Errorf("the _FillValue reads %q", p.text("#readout"))
-	}
-	p.click("[name=Mask]")
-	p.hover(0.65, 0.7)
-	if strings.Contains(p.text("#readout"), "missing") {
-		p.Errorf("without the mask, the _FillValue reads %q", p.text("#readout"))
+	p.click("[name=Stored]")
+	if r := p.hover(0.65, 0.7); r.Value != fmt.Sprint(1<<62+12289) {
+		p.Errorf("as it is stored, the _FillValue reads %q", r.Value)
 	}
 	p.pick("scalar")
 	p.shows(".scalar", "42")
@@ -235,15 +244,8 @@ func testHuge(p page) {
 
 // writeOddStore writes arrays that are hard to show, without compression.
 func writeOddStore(t *testing.T) string {
-	array := func(shape, chunks, dataType, fill, codec, more string) string {
-		return fmt.Sprintf(`{"zarr_format": 3, "node_type": "array", "shape": [%s], "data_type": %q, "fill_value": %s,
-			"chunk_grid": {"name": "regular", "configuration": {"chunk_shape": [%s]}}, "chunk_key_encoding": {"name": "default"},
-			"codecs": [%s] %s}`, shape, dataType, fill, chunks, codec, more)
-	}
-	const plain = `{"name": "bytes", "configuration": {"endian": "little"}}`
 	large, _ := binary.Append(nil, binary.LittleEndian, []int64{1<<62 + 1, 1<<62 + 4097, 1<<62 + 8193, 1<<62 + 12289})
-	dir := filepath.Join(t.TempDir(), "odd.zarr")
-	for key, content := range map[string]string{
+	return writeStore(t, "odd.zarr", map[string]string{
 		"zarr.json":             js(`{"zarr_format": 3, "node_type": "group", "attributes": {"<i>key</i>": %s, "id": 18446744073709551615}}`, script),
 		name + "/zarr.json":     array("2", "2", "string", `"<u>cell</u>"`, `"vlen-utf8"`, js(`, "dimension_names": ["<s>axis</s>"], "attributes": {"title": %s}`, script)),
 		"deep/large/zarr.json":  array("2, 2", "2, 2", "int64", "0", plain, fmt.Sprintf(`, "attributes": {"_FillValue": %d}`, 1<<62+12289)),
@@ -255,10 +257,5 @@ func writeOddStore(t *testing.T) string {
 		"damaged/zarr.json":     array("8, 8", "8, 8", "int8", "0", plain, ""),
 		"damaged/c/0/0":         "short",
 		"unparsable/zarr.json":  "{",
-	} {
-		path := filepath.Join(dir, key)
-		check(t, os.MkdirAll(filepath.Dir(path), 0o777))
-		check(t, os.WriteFile(path, []byte(content), 0o666))
-	}
-	return dir
+	})
 }

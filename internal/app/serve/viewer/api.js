@@ -29,17 +29,24 @@
  * @property {Codec[] | null} readCodecs
  * @property {Codec[] | null} writeCodecs
  * @property {boolean} drawable
- * @property {boolean} markers Some numbers stand for missing values.
- * @property {[number, number]} plane
- * @property {(Summary | null)[] | null} coordinates
+ * @property {boolean} coded The values are not just the stored elements.
+ * @property {boolean} packed
+ * @property {string} calendar Of an array of times.
+ * @property {Dimension[] | null} axes
+ * @property {[number, number, number]} opening The axes down and across a picture, and that of a line.
+ *
+ * @typedef {{coordinate: string, units: string, dated: boolean, failure: string}} Dimension
+ * @typedef {{upwards: boolean, leftwards: boolean, first: number, step: number}} Course
+ * @typedef {{value: number, label: string}} Tick
  *
  * @typedef {Summary & Details} Description
  * @typedef {{members: Summary[], more: number}} Members
  *
  * @typedef {{start: number[], count: number[], step: number[]}} Region
- * @typedef {Region & {whole: {chunks: number, bytes: number}}} Part The middle of a region that costs too much, or all of it.
+ * @typedef {{chunks: number, bytes: number}} Cost
+ * @typedef {Region & {whole: Cost, cost: Cost}} Part Some of a region that costs too much, or all of it.
  * @typedef {Part & {range: [number, number] | null, values: Float32Array | Float64Array}} Frame
- * @typedef {Part & {texts: string[]}} Texts
+ * @typedef {Part & {texts: (string | null)[]}} Texts An element that is marked as missing has none.
  */
 
 /**
@@ -68,58 +75,25 @@ export const members = async (path, from, signal) => (await get("members", { pat
 /** @type {(path: string, region: Region, signal: AbortSignal) => Promise<Region>} */
 export const fit = async (path, region, signal) => (await get("fit", { path, ...region }, signal)).json();
 
-/** @type {(path: string, region: Region, signal: AbortSignal) => Promise<Texts>} */
-export const texts = async (path, region, signal) => (await get("texts", { path, ...region }, signal)).json();
+/** @type {(path: string, region: Region, raw: boolean, signal: AbortSignal) => Promise<Texts>} */
+export const texts = async (path, region, raw, signal) => (await get("texts", { path, ...region, ...(raw && { raw: 1 }) }, signal)).json();
 
 /** @type {(path: string, at: number[], signal: AbortSignal) => Promise<string[]>} */
 export const labels = async (path, at, signal) => (await get("labels", { path, at }, signal)).json();
 
-/** @type {(path: string, region: Region, raw: boolean, signal: AbortSignal) => Promise<Frame>} */
-export async function numbers(path, region, raw, signal) {
-  const response = await get("numbers", { path, ...region, ...(raw && { raw: 1 }) }, signal);
+/** @type {(path: string, signal: AbortSignal) => Promise<Course>} */
+export const course = async (path, signal) => (await get("course", { path }, signal)).json();
+
+/** @type {(path: string, low: number, high: number, count: number, signal: AbortSignal) => Promise<Tick[]>} */
+export const dates = async (path, low, high, count, signal) => (await get("dates", { path, low, high, count }, signal)).json();
+
+/** @type {(route: string) => (path: string, region: Region, raw: boolean, signal: AbortSignal) => Promise<Frame>} */
+const frameFrom = (route) => async (path, region, raw, signal) => {
+  const response = await get(route, { path, ...region, ...(raw && { raw: 1 }) }, signal);
   const head = JSON.parse(response.headers.get("Frame") ?? "");
   const body = await response.arrayBuffer();
   return { ...head, values: head.float32 ? new Float32Array(body) : new Float64Array(body) };
-}
+};
 
-/** How long a request may go on, in milliseconds, once a newer one waits. */
-const PATIENCE = 250;
-
-/**
- * Runs one task at a time, and of those that wait only the newest. A quick task may finish
- * first, so that dragging a slider shows pictures on the way; a slow one is cancelled.
- */
-export class Newest {
-  /** @type {((signal: AbortSignal) => Promise<void>) | undefined} */
-  #waiting;
-  /** @type {{control: AbortController, since: number} | undefined} */
-  #running;
-  #closed;
-
-  /** @param {AbortSignal} closed Ends all tasks. */
-  constructor(closed) {
-    this.#closed = closed;
-  }
-
-  /** @param {(signal: AbortSignal) => Promise<void>} task It handles its own failures. */
-  run(task) {
-    this.#waiting = task;
-    const running = this.#running;
-    if (running) setTimeout(() => running.control.abort(), running.since + PATIENCE - performance.now());
-    else void this.#work();
-  }
-
-  get idle() {
-    return !this.#running;
-  }
-
-  async #work() {
-    for (let task; (task = this.#waiting) && !this.#closed.aborted; ) {
-      const control = new AbortController();
-      this.#waiting = undefined;
-      this.#running = { control, since: performance.now() };
-      await task(AbortSignal.any([control.signal, this.#closed]));
-    }
-    this.#running = undefined;
-  }
-}
+export const numbers = frameFrom("numbers");
+export const piece = frameFrom("piece");

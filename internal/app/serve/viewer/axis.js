@@ -1,24 +1,28 @@
 // An axis of an array, with the labels that its coordinate array gives it.
 
 import * as api from "./api.js";
-import { rounded, ticks } from "./format.js";
+import { dateText, rounded, ticks } from "./format.js";
+import { Newest, Retry } from "./tasks.js";
 
-/** @import {Description} from "./api.js" */
+/** @import {Course, Description, Dimension} from "./api.js" */
 
 export class Axis {
-  /** Whether the coordinate is a number that grows, and so belongs upwards as on a map. */
-  ascends = false;
+  /** @type {Course | undefined} */
+  course;
 
-  /** @type {{first: number, step: number} | undefined} */
-  #even;
+  /** @type {Dimension} */
+  #dimension;
   /** @type {Promise<void> | undefined} */
   #surveyed;
   /** @type {Map<number, string>} */
   #labels = new Map();
   /** @type {Set<number>} */
   #wanted = new Set();
-  #coordinate;
+  #path;
+  #index;
   #requests;
+  #labelRetry;
+  #surveyRetry;
   #signal;
   #changed;
 
@@ -26,69 +30,81 @@ export class Axis {
    * @param {Description} node
    * @param {number} index
    * @param {AbortSignal} signal
-   * @param {() => void} changed Called when labels have arrived.
+   * @param {() => void} changed Called when there is more to show.
    */
   constructor(node, index, signal, changed) {
-    this.#coordinate = node.coordinates?.[index];
-    this.#requests = new api.Newest(signal);
+    this.#dimension = node.axes?.[index] ?? { coordinate: "", units: "", dated: false, failure: "" };
+    this.#path = node.path;
+    this.#index = index;
     this.#signal = signal;
     this.#changed = changed;
+    this.#requests = new Newest(signal);
+    this.#labelRetry = new Retry(signal, changed);
+    this.#surveyRetry = new Retry(signal, () => this.#survey());
     this.name = node.dimensions?.[index] || `axis ${index}`;
     this.length = Math.min(node.shape?.[index] ?? 0, Number.MAX_SAFE_INTEGER);
+    if (this.#dimension.failure) void this.survey();
   }
 
   /** The name, with units that the labels do not show. */
   get caption() {
-    const units = this.#coordinate?.units;
-    const dated = [...this.#labels.values()].some((label) => /^\d+-\d+-/.test(label));
+    const { units, dated } = this.#dimension;
     return units && !dated ? `${this.name} (${units})` : this.name;
   }
 
   get labelled() {
-    return Boolean(this.#coordinate);
+    return Boolean(this.#dimension.coordinate);
+  }
+
+  /** Why labels are lacking for now, or "". */
+  get failure() {
+    return this.#labelRetry.failure || this.#surveyRetry.failure;
   }
 
   /**
-   * Returns a position's label, or "" while it is on its way.
+   * Returns a position's label, or undefined while it is on its way. After a failure the position stands in.
    * @param {number} position
    */
   label(position) {
-    if (!this.#coordinate) return String(position);
+    if (!this.labelled) return String(position);
     const known = this.#labels.get(position);
-    if (known === undefined && !this.#wanted.has(position)) {
+    if (known === undefined && !this.#wanted.has(position) && !this.#labelRetry.waiting) {
       if (!this.#wanted.size) queueMicrotask(() => this.#requests.run(() => this.#fetch()));
       this.#wanted.add(position);
     }
-    return known ?? "";
+    return known ?? (this.#labelRetry.failure ? `[${position}]` : undefined);
   }
 
   async #fetch() {
     const at = [...this.#wanted].filter((position) => !this.#labels.has(position)).slice(-200);
     this.#wanted.clear();
-    if (!this.#coordinate || !at.length) return;
+    if (!at.length || this.#labelRetry.waiting) return;
     try {
-      const labels = await api.labels(this.#coordinate.path, at, this.#signal);
+      const labels = await api.labels(this.#dimension.coordinate, at, this.#signal);
       if (this.#labels.size > 5000) this.#labels.clear();
-      at.forEach((position, i) => this.#labels.set(position, labels[i]));
-    } catch {
-      this.#coordinate = null; // positions serve instead, and the coordinate's own page says why
+      at.forEach((position, i) => this.#labels.set(position, this.#dimension.dated ? dateText(labels[i]) : labels[i]));
+      this.#labelRetry.succeeded();
+    } catch (error) {
+      this.#labelRetry.failed(error);
     }
     if (!this.#signal.aborted) this.#changed();
   }
 
-  /** Looks at a few labels, once, to learn whether they grow and whether they do so evenly. */
+  /** Learns which way the coordinate runs. The promise is that of the first attempt. */
   survey() {
     return (this.#surveyed ??= this.#survey());
   }
 
   async #survey() {
-    if (!this.#coordinate || this.length < 2) return;
-    const at = [0, 0.13, 0.3, 0.5, 0.71, 0.9, 1].map((part) => Math.round(part * (this.length - 1)));
-    const values = (await api.labels(this.#coordinate.path, at, this.#signal).catch(() => [])).map((label) => Number(label || NaN));
-    const step = (values[at.length - 1] - values[0]) / (this.length - 1);
-    const exact = values.every((value) => Math.abs(value) < 2 ** 50);
-    this.ascends = step > 0;
-    if (exact && values.every((value, i) => Math.abs(values[0] + at[i] * step - value) < Math.abs(step) / 50)) this.#even = { first: values[0], step };
+    try {
+      if (this.#dimension.failure) this.#dimension = (await api.node(this.#path, this.#signal)).axes?.[this.#index] ?? this.#dimension;
+      if (this.#dimension.failure) throw new Error(this.#dimension.failure);
+      if (this.labelled && !this.#dimension.dated) this.course = await api.course(this.#dimension.coordinate, this.#signal);
+      this.#surveyRetry.succeeded();
+    } catch (error) {
+      this.#surveyRetry.failed(error);
+    }
+    if (!this.#signal.aborted) this.#changed();
   }
 
   /**
@@ -96,10 +112,10 @@ export class Axis {
    * @type {(from: number, to: number, gap: number) => {position: number, label: string}[]}
    */
   ticks(from, to, gap) {
-    if (!this.#even || gap <= 1) {
-      return ticks(Math.max(0, from), to, Math.max(1, gap)).values.map((position) => ({ position, label: brief(this.label(position)) }));
+    if (!this.course?.step || gap <= 1) {
+      return ticks(Math.max(0, from), to, Math.max(1, gap)).values.map((position) => ({ position, label: brief(this.label(position) ?? "") }));
     }
-    const { first, step } = this.#even;
+    const { first, step } = this.course;
     const [low, high] = [first + from * step, first + to * step].sort((a, b) => a - b);
     const round = ticks(low, high, gap * Math.abs(step));
     return round.values.map((value) => ({ position: (value - first) / step, label: rounded(value, round.step) }));
@@ -112,6 +128,5 @@ export class Axis {
  */
 function brief(label) {
   if (label.includes(".") && Number.isFinite(Number(label))) return String(Number(Number(label).toPrecision(7)));
-  const short = label.replace(/^(\d+-\d\d-\d\d)T(\d\d:\d\d):00(\.0+)?$/, "$1 $2").replace(/ 00:00$/, "");
-  return short.length > 19 ? `${short.slice(0, 18)}…` : short;
+  return label.length > 19 ? `${label.slice(0, 18)}…` : label;
 }

@@ -8,7 +8,9 @@ export class Camera {
   /** The corner and the size of the area to draw in. */
   origin = [0, 0];
   size = [1, 1];
-  flip = false;
+
+  /** Whether positions grow to the left, and upwards. */
+  reversed = [false, false];
 
   /**
    * The x and y in the middle, and the pixels for each element. Without one the whole plane shows.
@@ -50,7 +52,7 @@ export class Camera {
   }
 
   /** @param {number} k */
-  #signed = (k) => (k === 1 && this.flip ? -this.scale(k) : this.scale(k));
+  #signed = (k) => (this.reversed[k] ? -this.scale(k) : this.scale(k));
 
   /** @type {(k: number, position: number) => number} */
   toScreen = (k, position) => this.origin[k] + this.size[k] / 2 + (position - this.#middle(k)) * this.#signed(k);

@@ -1,7 +1,7 @@
 // The colour bar, with the controls for its map and its ends.
 
 import { el, fill, menu, toggle } from "./dom.js";
-import { rounded, share, ticks } from "./format.js";
+import { rounded, share } from "./format.js";
 
 /** @import {Explorer} from "./explorer.js" */
 
@@ -14,11 +14,13 @@ export class Colorbar {
   #shown = "";
   #auto;
   #state;
+  #scale;
 
   /** @param {Explorer} explorer */
   constructor(explorer) {
     const { state, maps } = explorer;
     this.#state = state;
+    this.#scale = explorer.scale;
     /** @param {number[] | undefined} range */
     const setRange = (range) => {
       state.range = range;
@@ -42,23 +44,26 @@ export class Colorbar {
 
   /**
    * @param {number[]} range
-   * @param {number} pointed The value under the pointer.
+   * @param {boolean} raw
+   * @param {number} pointed The value that the readout shows.
    */
-  show(range, pointed = NaN) {
+  show(range, raw, pointed = NaN) {
     const [low, high] = (this.#range = range);
     this.#needle.hidden = Number.isNaN(pointed);
     this.#needle.style.left = `${100 * share(pointed, low, high)}%`;
 
     const { map } = this.#state;
-    const key = `${map.name} ${range} ${this.#ramp.clientWidth}`;
+    const dated = this.#scale.dated(raw);
+    for (const input of this.#ends) input.hidden = dated; // they take numbers
+    const ticks = this.#scale.ticks(low, high, this.#ramp.clientWidth / (dated ? 110 : 56), raw);
+    const key = `${map.name} ${range} ${!this.#state.range} ${ticks.map(({ label }) => label)}`;
     if (key === this.#shown) return;
     this.#shown = key;
     this.#auto.ariaPressed = String(!this.#state.range);
     this.#ramp.style.backgroundImage = `linear-gradient(to right, ${map.colors.map((rgb) => `rgb(${rgb})`).join()})`;
     this.#ends.forEach((input, i) => (input.value = rounded(range[i], Number.isInteger(range[i]) ? Math.min(1, high - low) : (high - low) / 1000)));
-    const { values, step } = ticks(low, high, ((high - low) * 56) / this.#ramp.clientWidth);
-    const marks = values.map((value) => {
-      const mark = el("span", {}, rounded(value, step));
+    const marks = ticks.map(({ value, label }) => {
+      const mark = el("span", {}, label);
       mark.style.left = `${100 * share(value, low, high)}%`;
       return mark;
     });

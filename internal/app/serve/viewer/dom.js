@@ -30,9 +30,11 @@ export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(
 /** @param {unknown} error */
 export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
 
-/** @type {(heading: string, reasons: string[]) => HTMLElement} */
-export const problem = (heading, reasons) =>
-  el("div", { className: "problem", role: "alert" }, el("b", {}, heading), ...reasons.map((text) => el("p", {}, text)));
+/** @type {(heading: string, reasons: string[], again?: () => unknown) => HTMLElement} */
+export function problem(heading, reasons, again) {
+  const button = again && el("button", { onclick: again }, "Try again");
+  return el("div", { className: "problem", role: "alert" }, el("b", {}, heading), ...reasons.map((text) => el("p", {}, text)), button);
+}
 
 /** @type {(label: string, choices: string[], chosen: number, choose: (i: number) => void) => HTMLSelectElement} */
 export function menu(label, choices, chosen, choose) {

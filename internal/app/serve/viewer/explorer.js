@@ -1,34 +1,33 @@
 // The page of a readable array: it holds the state, and joins the controls to an image, a line or a table.
 
-import * as api from "./api.js";
 import { Axis } from "./axis.js";
 import { el, fill, menu, messageOf, problem, toggle } from "./dom.js";
-import { counted, float32Text, ordinal, sizeText } from "./format.js";
+import { counted, ordinal, sizeText } from "./format.js";
 import { ImagePlot } from "./image.js";
 import { LinePlot } from "./line.js";
+import { Readout } from "./readout.js";
+import { Scale } from "./scale.js";
 import { Slider } from "./slider.js";
 import { currentPath, modesOf, readState, writeState } from "./state.js";
 import { Table } from "./table.js";
+import { Newest } from "./tasks.js";
 
 /** @import {Colormap, Description, Frame, Part, Region} from "./api.js" */
+
+/** @typedef {{slice: string, raw: boolean}} Shown What the controls asked for when the values in view were read. */
 
 export class Explorer {
   element = el("div", { className: "explorer" });
 
-  /** Whether the user has picked an element of a plot. */
-  picked = false;
-
   #notice = el("span", { className: "notice", role: "status" });
-  #readout = el("span", { id: "readout" });
   #failure = el("div", { className: "failure" });
+  #unlabelled = el("p", { className: "unlabelled", role: "status" });
   /** @type {Slider[]} */
   #sliders = [];
-  #exact = { key: "", text: "" };
   #saving = 0;
   #newest = Symbol();
   #view;
   #reads;
-  #lookups;
   #signal;
 
   /**
@@ -40,17 +39,22 @@ export class Explorer {
     this.node = node;
     this.maps = maps;
     this.#signal = signal;
-    this.#reads = new api.Newest(signal);
-    this.#lookups = new api.Newest(signal);
-    const relabel = () => {
-      this.#view.redraw();
-      for (const slider of this.#sliders) slider.relabel();
-    };
-    this.axes = (node.shape ?? []).map((_, index) => new Axis(node, index, signal, relabel));
+    this.#reads = new Newest(signal);
+    this.scale = new Scale(node, signal, () => this.redraw());
+    this.readout = new Readout(this, signal);
+    this.axes = (node.shape ?? []).map((_, index) => new Axis(node, index, signal, () => this.#relabel()));
     this.state = readState(node, this.axes.map((axis) => axis.length), maps);
     this.#view = this.#build();
     this.changed();
-    addEventListener("themechange", () => this.#view.redraw(), { signal });
+    addEventListener("themechange", () => this.redraw(), { signal });
+  }
+
+  #relabel() {
+    this.redraw();
+    for (const slider of this.#sliders) slider.relabel();
+    const failed = this.axes.find((axis) => axis.failure);
+    const text = failed ? `The coordinate of ${failed.name} cannot be read, and is tried again: ${failed.failure}` : "";
+    if (text !== this.#unlabelled.textContent) this.#unlabelled.textContent = this.#unlabelled.title = text;
   }
 
   /** @returns {ImagePlot | LinePlot | Table} */
@@ -61,10 +65,11 @@ export class Explorer {
     fill(
       this.element,
       this.#toolbar(view),
-      el("div", { className: "stage" }, el("div", { className: "status" }, this.#readout, this.#notice), view.element, view instanceof ImagePlot && view.legend, this.#failure),
+      el("div", { className: "stage" }, el("div", { className: "status" }, this.readout.element, this.#notice), view.element, view instanceof ImagePlot && view.legend, this.#failure),
       others.length > 0 && el("div", { className: "sliders" }, ...this.#sliders.map((slider) => slider.element)),
+      this.#unlabelled,
     );
-    fill(this.#readout);
+    this.readout.clear();
     fill(this.#notice);
     return view;
   }
@@ -96,9 +101,9 @@ export class Explorer {
             axisMenu("Y", state.y, (y) => this.#rebuild({ y, x: y === state.x ? state.y : state.x, flip: undefined })),
             axisMenu("X", state.x, (x) => this.#rebuild({ x, y: x === state.y ? state.x : state.y })),
           ];
-    /** @type {(name: "raw" | "grid", value: boolean) => void} */
-    const set = (name, value) => {
-      state[name] = value;
+    /** @param {Partial<import("./state.js").State>} change */
+    const set = (change) => {
+      Object.assign(state, change);
       this.changed();
     };
     return el(
@@ -107,8 +112,8 @@ export class Explorer {
       el("div", { className: "joined" }, ...modes),
       ...(this.axes.length > 1 ? menus : []),
       el("span", { className: "gap" }),
-      node.markers && state.mode !== "table" && toggle("Mask", "Leave out values that are marked as missing", !state.raw, (on) => set("raw", !on)),
-      view instanceof ImagePlot && node.regular && toggle("Chunks", "Show the edges of chunks and shards", state.grid, (on) => set("grid", on)),
+      node.coded && toggle("Stored", "Show the stored numbers: packed, unmasked and not as dates", state.raw, (raw) => set({ raw, ...(node.packed && { range: undefined }) })),
+      view instanceof ImagePlot && node.regular && toggle("Chunks", "Show the edges of chunks and shards", state.grid, (grid) => set({ grid })),
       view instanceof ImagePlot && el("button", { name: "Flip", title: "Turn upside down", onclick: () => view.flip() }, "Flip"),
       !(view instanceof Table) && view.tools,
     );
@@ -118,12 +123,28 @@ export class Explorer {
   changed() {
     for (const slider of this.#sliders) slider.update();
     this.#view.refresh();
+    this.dim();
     this.#save();
+  }
+
+  redraw() {
+    this.#view.redraw();
+  }
+
+  /** Names the values that the controls ask for, wherever the view is panned or zoomed to. */
+  get slice() {
+    return `${this.state.at.map((position, axis) => (this.#view.axes.includes(axis) ? "" : position))} ${this.state.raw}`;
+  }
+
+  /** Dims the view for as long as it shows other values than the controls say. */
+  dim() {
+    const { shown } = this.#view;
+    this.element.classList.toggle("stale", shown !== undefined && shown.slice !== this.slice);
   }
 
   /** Follows a change of how the same values look. */
   restyled() {
-    this.#view.redraw();
+    this.redraw();
     this.#save();
   }
 
@@ -154,11 +175,11 @@ export class Explorer {
     const turn = (this.#newest = Symbol());
     this.element.ariaBusy = "true";
     this.#reads.run(async (signal) => {
+      fill(this.#failure);
       try {
         await read(signal);
-        fill(this.#failure);
       } catch (error) {
-        if (!signal.aborted) fill(this.#failure, problem("These values cannot be read", [messageOf(error)]));
+        if (!signal.aborted) fill(this.#failure, problem("These values cannot be read", [messageOf(error)], () => this.changed()));
       }
       if (turn === this.#newest) this.element.ariaBusy = "false";
     });
@@ -171,50 +192,18 @@ export class Explorer {
   report(asked, got) {
     const step = Math.max(1, ...got.step);
     const { chunks, bytes } = got.whole;
-    this.#exact = { key: "", text: "" };
-    const cut = got.count.some((count, axis) => count < asked.count[axis]);
-    this.#notice.classList.toggle("warning", cut);
     const part = this.#view.axes.some((axis) => got.count[axis] * got.step[axis] < this.axes[axis].length);
-    const remarks = cut
-      ? [`Only the middle is read: this view spans ${counted(chunks, "chunk")}, ${sizeText(bytes)}`]
-      : ["values" in got && !got.range && "No finite value in view", part && "Zoomed in", step > 1 && `Every ${ordinal(step)} element`];
-    this.#notice.textContent = remarks.filter(Boolean).join(" · ");
+    if (got.count.some((count, axis) => count < asked.count[axis])) {
+      this.say(`Only the middle is read: this view spans ${counted(chunks, "chunk")}, ${sizeText(bytes)}`, true);
+    } else {
+      const remarks = ["values" in got && !got.range && "No finite value in view", part && "Zoomed in", step > 1 && `Every ${ordinal(step)} element`];
+      this.say(remarks.filter(Boolean).join(" · "));
+    }
   }
 
-  /**
-   * Shows an element of a plot.
-   * @param {{at: number[], value: number} | undefined} pointed
-   */
-  readout(pointed) {
-    if (!pointed) {
-      const image = this.state.mode === "image";
-      return void fill(this.#readout, el("small", {}, `Scroll to zoom, drag to pan${image ? ", click to pick a place for Line and Table" : ""}`));
-    }
-    const { at, value } = pointed;
-    const labelled = this.#view.axes.filter((index) => this.axes[index].labelled).sort((a, b) => a - b);
-    const places = labelled.map((index) => el("span", {}, el("small", {}, this.axes[index].name), " ", this.axes[index].label(at[index])));
-    const missing = Number.isNaN(value);
-    const text = this.#valueText(at, value);
-    const note = missing ? "missing" : this.node.units;
-    return void fill(this.#readout, el("span", {}, el("b", {}, text), " ", el("small", {}, note)), ...places, el("code", {}, `[${at.join(", ")}]`));
-  }
-
-  /**
-   * Writes a value exactly. The server does that for whatever a drawn number does not tell.
-   * @type {(at: number[], value: number) => string}
-   */
-  #valueText(at, value) {
-    const { type, path, markers } = this.node;
-    if (/^float(32|64)$/.test(type) && !(markers && Number.isNaN(value))) return type === "float64" ? String(value) : float32Text(value);
-    if (/^u?int/.test(type) && Number.isSafeInteger(value)) return String(value);
-    const key = at.join();
-    if (this.#exact.key !== key) {
-      const exact = (this.#exact = { key, text: "…" });
-      this.#lookups.run(async (signal) => {
-        exact.text = await api.texts(path, this.point(at), signal).then(({ texts }) => texts[0], () => "?");
-        this.#view.redraw();
-      });
-    }
-    return this.#exact.text;
+  /** @type {(text: string, warning?: boolean, button?: HTMLElement) => void} */
+  say(text, warning = false, button) {
+    this.#notice.classList.toggle("warning", warning);
+    fill(this.#notice, text, button);
   }
 }

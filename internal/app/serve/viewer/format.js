@@ -43,6 +43,12 @@ export function float32Text(x) {
 }
 
 /**
+ * Leaves out the end of an ISO 8601 time as far as that is zero.
+ * @param {string} text
+ */
+export const dateText = (text) => text.replace(/(T\d\d:\d\d:\d\d)\.0+$/, "$1").replace(/(T\d\d:\d\d):00$/, "$1").replace(/T00(:00)?$/, "").replace(/(?<=\d)T/, " ");
+
+/**
  * Returns round numbers from low to high, at least `gap` apart.
  * @type {(low: number, high: number, gap: number) => {values: number[], step: number}}
  */

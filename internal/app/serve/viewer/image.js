@@ -1,11 +1,12 @@
 // Two axes as a picture.
 
+import * as api from "./api.js";
 import { Colorbar } from "./colorbar.js";
 import { share } from "./format.js";
 import { Plot } from "./plot.js";
 
 /** @import {Frame} from "./api.js" */
-/** @import {Explorer} from "./explorer.js" */
+/** @import {Explorer, Shown} from "./explorer.js" */
 
 /** The most values that the server gives at once. */
 const MAX_VALUES = 2 ** 21;
@@ -25,15 +26,24 @@ export class ImagePlot extends Plot {
   }
 
   flip() {
-    this.state.flip = !this.camera.flip;
+    this.state.flip = !this.camera.reversed[1];
     this.explorer.changed();
   }
 
   /**
-   * About one value for each pixel.
    * @override
+   * @param {Shown} shown
+   * @param {AbortSignal} signal
    */
-  steps() {
+  async read(shown, signal) {
+    const steps = this.#steps();
+    const region = this.region((k) => this.camera.samples(k, steps[k]));
+    const frame = await api.numbers(this.explorer.node.path, region, shown.raw, signal);
+    if (this.accept(frame, shown)) this.explorer.report(region, frame);
+  }
+
+  /** Returns how far apart the elements to read are, along x and y: about one for each pixel. */
+  #steps() {
     for (let coarseness = 1; ; coarseness *= 1.2) {
       const steps = [0, 1].map((k) => Math.max(1, Math.round(coarseness / this.camera.scale(k))));
       if (this.camera.samples(0, steps[0]).count * this.camera.samples(1, steps[1]).count <= MAX_VALUES) return steps;
@@ -42,16 +52,17 @@ export class ImagePlot extends Plot {
 
   /** @override */
   paint() {
-    const { pen, camera, frame, state } = this;
-    if (!frame) return;
-    camera.flip = state.flip ?? this.explorer.axes[state.y].ascends;
+    const { pen, camera, frame, shown, state } = this;
+    if (!frame || !shown) return;
+    const [across, down] = this.axes.map((axis) => this.explorer.axes[axis].course);
+    camera.reversed = [across?.leftwards ?? false, state.flip ?? down?.upwards ?? false];
     const range = state.range ?? frame.range ?? [0, 1];
     const { left, top, width, height } = camera.box;
     pen.save();
     pen.beginPath();
     pen.rect(left, top, width, height);
     pen.clip();
-    pen.fillStyle = this.#hatching();
+    pen.fillStyle = this.hatching();
     pen.fill();
 
     const [[x, right], [y, bottom]] = this.axes.map((axis, k) =>
@@ -70,11 +81,11 @@ export class ImagePlot extends Plot {
       this.#paintGrid(chunks, 1);
       this.#paintGrid(shards, 2.5);
     }
-    if (this.explorer.picked) this.#paintMark(state.at);
+    if (state.picked) this.#paintMark(state.at);
     pen.restore();
 
     this.axes.forEach((axis, k) => this.paintAxis(k, this.explorer.axes[axis]));
-    this.colorbar.show(range, this.pointer && this.elementAt(this.pointer)?.value);
+    this.colorbar.show(range, shown.raw, this.reading?.value);
   }
 
   /** @type {(frame: Frame, range: number[]) => OffscreenCanvas} */
@@ -99,15 +110,6 @@ export class ImagePlot extends Plot {
     this.#colored = { frame, key, bitmap };
     return bitmap;
   };
-
-  /** Returns the pattern of what has not been read. */
-  #hatching() {
-    const tile = new OffscreenCanvas(8, 8);
-    const pen = /** @type {OffscreenCanvasRenderingContext2D} */ (tile.getContext("2d"));
-    pen.fillStyle = this.color("line");
-    for (let i = 0; i < 8; i++) pen.fillRect(i, 7 - i, 1, 1);
-    return this.pen.createPattern(tile, "repeat") ?? "transparent";
-  }
 
   /** @type {(cell: number[] | null, thickness: number) => void} */
   #paintGrid = (cell, thickness) => {

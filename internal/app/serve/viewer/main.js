@@ -26,7 +26,7 @@ async function show(site, tree) {
   } catch (error) {
     if (signal.aborted) return;
     fill(byId("details"));
-    fill(byId("main"), heading(site, path), problem("This node cannot be opened", [messageOf(error)]));
+    fill(byId("main"), heading(site, path), problem("This node cannot be opened", [messageOf(error)], () => show(site, tree)));
   }
 }
 
@@ -71,5 +71,5 @@ try {
   addEventListener("hashchange", () => show(site, tree));
   await show(site, tree);
 } catch (error) {
-  fill(byId("main"), problem("The viewer could not start", [messageOf(error)]));
+  fill(byId("main"), problem("The viewer could not start", [messageOf(error)], () => location.reload()));
 }

@@ -29,7 +29,13 @@ async function appendMembers(list, path, item, signal, from = 0) {
       list.append(next);
     }
   } catch (error) {
-    list.append(el("li", { className: "note" }, messageOf(error)));
+    const note = el("li", { className: "note" }, messageOf(error), " ");
+    const again = () => {
+      note.remove();
+      void appendMembers(list, path, item, signal, from);
+    };
+    note.append(el("button", { onclick: again }, "Try again"));
+    list.append(note);
   }
   list.ariaBusy = "false";
 }

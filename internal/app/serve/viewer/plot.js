@@ -3,11 +3,12 @@
 import * as api from "./api.js";
 import { Camera } from "./camera.js";
 import { el } from "./dom.js";
-import { clamp } from "./format.js";
+import { listen } from "./gestures.js";
 
-/** @import {Frame} from "./api.js" */
+/** @import {Frame, Region} from "./api.js" */
 /** @import {Axis} from "./axis.js" */
-/** @import {Explorer} from "./explorer.js" */
+/** @import {Explorer, Shown} from "./explorer.js" */
+/** @import {Reading} from "./readout.js" */
 
 const MARGIN = { left: 76, top: 14, right: 28, bottom: 46 };
 
@@ -18,6 +19,8 @@ export class Plot {
 
   /** @type {Frame | undefined} */
   frame;
+  /** @type {Shown | undefined} */
+  shown;
   /** @type {number[] | undefined} */
   pointer;
   #placed = false;
@@ -34,23 +37,30 @@ export class Plot {
     this.camera = new Camera([0, 1].map((k) => explorer.axes[axes[k]]?.length ?? 1));
     this.camera.view = this.state.view;
 
-    const all = el("button", { title: "Show all (0)", onclick: () => this.#move(() => (this.camera.view = undefined)) }, "Fit");
+    const all = el("button", { title: "Show all (0)", onclick: () => this.move(() => (this.camera.view = undefined)) }, "Fit");
     /** @type {(text: string, title: string, factor: number) => HTMLElement} */
-    const zoom = (text, title, factor) => el("button", { title, ariaLabel: title, onclick: () => this.#move(() => this.camera.zoom(factor)) }, text);
+    const zoom = (text, title, factor) => el("button", { title, ariaLabel: title, onclick: () => this.move(() => this.camera.zoom(factor)) }, text);
     this.tools = el("div", { className: "joined" }, zoom("−", "Zoom out", 1 / 2), zoom("+", "Zoom in", 2), all);
     this.element = el("div", { className: "plot" }, this.canvas);
-    this.#listen();
+    listen(this);
     const resizes = new ResizeObserver(() => (this.canvas.isConnected ? this.#resize() : resizes.disconnect()));
     resizes.observe(this.element);
   }
 
-  /** Returns how far apart the elements to read are, along x and y. */
-  steps() {
-    return [1, 1];
-  }
-
   /** Draws the frame. */
   paint() {}
+
+  /**
+   * Reads what is in view, and gives it to `accept`.
+   * @abstract
+   * @type {(shown: Shown, signal: AbortSignal) => Promise<void>}
+   */
+  async read() {}
+
+  /** Whether the first view has to be cheap to read. */
+  get opensSmall() {
+    return true;
+  }
 
   /** Reads what is in view, and draws it. */
   refresh() {
@@ -59,14 +69,20 @@ export class Plot {
     this.explorer.load(async (signal) => {
       if (!this.#placed) await Promise.all([this.#place(signal), ...this.axes.map((axis) => this.explorer.axes[axis].survey())]);
       this.#placed = true;
-      const steps = this.steps();
-      const region = this.#region((k) => this.camera.samples(k, steps[k]));
-      const frame = await api.numbers(this.explorer.node.path, region, this.state.raw, signal);
-      if (!this.canvas.isConnected) return;
-      this.frame = frame;
-      this.explorer.report(region, frame);
-      this.#draw();
+      await this.read({ slice: this.explorer.slice, raw: this.state.raw }, signal);
     });
+  }
+
+  /**
+   * Draws values that have arrived. It reports false if the page has moved on to another view.
+   * @type {(frame: Frame, shown: Shown) => boolean}
+   */
+  accept(frame, shown) {
+    if (!this.canvas.isConnected) return false;
+    [this.frame, this.shown] = [frame, shown];
+    this.draw();
+    this.explorer.dim();
+    return true;
   }
 
   /**
@@ -74,55 +90,80 @@ export class Plot {
    * @param {AbortSignal} signal
    */
   async #place(signal) {
-    if (this.camera.view) return;
-    const whole = this.#region((k) => ({ start: 0, count: this.camera.lengths[k], step: 1 }));
+    if (this.camera.view || !this.opensSmall) return;
+    const whole = this.region((k) => ({ start: 0, count: this.camera.lengths[k], step: 1 }));
     const { start, count } = await api.fit(this.explorer.node.path, whole, signal);
     if (this.camera.view || !this.canvas.isConnected) return; // the user has been quicker
     this.camera.focus([0, 1].map((k) => start[this.axes[k]] ?? 0), [0, 1].map((k) => count[this.axes[k]] ?? 1));
     this.state.view = this.camera.view;
   }
 
-  /** @param {(k: number) => {start: number, count: number, step: number}} along */
-  #region(along) {
+  /** @type {(along: (k: number) => {start: number, count: number, step: number}) => Region} */
+  region(along) {
     const region = this.explorer.point();
     this.axes.forEach((axis, k) => ({ start: region.start[axis], count: region.count[axis], step: region.step[axis] } = along(k)));
     return region;
   }
 
   /**
-   * Returns the element that is drawn at a pixel, and its value.
+   * Returns the position of the element that is drawn at a pixel.
    * @param {number[]} pixel
    */
-  elementAt(pixel) {
+  #positionAt(pixel) {
     const { frame, camera } = this;
     if (!frame) return undefined;
     const at = [...frame.start];
-    let place = 0;
-    for (const axis of this.axes.toSorted((a, b) => a - b)) {
-      const k = this.axes.indexOf(axis);
+    for (const [k, axis] of this.axes.entries()) {
       const position = camera.toPlane(k, pixel[k]);
       const [from, to] = camera.span(k);
-      const i = Math.floor((position - frame.start[axis]) / frame.step[axis]);
-      if (position < from || position >= to || i < 0 || i >= frame.count[axis]) return undefined;
-      at[axis] += i * frame.step[axis];
+      if (position < from || position >= to) return undefined;
+      at[axis] += Math.floor((position - frame.start[axis]) / frame.step[axis]) * frame.step[axis];
+    }
+    return this.valueAt(at) === undefined ? undefined : at;
+  }
+
+  /**
+   * Returns the value of an element, if the frame has it.
+   * @param {number[]} at
+   * @returns {number | undefined}
+   */
+  valueAt(at) {
+    const { frame } = this;
+    if (!frame) return undefined;
+    let place = 0;
+    for (const [axis, position] of at.entries()) {
+      const i = (position - frame.start[axis]) / frame.step[axis];
+      if (!Number.isInteger(i) || i < 0 || i >= frame.count[axis]) return undefined;
       place = place * frame.count[axis] + i;
     }
-    return { at, value: frame.values[place] };
+    return frame.values[place];
+  }
+
+  /**
+   * The element under the pointer, or else the picked one, in the slice that is drawn.
+   * @returns {Reading | undefined}
+   */
+  get reading() {
+    const { frame, shown, state } = this;
+    if (!frame || !shown) return undefined;
+    const picked = state.picked ? frame.start.map((position, axis) => (this.axes.includes(axis) ? state.at[axis] : position)) : undefined;
+    const at = (this.pointer && this.#positionAt(this.pointer)) ?? picked;
+    return at && { at, raw: shown.raw, value: this.valueAt(at) };
   }
 
   redraw() {
-    if (!this.#dirty) requestAnimationFrame(() => this.#draw());
+    if (!this.#dirty) requestAnimationFrame(() => this.draw());
     this.#dirty = true;
   }
 
-  #draw() {
+  draw() {
     this.#dirty = false;
     if (!this.canvas.isConnected) return;
     this.pen.reset();
     this.pen.scale(devicePixelRatio, devicePixelRatio);
     this.pen.font = `11px ${getComputedStyle(this.canvas).fontFamily}`;
     this.paint();
-    this.explorer.readout(this.pointer && this.elementAt(this.pointer));
+    this.explorer.readout.show(this.reading);
   }
 
   #resize() {
@@ -131,13 +172,22 @@ export class Plot {
     this.canvas.height = Math.round(height * devicePixelRatio);
     this.camera.origin = [MARGIN.left, MARGIN.top];
     this.camera.size = [Math.max(width - MARGIN.left - MARGIN.right, 1), Math.max(height - MARGIN.top - MARGIN.bottom, 1)];
-    this.#draw();
+    this.draw();
     this.refresh();
   }
 
   /** @param {string} name */
   color(name) {
     return getComputedStyle(this.canvas).getPropertyValue(`--${name}`);
+  }
+
+  /** Returns the pattern of what has not been read. */
+  hatching() {
+    const tile = new OffscreenCanvas(8, 8);
+    const pen = /** @type {OffscreenCanvasRenderingContext2D} */ (tile.getContext("2d"));
+    pen.fillStyle = this.color("line");
+    for (let i = 0; i < 8; i++) pen.fillRect(i, 7 - i, 1, 1);
+    return this.pen.createPattern(tile, "repeat") ?? "transparent";
   }
 
   /**
@@ -178,76 +228,19 @@ export class Plot {
   };
 
   /** @param {() => void} change */
-  #move(change) {
+  move(change) {
     change();
     this.state.view = this.camera.view;
     this.explorer.changed();
   }
 
   /** @param {number[]} pixel */
-  #pick(pixel) {
+  pick(pixel) {
     this.pointer = pixel;
-    const picked = this.elementAt(pixel);
+    const picked = this.#positionAt(pixel);
     if (!picked) return;
-    for (const axis of this.axes) this.state.at[axis] = picked.at[axis];
-    this.explorer.picked = true;
+    for (const axis of this.axes) this.state.at[axis] = picked[axis];
+    this.state.picked = true;
     this.explorer.changed();
-  }
-
-  #listen() {
-    const { canvas, camera } = this;
-    /** @type {(event: MouseEvent) => number[]} */
-    const pixelOf = (event) => [event.offsetX, event.offsetY];
-    /** @type {Map<number, number[]>} */
-    const held = new Map();
-    let travel = 0;
-
-    canvas.onpointerdown = (event) => {
-      if (event.button) return;
-      canvas.setPointerCapture(event.pointerId);
-      held.set(event.pointerId, pixelOf(event));
-      travel = 0;
-    };
-    canvas.onpointermove = (event) => {
-      const [now, before] = [(this.pointer = pixelOf(event)), held.get(event.pointerId)];
-      if (!before) return this.redraw();
-      const other = [...held].find(([id]) => id !== event.pointerId)?.[1];
-      /** @type {(a: number[], b: number[]) => number} */
-      const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
-      held.set(event.pointerId, now);
-      travel += distance(now, before);
-      return this.#move(() => (other ? camera.zoom(distance(now, other) / distance(before, other) || 1, other) : camera.pan(now.map((at, k) => at - before[k]))));
-    };
-    canvas.onpointerup = (event) => {
-      if (held.delete(event.pointerId) && travel < 4) this.#pick(pixelOf(event));
-    };
-    canvas.onpointercancel = (event) => held.delete(event.pointerId);
-    canvas.onpointerleave = () => {
-      this.pointer = undefined;
-      this.redraw();
-    };
-    canvas.onwheel = (event) => {
-      event.preventDefault();
-      const pixels = event.deltaY * (event.deltaMode ? 30 : 1) * (event.ctrlKey ? 4 : 1); // ctrlKey marks a pinch on a touchpad
-      this.#move(() => camera.zoom(2 ** clamp(-pixels / 300, -1, 1), pixelOf(event)));
-    };
-    canvas.onkeydown = (event) => {
-      /** @type {Record<string, () => void>} */
-      const keys = {
-        ArrowLeft: () => camera.pan([60, 0]),
-        ArrowRight: () => camera.pan([-60, 0]),
-        ArrowUp: () => camera.pan([0, 60]),
-        ArrowDown: () => camera.pan([0, -60]),
-        "+": () => camera.zoom(2),
-        "=": () => camera.zoom(2),
-        "-": () => camera.zoom(1 / 2),
-        0: () => (camera.view = undefined),
-        Enter: () => this.#pick(camera.size.map((size, k) => camera.origin[k] + size / 2)),
-      };
-      if (!keys[event.key] || event.ctrlKey || event.metaKey || event.altKey) return;
-      event.preventDefault();
-      this.pointer = camera.size.map((size, k) => camera.origin[k] + size / 2);
-      this.#move(keys[event.key]);
-    };
   }
 }

@@ -57,6 +57,8 @@ export class Slider {
   relabel() {
     const axis = this.#explorer.axes[this.#index];
     const text = axis.labelled ? axis.label(this.#explorer.state.at[this.#index]) : `0 to ${axis.length - 1}`;
-    if (text) this.#label.textContent = this.#label.title = text;
+    // Without the last label in its place, the text would flicker.
+    this.#label.classList.toggle("stale", text === undefined);
+    if (text !== undefined) this.#label.textContent = this.#label.title = text;
   }
 }

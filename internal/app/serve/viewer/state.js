@@ -17,7 +17,8 @@ import { clamp } from "./format.js";
  * @property {number[] | undefined} range The ends of the colours, unless they are automatic.
  * @property {Colormap} map
  * @property {boolean | undefined} flip Row 0 is at the bottom. Unless it is set, the coordinate decides.
- * @property {boolean} raw Fill values are drawn like any other.
+ * @property {boolean} raw The stored numbers are shown, and not what they stand for.
+ * @property {boolean} picked The user has picked the place that `at` gives.
  * @property {boolean} grid
  */
 
@@ -50,8 +51,7 @@ export function readState(node, shape, maps) {
   };
   const axes = numbers("axes", 3);
   const valid = axes?.every((axis) => axis in shape) && (axes[0] !== axes[1] || shape.length === 1);
-  const other = shape.findIndex((length, axis) => length > 4 && !node.plane.includes(axis));
-  const [y, x, along] = (valid && axes) || [...node.plane, other < 0 ? node.plane[1] : other];
+  const [y, x, along] = (valid && axes) || node.opening;
   const [modes, view, range] = [modesOf(node), numbers("view", 3), numbers("range", 2)];
   return {
     mode: modes.find((mode) => mode === fields.get("mode")) ?? modes[0],
@@ -64,12 +64,13 @@ export function readState(node, shape, maps) {
     map: maps.find((map) => map.name === fields.get("map")) ?? maps[0],
     flip: fields.has("flip") ? fields.get("flip") === "1" : undefined,
     raw: fields.has("raw"),
+    picked: fields.has("picked"),
     grid: fields.has("grid"),
   };
 }
 
 /** @type {(path: string, state: State) => void} */
-export function writeState(path, { mode, y, x, along, at, view, range, map, flip, raw, grid }) {
+export function writeState(path, { mode, y, x, along, at, view, range, map, flip, raw, picked, grid }) {
   const fields = {
     path,
     mode,
@@ -80,6 +81,7 @@ export function writeState(path, { mode, y, x, along, at, view, range, map, flip
     ...(range && { range: range.join() }),
     ...(flip !== undefined && { flip: flip ? "1" : "0" }),
     ...(raw && { raw: "1" }),
+    ...(picked && { picked: "1" }),
     ...(grid && { grid: "1" }),
   };
   history.replaceState(null, "", hash(fields));

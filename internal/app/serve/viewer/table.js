@@ -4,16 +4,22 @@ import * as api from "./api.js";
 import { el, fill } from "./dom.js";
 
 /** @import {Texts} from "./api.js" */
-/** @import {Explorer} from "./explorer.js" */
+/** @import {Explorer, Shown} from "./explorer.js" */
 
 const ROWS = 50;
 const COLUMNS = 20;
+
+/** @param {string | null} text */
+const cell = (text) => (text === null ? el("td", { className: "missing", title: "Missing" }) : el("td", {}, text));
 
 export class Table {
   element = el("div", { className: "table", tabIndex: 0 });
 
   /** Every axis has a slider, which sets the table's first row or column. @type {number[]} */
   axes = [];
+
+  /** @type {Shown | undefined} */
+  shown;
 
   /** @type {Texts | undefined} */
   #page;
@@ -27,12 +33,14 @@ export class Table {
   refresh() {
     const { state, axes, node } = this.#explorer;
     this.#explorer.load(async (signal) => {
-      const region = this.#explorer.point();
+      const [region, shown] = [this.#explorer.point(), { slice: this.#explorer.slice, raw: state.raw }];
       for (const [axis, most] of [[state.x, COLUMNS], [state.y, ROWS]]) {
         if (axes[axis]) region.count[axis] = Math.min(most, axes[axis].length - state.at[axis]);
       }
-      this.#page = await api.texts(node.path, region, signal);
+      this.#page = await api.texts(node.path, region, shown.raw, signal);
       if (!this.element.isConnected) return;
+      this.shown = shown;
+      this.#explorer.dim();
       this.#explorer.report(region, this.#page);
       this.redraw();
     });
@@ -42,7 +50,7 @@ export class Table {
     if (!this.#page) return;
     const { start, count, texts } = this.#page;
     const { state: { x, y }, axes } = this.#explorer;
-    if (!axes.length) return void fill(this.element, el("p", { className: "scalar" }, texts[0]));
+    if (!axes.length) return void fill(this.element, el("p", { className: "scalar" }, texts[0] ?? "missing"));
 
     const [rows, columns] = [count[y], x === y ? 1 : count[x]];
     const [across, down] = x > y ? [1, columns] : [rows, 1];
@@ -51,7 +59,7 @@ export class Table {
     const names = times(columns, (i) => el("th", { scope: "col" }, x === y ? "value" : axes[x].label(start[x] + i)));
     const corner = el("th", {}, x === y ? axes[y].name : `${axes[y].name} ╲ ${axes[x].name}`);
     const body = times(rows, (row) =>
-      el("tr", {}, el("th", { scope: "row" }, axes[y].label(start[y] + row)), ...times(columns, (i) => el("td", {}, texts[row * down + i * across]))),
+      el("tr", {}, el("th", { scope: "row" }, axes[y].label(start[y] + row)), ...times(columns, (i) => cell(texts[row * down + i * across]))),
     );
     return void fill(this.element, el("table", {}, el("thead", {}, el("tr", {}, corner, ...names)), el("tbody", {}, ...body)));
   }
