@@ -23,6 +23,7 @@ A group without consolidated metadata gets it on the fly; nothing is written.
 Every object below LOC is published, without a password. By default only this machine can
 connect, and no other site's page can read anything. Ctrl-C stops the server.`,
 		Example: `  gozarr serve era5.zarr
+  gozarr serve era5.nc
   gozarr serve s3://bucket/plate.zip --listen 127.0.0.1:0
   gozarr serve image.zarr --cors https://viewer.example.org`,
 		Args: arguments("LOC"),

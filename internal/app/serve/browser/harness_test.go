@@ -145,9 +145,14 @@ func js(script string, args ...any) string {
 // until polls by itself, since chromedp.Poll needs the eval that the page forbids.
 func (p page) until(condition string, args ...any) {
 	p.Helper()
-	for deadline := time.Now().Add(time.Minute); !eval[bool](p, "Boolean("+condition+")", args...); time.Sleep(20 * time.Millisecond) {
+	p.await(js(condition, args...), func() bool { return eval[bool](p, "Boolean("+condition+")", args...) })
+}
+
+func (p page) await(condition string, holds func() bool) {
+	p.Helper()
+	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			p.Fatalf("never true: %s\nat %s:\n%s", js(condition, args...), eval[string](p, "location.hash"), eval[string](p, "document.body.innerText"))
+			p.Fatalf("never true: %s\nat %s:\n%q", condition, eval[string](p, "location.hash"), eval[string](p, `document.querySelector("main")?.innerText ?? ""`))
 		}
 	}
 }

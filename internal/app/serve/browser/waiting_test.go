@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"path"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -61,15 +62,6 @@ func (r *relay) hold(held string) (release func()) {
 		return true
 	})
 	return func() { close(released) }
-}
-
-func (p page) await(event <-chan struct{}, what string) {
-	p.Helper()
-	select {
-	case <-event:
-	case <-p.ctx.Done():
-		p.Fatalf("%s never came", what)
-	}
 }
 
 func (p page) untilDimmed(dimmed bool, selectors ...string) {
@@ -138,14 +130,13 @@ func testRecovery(browser context.Context, t *testing.T, r *relay) {
 }
 
 func testYear(browser context.Context, t *testing.T, r *relay) {
-	// The pieces after the first few wait, until the page gives them up.
-	var pieces atomic.Int32
-	held, abandoned := make(chan struct{}, 100), make(chan struct{}, 100)
+	// The piece from day 80 waits until the page gives it up.
+	var waiting atomic.Int32
 	r.set(func(route string, req *http.Request) bool {
-		if route == "piece" && pieces.Add(1) > 10 {
-			held <- struct{}{}
+		if route == "piece" && strings.HasPrefix(req.FormValue("start"), "80,") {
+			waiting.Add(1)
+			defer waiting.Add(-1)
 			<-req.Context().Done()
-			abandoned <- struct{}{}
 		}
 		return true
 	})
@@ -154,11 +145,11 @@ func testYear(browser context.Context, t *testing.T, r *relay) {
 	p.shows(".notice", "Reading: 80 of 365 values")
 	p.shows("#readout", "5 time 2004-01-06")
 	p.screenshot("streaming")
-	p.await(held, "the next piece")
+	p.await("the next piece is asked for", func() bool { return waiting.Load() > 0 })
 	p.click("[name=image]")
-	p.await(abandoned, "the end of its request")
+	p.await("it is given up", func() bool { return waiting.Load() == 0 })
 
-	pieces.Store(0)
+	var pieces atomic.Int32
 	r.set(func(route string, _ *http.Request) bool {
 		if route == "piece" {
 			pieces.Add(1)

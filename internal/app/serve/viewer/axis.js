@@ -39,7 +39,7 @@ export class Axis {
     this.#signal = signal;
     this.#changed = changed;
     this.#requests = new Newest(signal);
-    this.#labelRetry = new Retry(signal, changed);
+    this.#labelRetry = new Retry(signal, () => this.#requests.run(() => this.#fetch()));
     this.#surveyRetry = new Retry(signal, () => this.#survey());
     this.name = node.dimensions?.[index] || `axis ${index}`;
     this.length = Math.min(node.shape?.[index] ?? 0, Number.MAX_SAFE_INTEGER);
@@ -68,7 +68,7 @@ export class Axis {
   label(position) {
     if (!this.labelled) return String(position);
     const known = this.#labels.get(position);
-    if (known === undefined && !this.#wanted.has(position) && !this.#labelRetry.waiting) {
+    if (known === undefined && !this.#wanted.has(position)) {
       if (!this.#wanted.size) queueMicrotask(() => this.#requests.run(() => this.#fetch()));
       this.#wanted.add(position);
     }
@@ -76,15 +76,17 @@ export class Axis {
   }
 
   async #fetch() {
+    if (this.#labelRetry.waiting) return;
     const at = [...this.#wanted].filter((position) => !this.#labels.has(position)).slice(-200);
     this.#wanted.clear();
-    if (!at.length || this.#labelRetry.waiting) return;
+    if (!at.length) return;
     try {
       const labels = await api.labels(this.#dimension.coordinate, at, this.#signal);
       if (this.#labels.size > 5000) this.#labels.clear();
       at.forEach((position, i) => this.#labels.set(position, this.#dimension.dated ? dateText(labels[i]) : labels[i]));
       this.#labelRetry.succeeded();
     } catch (error) {
+      this.#wanted = new Set([...at, ...this.#wanted]);
       this.#labelRetry.failed(error);
     }
     if (!this.#signal.aborted) this.#changed();

@@ -47,7 +47,7 @@ export class Newest {
 /** The first and the longest wait after a failure, in milliseconds. */
 const [FIRST_WAIT, LONGEST_WAIT] = [500, 15_000];
 
-/** Spaces out the attempts at something that the page asks for again whenever it lacks it. */
+/** Spaces out the attempts at something that has failed. */
 export class Retry {
   /** Why the last attempt failed, or "". */
   failure = "";
