@@ -21,10 +21,8 @@ type tick struct {
 
 // dates returns about count round dates among the values from low to high of an array of times.
 func (s *Server) dates(ctx context.Context, q url.Values) (any, error) {
-	h, err := s.known(ctx, q.Get("path"))
+	h, _, err := s.array(ctx, q.Get("path"))
 	if err != nil {
-		return nil, err
-	} else if _, err := h.Readable(); err != nil {
 		return nil, err
 	}
 	c, err := h.coding(ctx, coordinate.Around(h.Node))

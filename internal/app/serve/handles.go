@@ -42,12 +42,15 @@ func (s *Server) open(ctx context.Context, path string) (*handle, error) {
 	return s.handles.keep(n), nil
 }
 
-// known returns the node at path, as the viewer was last told of it.
-func (s *Server) known(ctx context.Context, path string) (*handle, error) {
-	if h := s.handles.find(path); h != nil {
-		return h, nil
+// array returns the array at path, as the viewer was last told of it.
+func (s *Server) array(ctx context.Context, path string) (h *handle, a *core.Array, err error) {
+	if h = s.handles.find(path); h == nil {
+		if h, err = s.open(ctx, path); err != nil {
+			return nil, nil, err
+		}
 	}
-	return s.open(ctx, path)
+	a, err = h.Readable()
+	return h, a, err
 }
 
 // A handle is a node, and its coding once that is known.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/zarr/zarr/internal/convention"
 	"github.com/zarr/zarr/internal/convention/role"
+	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/element/number"
 	"github.com/zarr/zarr/internal/jobs/coordinate"
 	"github.com/zarr/zarr/internal/nd/index"
@@ -15,7 +16,7 @@ import (
 
 // labels returns what some elements of a coordinate stand for.
 func (s *Server) labels(ctx context.Context, q url.Values) (any, error) {
-	h, err := s.known(ctx, q.Get("path"))
+	h, a, err := s.array(ctx, q.Get("path"))
 	if err != nil {
 		return nil, err
 	}
@@ -23,7 +24,7 @@ func (s *Server) labels(ctx context.Context, q url.Values) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, err := s.sample(ctx, h, at)
+	c, err := s.sample(ctx, h, a, at)
 	if err != nil {
 		return nil, err
 	}
@@ -35,11 +36,7 @@ func (s *Server) labels(ctx context.Context, q url.Values) (any, error) {
 }
 
 // sample reads some positions of a coordinate.
-func (s *Server) sample(ctx context.Context, h *handle, at []int64) (c *coordinate.Coordinate, err error) {
-	a, err := h.Readable()
-	if err != nil {
-		return nil, err
-	}
+func (s *Server) sample(ctx context.Context, h *handle, a *core.Array, at []int64) (c *coordinate.Coordinate, err error) {
 	if convention.Rank(a.Layout) != 1 || len(at) == 0 || len(at) > maxTexts || slices.Max(at) >= a.Shape[0] {
 		return nil, refuse("labels are from 1 to %d positions of an array with one dimension", maxTexts)
 	}
@@ -76,11 +73,7 @@ type course struct {
 
 // course judges a coordinate by a few of its values.
 func (s *Server) course(ctx context.Context, q url.Values) (any, error) {
-	h, err := s.known(ctx, q.Get("path"))
-	if err != nil {
-		return nil, err
-	}
-	a, err := h.Readable()
+	h, a, err := s.array(ctx, q.Get("path"))
 	if err != nil || len(a.Shape) != 1 || a.Shape[0] < 2 {
 		return course{}, err
 	}
@@ -91,7 +84,7 @@ func (s *Server) course(ctx context.Context, q url.Values) (any, error) {
 	}
 	slices.Sort(at)
 	at = slices.Compact(at)
-	c, err := s.sample(ctx, h, at)
+	c, err := s.sample(ctx, h, a, at)
 	if err != nil || !c.Coding.HasNumbers() || c.Coding.Clock != nil || number.IsTime(c.Coding.Stored) {
 		return course{}, err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/jobs/coordinate"
+	"github.com/zarr/zarr/internal/jobs/meaning"
 	"github.com/zarr/zarr/internal/nd"
 	"github.com/zarr/zarr/internal/scan"
 	"github.com/zarr/zarr/store"
@@ -48,23 +49,20 @@ type request struct {
 	coding coding.Coding
 }
 
-// request reads the parameters of a route that takes a window of at most limit elements, or any if that is 0.
+// request reads the parameters of a route that gives at most limit values.
 func (s *Server) request(ctx context.Context, q url.Values, limit int64) (r request, err error) {
-	h, err := s.known(ctx, q.Get("path"))
+	h, a, err := s.array(ctx, q.Get("path"))
 	if err != nil {
 		return r, err
 	}
-	if r.array, err = h.Readable(); err != nil {
+	r = request{array: a, meter: newMeter(a), coding: coding.Plain(a.Type)}
+	if r.window, err = parseWindow(q, a.Shape); err != nil {
 		return r, err
 	}
-	if r.window, err = parseWindow(q, r.array.Shape); err != nil {
-		return r, err
-	}
-	if limit > 0 && !nd.Fits(r.Count, limit) {
+	if !nd.Fits(r.Count, limit) {
 		return r, refuse("a view has at most %d values", limit)
 	}
-	r.meter, r.coding = newMeter(r.array), coding.Plain(r.array.Type)
-	if limit > 0 && !q.Has("raw") {
+	if !q.Has("raw") {
 		r.coding, err = h.coding(ctx, coordinate.Around(h.Node))
 	}
 	return r, err
@@ -82,11 +80,16 @@ func (r request) read(ctx context.Context, job *scan.Job, part window, fill func
 
 // fit returns the whole window if it can be read, and otherwise a part that is quick to read.
 func (s *Server) fit(ctx context.Context, q url.Values) (any, error) {
-	r, err := s.request(ctx, q, 0)
-	if err != nil || r.meter.price(r.window).within(1) {
-		return r.window, err
+	_, a, err := s.array(ctx, q.Get("path"))
+	if err != nil {
+		return nil, err
 	}
-	return r.meter.shrink(r.window, quickShare)
+	m := newMeter(a)
+	w, err := parseWindow(q, a.Shape)
+	if err != nil || m.price(w).within(1) {
+		return w, err
+	}
+	return m.shrink(w, quickShare)
 }
 
 func (s *Server) numbers(ctx context.Context, q url.Values) (any, error) {
@@ -157,11 +160,9 @@ func (f *frame) setNumbers(c coding.Coding, values dtype.Values) error {
 }
 
 func (f *frame) setTexts(c coding.Coding, values dtype.Values) error {
-	plain := coding.Plain(c.Stored)
 	f.Texts = make([]*string, element.Len(c.Stored, values))
 	for i := range f.Texts {
-		// NaN and NaT speak for themselves.
-		if !c.IsMissing(values, i) || plain.IsMissing(values, i) {
+		if !meaning.IsBlank(c, values, i) {
 			f.Texts[i] = new(shorten(string(c.AppendText(nil, values, i)), maxText))
 		}
 	}

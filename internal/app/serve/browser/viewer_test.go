@@ -35,6 +35,7 @@ func TestViewer(t *testing.T) {
 	t.Run("exact values", func(t *testing.T) { testExact(open(browser, t, odd+"#path=deep/large")) })
 	t.Run("failures", func(t *testing.T) { testFailures(open(browser, t, odd)) })
 	t.Run("huge", func(t *testing.T) { testHuge(open(browser, t, odd+"#path=huge")) })
+	t.Run("long line", func(t *testing.T) { testPause(open(browser, t, odd+"#path=long&mode=line")) })
 
 	ocean := writeOceanStore(t)
 	sea := serve(t, gozarr, ocean)
@@ -252,6 +253,7 @@ func writeOddStore(t *testing.T) string {
 		"deep/large/c/0/0":      string(large),
 		"deep/scalar/zarr.json": array("", "", "int8", "42", plain, ""),
 		"huge/zarr.json":        array("100000, 100000", "1000, 1000", "float32", "7", plain, ""),
+		"long/zarr.json":        array("50, 8000, 8000", "1, 8000, 8000", "float32", "7", plain, ""),
 		"empty/zarr.json":       array("0, 8", "8, 8", "int8", "0", plain, ""),
 		"unknown/zarr.json":     array("8, 8", "8, 8", "int8", "0", plain+`, "wavelet9000"`, ""),
 		"damaged/zarr.json":     array("8, 8", "8, 8", "int8", "0", plain, ""),

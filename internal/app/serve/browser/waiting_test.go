@@ -170,3 +170,12 @@ func testYear(browser context.Context, t *testing.T, r *relay) {
 		t.Errorf("zooming read %d pieces again, and the page says %q", again, p.text(".notice"))
 	}
 }
+
+func testPause(p page) {
+	p.shows(".notice", "Paused at 34 of 50 values") // each has a chunk of 244 MiB
+	p.screenshot("paused")
+	p.click(".notice button")
+	if r := p.hover(0.95, 0.5); r.Value != "7" || r.At[0] < 45 {
+		p.Errorf("the end of the line is %s at %v", r.Value, r.At)
+	}
+}

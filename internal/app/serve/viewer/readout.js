@@ -43,7 +43,7 @@ export class Readout {
   show(reading) {
     const { axes, state } = this.#explorer;
     if (!reading) {
-      const [zoom, pick] = matchMedia("(hover: none)").matches ? ["Pinch", "tap"] : ["Scroll", "click"];
+      const [zoom, pick] = matchMedia("(pointer: coarse)").matches ? ["Pinch", "tap"] : ["Scroll", "click"];
       this.clear();
       fill(this.element, el("small", {}, `${zoom} to zoom, drag to pan, ${pick} to pick a place${state.mode === "image" ? " for Line and Table" : ""}`));
       return;
