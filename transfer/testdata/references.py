@@ -54,18 +54,18 @@ def as_zarr(ds, path, version, **encoding):
     ds.to_zarr(path, zarr_format=version)
 
 
-def by_hand(path, number, format="NETCDF4", **options):
+def by_hand(path, number, **options):
     """Big-endian values, and chunks and variables that were never written."""
-    with netCDF4.Dataset(path, "w", format=format) as f:
-        f.createDimension("time", 4), f.createDimension("x", 6)
-        f.createVariable("time", "i4", "time")[:] = np.arange(4) + 4 * number
+    with netCDF4.Dataset(path, "w") as f:
+        f.createDimension("time", 4 + 2 * number), f.createDimension("x", 6)
+        f.createVariable("time", "i4", "time")[:] = np.arange(4 + 2 * number) + 10 * number
         for name, fill in (("marked", -9), ("unmarked", None)):
             f.createVariable(name, ">f4", ("time", "x"), fill_value=fill, endian="big", chunksizes=(2, 3), **options)[:2] = rng.random((2, 6))
         f.createVariable("never", "i2", ("time", "x"))
         late = f.createVariable("late", "i2", ("time", "x"))
         if number > 0:
             late[:] = 5
-        f.createVariable("words", str, "time")[:] = np.array(["a", "", "ü" * number, "b"], object)
+        f.createVariable("words", str, "time")[:] = np.array(["a", "", "ü" * number, "b"] + ["c", "d"] * number, object)
 
 
 def write():

@@ -64,7 +64,7 @@ type Summary struct {
 // A misfit is the reason why an array cannot be referred to as it is.
 type misfit struct {
 	error
-	ofSources bool // they differ; otherwise no number of them would do
+	ofSources bool // it is that they differ, and not a trait of any one
 }
 
 func (m misfit) Unwrap() error { return m.error }
@@ -83,10 +83,14 @@ func (f *File) Add(ctx context.Context, a Array) (Summary, error) {
 	if err := a.checkCodings(); err != nil {
 		return f.inlineInstead(ctx, a, err, !a.Data || a.Coding.Clock != nil)
 	}
-	start, r := f.position, &referrer{File: f, Array: a}
+	first, err := open(ctx, a.Parts[0])
+	if err != nil {
+		return Summary{}, err
+	}
+	start, r := f.position, &referrer{File: f, Array: a, model: first}
 	summary, err := r.run(ctx)
 	for again := (startOver{}); errors.As(err, &again); {
-		r.anyStored, r.anyRecords = true, r.anyRecords || again.hasRecords
+		r.model = again.model
 		f.rewind(start)
 		summary, err = r.run(ctx)
 	}
@@ -139,7 +143,7 @@ func (f *File) inlineInstead(ctx context.Context, a Array, reason error, may boo
 	if errors.Is(err, errTooLarge) {
 		return Summary{}, fmt.Errorf("%w, and %w", reason, err)
 	}
-	if a.Data && !a.isSeries() && a.Coding.Clock == nil {
+	if a.Data && (!a.isSeries() || !blueprint.IsSmall(a.Spec.Shape, a.Spec.Type)) {
 		summary.Note = fmt.Sprintf("is stored inline, since %v", reason)
 	}
 	return summary, err

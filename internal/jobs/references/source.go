@@ -76,7 +76,9 @@ func (s *source) findIndex(ctx context.Context) error {
 }
 
 // hasRecords reports whether other bytes lie between the rows.
-func (s *source) hasRecords() bool { return s.rows != nil && s.rows.Stride > s.rows.RowBytes() }
+func (s *source) hasRecords() bool {
+	return s.rows != nil && len(s.Shape) > 0 && s.rows.Stride > s.rows.RowBytes()
+}
 
 // isBlank reports whether the source is known to store no chunk.
 func (s *source) isBlank() bool {

@@ -41,8 +41,8 @@ func (t *targets) of(p reference.Place) (*target, error) {
 	if folder != t.folder {
 		t.folder, t.resolved = folder, address.Resolved(folder)
 	}
-	real := address.Join(t.resolved, name)
-	text, local := urlOf(real)
+	resolved := address.Join(t.resolved, name)
+	text, local := urlOf(resolved)
 	inArchive := caps.List && !caps.Write // as neither a web server nor a bucket is
 	if local {
 		_, err := os.Stat(filepath.FromSlash(text))
@@ -58,7 +58,7 @@ func (t *targets) of(p reference.Place) (*target, error) {
 	case !utf8.ValidString(text):
 		return nil, fault.Refusal(fmt.Sprintf("the path %q is not UTF-8, so JSON cannot hold it", text))
 	}
-	t.given, t.last = at, &target{address: real, quoted: jsondoc.Of(text)}
+	t.given, t.last = at, &target{address: resolved, quoted: jsondoc.Of(text)}
 	return t.last, nil
 }
 
