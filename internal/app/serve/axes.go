@@ -1,6 +1,7 @@
 package serve
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -19,7 +20,10 @@ type axis struct {
 	Coordinate string `json:"coordinate"` // the path of the array that labels it, or ""
 	Units      string `json:"units"`
 	Dated      bool   `json:"dated"`
-	Failure    string `json:"failure"` // why it is not known whether there is a coordinate
+	Failure    string `json:"failure"` // why the search for coordinates did not end
+
+	// Course is set on a curved grid, where the axis's own coordinate does not say which way is north.
+	Course *course `json:"course"`
 
 	direction role.Direction
 }
@@ -42,6 +46,16 @@ func (s *Server) axes(ctx context.Context, n *core.Node, around *coordinate.Find
 			c, _ := convention.Coding(found.Layout(), convention.Surroundings{}) // a request for labels reports a failure
 			a.Coordinate, a.Units, a.Dated = found.Entry().Path, shorten(c.Units, maxCaption), c.Clock != nil || c.Stored.Kind() == dtype.KindDatetime
 			a.direction = convention.Direction(name, found.Entry().Node)
+		}
+	}
+	givesNorth := func(a axis) bool {
+		return a.Coordinate != "" && (a.direction == role.Latitude || a.direction == role.Y)
+	}
+	if len(axes) >= 2 && !slices.ContainsFunc(axes, givesNorth) {
+		if err := s.orientCurved(ctx, n, around, axes); err != nil {
+			for i := range axes {
+				axes[i].Failure = cmp.Or(axes[i].Failure, display.WithFlags(err.Error()))
+			}
 		}
 	}
 	return axes

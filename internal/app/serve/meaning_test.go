@@ -223,3 +223,20 @@ func TestDateTicks(t *testing.T) {
 		}
 	}
 }
+
+func TestCurvedGridHasNorthUp(t *testing.T) {
+	st := storeOf(t, map[string]string{"zarr.json": v3Group})
+	grid := func(units string) zarr.ArraySpec {
+		return zarr.ArraySpec{Shape: []int64{2, 2}, DataType: dtype.Float32, DimensionNames: []string{"i", "j"}, Attributes: attrs{"units": units}}
+	}
+	// North lies along j, and east against i, across the seam.
+	create[float32](t, st, "phi", grid("degrees_north"), 50, 54, 51, 55)
+	create[float32](t, st, "lambda", grid("degrees_east"), 2, 3, 358, 359)
+	create[int8](t, st, "a", zarr.ArraySpec{
+		Shape: []int64{2, 2, 9}, DataType: dtype.Int8, DimensionNames: []string{"i", "j", "member"}, Attributes: attrs{"coordinates": "absent lambda phi"},
+	})
+	d := ask[description](start(t, st, Config{}), "node?path=a")
+	if i, j := d.Axes[0].Course, d.Axes[1].Course; d.Opening != [3]int{1, 0, 2} || i == nil || j == nil || !i.Leftwards || !j.Upwards {
+		t.Errorf("it opens with the axes %v, where i runs %+v and j %+v", d.Opening, i, j)
+	}
+}

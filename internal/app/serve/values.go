@@ -127,10 +127,11 @@ func (s *Server) texts(ctx context.Context, q url.Values) (any, error) {
 	return r.read(ctx, s.reading, r.window, (*frame).setTexts)
 }
 
-func (f *frame) setNumbers(c coding.Coding, values dtype.Values) error {
+// numbersOf returns the places of stored values on a scale: unpacked, and NaN where they are missing.
+func numbersOf(c coding.Coding, values dtype.Values) ([]float64, error) {
 	numbers, err := picture.Numbers(c.Numbers, values, nil)
 	if err != nil {
-		return refusal{err}
+		return nil, refusal{err}
 	}
 	if c.Packed {
 		for i := range numbers {
@@ -141,6 +142,14 @@ func (f *frame) setNumbers(c coding.Coding, values dtype.Values) error {
 		for i := start; i < end; i++ {
 			numbers[i] = math.NaN()
 		}
+	}
+	return numbers, nil
+}
+
+func (f *frame) setNumbers(c coding.Coding, values dtype.Values) error {
+	numbers, err := numbersOf(c, values)
+	if err != nil {
+		return err
 	}
 	var survey picture.Survey
 	survey.Add(numbers)

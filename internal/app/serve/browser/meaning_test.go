@@ -104,6 +104,10 @@ func testOrientation(p page) {
 		}
 		p.screenshot(c[0])
 	}
+	p.pick("curved")
+	if at := p.hover(0.3, 0.3).At; at[0] < 4 || at[1] > 5 {
+		p.Errorf("the north-west of the curved grid has %v", at)
+	}
 }
 
 func testTouch(p page) {

@@ -57,7 +57,7 @@ const yearLat, yearLon = 300, 700
 // writeOceanStore writes a dataset as climate models do: packed, and in a calendar without leap years.
 func writeOceanStore(t *testing.T) string {
 	objects := map[string]string{"zarr.json": `{"zarr_format": 3, "node_type": "group"}`}
-	lengths := map[string]int{"time": 365, "lat": 8, "lon": 12, "east": 12, "north": 8, "z": 6, "level": 6}
+	lengths := map[string]int{"time": 365, "lat": 8, "lon": 12, "east": 12, "north": 8, "z": 6, "level": 6, "j": 8, "i": 12}
 	add := func(name, dimensions, attributes string, value func(at map[string]int) int) {
 		names := strings.Fields(dimensions)
 		var shape []string
@@ -98,6 +98,9 @@ func writeOceanStore(t *testing.T) string {
 			return -9999
 		})
 	}
+	add("phi", "j i", `"units": "degrees_north"`, func(at map[string]int) int { return 5*at["j"] + at["i"] })
+	add("lambda", "j i", `"units": "degrees_east"`, func(at map[string]int) int { return 5*at["i"] - at["j"] })
+	add("curved", "j i", `"coordinates": "phi lambda"`, func(at map[string]int) int { return at["j"] })
 	add("onset", "lat lon", `"units": "days since 2000-01-01", "calendar": "noleap"`, func(at map[string]int) int { return firstDay + 20*at["lon"] })
 
 	objects["year/zarr.json"] = array("365, 721, 1440", "1, 721, 1440", "float32", "0", plain, `, "dimension_names": ["time", "y", "x"]`)

@@ -8,8 +8,7 @@ import { Newest, Retry } from "./tasks.js";
 
 export class Axis {
   /** @type {Course | undefined} */
-  course;
-
+  #course;
   /** @type {Dimension} */
   #dimension;
   /** @type {Promise<void> | undefined} */
@@ -33,7 +32,7 @@ export class Axis {
    * @param {() => void} changed Called when there is more to show.
    */
   constructor(node, index, signal, changed) {
-    this.#dimension = node.axes?.[index] ?? { coordinate: "", units: "", dated: false, failure: "" };
+    this.#dimension = node.axes?.[index] ?? { coordinate: "", units: "", dated: false, failure: "", course: null };
     this.#path = node.path;
     this.#index = index;
     this.#signal = signal;
@@ -50,6 +49,11 @@ export class Axis {
   get caption() {
     const { units, dated } = this.#dimension;
     return units && !dated ? `${this.name} (${units})` : this.name;
+  }
+
+  /** Which way the axis belongs in a picture, once that is known. */
+  get course() {
+    return this.#dimension.course ?? this.#course;
   }
 
   get labelled() {
@@ -101,7 +105,7 @@ export class Axis {
     try {
       if (this.#dimension.failure) this.#dimension = (await api.node(this.#path, this.#signal)).axes?.[this.#index] ?? this.#dimension;
       if (this.#dimension.failure) throw new Error(this.#dimension.failure);
-      if (this.labelled && !this.#dimension.dated) this.course = await api.course(this.#dimension.coordinate, this.#signal);
+      if (this.labelled && !this.#dimension.dated) this.#course = await api.course(this.#dimension.coordinate, this.#signal);
       this.#surveyRetry.succeeded();
     } catch (error) {
       this.#surveyRetry.failed(error);
@@ -114,10 +118,10 @@ export class Axis {
    * @type {(from: number, to: number, gap: number) => {position: number, label: string}[]}
    */
   ticks(from, to, gap) {
-    if (!this.course?.step || gap <= 1) {
+    if (!this.#course?.step || gap <= 1) {
       return ticks(Math.max(0, from), to, Math.max(1, gap)).values.map((position) => ({ position, label: brief(this.label(position) ?? "") }));
     }
-    const { first, step } = this.course;
+    const { first, step } = this.#course;
     const [low, high] = [first + from * step, first + to * step].sort((a, b) => a - b);
     const round = ticks(low, high, gap * Math.abs(step));
     return round.values.map((value) => ({ position: (value - first) / step, label: rounded(value, round.step) }));
