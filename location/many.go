@@ -43,7 +43,7 @@ func (o *Opener) OpenObject(ctx context.Context, loc string) (store.Store, strin
 }
 
 func (o *Opener) option(into *options) {
-	*into = o.shared.options
+	into.shared = o.shared
 }
 
 // Name returns a location as it is the same from any working folder, and without its secrets.
