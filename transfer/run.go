@@ -5,9 +5,9 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"iter"
 	"math/big"
 	"runtime"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -166,9 +166,13 @@ func (p *Plan) runSteps(ctx context.Context, book *journal, steps []step) (bool,
 		steps[i].work.Progress = func(done, skipped float64) { share.Add(done*bytes, skipped*bytes) }
 		steps[i].work.MayStore = func(ctx context.Context) error { return p.mayStore(ctx, book) }
 	}
+	rounds := 1
+	if p.joined != nil && len(steps) > 1 {
+		rounds = p.joined.Rounds()
+	}
 	var omitted atomic.Bool
-	err := budget.Range(ctx, budget.NewPool(arraysAtOnce), slices.Values(steps), func(ctx context.Context, s step) error {
-		memory := int64(s.plan.Summary().Memory)
+	err := budget.Range(ctx, budget.NewPool(arraysAtOnce), inRounds(steps, rounds), func(ctx context.Context, s step) error {
+		memory := s.plan.MemoryOf(s.work.Tasks)
 		return job.Memory.With(ctx, max(memory, p.opts.Memory/arraysAtOnce), func() error {
 			some, err := p.runStep(ctx, book.ID, s)
 			if some {
@@ -181,6 +185,23 @@ func (p *Plan) runSteps(ctx context.Context, book *journal, steps []step) (bool,
 		})
 	})
 	return omitted.Load(), err
+}
+
+// inRounds divides each step into shares, and puts the first of all before the second of any.
+func inRounds(steps []step, rounds int) iter.Seq[step] {
+	return func(yield func(step) bool) {
+		shares := make([]func(int) rechunk.Work, len(steps))
+		for i, s := range steps {
+			shares[i] = s.plan.Divide(s.work, rounds)
+		}
+		for round := range rounds {
+			for i, s := range steps {
+				if s.work = shares[i](round); s.work.Tasks.From < s.work.Tasks.To && !yield(s) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // cleanupTime bounds the removal of temporary objects after an interruption.

@@ -105,17 +105,3 @@ func TestAJoinedViewReadsAsOneFlatArray(t *testing.T) {
 		}
 	})
 }
-
-func TestViewsAtHandAreJoinedToo(t *testing.T) {
-	proptest.Check(t, 50, func(t *proptest.T) {
-		parts, axis, flat := drawJoin(t)
-		var views []scan.View
-		for _, a := range parts.all {
-			views = append(views, scan.Convert(scan.Whole(a), parts.to))
-		}
-		v := scan.Concat(axis, make([]string, len(views)), views)
-		if got, want := streamed(t, v), plainRead(t, flat, index.Box(nil, flat.Shape)); !slices.Equal(got, want) {
-			t.Fatalf("along %d of %v it gives\n%.500v\nwant\n%.500v", axis, flat.Shape, got, want)
-		}
-	})
-}

@@ -41,8 +41,10 @@ func (d *Dataset) open(ctx context.Context, s *source) (*core.Node, error) {
 		d.budget, d.options = env.Tree.Budget, env.Options
 	}
 	env.Tree.Budget = d.budget
-	n, err = env.Node(n.Entry()).AsStored(ctx)
-	return n, s.blame(err)
+	if n, err = env.Node(n.Entry()).AsStored(ctx); err != nil {
+		return nil, s.blame(err)
+	}
+	return n, nil
 }
 
 // load opens a source, and finds the nodes that are joined.
@@ -196,6 +198,11 @@ func (d *Dataset) findMembers(c *contents) error {
 			return fmt.Errorf("%s is no dimension but a variable along %q: name one of those, or give the new axis another name", m, l.DimensionNames)
 		case m.data || own || m.Name == "":
 			m.Axis = NewAxis
+		}
+	}
+	for _, m := range d.Members {
+		if !c.hasDimension && !m.Node.Array && convention.IsImage(m.Node) {
+			return fmt.Errorf("it has no dimension %s, and an OME-Zarr image cannot be given a new axis: join the arrays of one level", d.opts.Dimension)
 		}
 	}
 	if !slices.ContainsFunc(d.Members, (*Member).isJoined) {

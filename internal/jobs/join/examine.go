@@ -26,7 +26,10 @@ type source struct {
 	Source
 	address string
 	records []record     // by the numbers of the members
-	spans   map[int]Span // of the coordinates of the dimension, likewise
+	spans   map[int]span // of the coordinates of the dimension, likewise
+	weight  int64        // its memory while it is open
+	// unversioned has the arrays whose listings show no change. They stay open, since only their pins know what has been read.
+	unversioned map[int]*openArray
 
 	mu   sync.Mutex // for the fields below, and held while they are being made
 	root *core.Node // nil unless it is open
@@ -69,14 +72,12 @@ type examination struct {
 	remarks   remarks
 }
 
-// sourcesAtOnce bounds the sources that are being opened, each of which holds its documents meanwhile.
-const sourcesAtOnce = 16
-
 func (d *Dataset) examineAll(ctx context.Context) (err error) {
 	e := &examination{Dataset: d, first: d.sources[0], job: scan.NewJob(max(d.opts.Memory/4, 1<<20), nil)}
 	if e.reference, err = d.load(ctx, e.first); err != nil {
 		return err
 	}
+	d.limitOpening(e.reference)
 	e.reading = budget.New(int(d.budget.Requests.Size()), 0, d.opts.Memory/4)
 	if err := d.findMembers(e.reference); err != nil {
 		return e.first.blame(err)
@@ -106,7 +107,7 @@ func (d *Dataset) each(ctx context.Context, sources []*source, do func(*source) 
 	failures := make([]error, len(sources))
 	var failed atomic.Int64 // the number of one that has, plus one
 	// They are begun in order, so all before one that fails are finished too.
-	err := budget.NewPool(min(sourcesAtOnce, int(d.budget.Requests.Size()))).Each(ctx, len(sources), func(i int) error {
+	err := budget.NewPool(int(d.opening.Size())).Each(ctx, len(sources), func(i int) error {
 		if after := failed.Load(); after == 0 || int64(i) < after {
 			if failures[i] = do(sources[i]); failures[i] != nil {
 				failed.Store(int64(i) + 1)
@@ -166,7 +167,7 @@ func (e *examination) examine(ctx context.Context, s *source, c *contents) error
 			}
 		}
 	}
-	e.shelve(s, c, open)
+	e.keep(s, c, open)
 	return nil
 }
 
@@ -191,9 +192,9 @@ func (e *examination) record(ctx context.Context, s *source, m *Member, c *conte
 		return nil
 	}
 	if s.spans == nil {
-		s.spans = map[int]Span{}
+		s.spans = map[int]span{}
 	}
-	s.spans[m.number], err = ReadSpan(ctx, e.job, a.Within(e.reading), own, hasCharacters(l) && len(l.Shape) > m.Axis+1)
+	s.spans[m.number], err = readSpan(ctx, e.job, a.Within(e.reading), own, hasCharacters(l) && len(l.Shape) > m.Axis+1)
 	return err
 }
 

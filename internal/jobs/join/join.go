@@ -31,7 +31,7 @@ type Source struct {
 type Options struct {
 	// Dimension is a name or, for sources that are arrays, may be the number of an axis.
 	Dimension string
-	// Memory is that of the whole job, of which the sources that stay open take a sixteenth.
+	// Memory is that of the whole job, of which the sources that stay open take an eighth.
 	Memory int64
 
 	// Choose, unless it is nil, returns those of a source's nodes that are wanted.
@@ -53,7 +53,9 @@ type Dataset struct {
 	sources []*source // in the order of their names, and in the end in that of the join
 	budget  *budget.Budget
 	options core.Options // of the first source
-	shelf   shelf
+
+	opening       budget.Limit // counts sources
+	roots, arrays shelf        // of the sources that are open
 }
 
 // A Member is an array or a group of the whole.
@@ -111,7 +113,7 @@ func New(ctx context.Context, sources []Source, opts Options) (*Dataset, error) 
 	case opts.Dimension == "":
 		return nil, errors.New("Options.Concat has to name the dimension to join along")
 	}
-	d := &Dataset{opts: opts, shelf: shelf{room: opts.Memory / 16}}
+	d := &Dataset{opts: opts, roots: shelf{room: opts.Memory / 12}, arrays: shelf{room: opts.Memory / 24}}
 	for _, s := range sources {
 		d.sources = append(d.sources, &source{Source: s})
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/nd/index"
@@ -32,82 +31,45 @@ func (d *Dataset) pin(ctx context.Context, n *core.Node) (*openArray, error) {
 	return &openArray{scan.Pin(a, all, survey), survey}, nil
 }
 
-// A shelf decides which sources stay open. Those that came first keep their places, since a
-// copy goes through all sources again and again, and would never find the latest there.
-type shelf struct {
-	mu     sync.Mutex
-	room   int64
-	recent []*source // those that had no room, the latest last
-}
-
-const (
-	maxRecent = 16
-
-	// About what an open source takes, and each of its nodes and chunks.
-	sourceBytes, nodeBytes, chunkBytes = 24 << 10, 8 << 10, 48
-)
-
-// shelve keeps a source open that has just been examined, if there is room. Without versions,
-// only the pins know what has been read, so those have to stay in any case.
-func (d *Dataset) shelve(s *source, c *contents, open map[int]*openArray) {
-	weight, versioned := int64(sourceBytes+nodeBytes*(len(c.nodes)+len(c.leftOut))), true
-	for _, a := range open {
-		weight += a.survey.Objects*chunkBytes + 2*int64(len(a.Core.Node.Attributes().Value()))
-		versioned = versioned && a.survey.Versioned
-	}
-	d.shelf.mu.Lock()
-	defer d.shelf.mu.Unlock()
-	if weight <= d.shelf.room || !versioned {
-		d.shelf.room -= weight
-		s.root, s.open = c.root, open
-	}
-}
-
-// visit notes a source that has been opened again, and closes the earliest such.
-func (sh *shelf) visit(s *source) {
-	sh.mu.Lock()
-	sh.recent = append(sh.recent, s)
-	var oldest *source
-	if len(sh.recent) > maxRecent {
-		oldest, sh.recent = sh.recent[0], sh.recent[1:]
-	}
-	sh.mu.Unlock()
-	if oldest != nil {
-		oldest.mu.Lock()
-		defer oldest.mu.Unlock()
-		oldest.root, oldest.open = nil, nil
-	}
-}
-
 // array returns what a source has of a member, in the state in which it was examined.
 func (d *Dataset) array(ctx context.Context, s *source, m *Member) (_ *openArray, err error) {
-	reopened := false
+	if a := s.unversioned[m.number]; a != nil {
+		return a, nil
+	}
+	var reopened, pinned bool
 	defer func() {
+		if pinned {
+			d.shelveArray(s, m.number)
+		}
 		if reopened {
-			d.shelf.visit(s)
+			d.shelveSource(s)
 		}
 	}()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.root == nil {
-		if s.root, err = d.open(ctx, s); err != nil {
-			s.root = nil
-			return nil, fmt.Errorf("%w, or cannot be opened again: %w", scan.ErrChanged, err)
-		}
-		s.open, reopened = map[int]*openArray{}, true
-	}
 	if a := s.open[m.number]; a != nil {
 		return a, nil
+	}
+	if s.root == nil {
+		err := d.opening.With(ctx, 1, func() (err error) {
+			s.root, err = d.open(ctx, s)
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+		s.open, reopened = map[int]*openArray{}, true
 	}
 	n, err := d.find(ctx, s.root, m.Name)
 	if err != nil {
 		return nil, err
 	}
 	a, err := d.pinAgain(ctx, n, &s.records[m.number])
-	if err == nil {
-		s.open[m.number] = a
+	if err != nil {
+		return nil, err
 	}
-	return a, err
+	s.open[m.number], pinned = a, true
+	return a, nil
 }
 
 // find returns a member of a source, with its own documents.
@@ -148,7 +110,7 @@ func (d *Dataset) Confirm(ctx context.Context) error {
 	return d.each(ctx, d.sources, func(s *source) error {
 		c, err := d.load(ctx, s)
 		if err != nil {
-			return fmt.Errorf("%w, or cannot be opened again: %w", scan.ErrChanged, err)
+			return err
 		} else if len(c.nodes) != len(d.Members) {
 			return s.blame(fmt.Errorf("%w: it has other members", scan.ErrChanged))
 		}

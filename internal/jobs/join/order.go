@@ -12,10 +12,10 @@ import (
 	"github.com/zarr/zarr/internal/format/meta"
 )
 
-// A Stretch is the span of one source, with its name.
-type Stretch struct {
+// A stretch is the span of one source, with its name.
+type stretch struct {
 	Name string
-	Span
+	span
 }
 
 // order puts the sources in the order of the coordinate that is nearest to the root, which any
@@ -29,11 +29,11 @@ func (d *Dataset) order() error {
 	}
 	slices.SortStableFunc(coordinates, func(a, b *Member) int { return cmp.Compare(meta.Depth(a.Name), meta.Depth(b.Name)) })
 	for i, m := range coordinates {
-		stretches := make([]Stretch, len(d.sources))
+		stretches := make([]stretch, len(d.sources))
 		for j, s := range d.sources {
-			stretches[j] = Stretch{s.Name, s.spans[m.number]}
+			stretches[j] = stretch{s.Name, s.spans[m.number]}
 		}
-		order, err := Order(m.Name, stretches)
+		order, err := arrange(m.Name, stretches)
 		if err != nil {
 			return err
 		} else if i == 0 {
@@ -66,9 +66,9 @@ func permuted(sources []*source, order []int) []*source {
 	return sorted
 }
 
-// Order returns the numbers of the stretches in the order of their coordinate, which has the given
+// arrange returns the numbers of the stretches in the order of their coordinate, which has the given
 // name: ascending, unless they run the other way. Empty ones come last. It fails if two overlap.
-func Order(coordinate string, stretches []Stretch) (order []int, err error) {
+func arrange(coordinate string, stretches []stretch) (order []int, err error) {
 	var empty []int
 	var names []string
 	var codings []coding.Coding
@@ -93,9 +93,9 @@ func Order(coordinate string, stretches []Stretch) (order []int, err error) {
 	return append(order, empty...), err
 }
 
-func orderNumbers(coordinate string, stretches []Stretch, order []int, common coding.Coding) error {
+func orderNumbers(coordinate string, stretches []stretch, order []int, common coding.Coding) error {
 	ends := make([][2]number.Value, len(stretches))
-	var directed *Stretch // the first that has more than one value
+	var directed *stretch // the first that has more than one value
 	for _, i := range order {
 		s, recoded := &stretches[i], element.Make(common.Stored, 2)
 		if err := common.Recode(recoded, s.coding, s.ends); err != nil {
@@ -105,7 +105,7 @@ func orderNumbers(coordinate string, stretches []Stretch, order []int, common co
 		if directed == nil && s.direction != 0 {
 			directed = s
 		} else if s.direction != 0 && s.direction != directed.direction {
-			return fmt.Errorf("%s does not go with %s: %s runs %s in the one, and %s in the other", s.Name, directed.Name, coordinate, s.Span, directed.Span)
+			return fmt.Errorf("%s does not go with %s: %s runs %s in the one, and %s in the other", s.Name, directed.Name, coordinate, s.span, directed.span)
 		}
 	}
 	direction := 1
@@ -116,7 +116,7 @@ func orderNumbers(coordinate string, stretches []Stretch, order []int, common co
 	for n := 1; n < len(order); n++ {
 		if i, j := order[n-1], order[n]; direction*compareNumbers(ends[i][1], ends[j][0]) >= 0 {
 			a, b := stretches[i], stretches[j]
-			return fmt.Errorf("%s and %s overlap: %s runs %s in the first, and %s in the second", a.Name, b.Name, coordinate, a.Span, b.Span)
+			return fmt.Errorf("%s and %s overlap: %s runs %s in the first, and %s in the second", a.Name, b.Name, coordinate, a.span, b.span)
 		}
 	}
 	return nil
@@ -133,7 +133,7 @@ func compareNumbers(a, b number.Value) int {
 }
 
 // orderTexts goes by the first label of each, since names need not be sorted. None may come twice.
-func orderTexts(coordinate string, stretches []Stretch, order []int) error {
+func orderTexts(coordinate string, stretches []stretch, order []int) error {
 	slices.SortStableFunc(order, func(i, j int) int { return natural.Compare(stretches[i].labels[0], stretches[j].labels[0]) })
 	holders := map[string]int{}
 	for _, i := range order {

@@ -16,17 +16,17 @@ import (
 	"github.com/zarr/zarr/internal/scan"
 )
 
-// A Span is how far a coordinate reaches in one source.
-type Span struct {
+// A span is how far a coordinate reaches in one source.
+type span struct {
 	coding    coding.Coding
 	ends      dtype.Values // the first number and the last, as they are stored
 	direction int          // 1 if they rise, -1 if they fall, and 0 for a single one
 	labels    []string     // all, if it has texts
 }
 
-func (s Span) isEmpty() bool { return s.ends.Bytes == nil && s.labels == nil }
+func (s span) isEmpty() bool { return s.ends.Bytes == nil && s.labels == nil }
 
-func (s Span) String() string {
+func (s span) String() string {
 	return fmt.Sprintf("from %s to %s", s.coding.AppendText(nil, s.ends, 0), s.coding.AppendText(nil, s.ends, 1))
 }
 
@@ -35,10 +35,10 @@ func (d *Dataset) orders(m *Member, l *layout.Layout) bool {
 	return d.isNamed(m.Name) && (m.Axis == NewAxis || convention.Labels(l, d.opts.Dimension)) && (coding.Plain(l.Type).HasNumbers() || element.IsText(l.Type))
 }
 
-// ReadSpan reads a coordinate of numbers, times or texts, which may be a scalar. It fails unless
+// readSpan reads a coordinate of numbers, times or texts, which may be a scalar. It fails unless
 // its numbers all rise or all fall. With characters set, the last axis spells each text.
-func ReadSpan(ctx context.Context, job *scan.Job, v scan.View, c coding.Coding, characters bool) (Span, error) {
-	s := Span{coding: c}
+func readSpan(ctx context.Context, job *scan.Job, v scan.View, c coding.Coding, characters bool) (span, error) {
+	s := span{coding: c}
 	if v.Tiling().Box().Empty() {
 		return s, nil
 	}
@@ -69,7 +69,7 @@ func ReadSpan(ctx context.Context, job *scan.Job, v scan.View, c coding.Coding, 
 	return s, err
 }
 
-func (s *Span) addNumbers(values dtype.Values) error {
+func (s *span) addNumbers(values dtype.Values) error {
 	c := s.coding
 	for range c.Missing(values) {
 		return errors.New("it has a missing value, which has no place in the order")

@@ -47,12 +47,17 @@ func (m *Member) Survey(picks index.Picks, memory int64) *scan.Survey {
 
 // Tracked reports whether Confirm can speak for all that has been read of an array.
 func (m *Member) Tracked() bool {
-	return !slices.ContainsFunc(m.unversioned(), func(p Part) bool { return !p.source.open[m.number].Tracked() })
+	return !slices.ContainsFunc(m.unversioned(), func(s *source) bool { return !s.unversioned[m.number].Tracked() })
 }
 
-// unversioned returns the parts whose listings do not show a change. They are always open.
-func (m *Member) unversioned() []Part {
-	return slices.DeleteFunc(slices.Clone(m.Parts), func(p Part) bool { return p.record().summary.Versioned })
+// unversioned returns the sources in which the listing of an array shows no change.
+func (m *Member) unversioned() (sources []*source) {
+	for _, p := range m.Parts {
+		if p.source.unversioned[m.number] != nil {
+			sources = append(sources, p.source)
+		}
+	}
+	return sources
 }
 
 // Open returns the array of a part, in the state in which it was examined.
@@ -84,9 +89,5 @@ func (p parts) Select(ctx context.Context, i int, picks index.Picks) (scan.View,
 }
 
 func (p parts) Confirm(ctx context.Context) error {
-	var sources []*source
-	for _, part := range p.unversioned() {
-		sources = append(sources, part.source)
-	}
-	return p.dataset.each(ctx, sources, func(s *source) error { return s.blame(s.open[p.number].Confirm(ctx)) })
+	return p.dataset.each(ctx, p.unversioned(), func(s *source) error { return s.blame(s.unversioned[p.number].Confirm(ctx)) })
 }

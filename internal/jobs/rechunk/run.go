@@ -39,6 +39,8 @@ type Work struct {
 	// Progress is told of tasks that have been done, and of those that needed nothing.
 	// Parts of tasks count too. It is called from several goroutines.
 	Progress func(done, skipped float64)
+
+	listing *listing
 }
 
 // A run is one call of Run.
@@ -80,7 +82,7 @@ func (p *Plan) Run(ctx context.Context, work Work) (omitted bool, err error) {
 		r.to = r.to.Through(func(s store.Store) store.Store { return fresh{s, r} })
 	}
 	if p.Mode != Compare && !work.Again {
-		if r.finished, err = scan.TakeSurvey(ctx, scan.Whole(p.To), ListingMemory(p.Memory)); err != nil {
+		if r.finished, err = work.listing.take(ctx, p); err != nil {
 			return false, err
 		}
 	}

@@ -41,10 +41,24 @@ func (p *Plan) Summary() Summary {
 		s.Read = min(float64(p.Survey.Bytes), p.tiling.Picks.Overlay(p.tiling.Chunks).Count()*nd.Volume(p.tiling.Chunks.Largest())*p.size*9/8+1<<10)
 	}
 	s.Read *= s.Rereads
-	// Neither the boxes nor the engine can hold more than there is.
-	all := max(p.need(p.To.Shape), float64(p.Survey.Bytes), nd.Volume(nd.Least(p.tiling.Objects.Largest(), p.tiling.Extent))*p.size, s.Values)
-	s.Memory = min(float64(p.Memory), min(p.room, 2*all)+min(4*p.extra, 2*all)+p.read.least()+p.write.least())
+	s.Memory = p.memory(s.Values, 1)
 	return s
+}
+
+// MemoryOf returns the bytes that some of the tasks hold at once.
+func (p *Plan) MemoryOf(tasks Span) int64 {
+	return int64(p.memory(p.Summary().Values, min(float64(tasks.To-tasks.From+p.regionTasks())/float64(max(p.Tasks(), 1)), 1)))
+}
+
+// memory is for a share of a job that moves the given bytes.
+func (p *Plan) memory(values, share float64) float64 {
+	if p.count == 0 {
+		return 0
+	}
+	// Neither the boxes nor the engine can hold more than there is.
+	all := max(p.need(p.To.Shape), float64(p.Survey.Bytes), values) * share
+	all = max(all, nd.Volume(nd.Least(p.tiling.Objects.Largest(), p.tiling.Extent))*p.size)
+	return min(float64(p.Memory), min(p.room, 2*all)+min(4*p.extra, 2*all)+p.read.least()+p.write.least())
 }
 
 // Weight returns about how many bytes a task moves, in a way that all machines agree on.
