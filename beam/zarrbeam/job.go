@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/internal/app/sources"
 	"github.com/zarr/zarr/internal/base/address"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/hierarchy"
@@ -20,13 +21,16 @@ import (
 type Job struct {
 	// Source and Destination are the paths or URLs of nodes, which mean the same to every worker.
 	Source, Destination string
+	// Sources are joined, together with Source unless that is "", along Options.Concat. Any of
+	// them may then be a pattern, as for [location.Opener.Expand], which [Copy] expands once for all workers.
+	Sources []string
 
 	// Options says what the copy changes. Memory is for each part that is running. Resume is
 	// implied and Overwrite is refused; TempStore and Progress do not reach the workers.
 	Options transfer.Options
 
 	// Parts is how many shares the work is divided into, 100 by default, and never more
-	// than there are tasks. Each part lists the source.
+	// than there are tasks. Each part lists the source, and examines all those of a join.
 	Parts int
 
 	// Anonymous, Allow and MissingStatus are the options of the package location, for the source.
@@ -46,30 +50,72 @@ func (d destination) unfinished(ctx context.Context) bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
-// withPlan makes the plan, which is the same on every machine.
-func (j Job) withPlan(ctx context.Context, use func(*transfer.Plan, destination) error) error {
+func (j Job) locationOptions() []location.Option {
 	opts := []location.Option{location.Allow(j.Allow...), location.MissingStatus(j.MissingStatus...)}
 	if j.Anonymous {
 		opts = append(opts, location.Anonymous())
 	}
-	src, err := location.Open(ctx, j.Source, opts...)
-	if err != nil {
-		return err
+	return opts
+}
+
+// findSources returns those of a join.
+func (j Job) findSources(ctx context.Context) (*sources.Set, error) {
+	all := j.Sources
+	if j.Source != "" {
+		all = append([]string{j.Source}, all...)
 	}
-	defer src.Close()
+	return sources.Find(ctx, all, sources.Options{Location: j.locationOptions(), Except: j.Destination})
+}
+
+// expanded returns the job with the sources that its patterns match now, so that all workers join the same.
+func (j Job) expanded(ctx context.Context) (Job, error) {
+	if j.Options.Concat == "" && len(j.Sources) > 0 {
+		return j, errors.New("several sources need Options.Concat, the dimension to join them along")
+	} else if j.Options.Concat == "" {
+		return j, nil
+	}
+	set, err := j.findSources(ctx)
+	if err != nil {
+		return j, err
+	}
+	defer set.Close()
+	j.Source, j.Sources = "", set.Locations
+	return j, nil
+}
+
+// withPlan makes the plan, which is the same on every machine.
+func (j Job) withPlan(ctx context.Context, use func(*transfer.Plan, destination) error) error {
 	dst, err := location.Open(ctx, j.Destination, location.FindRoot())
 	if err != nil {
 		return err
 	}
 	defer dst.Close()
-	plan, err := j.plan(ctx, src, dst)
-	if err == nil {
-		err = use(plan, destination{dst})
+	j.Options.Resume = true
+	finish := func(source fmt.Stringer, plan *transfer.Plan, err error) error {
+		if err == nil {
+			err = use(plan, destination{dst})
+		}
+		if err != nil {
+			return fmt.Errorf("copy %s to %s: %w", source, dst, err)
+		}
+		return nil
 	}
+	if j.Options.Concat != "" {
+		set, err := j.findSources(ctx)
+		if err != nil {
+			return err
+		}
+		defer set.Close()
+		plan, err := transfer.NewJoinPlan(ctx, set.Sources, dst.Store, dst.Path, j.Options)
+		return finish(set, plan, err)
+	}
+	src, err := location.Open(ctx, j.Source, j.locationOptions()...)
 	if err != nil {
-		return fmt.Errorf("copy %s to %s: %w", src, dst, err)
+		return err
 	}
-	return nil
+	defer src.Close()
+	plan, err := j.plan(ctx, src, dst)
+	return finish(src, plan, err)
 }
 
 func (j Job) plan(ctx context.Context, src, dst *location.Location) (*transfer.Plan, error) {
@@ -81,7 +127,6 @@ func (j Job) plan(ctx context.Context, src, dst *location.Location) (*transfer.P
 		return nil, err
 	}
 	o := j.Options
-	o.Resume = true
 	// The source is named as gozarr names it, so that either can finish the other's copy.
 	if name := src.String(); o.Source == "" && strings.Contains(name, "://") {
 		o.Source = strings.TrimRight(name, "/")

@@ -47,15 +47,49 @@ func TestStepsAreSafeToRetry(t *testing.T) {
 	copytest.Same(t, job.Destination, want)
 }
 
+func TestAJoinHasTheSourcesThatItsPatternMatchedAtTheStart(t *testing.T) {
+	folder := t.TempDir()
+	for _, name := range []string{"run1", "run2", "run10"} {
+		copytest.Source(t, filepath.Join(folder, name))
+	}
+	job := Job{Source: filepath.Join(folder, "run*"), Destination: filepath.Join(folder, "runs"), Options: copytest.Options(), Parts: 1}
+	job.Options.Concat = "time"
+	job, err := job.expanded(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	local := job
+	local.Destination = t.TempDir()
+	job.Parts = 3
+	copytest.Source(t, filepath.Join(folder, "run3"))
+	for _, j := range []Job{local, job} {
+		for k := range j.Parts {
+			if err := j.runPart(t.Context(), j.Parts-1-k); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if _, err := j.publish(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+	}
+	want := copytest.Objects(t, local.Destination)
+	if document := strings.Join(strings.Fields(want["maps/zarr.json"]), ""); !strings.Contains(document, `"shape":[36,30,40]`) {
+		t.Errorf("the joined array is %s", document)
+	}
+	copytest.Same(t, job.Destination, want)
+}
+
 func TestRefusalsComeBeforeThePipeline(t *testing.T) {
 	src, dst := t.TempDir(), t.TempDir()
 	copytest.Source(t, src)
 	for want, change := range map[string]func(*Job){
-		"overlap":       func(j *Job) { j.Destination = filepath.Join(src, "inside") },
-		"overwrite":     func(j *Job) { j.Options.Overwrite = true },
-		"-1 parts":      func(j *Job) { j.Parts = -1 },
-		"found no Zarr": func(j *Job) { j.Source = t.TempDir() },
-		"shard":         func(j *Job) { j.Options.Format = 2 },
+		"overlap":             func(j *Job) { j.Destination = filepath.Join(src, "inside") },
+		"overwrite":           func(j *Job) { j.Options.Overwrite = true },
+		"-1 parts":            func(j *Job) { j.Parts = -1 },
+		"found no Zarr":       func(j *Job) { j.Source = t.TempDir() },
+		"need Options.Concat": func(j *Job) { j.Sources = []string{src} },
+		"nothing matches":     func(j *Job) { j.Source, j.Options.Concat = filepath.Join(src, "*.nc"), "time" },
+		"shard":               func(j *Job) { j.Options.Format = 2 },
 	} {
 		job := Job{Source: src, Destination: dst, Options: copytest.Options()}
 		change(&job)

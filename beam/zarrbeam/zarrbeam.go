@@ -40,6 +40,10 @@ func Copy(ctx context.Context, s beam.Scope, job Job) (beam.PCollection, error) 
 	} else if job.Options.Overwrite {
 		return beam.PCollection{}, errors.New("a copy in parts cannot overwrite, since a retry would erase the other parts' work")
 	}
+	job, err := job.expanded(ctx)
+	if err != nil {
+		return beam.PCollection{}, err
+	}
 	if err := job.withPlan(ctx, func(p *transfer.Plan, _ destination) error {
 		for _, note := range p.Notes() {
 			log.Info(ctx, note)

@@ -1,4 +1,4 @@
-// Command gozarr-beam copies a Zarr array or hierarchy on an Apache Beam runner.
+// Command gozarr-beam copies or joins Zarr arrays, hierarchies and netCDF files on an Apache Beam runner.
 package main
 
 import (
@@ -64,10 +64,10 @@ func run(ctx context.Context, runner string, args []string) int {
 func command(submit func(zarrbeam.Job) error) *cobra.Command {
 	var job zarrbeam.Job
 	cmd := &cobra.Command{
-		Use: "gozarr-beam --runner NAME [Beam's flags] SRC DST",
+		Use: "gozarr-beam --runner NAME [Beam's flags] SRC... DST",
 		Long: `Does what "gozarr copy" does, on an Apache Beam runner. Beam's flags stand before SRC, and
 those of the copy after it. Run it again to carry on after a failure.`,
-		Args:          cobra.ExactArgs(2),
+		Args:          cobra.MinimumNArgs(2),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -90,7 +90,11 @@ those of the copy after it. Run it again to carry on after a failure.`,
 				}
 			}
 		}
-		job.Source, job.Destination, job.Options = args[0], args[1], options()
+		last := len(args) - 1
+		job.Source, job.Sources, job.Destination, job.Options = args[0], args[1:last], args[last], options()
+		if last > 1 && job.Options.Concat == "" {
+			return errors.New("several sources need --concat DIM, the dimension to join them along")
+		}
 		job.Options.TempDir = *temp
 		return submit(job)
 	}

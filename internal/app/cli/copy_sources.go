@@ -92,13 +92,6 @@ type joined struct{ *sources.Set }
 
 func (j joined) close() { j.Close() }
 
-func (j joined) String() string {
-	if len(j.Sources) == 1 {
-		return j.Sources[0].Name
-	}
-	return fmt.Sprintf("%d sources", len(j.Sources))
-}
-
 // overlapping leaves it to the plan, which opens each source.
 func (joined) overlapping(*location.Location) string { return "" }
 

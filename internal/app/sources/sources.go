@@ -74,6 +74,14 @@ func (s *Set) add(ctx context.Context, patterns []string) error {
 	return nil
 }
 
+// String names the one source, or counts them.
+func (s *Set) String() string {
+	if len(s.Sources) == 1 {
+		return s.Sources[0].Name
+	}
+	return fmt.Sprintf("%d sources", len(s.Sources))
+}
+
 // Close lets go of idle connections.
 func (s *Set) Close() {
 	s.opener.Close()
