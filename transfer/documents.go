@@ -21,7 +21,7 @@ func (p *Plan) planDocuments(n *node, original blueprint.Original) (*blueprint.R
 	if err := p.planEdits(n, &change); err != nil {
 		return nil, err
 	}
-	original.Edited = n.edits != nil || n.member != nil
+	original.Edited = n.edits != nil || n.member != nil && !n.member.LinesUp()
 	original.Whole = p.wholeChunk(n, original)
 	describe := func(a *blueprint.Spec, format int) {
 		convention.Convert(a, format)
@@ -36,6 +36,10 @@ func (p *Plan) planDocuments(n *node, original blueprint.Original) (*blueprint.R
 	if why := p.whyExact(n.name, true); err != nil && n.name != "" && why != "" && change.IsLossy(original.Layout) {
 		n.notef("does not get the lossy codecs, since it %s, which they refuse", why)
 		change.Codecs, n.edits, original.Edited = nil, nil, n.member != nil
+		copied, err = change.Apply(original, describe, check)
+	}
+	if err == nil && n.member != nil && copied.Reuse == blueprint.ReuseChunks { // a join hands over only whole objects
+		original.Edited = true
 		copied, err = change.Apply(original, describe, check)
 	}
 	if err != nil {

@@ -44,6 +44,24 @@ func ExampleCopy() {
 	// Output: [365 10 10] [365 40 80]
 }
 
+func ExampleJoin() {
+	ctx, dst := context.Background(), memstore.New()
+	var years []transfer.Source
+	for _, name := range []string{"2022", "2023"} {
+		year := dailyMaps(ctx)
+		years = append(years, transfer.Source{Name: name, Open: func(context.Context) (*zarr.Node, error) { return year, nil }})
+	}
+	if err := transfer.Join(ctx, years, dst, "", transfer.Options{Concat: "time"}); err != nil {
+		log.Fatal(err)
+	}
+	a, err := zarr.OpenArray(ctx, dst, "")
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(a.Shape())
+	// Output: [730 40 80]
+}
+
 func ExamplePlan() {
 	ctx := context.Background()
 	plan, err := transfer.NewPlan(ctx, dailyMaps(ctx), memstore.New(), "", transfer.Options{

@@ -56,16 +56,7 @@ func joinSources(ctx context.Context, sources []Source, dst store.Store, path st
 	if len(sources) == 0 {
 		return nil, nil, errors.New("there are no sources to join")
 	}
-	all := make([]join.Source, len(sources))
-	for i, s := range sources {
-		all[i] = join.Source{Name: s.Name, Open: func(ctx context.Context) (*core.Node, error) {
-			n, err := s.Open(ctx)
-			if err != nil {
-				return nil, err
-			}
-			return core.Of(n), nil
-		}}
-	}
+	all := internalSources(sources)
 	first, err := all[0].Open(ctx)
 	if err != nil {
 		return nil, nil, err

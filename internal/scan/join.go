@@ -10,6 +10,7 @@ import (
 
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/budget"
+	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/nd"
 	"github.com/zarr/zarr/internal/nd/index"
@@ -144,6 +145,18 @@ func (j *Joint) own(picks index.Picks, s stretch) index.Picks {
 		p.Start, p.List = 0, list
 	}
 	return picks
+}
+
+// Locate implements [Locator], for parts that do.
+func (j joined) Locate(ctx context.Context, b nd.Box) (*core.Array, []int64, error) {
+	picks := j.picks.Part(b)
+	s := j.stretches(picks[j.axis])[0]
+	own := j.own(picks, s)
+	v, _, err := j.parts.Select(ctx, s.part, own)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", j.parts.Name(s.part), err)
+	}
+	return v.(Locator).Locate(ctx, nd.Whole(own.Shape()))
 }
 
 func (j joined) Read(ctx context.Context, t Tile) error {

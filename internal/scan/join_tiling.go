@@ -85,14 +85,14 @@ type Summary struct {
 	Fingerprint, Versions uint64 // as in a Survey
 	Versioned             bool
 
-	listed                  bool
+	listed, linked          bool
 	objects, bytes, biggest int64
 	sparse                  *nd.Set // the stored objects, if they are known and some are absent
 }
 
 // Summary returns what the survey of a joined view needs of that of a whole part.
 func (s *Survey) Summary() Summary {
-	summary := Summary{s.Fingerprint, s.Versions, s.Versioned, s.Listed, s.Objects, s.Bytes, s.biggest.Size, nil}
+	summary := Summary{s.Fingerprint, s.Versions, s.Versioned, s.Listed, s.Linked, s.Objects, s.Bytes, s.biggest.Size, nil}
 	if s.Sparse() {
 		summary.sparse = s.stored
 	}
@@ -113,7 +113,7 @@ func (j *Joint) Survey(picks index.Picks, memory int64, parts []Summary, retake 
 	s := &Survey{Listed: true, Versioned: true, tiling: t, memory: memory, stored: nd.NewSet(nd.Whole(t.Extent).Cells(t.Objects).Shape, memory)}
 	biggest := 0
 	for i, part := range parts {
-		s.Listed, s.Versioned = s.Listed && part.listed, s.Versioned && part.Versioned
+		s.Listed, s.Versioned, s.Linked = s.Listed && part.listed, s.Versioned && part.Versioned, s.Linked || part.linked
 		s.Objects, s.Bytes = s.Objects+part.objects, s.Bytes+part.bytes
 		if part.biggest > parts[biggest].biggest {
 			biggest = i

@@ -35,6 +35,12 @@ type View interface {
 	Within(b *budget.Budget) View
 }
 
+// A Locator is a view that can say where its elements are stored, so that a copy may take whole objects.
+type Locator interface {
+	// Locate returns the array, and the place in its grid, of the object that holds the first element of b.
+	Locate(ctx context.Context, b nd.Box) (_ *core.Array, coords []int64, _ error)
+}
+
 // A Tile is a box of a view and its values, in C order.
 type Tile struct {
 	nd.Box
@@ -79,6 +85,15 @@ func (s *Selection) Tiling() Tiling {
 // Read implements [View].
 func (s *Selection) Read(ctx context.Context, t Tile) error {
 	return s.Core.ReadInto(ctx, s.Picks.Part(t.Box).Selection(), t.Values, t.Room)
+}
+
+// Locate implements [Locator], for picks that are runs.
+func (s *Selection) Locate(_ context.Context, b nd.Box) (_ *core.Array, coords []int64, _ error) {
+	coords = make([]int64, len(s.Picks))
+	for axis, p := range s.Picks.Part(b) {
+		coords[axis] = s.Core.Grid[axis].Find(p.Start)
+	}
+	return s.Core, coords, nil
 }
 
 // Confirm implements [View].

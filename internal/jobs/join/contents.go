@@ -196,7 +196,7 @@ func (d *Dataset) findMembers(c *contents) error {
 		case c.hasDimension:
 		case d.isNamed(m.Name) && !isScalar(l):
 			return fmt.Errorf("%s is no dimension but a variable along %q: name one of those, or give the new axis another name", m, l.DimensionNames)
-		case m.data || own || m.Name == "":
+		case m.data || own || m.Name == "" || d.opts.Along != nil && d.opts.Along(m.Name):
 			m.Axis = NewAxis
 		}
 	}

@@ -58,6 +58,7 @@ type form struct {
 	tiling   *scan.Tiling
 	fill     dtype.Values
 	nullFill bool
+	encoding uint64 // from hashEncoding
 }
 
 // An examination is the one pass through all sources. It holds each to the first by name.
@@ -181,7 +182,7 @@ func (e *examination) record(ctx context.Context, s *source, m *Member, c *conte
 		r.coding = &own
 	}
 	l := a.Core.Layout
-	shared, _ := e.forms.LoadOrStore(xxhash.Sum64(l.Node.Doc.Without("attributes").Value()), &form{a.Tiling().Detached(), l.Fill, l.NullFill})
+	shared, _ := e.forms.LoadOrStore(xxhash.Sum64(l.Node.Doc.Without("attributes").Value()), &form{a.Tiling().Detached(), l.Fill, l.NullFill, hashEncoding(l.Node)})
 	r.form, r.summary = shared.(*form), a.survey.Summary()
 	for _, other := range a.survey.Others {
 		if !l.Transformed() { // behind which they hold the chunks
@@ -203,6 +204,11 @@ func hashDocuments(n *meta.Node) uint64 {
 	_, _ = h.Write(n.Doc.Value().Compact())
 	_, _ = h.Write(n.Attributes().Value().Compact())
 	return h.Sum64()
+}
+
+// hashEncoding is equal for arrays whose stored objects mean the same.
+func hashEncoding(n *meta.Node) uint64 {
+	return xxhash.Sum64(n.Doc.Without("attributes").Without("shape").Without("storage_transformers").Value().Compact())
 }
 
 // Identify writes what tells this set of sources from any other, and their state from any other.

@@ -36,6 +36,8 @@ type Options struct {
 
 	// Choose, unless it is nil, returns those of a source's nodes that are wanted.
 	Choose func([]core.Found) ([]core.Found, error)
+	// Along, unless it is nil, says which other arrays get a new axis, beside the data variables.
+	Along func(name string) bool
 	// Check, unless it is nil, may refuse a source. It is given the root and the wanted nodes.
 	Check func(context.Context, *core.Node, []core.Found) error
 }

@@ -45,6 +45,15 @@ func (m *Member) Survey(picks index.Picks, memory int64) *scan.Survey {
 	})
 }
 
+// LinesUp reports whether each stored object of the parts is one of the whole, as it is.
+func (m *Member) LinesUp() bool {
+	own := hashEncoding(m.Node)
+	return m.Axis != NewAxis && !m.staged.Rectilinear() && !slices.ContainsFunc(m.Parts, func(p Part) bool {
+		r := p.record()
+		return p.Length > 0 && (r.form.encoding != own || !m.Coding.Equal(*r.coding) || m.Axis >= 0 && p.Start%m.staged.ShardShape()[m.Axis] != 0)
+	})
+}
+
 // Tracked reports whether Confirm can speak for all that has been read of an array.
 func (m *Member) Tracked() bool {
 	return !slices.ContainsFunc(m.unversioned(), func(s *source) bool { return !s.unversioned[m.number].Tracked() })

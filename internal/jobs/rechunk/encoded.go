@@ -45,11 +45,11 @@ func (r *run) moveChunks(ctx context.Context, tasks []nd.Box, around nd.Box) err
 
 // moveObject copies the object that holds b as it is.
 func (r *run) moveObject(ctx context.Context, b nd.Box) error {
-	from, to := make([]int64, len(b.Origin)), b.Cells(r.grid).Origin
-	for i, at := range b.Origin {
-		from[i] = r.tiling.Objects[i].Find(r.tiling.Picks[i].Start + at)
+	source, from, err := r.from.(scan.Locator).Locate(ctx, b)
+	if err != nil {
+		return err
 	}
-	source := r.array.Core
+	to := b.Cells(r.grid).Origin
 	got, err := source.GetObject(ctx, from)
 	if err != nil {
 		return err

@@ -38,7 +38,7 @@ type Job struct {
 	From   scan.View
 	Survey *scan.Survey // of From
 	To     *core.Array
-	// Mode can be Chunks or Objects only if From is a *scan.Selection.
+	// Mode can be Chunks only if From is a *scan.Selection, and Objects if it is a scan.Locator.
 	Mode Mode
 
 	// Everything has the parts copied in which the source stores nothing.
