@@ -40,8 +40,10 @@ func openDataset(ctx context.Context, root *core.Node) (*dataset, error) {
 	return d, nil
 }
 
+// has reports whether there is an array at the path, and it has the dimension.
 func (d *dataset) has(path, dimension string) bool {
-	return slices.Contains(d.nodes[path].Layout().DimensionNames, dimension)
+	n := d.nodes[path]
+	return n != nil && n.Entry().Array && slices.Contains(n.Layout().DimensionNames, dimension)
 }
 
 // openDestination reads its own documents, and settles the dimension.

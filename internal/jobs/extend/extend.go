@@ -93,13 +93,14 @@ func (j *job) plan(ctx context.Context, group *core.Node, sources []join.Source,
 		}
 		return root.CheckApart(group.Address())
 	}
-	if j.sources, err = join.New(ctx, sources, join.Options{Dimension: j.Dimension, Memory: j.Memory, Check: apart}); err != nil {
+	along := func(path string) bool { return j.destination.has(path, j.Dimension) }
+	if j.sources, err = join.New(ctx, sources, join.Options{Dimension: j.Dimension, Memory: j.Memory, Check: apart, Along: along}); err != nil {
 		return err
 	}
 	if err := j.findVariables(ctx, g); err != nil {
 		return err
 	}
-	if err := j.match(ctx, len(sources)); err != nil {
+	if err := j.match(ctx); err != nil {
 		return err
 	}
 	for _, s := range j.series {

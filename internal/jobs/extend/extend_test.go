@@ -61,13 +61,23 @@ func TestValuesTakeTheDestinationsPackingUnitsAndAxes(t *testing.T) {
 }
 
 func TestASourceWithAScalarCoordinateIsOneSlice(t *testing.T) {
-	s, slice := days(1).consolidated(t, 2), days(2)
-	for path, a := range slice {
-		a.dimensions = strings.ReplaceAll(a.dimensions, "time=1", "")
-		slice[path] = a
+	with := func(numbers ...float64) dataset {
+		d := days(numbers...)
+		v := d["v"]
+		v.attributes = `"coordinates": "count"`
+		return d.with("v", v).with("count", array{dimensions: d["time"].dimensions, values: numbers})
 	}
-	mustAdd(t, s, slice.store(t, 3))
-	days(1, 2).expect(t, s)
+	slice := func(day float64) store.Store {
+		d := with(day)
+		for path, a := range d {
+			a.dimensions = strings.ReplaceAll(a.dimensions, "time=1", "")
+			d[path] = a
+		}
+		return d.store(t, 3)
+	}
+	s := with(1).consolidated(t, 2)
+	mustAdd(t, s, slice(3), slice(2))
+	with(1, 2, 3).expect(t, s)
 }
 
 func TestARefusalNamesItsCauseAndChangesNothing(t *testing.T) {

@@ -46,12 +46,7 @@ type variable struct {
 }
 
 // count returns how many slices a source has.
-func (v *variable) count(source int) int64 {
-	if v.member.Axis == join.Static {
-		return 1
-	}
-	return v.parts[source].Length
-}
+func (v *variable) count(source int) int64 { return v.parts[source].Length }
 
 func (v *variable) growth(s *series) hierarchy.Growth {
 	return hierarchy.Growth{Path: v.path, Axis: v.axis, From: v.length, To: s.length}
@@ -115,7 +110,7 @@ func (j *job) findStatic() (err error) {
 }
 
 // match pairs the variables with their namesakes.
-func (j *job) match(ctx context.Context, sources int) error {
+func (j *job) match(ctx context.Context) error {
 	// Sources that lack the dimension altogether are one slice each.
 	single := !slices.ContainsFunc(j.sources.Members, func(m *join.Member) bool { return m.Node.Array && m.Axis >= 0 })
 	for _, m := range j.sources.Members {
@@ -137,9 +132,6 @@ func (j *job) match(ctx context.Context, sources int) error {
 	return j.eachVariable(func(s *series, v *variable) error {
 		if err := j.pair(ctx, v, single); err != nil {
 			return err
-		}
-		if v.member.Axis == join.Static {
-			v.parts = slices.Repeat(v.parts, sources)
 		}
 		for i, part := range v.parts {
 			if first := s.variables[0]; v.count(i) != first.count(i) {
