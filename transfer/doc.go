@@ -4,6 +4,7 @@
 // [Copy], [Join] and [Migrate] do a whole job. A [Plan] divides a copy into numbered tasks for
 // many machines: each makes the same plan from the same source and [Options]; one calls
 // [Plan.Begin], each calls [Plan.Run] for its [Plan.Share], and one calls [Plan.Publish].
+// [WriteReferences] copies no chunk, but says where each lies.
 //
 // A copy has no metadata until it is published, so an unfinished one never opens. Until
 // then its folder holds a journal, in keys that start with ".gozarr-copy". However a copy

@@ -65,7 +65,9 @@ func joinSources(ctx context.Context, sources []Source, dst store.Store, path st
 	if err != nil {
 		return nil, nil, err
 	}
-	p.joined, err = join.New(ctx, all, join.Options{Dimension: opts.Concat, Memory: p.opts.Memory, Choose: p.wantedOfOne, Check: p.checkOne})
+	p.joined, err = join.New(ctx, all, join.Options{
+		Dimension: opts.Concat, Format: opts.Format, Memory: p.opts.Memory, Choose: p.wantedOfOne, Check: p.checkOne,
+	})
 	if err != nil {
 		return nil, nil, err
 	}

@@ -322,6 +322,10 @@ func TestSparseSourcesGiveASparseJoin(t *testing.T) {
 			t.Errorf("along %s there is %s", dimension, got)
 		}
 	}
+	ones := memstore.New()
+	must(zarr.CreateArray(t.Context(), ones, "", zarr.ArraySpec{Shape: []int64{1 << 20, 1 << 20}, ChunkShape: []int64{4, 4}, DataType: dtype.Int8, Fill: 1}))
+	got := joined(t, named("", stores[0], ones), transfer.Options{Concat: "run", Select: ":,5,8:10"})
+	sameValues(t, values(t, got, ""), dtype.Values{Bytes: []byte{0, 1, 1, 1}})
 }
 
 func TestMonthsOfUnequalLengthAreNotDecodedManyTimes(t *testing.T) {

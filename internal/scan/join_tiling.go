@@ -124,10 +124,13 @@ func (j *Joint) Survey(picks index.Picks, memory int64, parts []Summary, retake 
 	if s.full || !s.Listed {
 		return s
 	}
-	overlay := picks.Overlay(t.Objects)
+	// A large part that is dense, as its fill value may make it, would take long to go through.
+	overlay, cells := picks.Overlay(t.Objects), float64(64*s.Objects+1<<20)
 	add := func(i int, b nd.Box) {
 		b = nd.Box{Origin: j.withAxis(b.Origin, 0), Shape: j.withAxis(b.Shape, 1)}
 		b.Origin[j.axis] += j.starts[i]
+		cells -= nd.Volume(b.Cells(t.Objects).Shape)
+		s.overflow = s.overflow || cells < 0
 		for coords := range b.Cells(t.Objects).Positions() {
 			if _, picked := overlay.Box(coords); s.overflow || picked && !s.stored.Add(coords) {
 				s.overflow = true

@@ -36,6 +36,8 @@ With --concat, the sources are joined in the order of the dimension's coordinate
 one in the order of their names. What lacks the dimension has to be the same in all. A quoted
 pattern stands for all that it matches, on a disk or in a bucket.
 
+A DST named *.json gets kerchunk references to the sources' chunks, and no copy of them.
+
 The process stays under --memory plus 64 MiB. Where that would mean reading the source
 many times, the values pass through --temp.
 
@@ -47,6 +49,7 @@ command with --resume. To use many machines, run it with --part 1/N to N/N, and 
   gozarr copy era5.zarr s3://bucket/era5.zarr --zarr-format 3 --shards auto
   gozarr copy era5.zarr january.zip -s time=0:31
   gozarr copy 'era5/*.nc' era5.zarr --concat time
+  gozarr copy 'era5/*.nc' era5.json --concat time
   gozarr copy volume.npy volume.zarr --chunks 64,64,64`,
 		Args: copyArguments,
 		RunE: func(cmd *cobra.Command, args []string) error {

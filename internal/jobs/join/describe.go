@@ -169,11 +169,7 @@ func (m *Member) documents(l *layout.Layout, from coding.Coding) (*meta.Node, er
 	}
 	a.Shape = slices.Clone(a.Shape)
 	if m.Axis == NewAxis {
-		a.Shape, a.Chunks, a.Dimensions = slices.Insert(a.Shape, 0, 0), append([]int64{1}, a.Chunks...), append([]string{d.opts.Dimension}, dimensions(l)...)
-		if a.Shards != nil {
-			a.Shards = append([]int64{1}, a.Shards...)
-		}
-		a.Attributes = convention.DropCoordinates(a.Attributes, func(name string) bool { return name == d.opts.Dimension })
+		d.addAxis(&a, l)
 	}
 	axis := max(m.Axis, 0)
 	a.Shape[axis] = last.Start + last.Length
@@ -199,6 +195,20 @@ func (m *Member) documents(l *layout.Layout, from coding.Coding) (*meta.Node, er
 	a.Codecs = append(a.Codecs[:0:0], blueprint.Serializer(a.Type))
 	a.Compress(compressors, false)
 	return a.Node()
+}
+
+// addAxis gives an array a new first axis, whose length is left at 0.
+func (d *Dataset) addAxis(a *blueprint.Spec, l *layout.Layout) {
+	a.Shape, a.Chunks = append([]int64{0}, a.Shape...), append([]int64{1}, a.Chunks...)
+	if a.Shards != nil {
+		a.Shards = append([]int64{1}, a.Shards...)
+	}
+	a.Attributes = convention.DropCoordinates(a.Attributes, func(name string) bool { return name == d.opts.Dimension })
+	a.Dimensions = append([]string{d.opts.Dimension}, dimensions(l)...)
+	// v2 has names for all axes or for none, and with names it takes the fill value for missing.
+	if a.Format == 2 && !blueprint.NamesInAttribute(l.Node) || d.opts.Format == 2 && slices.Contains(a.Dimensions, "") {
+		a.Dimensions = nil
+	}
 }
 
 // coordinateBytes is how large the chunks of a coordinate grow.

@@ -31,6 +31,8 @@ type Source struct {
 type Options struct {
 	// Dimension is a name or, for sources that are arrays, may be the number of an axis.
 	Dimension string
+	// Format is the version of Zarr that the whole is going to be stored in, or 0 for the first source's.
+	Format int
 	// Memory is that of the whole job, of which the sources that stay open take an eighth.
 	Memory int64
 
