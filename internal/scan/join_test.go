@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"testing"
 
 	"github.com/zarr/zarr"
@@ -102,6 +103,13 @@ func TestAJoinedViewReadsAsOneFlatArray(t *testing.T) {
 		v := scan.Join(parts, axis, parts.to, flat.Fill).View(picks)
 		if got, want := streamed(t, v), plainRead(t, flat, picks); !slices.Equal(got, want) {
 			t.Fatalf("along %d of %v, %v gives\n%.500v\nwant\n%.500v", axis, flat.Shape, picks, got, want)
+		}
+		// With no listing to go by, a job for what is stored has to be given every element.
+		var given atomic.Int64
+		must(scan.NewJob(drawMemory(t), nil).Reader(v).Stored(t.Context(), func(tile scan.Tile) { given.Add(int64(tile.Len())) },
+			func(o scan.Object, _ int64) error { return o.Failure }))
+		if n, _ := picks.Len(); given.Load() < n {
+			t.Fatalf("%d of %d elements were given", given.Load(), n)
 		}
 	})
 }

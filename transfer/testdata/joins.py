@@ -109,7 +109,7 @@ def load(path, **more):
 
 def expected(folder, dimension, **more):
     paths = sorted(folder.iterdir(), key=lambda path: int(path.stem.removeprefix("run")))
-    parts = [part for part in (load(path, **more) for path in paths[folder.name == "empty" :])]
+    parts = [load(path, **more) for path in paths[folder.name == "empty" :]]
     return xr.concat(parts, dimension, data_vars="minimal" if dimension in parts[0].dims else "all", coords="minimal", compat="equals")
 
 

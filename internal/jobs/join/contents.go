@@ -92,7 +92,9 @@ func (d *Dataset) contentsOf(ctx context.Context, root *core.Node) (_ *contents,
 	for _, f := range found {
 		// The coordinate gives the order, and so is needed whatever is wanted.
 		owner, _ := c.roles.Bounded(f.Name)
-		if group, _ := meta.Split(f.Name); !wanted[f.Name] && !(wanted[group] && f.Err == nil && f.Node.Entry().Array && (d.isNamed(f.Name) || d.isNamed(owner))) {
+		group, _ := meta.Split(f.Name)
+		orders := wanted[group] && f.Err == nil && f.Node.Entry().Array && (d.isNamed(f.Name) || d.isNamed(owner))
+		if !wanted[f.Name] && !orders {
 			c.leftOut[f.Name] = true
 			continue
 		}

@@ -98,7 +98,7 @@ func commonOf(members ...*Member) (coding.Coding, error) {
 // shareClock gives bounds and their coordinate the same units again, if only one has had to take finer ones.
 func (m *Member) shareClock() error {
 	owner := m.owner
-	if owner == nil || !m.isJoined() || m.Coding.Clock == nil || owner.Coding.Clock == nil || *m.Coding.Clock == *owner.Coding.Clock {
+	if owner == nil || !m.isJoined() || !owner.isJoined() || m.Coding.Clock == nil || owner.Coding.Clock == nil || *m.Coding.Clock == *owner.Coding.Clock {
 		return nil
 	}
 	common, err := commonOf(owner, m)
@@ -129,7 +129,7 @@ func (m *Member) describeArray(n *core.Node) (err error) {
 			return err
 		}
 	}
-	// Whoever reads the chunks of the whole does not go through those.
+	// Storage transformers belong to the parts.
 	m.Node = &meta.Node{Format: m.Node.Format, Array: true, Doc: m.Node.Doc.Without("storage_transformers"), Attrs: m.Node.Attrs}
 	if m.staged, err = n.Env().Stage("", m.Node).Readable(); err != nil {
 		return err
