@@ -13,14 +13,8 @@ import (
 	"github.com/zarr/zarr/store"
 )
 
-const (
-	// Across a network, a chunk of up to smallChunk bytes brings its neighborhood with it.
-	smallChunk   = 32 << 10
-	neighborhood = 256 << 10
-
-	// The first request of a file takes so many bytes, from a disk and across a network.
-	nearHead, farHead = 4 << 10, 1 << 20
-)
+// The first request of a file takes so many bytes, from a disk and across a network.
+const nearHead, farHead = 4 << 10, 1 << 20
 
 // A File gives ranges of one version of an object. It holds nothing open, and has no cache of its own.
 type File struct {
@@ -30,6 +24,8 @@ type File struct {
 	version store.Version
 	joinGap int64
 	pool    budget.Pool // for the requests that gather one chunk
+
+	expected expected
 }
 
 // OpenFile opens the object at key, in one request, and returns its first bytes as well.
@@ -97,9 +93,7 @@ func (s structure) Get(ctx context.Context, _ string, opts store.GetOptions) (*s
 func (f *File) getChunk(ctx context.Context, r store.Range, size int64) (*store.Object, error) {
 	var around store.Range
 	if f.isFar() && size <= smallChunk {
-		// The overlap with the next neighborhood is for a chunk that starts near the end.
-		around.Offset = r.Offset - r.Offset%neighborhood
-		around.Length = min(neighborhood+smallChunk, f.size-around.Offset)
+		around = f.around(r)
 	}
 	return f.get(ctx, r, around)
 }

@@ -84,6 +84,18 @@ func testRequests(t *testing.T, dir string) {
 	atMost(1, "a listing")
 }
 
+// testScatteredChunks reads time bounds, whose chunks of 16 bytes lie between the records of another variable.
+func testScatteredChunks(t *testing.T, dir string) {
+	url, _ := serve(t, dir, true)
+	var fetched atomic.Int64
+	root := open(t, store.Observe(web(t, url), func(r store.Request) { fetched.Add(r.Bytes) }), "scattered.nc")
+	fetched.Store(0)
+	wantAsOnDisk(t, root, dir, "scattered.nc", "bounds")
+	if got := fetched.Load(); got == 0 || got > 2<<20 {
+		t.Errorf("40 small chunks in 11 MB take %d bytes", got)
+	}
+}
+
 func testWholeAnswers(t *testing.T, dir string) {
 	url, requests := serve(t, dir, false)
 	for name, path := range map[string]string{"many.h5": "small_chunks", "slabs.nc": "record"} { // one for memory, one for a temporary file

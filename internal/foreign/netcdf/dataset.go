@@ -15,11 +15,7 @@ import (
 	"github.com/zarr/zarr/internal/nd"
 )
 
-const (
-	// slabStrings is the number of strings in a chunk of contiguous data, whose lengths are not known.
-	slabStrings = 1 << 14
-	maxElement  = 16 << 20
-)
+const maxElement = 16 << 20
 
 // arrayNode returns the node of a dataset. The axes of an array type follow the dataset's own.
 func (f *file) arrayNode(ctx context.Context, in *group, name string, o *hdf5.Object, list []hdf5.Attribute, attributes jsondoc.Object) (*foreign.Node, error) {
@@ -62,7 +58,7 @@ func (f *file) arrayNode(ctx context.Context, in *group, name string, o *hdf5.Ob
 
 	elements := slabBytes / int64(item.Size)
 	if item.Class == hdf5.VarString {
-		elements = slabStrings
+		elements = f.slabStrings(d.Space.Len())
 	}
 	a.ChunkShape = foreign.Slab(a.Shape, elements)
 	chunks := foreign.Known[foreign.Chunks](noChunks{}, nil)
@@ -90,6 +86,14 @@ func (f *file) arrayNode(ctx context.Context, in *group, name string, o *hdf5.Ob
 		return nil, err
 	}
 	return a.Node(chunks)
+}
+
+// slabStrings returns how many of a dataset's strings go into a chunk of contiguous data.
+// Their lengths are not known, but all together are no longer than the file.
+func (f *file) slabStrings(count int64) int64 {
+	const least, most = 1 << 10, 1 << 14
+	mean := max(f.bytes.Size()/max(count, 1), 1)
+	return min(max(slabBytes/mean, least), most)
 }
 
 // settleFill gives an array the value of what was never written, and its mark of missing values.

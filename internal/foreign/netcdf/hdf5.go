@@ -173,18 +173,18 @@ func (f *file) members(ctx context.Context, g *group) ([]foreign.Member, error) 
 	if !f.mayList(g) {
 		return nil, fault.FixedLimit("the number of members in groups that several links lead to", maxRepeated)
 	}
-	// What netCDF hides or renames can still be had by its name in HDF5, where that is free.
+	// What netCDF renames can still be had by its name in HDF5, where that is free.
 	var members, unlisted []foreign.Member
 	for _, link := range g.links {
+		if link.Kind == hdf5.Hard && f.variables[link.Address].onlyDimension {
+			continue // its zeros would pass for a coordinate
+		}
 		m := foreign.Member{Name: link.Name, Node: foreign.Once(func(ctx context.Context) (*foreign.Node, error) { return f.follow(ctx, g, link) })}
-		hidden := link.Kind == hdf5.Hard && f.variables[link.Address].onlyDimension
-		if name := variableName(link.Name); hidden || f.netCDF() && name != link.Name {
+		if name := variableName(link.Name); f.netCDF() && name != link.Name {
 			unlisted = append(unlisted, foreign.Member{Name: m.Name, Node: m.Node, Unlisted: true})
 			m.Name = name
 		}
-		if !hidden {
-			members = append(members, m)
-		}
+		members = append(members, m)
 	}
 	return append(members, unlisted...), nil
 }

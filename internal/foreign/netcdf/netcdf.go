@@ -52,10 +52,10 @@ func Open(ctx context.Context, s store.Store, key string) (store.Store, error) {
 	} else if presented, err = openHDF5(ctx, f); errors.Is(err, ErrOtherFormat) {
 		err = nameOther(head)
 	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", key, err)
+	if err != nil && !errors.As(err, new(*fault.Corrupt)) { // which names the file itself
+		err = fmt.Errorf("%s: %w", key, err)
 	}
-	return presented, nil
+	return presented, err
 }
 
 // nameOther says what a file is that may have been taken for netCDF.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"math/rand/v2"
 	"os"
@@ -79,6 +80,8 @@ func TestFilesOfThePeers(t *testing.T) {
 		"a changed file is an error":         testChangedFile,
 		"chunks say where they lie":          testSources,
 		"damage is an error at worst":        testDamage,
+		"scattered chunks come alone":        testScatteredChunks,
+		"long strings have short slabs":      testLongStrings,
 		"open files hold little":             testManyOpenFiles,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, dir) })
@@ -177,6 +180,13 @@ func testOddities(t *testing.T, dir string) {
 	if got, err := read[float32](t, enhanced, "_nc4_non_coord_namesake"); err != nil || len(got) != 40 {
 		t.Errorf("a variable's name in HDF5 gives %v and %v", got, err)
 	}
+	for _, dimension := range []string{"x", "other", "inner/most/x"} {
+		if got, err := read[float32](t, enhanced, dimension); !errors.Is(err, fs.ErrNotExist) {
+			t.Errorf("the dimension %s, which has no variable, gives %v and %v", dimension, got, err)
+		}
+	}
+	_, err = read[string](t, open(t, folder(t, dir), "latin1.h5"), "units")
+	wantError(t, err, `"\xb5m" is not UTF-8`)
 }
 
 func testDoubling(t *testing.T, dir string) {
@@ -213,5 +223,13 @@ func testDamage(t *testing.T, dir string) {
 			}
 			exercise(t, name, string(damaged))
 		}
+	}
+}
+
+func testLongStrings(t *testing.T, dir string) {
+	a, err := open(t, folder(t, dir), "long_strings.h5").OpenArray(t.Context(), "strings")
+	must(t, err)
+	if got := a.ChunkShape()[0]; got != 1000 {
+		t.Errorf("a slab has %d strings of 4,000 bytes, want 1,000", got)
 	}
 }

@@ -2,22 +2,14 @@ package netcdf
 
 import (
 	"context"
-	"encoding/binary"
-	"fmt"
 	"iter"
 	"slices"
 
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/base/fault"
-	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/foreign"
 	"github.com/zarr/zarr/internal/foreign/hdf5"
-	"github.com/zarr/zarr/internal/nd"
 )
-
-// maxMade bounds a chunk that the store makes, which no budget of the reader's covers.
-const maxMade = 256 << 20
 
 // A storage gives the chunks of a dataset. Most are ranges of the file. Where those
 // are not what the array's document says, make turns the one into the other.
@@ -85,7 +77,17 @@ func (s *storage) readIndex(ctx context.Context) (foreign.Chunks, error) {
 		return nil, err
 	}
 	chunks, err := d.Chunks(ctx)
-	return indexed{s, chunks}, err
+	if err != nil {
+		return nil, err
+	}
+	s.file.bytes.Expect(chunks.Len(), func(yield func(offset, length int64) bool) {
+		for _, c := range chunks.All() {
+			if !yield(c.Offset, c.Size) {
+				return
+			}
+		}
+	})
+	return indexed{s, chunks}, nil
 }
 
 type indexed struct {
@@ -122,96 +124,4 @@ func (s *storage) chunk(coords []int64, c hdf5.Chunk) foreign.Chunk {
 		return foreign.Chunk{Offset: c.Offset, Length: c.Size}
 	}
 	return s.made(coords, c, false)
-}
-
-// made returns a chunk that the store makes. A slab may be stored without its padding.
-func (s *storage) made(coords []int64, c hdf5.Chunk, slab bool) foreign.Chunk {
-	coords = slices.Clone(coords)
-	return foreign.Chunk{Offset: c.Offset, Length: c.Size, Make: func(ctx context.Context) ([]byte, error) {
-		data, err := s.unfiltered(ctx, c, slab)
-		if err != nil {
-			return nil, err
-		}
-		return s.make(ctx, coords, data)
-	}}
-}
-
-// unfiltered returns the elements of a chunk as the dataset's type has them.
-func (s *storage) unfiltered(ctx context.Context, c hdf5.Chunk, slab bool) ([]byte, error) {
-	size, ok := nd.Product(maxMade, append([]int64{int64(s.form.stored.Size)}, s.chunkShape...)...)
-	if !ok {
-		return nil, fault.FixedLimit("the size of a chunk that has to be converted", maxMade)
-	}
-	if slab {
-		data := make([]byte, size)
-		if s.compact != nil {
-			copy(data[:c.Size], s.compact[c.Offset:])
-			return data, nil
-		}
-		return data, s.file.bytes.ReadChunk(ctx, data[:c.Size], c.Offset)
-	}
-	if c.Size > 2*size+1<<20 {
-		return nil, s.damaged(fmt.Errorf("a chunk of %d bytes is stored in %d", size, c.Size))
-	}
-	stored := make([]byte, c.Size)
-	if err := s.file.bytes.ReadChunk(ctx, stored, c.Offset); err != nil {
-		return nil, err
-	}
-	applied, err := pipeline(s.filters, c.Mask, size, false)
-	if err != nil {
-		return nil, err
-	}
-	data := make([]byte, size)
-	if err := applied.Decode(dtype.Values{Bytes: data}, stored); err != nil {
-		return nil, s.damaged(err)
-	}
-	return data, nil
-}
-
-func (s *storage) damaged(err error) error { return &fault.Corrupt{Key: s.file.bytes.Key(), Err: err} }
-
-// make returns the chunk that the document describes, from its unfiltered elements.
-func (s *storage) make(ctx context.Context, coords []int64, data []byte) ([]byte, error) {
-	if s.form.asIs {
-		fill := make([]byte, len(s.fill.Bytes))
-		s.form.convert(fill, s.fill.Bytes) // which swaps either way
-		s.pad(coords, dtype.Values{Bytes: data}, dtype.Values{Bytes: fill})
-		all, err := pipeline(s.filters, 0, int64(len(data)), true)
-		if err != nil {
-			return nil, err
-		}
-		return all.Encode(nil, dtype.Values{Bytes: data})
-	}
-	// Padding may point at strings that are gone.
-	s.pad(coords, dtype.Values{Bytes: data}, dtype.Values{Bytes: make([]byte, s.form.stored.Size)})
-	values, err := s.file.values(ctx, s.form, data)
-	if err != nil {
-		return nil, err
-	}
-	s.pad(coords, values, s.fill)
-	if s.form.typ != dtype.String {
-		return values.Bytes, nil
-	}
-	data = binary.LittleEndian.AppendUint32(make([]byte, 0, element.Memory(values)), uint32(len(values.Strings)))
-	for _, text := range values.Strings {
-		data = append(binary.LittleEndian.AppendUint32(data, uint32(len(text))), text...)
-	}
-	return data, nil
-}
-
-// pad sets the elements of a chunk that lie outside the dataset to one value.
-func (s *storage) pad(coords []int64, values, one dtype.Values) {
-	total := int64(len(values.Bytes) + len(values.Strings))
-	block := total // what has one position on the axes so far
-	for axis, length := range s.chunkShape {
-		inside := min(s.extent[axis]-coords[axis]*length, length) * (block / length)
-		for start := int64(0); inside < block && start < total; start += block {
-			if values.Strings != nil {
-				nd.Fill(dtype.Values{Strings: values.Strings[start+inside : start+block]}, one)
-			} else {
-				nd.Fill(dtype.Values{Bytes: values.Bytes[start+inside : start+block]}, one)
-			}
-		}
-		block /= length
-	}
 }

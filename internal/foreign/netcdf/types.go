@@ -141,6 +141,9 @@ func (f *file) compoundForm(t *hdf5.Type) (form, error) {
 	if err != nil {
 		return form{}, refuse(t, err)
 	}
+	if typ.Size() > t.Size {
+		return form{}, refusedType("HDF5 compound whose fields overlap")
+	}
 	fields = typ.Fields()
 	asIs := typ.Size() == t.Size
 	for i, part := range parts {
@@ -176,4 +179,15 @@ func (m form) convertAll(dst, src []byte, n int) {
 	for i := range n {
 		m.convert(dst[i*to:][:to], src[i*from:][:from])
 	}
+}
+
+// convertInPlace returns the elements in data as they are in memory, and overwrites data with them.
+func (m form) convertInPlace(data []byte) []byte {
+	to, from := m.typ.Size(), m.stored.Size
+	n, one := len(data)/from, make([]byte, to)
+	for i := range n {
+		m.convert(one, data[i*from:][:from])
+		copy(data[i*to:], one)
+	}
+	return data[:n*to]
 }

@@ -2,6 +2,7 @@
 
 import base64
 import bz2
+import ctypes
 import hashlib
 import json
 import os
@@ -253,6 +254,20 @@ with h5py.File("masks.h5", "w") as f:
             d.write_direct_chunk((64 * mask,), data, mask)
 show_hdf5("masks.h5")
 
+# h5py has no call for the option that leaves partial chunks unfiltered.
+set_chunk_options = ctypes.CDLL(h5py.h5p.__file__).H5Pset_chunk_opts
+with h5py.File("edges.h5", "w", libver="latest") as f:
+    for key, (shape, maximum) in {"fixed": ((9, 8), None), "grown": ((9, 7), (h5py.h5s.UNLIMITED, 7)), "shrunk": ((14, 14), (h5py.h5s.UNLIMITED,) * 2)}.items():
+        properties = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
+        properties.set_chunk((4, 4)), properties.set_shuffle(), properties.set_deflate(4)
+        assert set_chunk_options(ctypes.c_int64(properties.id), 2) == 0
+        h5py.h5d.create(f.id, key.encode(), h5py.h5t.STD_I32BE, h5py.h5s.create_simple(shape, maximum), properties)
+        f[key][...] = ramp(shape)
+    assert f["fixed"].id.read_direct_chunk((8, 0))[1][:16] == ramp((9, 8), ">i4")[8, :4].tobytes()
+    f["grown"].resize((14, 7)), f["shrunk"].resize((9, 12))
+    f["grown"][13] = 5
+show_hdf5("edges.h5")
+
 with h5py.File("scales.h5", "w") as f:
     f["x"], f["elsewhere/y"], f["g/v"] = ramp(2), ramp(3), ramp((2, 3, 4, 5))
     for axis, scale in enumerate((f["x"], f["elsewhere/y"])):
@@ -286,6 +301,16 @@ with h5py.File("odd.h5", "w") as f:
     f.attrs["reference"] = f["c"].ref
     f.create_dataset("nothing", data=h5py.Empty("f4"))
     f.create_dataset("unfit", data=ramp(2, "i2")).attrs["_FillValue"] = 1e20
+with h5py.File("latin1.h5", "w") as f:
+    f["units"] = b"\xb5m"
+with h5py.File("long_strings.h5", "w") as f:
+    f["strings"] = np.array(["x" * 4000] * 3000, h5py.string_dtype())
+with netCDF4.Dataset("scattered.nc", "w") as d:
+    d.createDimension("time", None), d.createDimension("x", 70_000), d.createDimension("ends", 2)
+    bounds, v = d.createVariable("bounds", "f8", ("time", "ends")), d.createVariable("v", "f4", ("time", "x"))
+    for i in range(40):
+        bounds[i], v[i] = (i, i + 1), i
+        d.sync()
 with h5py.File("doubling.h5", "w") as f:
     g = f
     for _ in range(40):
