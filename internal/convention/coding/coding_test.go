@@ -3,6 +3,7 @@ package coding
 import (
 	"fmt"
 	"math"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/element/number"
 	"github.com/zarr/zarr/internal/testkit"
+	"github.com/zarr/zarr/internal/testkit/proptest"
 )
 
 func stored(t dtype.Type, values ...float64) dtype.Values {
@@ -182,4 +184,33 @@ func TestScatteredMissingValuesAllocateNoMore(t *testing.T) {
 			t.Errorf("%s takes %v allocations", name, count)
 		}
 	}
+}
+
+func TestTextsOfPackingInFloat32(t *testing.T) {
+	narrow := func(t dtype.Type, scale, offset float32) Coding {
+		return Plain(t).packed(float64(scale), float64(offset))
+	}
+	for want, c := range map[string]struct {
+		Coding
+		number float64
+	}{
+		"280.52":       {narrow(dtype.Int16, 0.01, 0), 28052},
+		"287.68":       {narrow(dtype.Int16, 0.01, 512.81), -22513},
+		"-0.101276":    {narrow(dtype.Int16, 5.6e-5, -0.101332), 1},
+		"52.123456":    {narrow(dtype.Int32, 1e-6, 0), 52123456},
+		"12.345703125": {narrow(dtype.Int16, 0x1p-10, 0), 12642}, // exact in any type
+	} {
+		if got := c.texts(stored(c.Stored, c.number)); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+	proptest.Check(t, 2000, func(t *proptest.T) {
+		c := narrow(dtype.Int32, float32(math.Pow(10, -float64(t.IntN(900))/100)), float32(t.IntN(3)*t.IntN(60000))/100)
+		n := float64((t.IntN(1<<30) - 1<<29) >> t.IntN(30))
+		exact := n*c.Scale + c.Offset
+		x, err := strconv.ParseFloat(c.texts(stored(c.Stored, n)), 64)
+		if err != nil || math.Abs(x-exact) > 2e-7*math.Abs(exact)+1e-12 || math.Round((x-c.Offset)/c.Scale) != n {
+			t.Errorf("%v * %v + %v is written as %v, %v", n, c.Scale, c.Offset, x, err)
+		}
+	})
 }
