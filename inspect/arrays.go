@@ -45,6 +45,9 @@ func (j arrayJob[R]) each(ctx context.Context, root *zarr.Node) iter.Seq2[R, err
 }
 
 func (j arrayJob[R]) tasks(ctx context.Context, root *zarr.Node) (tasks []task[R], _ error) {
+	if err := j.check(); err != nil {
+		return nil, err
+	}
 	terms, err := index.Parse(j.selection)
 	if err != nil {
 		return nil, fmt.Errorf("selection: %w", err)

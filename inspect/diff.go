@@ -15,10 +15,18 @@ import (
 type DiffOptions struct {
 	Options
 	// The numbers a and b count as equal where |a-b| <= Absolute + Relative*|b|.
-	// No tolerance applies to coordinates, their bounds and times, nor to a value that only one side lacks.
+	// No tolerance applies to times, nor to a value that only one side lacks. Coordinates and their
+	// bounds get no more of it than a rounding to float32 takes.
 	Absolute, Relative float64
 	// Names are what messages call the two sides. The default is "A" and "B".
 	Names [2]string
+}
+
+func (o DiffOptions) check() error {
+	if o.Where != "" {
+		return errors.New("a comparison is of whole arrays, and takes no Options.Where")
+	}
+	return o.Options.check()
 }
 
 // A Difference is what sets the two nodes at a path apart.
@@ -29,7 +37,7 @@ type Difference struct {
 	Examples []Example // the first of those
 
 	// WentMissing and BecameData count the elements that are missing only in b, and only in a.
-	// They are nil unless [Options.Decode] is set, or there is a tolerance and a mark for missing values.
+	// They may be nil where both are 0.
 	WentMissing, BecameData *big.Int
 	// With [Options.Decode], these are the largest |a-b| and |a-b|/|b|, or nil where that is 0.
 	LargestAbsolute, LargestRelative *Deviation
@@ -42,7 +50,8 @@ type Deviation struct {
 	Position []int64
 }
 
-// An Example is an element that differs. With [Options.Decode], one that is marked as missing is null.
+// An Example is an element that differs. One that is marked as missing is null with [Options.Decode],
+// and where nothing else sets it apart.
 type Example struct {
 	Position []int64
 	A, B     Value
@@ -52,14 +61,14 @@ type Example struct {
 //
 // Only values, attributes and dimension names count. Layouts, versions and fill values do not, and
 // data types only where they have no value in common; otherwise a's [zarr.WithWarnings] is told.
-// NaN equals NaN, and integers of any size are compared exactly.
+// NaN equals NaN, and integers of any size are compared exactly. A number that only one side marks as missing differs.
 //
 // With [Options.Decode], packing, the marks of missing values and the units of times do not count either.
 // Arrays that differ only within the tolerance are then yielded too, with their largest errors and no Lines.
 func Diff(ctx context.Context, a, b *zarr.Node, o DiffOptions) iter.Seq2[Difference, error] {
 	return func(yield func(Difference, error) bool) {
-		if o.Where != "" {
-			yield(Difference{}, errors.New("a comparison is of whole arrays, and takes no Options.Where"))
+		if err := o.check(); err != nil {
+			yield(Difference{}, err)
 			return
 		}
 		job, rules := o.job(), diff.Rules{Tolerance: diff.Tolerance{Absolute: o.Absolute, Relative: o.Relative}, Decode: o.Decode}
@@ -83,7 +92,8 @@ func difference(ctx context.Context, p *diff.Pair, decoded bool) (Difference, er
 	}
 	d.Elements = &c.Count
 	for _, m := range c.First {
-		d.Examples = append(d.Examples, Example{m.Position, Value(p.JSON(0, m.Values[0])), Value(p.JSON(1, m.Values[1]))})
+		texts := p.JSON(m.Values)
+		d.Examples = append(d.Examples, Example{m.Position, Value(texts[0]), Value(texts[1])})
 	}
 	if f := p.Findings(); f != nil {
 		d.WentMissing, d.BecameData = &f.WentMissing, &f.BecameData

@@ -38,11 +38,18 @@ type Options struct {
 
 	// Where has [Summarize] and [Digests] take only a part by its coordinates, such as "time=2023-03,lat=35:70".
 	// In a group it applies to each array that has the dimension. The root's [zarr.WithWarnings] is told of nearest values.
+	// [Diff] and [Verify] refuse it.
 	Where string
-	// Raw has [Summarize] take the stored numbers, and not what they mean.
-	Raw bool
-	// Decode has [Diff] and [Digests] take what the values mean, and not the stored numbers.
-	Decode bool
+	// Raw asks for the stored numbers, which [Diff] and [Digests] take by default, and Decode for what
+	// they mean, which [Summarize] does. Only one can be set, and for [Verify] neither.
+	Raw, Decode bool
+}
+
+func (o Options) check() error {
+	if o.Raw && o.Decode {
+		return errors.New("give Options.Raw or Options.Decode, not both")
+	}
+	return nil
 }
 
 func (o Options) job() *scan.Job { return scan.NewJob(cmp.Or(max(o.Memory, 0), 64<<20), o.Progress) }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/zarr/zarr"
@@ -120,5 +121,19 @@ func TestConditionsAlongOneDimensionOfAGroup(t *testing.T) {
 	}
 	if rain := statsOf(t, open(t, s), Options{Where: "lat=15:35,lon=0:2"}); rain.Count.Int64() != 1 || rain.Mean.Float64() != 6 {
 		t.Errorf("got %d values with the mean %s", rain.Count, rain.Mean)
+	}
+}
+
+func TestOptionsThatCannotApplyAreRefused(t *testing.T) {
+	n, both := vector(t, "float64", 1.0), Options{Raw: true, Decode: true}
+	_, stats := last(Summarize(t.Context(), n, "", both))
+	_, digests := last(Digests(t.Context(), n, both))
+	_, diff := last(Diff(t.Context(), n, n, DiffOptions{Options: both}))
+	_, part := last(Diff(t.Context(), n, n, DiffOptions{Options: Options{Where: "x=1"}}))
+	_, verify := Verify(t.Context(), memstore.New(), "", VerifyOptions{Options: Options{Decode: true}})
+	for i, err := range []error{stats, digests, diff, part, verify} {
+		if err == nil || !strings.Contains(err.Error(), "Options.") {
+			t.Errorf("case %d: got %v", i, err)
+		}
 	}
 }

@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"context"
+	"errors"
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/internal/core"
@@ -67,8 +68,11 @@ type VerifyOptions struct {
 // It takes a store, since the node may be too damaged to open.
 //
 // It goes on past whatever it finds, so all is well only if Totals.Errors is 0. It fails only
-// if there is no node, or if it is interrupted.
+// for options that it does not take, if there is no node, or if it is interrupted.
 func Verify(ctx context.Context, s store.Store, path string, o VerifyOptions, opts ...zarr.Option) (Totals, error) {
+	if o.Where != "" || o.Raw || o.Decode {
+		return Totals{}, errors.New("a verification is of all that is stored, and takes no Options.Where, Raw or Decode")
+	}
 	path, err := meta.CleanPath(path)
 	if err != nil {
 		return Totals{}, err

@@ -27,10 +27,10 @@ func (a *app) diffCommand() *cobra.Command {
 Either side may be a .npy file, and then only values are compared.
 
 Chunks, codecs, fill values and the Zarr version are not differences, nor are xarray's two
-spellings of dimension names and _FillValue. Arrays of different data types are compared by
-value, with a note. NaN equals NaN, and integers of any size are compared exactly.
-Numbers count as equal where |a - b| <= atol + rtol * |b|. No tolerance applies to coordinates,
-their bounds and times, nor to a value that is missing on one side only.
+spellings of dimension names and _FillValue. A number that is missing on one side only always is.
+Arrays of different data types are compared by value, with a note. NaN equals NaN, and integers
+of any size are compared exactly. Numbers count as equal where |a - b| <= atol + rtol * |b|.
+No tolerance applies to times, and to coordinates and their bounds only for a rounding to float32.
 
 With --decode it compares what the values mean, so that packing, the marks of missing values and
 the units of times are no differences. It prints the largest error, even if that is tolerated.`,

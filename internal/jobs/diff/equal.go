@@ -13,7 +13,21 @@ import (
 )
 
 // A Tolerance lets the numbers a and b count as equal where |a-b| <= Absolute + Relative*|b|.
-type Tolerance struct{ Absolute, Relative float64 }
+type Tolerance struct {
+	Absolute, Relative float64
+
+	limit float64 // unless it is 0, |a-b| also has to be at most limit*|b|
+}
+
+// forPlaces returns what is left of a tolerance between coordinates of two types. What is small beside
+// a northing in metres is another place, so that is only the rounding of a float64 to a float32.
+func (tol Tolerance) forPlaces(a, b dtype.Type) Tolerance {
+	if tol == (Tolerance{}) || a == b || a != dtype.Float32 && b != dtype.Float32 {
+		return Tolerance{}
+	}
+	tol.limit = 0x1p-23
+	return tol
+}
 
 // An equality compares one element of each of two types, given as their bytes.
 type equality func(a, b []byte) bool
@@ -95,7 +109,7 @@ func (tol Tolerance) allows(distance, size float64) bool {
 	if !number.IsFinite(size) {
 		size = 0 // of a complex number with one such part
 	}
-	return distance <= tol.Absolute+tol.Relative*size && !math.IsInf(distance, 0)
+	return distance <= tol.Absolute+tol.Relative*size && !math.IsInf(distance, 0) && (tol.limit == 0 || distance <= tol.limit*size)
 }
 
 // structs pairs fields by name.

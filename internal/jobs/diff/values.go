@@ -9,6 +9,7 @@ import (
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/convention"
 	"github.com/zarr/zarr/internal/convention/coding"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/element"
@@ -32,9 +33,10 @@ func (p *Pair) openSides(ctx context.Context) (err error) {
 		}
 	}
 	arrays[0], arrays[1] = core.Typed(arrays[0], arrays[1])
+	matters := p.rules.Decode || p.rules.Tolerance != (Tolerance{}) || p.marksDiffer()
 	for i, a := range arrays {
 		p.sides[i] = side{scan.Whole(a), coding.Plain(a.Type)}
-		if p.rules.Decode || p.rules.Tolerance != (Tolerance{}) {
+		if matters {
 			// Stored numbers can be compared without their packing.
 			if p.sides[i].coding, err = p.hierarchies[i].Coding(ctx, p.Path); err != nil && p.rules.Decode {
 				return fmt.Errorf("%s: %w", p.names[i], err)
@@ -47,6 +49,24 @@ func (p *Pair) openSides(ctx context.Context) (err error) {
 		}
 	}
 	return nil
+}
+
+// marksDiffer reports whether equal numbers may be missing on one side only, as by two fill values in v2.
+// It makes no request.
+func (p *Pair) marksDiffer() bool {
+	var marks [2]coding.Coding
+	for i, n := range p.nodes {
+		c, _ := convention.Coding(n.Layout(), convention.Surroundings{}) // the packing does not matter
+		// v3 has no mark for texts, and a plain scalar in v2 looks like one of xarray's.
+		if n.Foreign().ValuesOnly || !c.HasNumbers() || len(n.Layout().Shape) == 0 {
+			return false
+		}
+		marks[i] = coding.Plain(c.Stored)
+		if marks[i].Marks = c.Marks; !marks[i].Changes() {
+			marks[i].Marks = nil // NaN is missing anyway
+		}
+	}
+	return len(marks[0].Marks)+len(marks[1].Marks) > 0 && !marks[0].Equal(marks[1])
 }
 
 // follow takes bare values for what a read of the other side gives: with its marks, or its dates as texts.
@@ -66,10 +86,12 @@ func (s *side) follow(other coding.Coding, decoded bool) {
 
 func (p *Pair) prepareValues(job *scan.Job) {
 	a, b, tol := p.sides[0].coding, p.sides[1].coding, p.rules.Tolerance
-	// What is small beside a count of seconds, or a northing in metres, is another day or place.
-	if a.Clock != nil || b.Clock != nil || !p.hierarchies[0].IsData(p.Path) || !p.hierarchies[1].IsData(p.Path) {
-		tol, p.exact = Tolerance{}, tol != Tolerance{}
+	if a.Clock != nil || b.Clock != nil {
+		tol = Tolerance{} // what is small beside a count of seconds is another day
+	} else if !p.hierarchies[0].IsData(p.Path) || !p.hierarchies[1].IsData(p.Path) {
+		tol = tol.forPlaces(a.Unpacked(), b.Unpacked())
 	}
+	p.exact = tol != p.rules.Tolerance
 	values := &scan.Comparison{Types: [2]dtype.Type{a.Stored, b.Stored}, Equal: tol.equality(a.Stored, b.Stored)}
 	if p.rules.Decode || len(a.Marks)+len(b.Marks) > 0 {
 		if p.judge = newJudge(a, b, tol, p.rules.Decode); p.judge != nil {
@@ -134,11 +156,20 @@ func (p *Pair) Findings() *Findings {
 	return &p.judge.Findings
 }
 
-// JSON spells out one element of a side, as it was compared.
-func (p *Pair) JSON(side int, v dtype.Values) jsondoc.Value {
-	c := p.sides[side].coding
-	if p.rules.Decode && c.HasNumbers() {
-		return meaning.AppendJSON(nil, c, v, 0)
+// JSON spells out an element of each side, as they were compared.
+func (p *Pair) JSON(values [2]dtype.Values) (texts [2]jsondoc.Value) {
+	for i, s := range p.sides {
+		if p.rules.Decode && s.coding.HasNumbers() {
+			texts[i] = meaning.AppendJSON(nil, s.coding, values[i], 0)
+		} else {
+			texts[i] = storedJSON(s.coding.Stored, values[i])
+		}
 	}
-	return storedJSON(c.Stored, v)
+	// If they read the same, what differs is that one is missing.
+	for i, s := range p.sides {
+		if slices.Equal(texts[0], texts[1]) && s.coding.IsMarked(values[i], 0) {
+			texts[i] = jsondoc.Value("null")
+		}
+	}
+	return texts
 }
