@@ -14,7 +14,6 @@ import (
 
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/app/display"
-	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/jobs/coordinate"
 	"github.com/zarr/zarr/internal/scan"
@@ -23,7 +22,6 @@ import (
 // A readJob is a selection of an array on its way to a writer.
 type readJob struct {
 	*app
-	node      *core.Node
 	finder    *coordinate.Finder
 	selection *coordinate.Selection
 	stored    *scan.Selection
@@ -133,7 +131,7 @@ func (j *readJob) pick(ctx context.Context, t *target, where selection) error {
 	if err != nil {
 		return err
 	}
-	j.node, j.finder = t.node, coordinate.Around(t.node)
+	j.finder = coordinate.Around(t.node)
 	if j.selection, err = j.choose(ctx, j.finder, where); err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/zarr/zarr/internal/convention"
 	"github.com/zarr/zarr/internal/convention/coding"
 	"github.com/zarr/zarr/internal/core"
+	"github.com/zarr/zarr/internal/jobs/coordinate"
 	"github.com/zarr/zarr/internal/jobs/meaning"
 )
 
@@ -20,14 +21,17 @@ func storedCoding(a *core.Array) coding.Coding {
 	return c
 }
 
-// coding returns what the values mean.
-func (j readJob) coding(ctx context.Context) (coding.Coding, error) {
+// interpret returns what the values of the view mean. If they are longitudes, it gives them as they were asked for.
+func (j *readJob) interpret(ctx context.Context) (coding.Coding, error) {
 	c, err := j.finder.Coding(ctx)
 	if err != nil {
 		return c, withRawHint(err)
 	}
 	if c.NoClock != nil {
 		j.warn(c.NoClock)
+	}
+	if turns := j.selection.OwnTurns(); turns != nil && c.HasNumbers() {
+		j.view, c = coordinate.WithTurns(j.view, c, turns), coordinate.Turned(c)
 	}
 	return c, nil
 }
@@ -42,13 +46,13 @@ func (j *readJob) decodeIfAsked(ctx context.Context) error {
 		}
 		return nil
 	}
-	c, err := j.coding(ctx)
+	c, err := j.interpret(ctx)
 	switch {
 	case err != nil:
 	case j.format == "json":
-		j.view = meaning.DecodeWithTexts(j.stored, c)
+		j.view = meaning.DecodeWithTexts(j.view, c)
 	default:
-		if j.view, err = meaning.Decode(ctx, j.stored, c, j.memory); err == nil && meaning.CountsTime(c) && j.view.Type() == dtype.String {
+		if j.view, err = meaning.Decode(ctx, j.view, c, j.memory); err == nil && meaning.CountsTime(c) && j.view.Type() == dtype.String {
 			j.notef("gozarr: datetime64[ns] lacks these dates of the %s calendar, so they are saved as text", c.Clock.Calendar)
 		}
 	}
@@ -68,10 +72,11 @@ func (j readJob) printTable(ctx context.Context) error {
 	if j.raw {
 		return j.print(ctx, printer(s), a.Type)
 	}
-	c, err := j.coding(ctx)
+	c, err := j.interpret(ctx)
 	if err != nil {
 		return err
 	}
+	s.Type = c.Stored // which turning may have widened
 	if len(c.Marks) > 0 || c.Changes() || meaning.CountsTime(c) {
 		s.Coding = &c
 	}
@@ -79,14 +84,13 @@ func (j readJob) printTable(ctx context.Context) error {
 	if width > 0 {
 		s.Type, s.Picks, s.Coding = dtype.String, s.Picks[:len(s.Picks)-1], nil
 	}
-	// A coordinate is listed by its positions, since it would otherwise stand beside itself.
-	if j.format == "csv" && a.DimensionNames != nil && !convention.Labels(a.Layout, j.node.Name()) {
+	if j.format == "csv" && a.DimensionNames != nil {
 		s.Labels = j.labels(ctx, s.Picks)
 	}
 	if width > 0 {
-		return j.print(ctx, display.Characters(printer(s), width), a.Type)
+		return j.print(ctx, display.Characters(printer(s), width), c.Stored)
 	}
-	return j.print(ctx, printer(s), a.Type)
+	return j.print(ctx, printer(s), c.Stored)
 }
 
 // textWidth returns the length of the last axis if that holds the characters of texts, as in

@@ -48,6 +48,10 @@ func marks(l *layout.Layout, numbers dtype.Type) (all []dtype.Values, err error)
 				all = append(all, *mark)
 			}
 		}
+		// Any scalar that xarray is to open has its attribute, so there a fill value of zero is just the usual one.
+		if name == fillValue && len(l.Shape) == 0 && l.Type.Size() > 0 {
+			all = slices.DeleteFunc(all, func(mark dtype.Values) bool { return !element.IsMark(mark.Bytes) })
+		}
 	}
 	return all, nil
 }

@@ -230,7 +230,7 @@ func TestTexts(t *testing.T) {
 		"Oslo":          "[Oslo Oslo]",
 		"New York:":     "[New York Oslo 500]",
 		"a:b..New York": "[a:b  New York]",
-		`"Oslo:500"`:    `error: there is no such text among "Oslo", "a:b", "", "New York", "Oslo", "500"`,
+		`"Oslo:500"`:    `error: there is no such text among "Oslo", "a:b", "", "New York", "500"`,
 	})
 }
 

@@ -169,16 +169,34 @@ func (f *Finder) documents(ctx context.Context, level int) (*meta.Node, error) {
 }
 
 // bounded returns the coordinate whose bounds the array holds, or nil. Only that says so, and a
-// web server lists no names, so it is guessed: "time" for the first dimension, or for "time_bnds".
+// web server lists no names, so it is first guessed: "time" for the first dimension, or for "time_bnds".
 func (f *Finder) bounded(ctx context.Context) (*meta.Node, error) {
 	own, dimensions := f.node.Name(), f.node.Layout().DimensionNames
 	for _, name := range append([]string{own[:max(strings.LastIndexByte(own, '_'), 0)]}, dimensions[:len(dimensions)-1]...) {
 		owner, err := f.Array(ctx, name)
 		if err != nil {
 			return nil, err
-		} else if owner != nil && slices.Contains(convention.Links(owner.Entry().Node), role.Link{Name: own, Role: role.Bounds}) {
+		} else if owner != nil && f.isBoundsOf(owner) {
 			return owner.Entry().Node, nil
 		}
 	}
-	return nil, nil
+	// A scalar coordinate has no dimension to go by. Any pair of numbers is not worth a listing.
+	if len(dimensions) > 1 || !strings.Contains(own, "bound") && !strings.Contains(own, "bnd") {
+		return nil, nil
+	}
+	group, err := f.group(ctx, 0)
+	if group == nil || group.Entry().Doc == nil {
+		return nil, err
+	}
+	for _, m := range group.Members(ctx) {
+		if m.Node != nil && f.isBoundsOf(m.Node) {
+			return m.Node.Entry().Node, nil
+		}
+	}
+	return nil, ctx.Err()
+}
+
+// isBoundsOf reports whether a coordinate names the finder's array as its bounds.
+func (f *Finder) isBoundsOf(coordinate *core.Node) bool {
+	return slices.Contains(convention.Links(coordinate.Entry().Node), role.Link{Name: f.node.Name(), Role: role.Bounds})
 }

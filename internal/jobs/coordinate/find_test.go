@@ -253,11 +253,14 @@ func TestCodingsThatDependOnOtherNodes(t *testing.T) {
 	s := testkit.Holding(t, weather().
 		array("start", "", `"units":"days since 2000-02-27","calendar":"360_day","bounds":"start_bnds"`, "\x01").
 		array("start_bnds", "nv:2", `"units":"days since 2000-02-27"`, "\x01\x02").
+		array("scan", "", `"units":"days since 2000-02-27","calendar":"julian","bounds":"time_bounds"`, "\x01").
+		array("time_bounds", "nv:2", "", "\x01\x02").
 		array("wind", "time:3 uv:2", "", "abcdef").
 		group("image", image).array("image/0", "y:1 x:3", "", "abc").
 		group("image/s1", "").array("image/s1/pixels", "y:1 x:3", "", "abc"))
 	for at, want := range map[string]string{
-		"time_edges": "noleap, 1 marks", "start_bnds": "360_day, 1 marks", "wind": "1 marks", "image/0": "0 marks", "image/s1/pixels": "0 marks",
+		"time_edges": "noleap, 1 marks", "start_bnds": "360_day, 1 marks", "time_bounds": "julian, 1 marks",
+		"start": "360_day, 0 marks", "wind": "1 marks", "image/0": "0 marks", "image/s1/pixels": "0 marks",
 	} {
 		c, err := Around(open(t, s, at)).Coding(t.Context())
 		got := fmt.Sprintf("%d marks", len(c.Marks))
@@ -282,7 +285,7 @@ func TestListedCoordinates(t *testing.T) {
 		"lat=15:,lon=2:": "[bb]",
 		"name=[c,a]":     "[c a]",
 		"lat=10,lon=1":   "lat=10,lon=1: no position along site meets all of these",
-		"site=1":         `the dimension "site" has no coordinate: select by position`,
+		"site=1":         `the dimension "site" has no coordinate: select by position; the array's other coordinates are ["lat"`,
 		"height=2":       "height is a single value",
 		"area=1":         `area has the dimensions ["time" "site"]`,
 		"other=1":        `runs along "z", which is no dimension of the array`,

@@ -74,7 +74,7 @@ func (l line) nearest(x number.Value) (match, error) {
 			return match{}, l.outside(0, last)
 		}
 	}
-	return l.all(l.at(best), l.stores(best, x))
+	return l.all(l.at(best), l.stores(best, x) || l.Coding.Packed && l.near(best, x))
 }
 
 // all picks each position that has a number: the same month or station may come several times.

@@ -59,7 +59,7 @@ func (f *Finder) Select(ctx context.Context, terms []index.Term, conditions []Co
 func (s *Selection) choose(ctx context.Context, cond Condition) (Choice, error) {
 	n, err := s.finder.named(ctx, cond.Name)
 	if err == nil && n == nil {
-		err = Lacking(cond.Name)
+		err = s.finder.withOthers(Lacking(cond.Name))
 	}
 	if err == nil && s.loaded[cond.Name] == nil {
 		s.loaded[cond.Name], err = loadToChoose(ctx, n, cond)
@@ -82,18 +82,26 @@ func (f *Finder) named(ctx context.Context, name string) (*core.Node, error) {
 	if err == nil {
 		return f.Dimension(ctx, name, l.Shape[axis])
 	}
-	var listed []string
 	for _, link := range convention.Links(l.Node) {
 		if link.Role == role.Coordinate && path.Base(link.Name) == name && !slices.Contains(l.DimensionNames, name) {
 			return f.auxiliary(ctx, link.Name)
-		} else if link.Role == role.Coordinate {
+		}
+	}
+	return nil, f.withOthers(err)
+}
+
+// withOthers adds to an error about a dimension the coordinates that the array lists, which may serve instead.
+func (f *Finder) withOthers(err error) error {
+	var listed []string
+	for _, link := range convention.Links(f.node.Entry().Node) {
+		if link.Role == role.Coordinate {
 			listed = append(listed, path.Base(link.Name))
 		}
 	}
-	if listed != nil {
-		err = fmt.Errorf("%w; the array's other coordinates are %q", err, listed)
+	if listed == nil {
+		return err
 	}
-	return nil, err
+	return fmt.Errorf("%w; the array's other coordinates are %q", err, listed)
 }
 
 // auxiliary returns a coordinate that the array lists.

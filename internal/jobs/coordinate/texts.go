@@ -56,11 +56,13 @@ func (t texts) match(it item) (m match, err error) {
 func (t texts) outside() error {
 	const shown = 8
 	var some []string
-	for i := range min(t.Len(), shown) {
-		some = append(some, fmt.Sprintf("%.40q", t.Text(i)))
+	for i := 0; i < t.Len() && len(some) <= shown; i++ {
+		if text := fmt.Sprintf("%.40q", t.Text(i)); !slices.Contains(some, text) {
+			some = append(some, text)
+		}
 	}
-	if t.Len() > shown {
-		some = append(some, fmt.Sprintf("and %d more", t.Len()-shown))
+	if len(some) > shown {
+		some[shown] = "and more"
 	}
 	return fmt.Errorf("there is no such text among %s", strings.Join(some, ", "))
 }
