@@ -77,13 +77,15 @@ func joinSources(ctx context.Context, sources []Source, dst store.Store, path st
 }
 
 // wantedOfOne is wanted for one source among several.
-func (p *Plan) wantedOfOne(found []core.Found) ([]core.Found, error) {
-	if p.opts.Variables == nil {
-		return found, nil
+func (p *Plan) wantedOfOne(found []core.Found) (_ []core.Found, err error) {
+	if p.opts.Variables != nil {
+		own := &Plan{opts: Options{Variables: p.opts.Variables}}
+		own.findRoles(found)
+		if found, err = own.wanted(found); err != nil {
+			return nil, err
+		}
 	}
-	own := &Plan{opts: Options{Variables: p.opts.Variables}}
-	own.findRoles(found)
-	return own.wanted(found)
+	return found, checkMembers(found)
 }
 
 // checkOne makes the checks of one source among several.

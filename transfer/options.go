@@ -29,7 +29,8 @@ type Options struct {
 	// Codecs replaces the whole chain of a chunk. It is a list as in a v3 document.
 	Codecs json.RawMessage `json:"codecs,omitzero"`
 
-	// Format is the version of Zarr, 2 or 3.
+	// Format is the version of Zarr, 2 or 3. A file of another format has none of its own: by
+	// default it gets that of the groups above the destination, or 3, or 2 if a type needs that.
 	Format int `json:"zarr_format,omitzero"`
 
 	// Select takes part of an array, as in "0,100:200,::2" or "time=0:24". In a

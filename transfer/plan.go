@@ -117,13 +117,13 @@ func newPlan(src *core.Node, dst store.Store, path string, opts Options) (_ *Pla
 
 // chooseParts finds the nodes that are copied, and what is picked of each.
 func (p *Plan) chooseParts(ctx context.Context, src *core.Node) error {
-	if err := p.chooseFormat(ctx, src); err != nil {
-		return err
-	}
 	if err := p.findNodes(ctx, src); err != nil {
 		return err
 	}
 	if err := p.selectParts(ctx); err != nil {
+		return err
+	}
+	if err := p.chooseFormat(ctx, src); err != nil {
 		return err
 	}
 	return p.checkKeepBits()
@@ -182,11 +182,11 @@ func (p *Plan) chooseFormat(ctx context.Context, src *core.Node) (err error) {
 			return err
 		}
 	}
-	own := src.Entry().Format
-	if p.kind.ValuesOnly {
-		own = cmp.Or(placement.Format, 3)
+	if p.kind.Name == "" {
+		p.change.Format = cmp.Or(p.change.Format, src.Entry().Format)
+	} else if p.change.Format = cmp.Or(p.change.Format, placement.Format); p.change.Format == 0 {
+		p.change.Format = p.formatForFile()
 	}
-	p.change.Format = cmp.Or(p.change.Format, own)
 	if err := placement.Admits(p.change.Format); err != nil {
 		return fmt.Errorf("%w: give Options.Format = %d", err, placement.Format)
 	}

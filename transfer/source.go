@@ -42,6 +42,9 @@ func (p *Plan) findNodes(ctx context.Context, src *core.Node) error {
 	if err != nil {
 		return err
 	}
+	if err := checkMembers(found); err != nil {
+		return err
+	}
 	for _, f := range found {
 		n := &node{name: f.Name, source: f.Node, walked: f.Listed}
 		if f.Err != nil {

@@ -81,6 +81,8 @@ func TestFilesOfThePeers(t *testing.T) {
 		"chunks say where they lie":          testSources,
 		"damage is an error at worst":        testDamage,
 		"scattered chunks come alone":        testScatteredChunks,
+		"a copy says how to go on":           testUnreadableMembers,
+		"a copy takes a version that fits":   testVersionOfACopy,
 		"long strings have short slabs":      testLongStrings,
 		"open files hold little":             testManyOpenFiles,
 	} {
