@@ -47,7 +47,7 @@ func (Convention) Interpret(c *coding.Coding, l *layout.Layout, coordinate *meta
 		name := []string{scaleFactor, addOffset}[i]
 		if v := attrs.Get(name); !v.IsNull() {
 			var ok bool
-			if *field, ok = float(v); !ok || name == scaleFactor && *field == 0 {
+			if *field, ok = float(v); !ok {
 				return fmt.Errorf("the values cannot be unpacked: %s is %s", name, jsondoc.Brief(v))
 			}
 		}

@@ -26,7 +26,7 @@ func TestInterpret(t *testing.T) {
 		`{"scale_factor":null,"_Unsigned":true}`:                      "254",
 		`{"_Unsigned":"True","_FillValue":254}`:                       "missing",
 		`{"_Unsigned":"true","missing_value":"-2"}`:                   "missing",
-		`{"scale_factor":0}`:                                          "cannot be unpacked: scale_factor is 0",
+		`{"scale_factor":0,"add_offset":5.5}`:                         "5.5",
 		`{"add_offset":[1,2]}`:                                        "cannot be unpacked: add_offset is [1,2]",
 		`{"units":"days since 2000-03-01","calendar":"360_day"}`:      "2000-02-29T00:00:00",
 		`{"units":"days since 2000-03-01","calendar":"none"}`:         `the calendar "none" has no dates`,

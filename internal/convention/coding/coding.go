@@ -19,7 +19,7 @@ type Coding struct {
 	Stored dtype.Type
 	// Numbers is what the stored bytes are taken for: Stored, or its twin with or without a sign.
 	Numbers dtype.Type
-	// A packed number stands for number*Scale + Offset.
+	// A packed number stands for number*Scale + Offset. A field that is constant may have a Scale of 0.
 	Packed        bool
 	Scale, Offset float64
 	// Marks are the stored elements that stand for a missing value, beside NaN and NaT.

@@ -198,6 +198,7 @@ func TestTextsOfPackingInFloat32(t *testing.T) {
 		"287.68":       {narrow(dtype.Int16, 0.01, 512.81), -22513},
 		"-0.101276":    {narrow(dtype.Int16, 5.6e-5, -0.101332), 1},
 		"52.123456":    {narrow(dtype.Int32, 1e-6, 0), 52123456},
+		"5.1":          {narrow(dtype.Int16, 0, 5.1), 7},
 		"12.345703125": {narrow(dtype.Int16, 0x1p-10, 0), 12642}, // exact in any type
 	} {
 		if got := c.texts(stored(c.Stored, c.number)); got != want {

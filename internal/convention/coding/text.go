@@ -1,6 +1,7 @@
 package coding
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 
@@ -27,7 +28,7 @@ func (c Coding) AppendUnpacked(dst []byte, x float64) []byte {
 	switch {
 	case x == 0 || !number.IsFinite(x) || number.Of(c.Numbers).IsFloat:
 	case wasFloat32(c.Scale) || wasFloat32(c.Offset):
-		x = shortest(c.withoutNoise(x), min(float32Noise*math.Abs(x), math.Abs(c.Scale)/4))
+		x = shortest(c.withoutNoise(x), min(float32Noise*math.Abs(x), math.Abs(cmp.Or(c.Scale, x))/4))
 	default:
 		x = c.withoutNoise(x)
 	}
@@ -45,7 +46,7 @@ func (c Coding) withoutNoise(x float64) float64 {
 	magnitude := func(x float64) int { return int(math.Floor(math.Log10(math.Abs(x)))) }
 	last := magnitude(max(math.Abs(x), math.Abs(c.Offset))) - sureDigits + 1
 	switch {
-	case last >= magnitude(c.Scale):
+	case c.Scale == 0 || last >= magnitude(c.Scale):
 		return x
 	case last > magnitude(x):
 		return 0
