@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/convention/cf"
 	"github.com/zarr/zarr/internal/convention/coding"
@@ -67,7 +68,8 @@ type Surroundings struct {
 // Coding returns how an array's numbers stand for values. With an error it still gives all but the packing.
 func Coding(l *layout.Layout, around Surroundings) (coding.Coding, error) {
 	// Some writers give each level a group of its own. A fill value that is not zero was then chosen as a mark.
-	if around.Group != nil && IsImage(around.Group) || around.Above != nil && IsImage(around.Above) && !element.IsMark(l.Fill.Bytes) {
+	isPixels := around.Group != nil && IsImage(around.Group) || around.Above != nil && IsImage(around.Above) && !element.IsMark(l.Fill.Bytes)
+	if isPixels {
 		l = &layout.Layout{Node: l.Node, Type: l.Type, NullFill: true}
 	}
 	result := coding.Plain(l.Type)
@@ -76,6 +78,10 @@ func Coding(l *layout.Layout, around Surroundings) (coding.Coding, error) {
 			result.Scale, result.Offset = 1, 0
 			return result, err
 		}
+	}
+	if isPixels {
+		// A conversion to v3 spells out what xarray took the background for.
+		result.Marks = slices.DeleteFunc(result.Marks, func(mark dtype.Values) bool { return !element.IsMark(mark.Bytes) })
 	}
 	return result, nil
 }

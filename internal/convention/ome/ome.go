@@ -34,8 +34,9 @@ func (c Convention) Select(groups []*meta.Node, arrays []*layout.Layout, selecti
 	return nil
 }
 
-// IsImage knows both OME-Zarr 0.4, and 0.5 with its attribute "ome".
+// IsImage knows both OME-Zarr 0.4, and 0.5 with its attribute "ome". A pyramid of maps in GeoZarr
+// has an object in place of the list, and its zeros may well be missing.
 func (Convention) IsImage(group *meta.Node) bool {
 	attrs := group.Attributes()
-	return attrs.Get("multiscales") != nil || attrs.Get("ome").Object().Get("multiscales") != nil
+	return attrs.Get("multiscales").IsList() || attrs.Get("ome").Object().Get("multiscales").IsList()
 }

@@ -143,7 +143,7 @@ func (f *Finder) Coding(ctx context.Context) (coding.Coding, error) {
 	if err != nil {
 		return alone, err
 	}
-	if l.Node.Format == 2 && len(l.Shape) >= 2 && len(alone.Marks) > 0 && alone.Changes() {
+	if len(l.Shape) >= 2 && len(alone.Marks) > 0 && alone.Changes() && (l.Node.Format == 2 || !element.IsMark(alone.Marks[0].Bytes)) {
 		around.Group, err = f.documents(ctx, 0)
 		if err == nil && !l.NullFill && !element.IsMark(l.Fill.Bytes) {
 			around.Above, err = f.documents(ctx, 1)

@@ -256,11 +256,12 @@ func TestCodingsThatDependOnOtherNodes(t *testing.T) {
 		array("scan", "", `"units":"days since 2000-02-27","calendar":"julian","bounds":"time_bounds"`, "\x01").
 		array("time_bounds", "nv:2", "", "\x01\x02").
 		array("wind", "time:3 uv:2", "", "abcdef").
+		group("maps", `"multiscales":{"layout":[]}`).array("maps/red", "y:1 x:3", "", "abc").
 		group("image", image).array("image/0", "y:1 x:3", "", "abc").
 		group("image/s1", "").array("image/s1/pixels", "y:1 x:3", "", "abc"))
 	for at, want := range map[string]string{
 		"time_edges": "noleap, 1 marks", "start_bnds": "360_day, 1 marks", "time_bounds": "julian, 1 marks",
-		"start": "360_day, 0 marks", "wind": "1 marks", "image/0": "0 marks", "image/s1/pixels": "0 marks",
+		"start": "360_day, 0 marks", "maps/red": "1 marks", "wind": "1 marks", "image/0": "0 marks", "image/s1/pixels": "0 marks",
 	} {
 		c, err := Around(open(t, s, at)).Coding(t.Context())
 		got := fmt.Sprintf("%d marks", len(c.Marks))
