@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/zarr/zarr/internal/testkit/peers"
 )
 
 func eachPage(t *testing.T, test func(t *testing.T, path, text string)) {
@@ -25,10 +27,12 @@ func blocks(text, language string) (found []string) {
 	return found
 }
 
+// Sizes of stored bytes depend on the zstd encoder, and memory on the number of processors.
+var sizes = regexp.MustCompile(`[\d.]+ [KMG]?i?B\b`)
+
 // The console blocks of a page run in order in an empty folder, and print what they show.
-func TestCommandsOfTheManual(t *testing.T) {
-	// Sizes of stored bytes depend on the zstd encoder, and memory on the number of processors.
-	sizes := regexp.MustCompile(`[\d.]+ [KMG]?i?B\b`)
+// Its whole Go programs run after them, and print what follows "// Output:".
+func TestExamplesOfTheManual(t *testing.T) {
 	eachPage(t, func(t *testing.T, _, text string) {
 		dir := t.TempDir()
 		for _, step := range strings.Split("\n"+strings.Join(blocks(text, "console"), ""), "\n$ ")[1:] {
@@ -38,26 +42,39 @@ func TestCommandsOfTheManual(t *testing.T) {
 				t.Errorf("$ %s\n%s\nbut the page shows\n%s", command, got, want)
 			}
 		}
-	})
-}
-
-// A whole Go program runs after the commands of its page, and prints what follows "// Output:".
-func TestProgramsOfTheManual(t *testing.T) {
-	eachPage(t, func(t *testing.T, _, text string) {
 		for _, program := range blocks(text, "go") {
 			if !strings.HasPrefix(program, "package main") {
 				continue
 			}
-			dir := t.TempDir()
 			check(t, os.WriteFile(filepath.Join(dir, "main.go"), []byte(program), 0o600))
 			run(t, root, "go", "build", "-o", dir, filepath.Join(dir, "main.go"))
-			_, want, _ := strings.Cut(program, "// Output: ")
-			want, _, _ = strings.Cut(want, "\n")
-			if strings.TrimSpace(run(t, dir, "./main")) != want {
-				t.Errorf("the program does not print %q", want)
+			_, want, _ := strings.Cut(program, "// Output:")
+			want, _, _ = strings.Cut(strings.ReplaceAll(want, "\t// ", ""), "\n}")
+			if got := run(t, dir, "./main"); strings.TrimSpace(got) != strings.TrimSpace(want) {
+				t.Errorf("the program prints %q, and not %q", got, want)
 			}
 		}
 	})
+}
+
+// Each day's file has a packing and a time origin of its own.
+const writeDays = `
+import os, sys, numpy as np, xarray as xr
+os.chdir(sys.argv[1]), os.mkdir("era5")
+for i, (name, day) in enumerate({"era5/a.nc": "2023-03-01", "era5/b.nc": "2023-02-28", "today.nc": "2023-03-02"}.items()):
+    ds = xr.Dataset({"t2m": (("time", "lat", "lon"), 270.0 + i + np.arange(4).reshape(1, 2, 2) / 4)},
+                    {"time": [np.datetime64(day, "ns")], "lat": [52.5, 52.25], "lon": [13.25, 13.5]})
+    ds.to_netcdf(name, encoding={"t2m": {"dtype": "i2", "scale_factor": 0.125, "add_offset": 270.0 + i, "_FillValue": -32767}})
+`
+
+func TestTheJobOfTheREADME(t *testing.T) {
+	dir := t.TempDir()
+	peers.Run(t, peers.Zarr(t), writeDays, dir)
+	run(t, dir, "sh", "-ec", blocks(read(t, root+"/README.md"), "sh")[1])
+	want := "time,lat,lon,value\n2023-03-01T00:00:00,52.5,13.5,270.25\n2023-03-02T00:00:00,52.5,13.5,272.25\n"
+	if got := read(t, filepath.Join(dir, "berlin.csv")); got != want {
+		t.Errorf("the file has\n%s", got)
+	}
 }
 
 func TestLinksOfTheManual(t *testing.T) {
