@@ -13,7 +13,7 @@ import (
 // checkMembers fails if a file of another format has members that cannot be read. It
 // names them all, since only a list of the others lets the copy go on.
 func checkMembers(found []core.Found) error {
-	if len(found) == 0 || found[0].Err != nil || found[0].Node.Foreign().Name == "" {
+	if len(found) == 0 || found[0].Node == nil || found[0].Node.Foreign().Name == "" {
 		return nil
 	}
 	var first error

@@ -121,8 +121,12 @@ func (r *Reader) Read(ctx context.Context, offset, length int64) ([]byte, error)
 
 // block returns block n. If that takes a request, it also brings those before end.
 func (r *Reader) block(ctx context.Context, n, end int64) ([]byte, error) {
-	around := run{first: n - n%r.stretch}
-	around.end = max(around.first+r.stretch, min(end, n+r.cache.capacity/4))
+	stretch := r.stretch
+	if r.cache.isCrowded() && !r.cache.touch(n-1) && !r.cache.touch(n+1) {
+		stretch = 1 // the structure is scattered, and the data around it would push out what has been prefetched
+	}
+	around := run{first: n - n%stretch}
+	around.end = max(around.first+stretch, min(end, n+r.cache.capacity/4))
 	around.end = min(around.end, blocksIn(r.size))
 	block, claimed, err := r.cache.getOrClaim(ctx, n, around)
 	if block != nil || err != nil {

@@ -175,3 +175,21 @@ func TestAFailedRequestIsMadeAgain(t *testing.T) {
 	s.fail = nil
 	s.read(t, r, Span{5 * mebibyte, 1})
 }
+
+func TestOnlyDenseStructureIsReadAheadForLong(t *testing.T) {
+	s := &spy{size: 2000 * mebibyte}
+	r := s.open(t)
+	for i := range int64(300) {
+		s.read(t, r, Span{i*3*mebibyte + 100, 100})
+	}
+	if got := r.Fetched(); got > 40*mebibyte {
+		t.Errorf("300 scattered pieces took %d bytes", got)
+	}
+	s.requests = nil
+	for offset := int64(1000 * mebibyte); offset < 1010*mebibyte; offset += 5000 {
+		s.read(t, r, Span{offset, 100})
+	}
+	if len(s.requests) > 11 {
+		t.Errorf("10 MiB of pieces took %d requests", len(s.requests))
+	}
+}

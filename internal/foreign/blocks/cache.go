@@ -67,6 +67,13 @@ func (c *cache) release(mine *claim) {
 	close(mine.done)
 }
 
+// isCrowded reports whether half of the room is taken.
+func (c *cache) isCrowded() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return int64(len(c.held)) > c.capacity/2
+}
+
 // touch reports whether block n is held, and counts that as a use.
 func (c *cache) touch(n int64) bool {
 	c.mu.Lock()
