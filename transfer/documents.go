@@ -1,7 +1,6 @@
 package transfer
 
 import (
-	"context"
 	"slices"
 
 	"github.com/zarr/zarr/internal/convention"
@@ -9,7 +8,6 @@ import (
 	"github.com/zarr/zarr/internal/format/blueprint"
 	"github.com/zarr/zarr/internal/format/chain"
 	"github.com/zarr/zarr/internal/format/meta"
-	"github.com/zarr/zarr/internal/nd/index"
 )
 
 // planDocuments works out the documents of an array's copy, and notes what they leave out.
@@ -18,30 +16,11 @@ func (p *Plan) planDocuments(n *node, original blueprint.Original) (*blueprint.R
 	if n.name != "" {
 		convention.AdjustChange(&change, n.source.Entry().Node, n.picks)
 	}
-	if err := p.planEdits(n, &change); err != nil {
+	if err := p.planEdits(n); err != nil {
 		return nil, err
 	}
-	original.Edited = n.edits != nil || n.member != nil && !n.member.LinesUp()
 	original.Whole = p.wholeChunk(n, original)
-	describe := func(a *blueprint.Spec, format int) {
-		convention.Convert(a, format)
-		for _, e := range n.edits {
-			if e.describe != nil {
-				e.describe(a)
-			}
-		}
-	}
-	check := func(docs *meta.Node) error { return p.env.Stage("", docs).CheckNew() }
-	copied, err := change.Apply(original, describe, check)
-	if why := p.whyExact(n.name, true); err != nil && n.name != "" && why != "" && change.IsLossy(original.Layout) {
-		n.notef("does not get the lossy codecs, since it %s, which they refuse", why)
-		change.Codecs, n.edits, original.Edited = nil, nil, n.member != nil
-		copied, err = change.Apply(original, describe, check)
-	}
-	if err == nil && n.member != nil && copied.Reuse == blueprint.ReuseChunks { // a join hands over only whole objects
-		original.Edited = true
-		copied, err = change.Apply(original, describe, check)
-	}
+	copied, err := p.planLayout(n, change, original)
 	if err != nil {
 		return nil, err
 	}
@@ -62,6 +41,26 @@ func (p *Plan) planDocuments(n *node, original blueprint.Original) (*blueprint.R
 		}
 	}
 	return copied, nil
+}
+
+// apply describes the copy of an array under a change and its edits.
+func (p *Plan) apply(n *node, change blueprint.Change, original blueprint.Original) (*blueprint.Result, error) {
+	describe := func(a *blueprint.Spec, format int) {
+		convention.Convert(a, format)
+		for _, e := range n.edits {
+			if e.describe != nil {
+				e.describe(a)
+			}
+		}
+	}
+	check := func(docs *meta.Node) error { return p.env.Stage("", docs).CheckNew() }
+	original.Edited = n.edits != nil || n.member != nil && !n.member.LinesUp()
+	copied, err := change.Apply(original, describe, check)
+	if err == nil && n.member != nil && copied.Reuse == blueprint.ReuseChunks { // a join hands over only whole objects
+		original.Edited = true
+		return change.Apply(original, describe, check)
+	}
+	return copied, err
 }
 
 // A time coordinate is going to grow, so from a file it gets room for this many steps in a chunk.
@@ -90,20 +89,4 @@ func (p *Plan) wholeChunk(n *node, o blueprint.Original) []int64 {
 		return nil
 	}
 	return chunk
-}
-
-// planRecords lets the conventions rewrite the planned documents, now that all are known.
-func (p *Plan) planRecords(ctx context.Context) error {
-	copies, sources := map[string]*meta.Node{}, map[string]*meta.Node{}
-	picks := map[string]index.Picks{}
-	for _, n := range p.nodes {
-		copies[n.name] = n.Node
-		sources[n.name] = n.source.Entry().Node
-		picks[n.name] = n.picks
-	}
-	err := convention.Copy(copies, sources, picks, func() (bool, error) { return p.env.InDataset(ctx, p.path) })
-	for _, n := range p.nodes {
-		n.Node = copies[n.name]
-	}
-	return err
 }

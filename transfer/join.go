@@ -66,7 +66,8 @@ func joinSources(ctx context.Context, sources []Source, dst store.Store, path st
 		return nil, nil, err
 	}
 	p.joined, err = join.New(ctx, all, join.Options{
-		Dimension: opts.Concat, Format: opts.Format, Memory: p.opts.Memory, Choose: p.wantedOfOne, Check: p.checkOne,
+		Dimension: opts.Concat, Format: opts.Format, Memory: p.opts.Memory, Check: p.checkOne,
+		Choose: func(found []core.Found) ([]core.Found, error) { return newCatalog(found).wanted(opts.Variables) },
 	})
 	if err != nil {
 		return nil, nil, err
@@ -74,18 +75,6 @@ func joinSources(ctx context.Context, sources []Source, dst store.Store, path st
 	p.kind, p.opts.Source = p.joined.Kind, cmp.Or(opts.Source, p.joined.String())
 	root, err := p.joined.Root(ctx)
 	return p, root, err
-}
-
-// wantedOfOne is wanted for one source among several.
-func (p *Plan) wantedOfOne(found []core.Found) (_ []core.Found, err error) {
-	if p.opts.Variables != nil {
-		own := &Plan{opts: Options{Variables: p.opts.Variables}}
-		own.findRoles(found)
-		if found, err = own.wanted(found); err != nil {
-			return nil, err
-		}
-	}
-	return found, checkMembers(found)
 }
 
 // checkOne makes the checks of one source among several.

@@ -116,6 +116,8 @@ func TestSourcesThatDoNotFitAreRefusedByName(t *testing.T) {
 		}
 	}
 	one := days(1).store(t)
+	wantError(t, transfer.Join(t.Context(), named("", one, days(2).store(t)), memstore.New(), "", transfer.Options{Concat: "date"}),
+		`date would be a new axis, since their dimensions are ["time" "x"]`)
 	wantError(t, transfer.Join(t.Context(), named("", one, one), memstore.New(), "", transfer.Options{Concat: "run"}), "s1 and s2 are the same source")
 	wantError(t, transfer.Join(t.Context(), named("", one), memstore.New(), "", transfer.Options{Concat: "land"}), "land is no dimension but a variable")
 	wantError(t, transfer.Join(t.Context(), named("", days(0).store(t), one), one, "inside", alongTime), "s2: the destination overlaps the source")

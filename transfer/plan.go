@@ -10,7 +10,6 @@ import (
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/internal/base/address"
 	"github.com/zarr/zarr/internal/base/jsondoc"
-	"github.com/zarr/zarr/internal/convention"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/foreign"
 	"github.com/zarr/zarr/internal/format/blueprint"
@@ -34,10 +33,7 @@ type Plan struct {
 	nodes  []*node // each group before its members
 	tasks  int64
 
-	// All of the source, copied or not, by the paths from its root.
-	sources map[string]*core.Node
-	dataset *convention.Dataset
-
+	catalog
 	kind   foreign.Kind  // of the source
 	joined *join.Dataset // if the source is several, for which its nodes only stand
 }
@@ -115,22 +111,18 @@ func newPlan(src *core.Node, dst store.Store, path string, opts Options) (_ *Pla
 	return p, p.parseOptions()
 }
 
-// chooseParts finds the nodes that are copied, and what is picked of each.
-func (p *Plan) chooseParts(ctx context.Context, src *core.Node) error {
+// finishPlanning does all that is the same for one source and for a join, which src then stands for.
+func (p *Plan) finishPlanning(ctx context.Context, src *core.Node) (*Plan, error) {
 	if err := p.findNodes(ctx, src); err != nil {
-		return err
+		return nil, err
 	}
 	if err := p.selectParts(ctx); err != nil {
-		return err
+		return nil, err
 	}
 	if err := p.chooseFormat(ctx, src); err != nil {
-		return err
+		return nil, err
 	}
-	return p.checkKeepBits()
-}
-
-func (p *Plan) finishPlanning(ctx context.Context, src *core.Node) (*Plan, error) {
-	if err := p.chooseParts(ctx, src); err != nil {
+	if err := p.checkKeepBits(); err != nil {
 		return nil, err
 	}
 	if err := p.planNodes(ctx); err != nil {

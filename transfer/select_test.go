@@ -77,6 +77,60 @@ func TestACopyGoesByCoordinatesOutsideIt(t *testing.T) {
 	}
 }
 
+func TestConditionsAlongOneDimensionPickWhatMeetsAll(t *testing.T) {
+	day := func(time float64) store.Store {
+		return days(time).
+			with("x", variable{"x", []float64{1, 2, 3, 4}, nil, nil}).
+			with("lat", variable{"x", []float64{52.5, -12, 38.7, 35.7}, map[string]any{"units": "degrees_north"}, nil}).
+			with("lon", variable{"x", []float64{13.4, 10, 350.9, 139.7}, map[string]any{"units": "degrees_east"}, nil}).
+			with("land", variable{"x", []float64{5, 6, 7, 8}, map[string]any{"coordinates": "lat lon"}, nil}).store(t)
+	}
+	for _, where := range []string{"lat=35:70,lon=-20:30", "lon=-20:30,lat=35:70"} {
+		for _, got := range []store.Store{
+			copied(t, day(0), transfer.Options{Where: where}),
+			joined(t, named("", day(0), day(1)), transfer.Options{Where: where, Concat: "time"}),
+		} {
+			wantFloats(t, got, "land", 5, 7)
+			wantFloats(t, got, "lon", 13.4, 350.9)
+		}
+	}
+	wantError(t, transfer.Copy(t.Context(), node(t, day(0), ""), memstore.New(), "", transfer.Options{Where: "lat=-20:0,lon=100:150"}), "no position along x meets all")
+}
+
+func TestLongitudesAcrossTheSeamComeOutInOnePiece(t *testing.T) {
+	day := func(time float64) store.Store {
+		return days(time).
+			with("lon", variable{"lon", []float64{0, 120, 240}, map[string]any{"units": "degrees_east", "bounds": "edges"}, nil}).
+			with("edges", variable{"lon side", []float64{-60, 60, 60, 180, 180, 300}, nil, []int64{3, 2}}).
+			with("zone", variable{"lon", []float64{1, 2, 3}, nil, nil}).
+			with("rain", variable{"time lon", []float64{time, time + 10, time + 20}, nil, []int64{1, 3}}).store(t)
+	}
+	got := joined(t, named("", day(1), day(0)), transfer.Options{Where: "lon=-130:10", Concat: "time"})
+	wantFloats(t, got, "rain", 20, 0, 21, 1)
+	wantFloats(t, got, "lon", -120, 0)
+	wantFloats(t, got, "edges", -180, -60, -60, 60)
+	wantFloats(t, copied(t, day(0), transfer.Options{Where: "lon=-130:10,zone=3"}), "lon", 240)
+
+	alone := memstore.New()
+	check(t, transfer.Copy(t.Context(), node(t, day(0), "lon"), alone, "", transfer.Options{Where: "lon=-130:10"}))
+	wantFloats(t, alone, "", -120, 0)
+}
+
+func TestBoundsThatNoAttributeNamesAreNotRounded(t *testing.T) {
+	edges := variable{"time side", []float64{45001, 45002}, nil, []int64{1, 2}}
+	got := copied(t, days(45001).with("time_bnds", edges).with("rain_bnds", edges).store(t), transfer.Options{KeepBits: map[string]int{"": 3}})
+	wantFloats(t, got, "time_bnds", 45001, 45002)
+	wantFloats(t, got, "rain_bnds", 45056, 45056)
+}
+
+func TestPartOfAFileGetsChunksThatFitIt(t *testing.T) {
+	file, dst := must(transfer.OpenNetCDF(t.Context(), onDisk(".", "testdata"), "station.nc")), memstore.New()
+	check(t, transfer.Copy(t.Context(), &file.Node, dst, "", transfer.Options{Select: "time=0:2"}))
+	if got := must(node(t, dst, "temperature").AsArray()).ChunkShape(); !slices.Equal(got, []int64{2}) {
+		t.Errorf("the chunks are %v", got)
+	}
+}
+
 func TestPartsThatAreRefused(t *testing.T) {
 	rain := []string{"rain"}
 	for want, opts := range map[string]transfer.Options{

@@ -36,13 +36,9 @@ func (p *Plan) checkApart(ctx context.Context, src *core.Node) error {
 
 // findNodes walks the source.
 func (p *Plan) findNodes(ctx context.Context, src *core.Node) error {
-	found := src.Snapshot(ctx)
-	p.findRoles(found)
-	found, err := p.wanted(found)
+	p.catalog = newCatalog(src.Snapshot(ctx))
+	found, err := p.wanted(p.opts.Variables)
 	if err != nil {
-		return err
-	}
-	if err := checkMembers(found); err != nil {
 		return err
 	}
 	for _, f := range found {

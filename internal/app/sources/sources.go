@@ -129,5 +129,10 @@ func (s *Set) open(ctx context.Context, loc, name string) (*zarr.Node, error) {
 			return n, nil
 		}
 	}
+	if files := strings.TrimSuffix(name, "/") + "/*.nc"; location.IsPattern(files) {
+		if _, failure := s.opener.Expand(ctx, files); failure == nil {
+			err = fmt.Errorf("%w; for the files in a folder, give a pattern such as %q", err, files)
+		}
+	}
 	return nil, blame(err)
 }

@@ -132,6 +132,9 @@ func (p *planner) layOut(convert func(*Spec, int)) error {
 	}
 	convert(a, c.Format)
 	a.narrow(o.Picks)
+	if o.Foreign {
+		a.trimChunks(Kept(o.Shape, o.Picks))
+	}
 	if o.Plain {
 		*a = Spec{Format: c.Format, Shape: a.Shape, Type: a.Type, Chunks: AutoChunks(a.Shape, a.Type), Registry: a.Registry}
 	}

@@ -62,6 +62,16 @@ func (a *Spec) narrow(picks index.Picks) {
 	}
 }
 
+// trimChunks keeps the chunks within each axis that is shorter than it was before, so that
+// a small region does not get chunks of the whole map.
+func (a *Spec) trimChunks(before []int64) {
+	for axis, length := range a.Shape {
+		if length < before[axis] {
+			a.Chunks[axis] = min(a.Chunks[axis], max(length, 1))
+		}
+	}
+}
+
 // Kept returns the items of the axes that a selection does not drop.
 func Kept[T any](items []T, picks index.Picks) []T {
 	if items == nil {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -139,7 +140,7 @@ func (e *examination) examine(ctx context.Context, s *source, c *contents) error
 		}
 	}
 	if err := e.compareStructure(c); err != nil {
-		return misfit(s, e.first, "%w", err)
+		return e.misfit(s, err)
 	}
 	if err := e.checkLengths(c); err != nil {
 		return s.blame(err)
@@ -164,12 +165,28 @@ func (e *examination) examine(ctx context.Context, s *source, c *contents) error
 		}
 		if m.Axis == Static && s != e.first {
 			if err := e.compareStatic(ctx, m, s, a); err != nil {
-				return misfit(s, e.first, "%w", err)
+				return e.misfit(s, err)
 			}
 		}
 	}
 	e.keep(s, c, open)
 	return nil
+}
+
+// misfit returns the error for a source that differs from the reference. Where nothing has the name
+// of the dimension, it is likely the wrong one: time for valid_time.
+func (e *examination) misfit(s *source, err error) error {
+	var names []string
+	for _, n := range e.reference.nodes {
+		if n.Entry().Array {
+			names = append(names, n.Layout().DimensionNames...)
+		}
+	}
+	if names != nil && !e.reference.hasDimension && !slices.ContainsFunc(e.reference.names, e.isNamed) {
+		slices.Sort(names)
+		err = fmt.Errorf("%w; %s would be a new axis, since their dimensions are %q", err, e.opts.Dimension, slices.Compact(names))
+	}
+	return misfit(s, e.first, "%w", err)
 }
 
 func (e *examination) record(ctx context.Context, s *source, m *Member, c *contents, a *openArray) error {
