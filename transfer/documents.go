@@ -68,15 +68,17 @@ const roomForTimes = 512
 
 // wholeChunk returns the one chunk of a small coordinate, which every reader loads whole, or nil for
 // any other array. It is for a copy that divides data by name, or is of another file format.
+// From a file, one place's series gets it too: in the chunks of maps, each value would be an object.
 func (p *Plan) wholeChunk(n *node, o blueprint.Original) []int64 {
 	named := slices.ContainsFunc(o.DimensionNames, func(name string) bool {
 		return slices.Contains(p.change.Chunks.Names, name) || slices.Contains(p.change.Shards.Names, name)
 	})
-	if p.dataset.IsData(n.name) || !named && !o.Foreign {
-		return nil
-	}
 	chunk, names := o.Picks.Shape(), blueprint.Kept(o.DimensionNames, o.Picks)
-	if !blueprint.IsSmall(chunk, o.Type) {
+	whole := named || o.Foreign
+	if p.dataset.IsData(n.name) {
+		whole = o.Foreign && !o.Plain && len(chunk) < len(o.Shape) && !named && !p.change.Shards.Auto
+	}
+	if !whole || !blueprint.IsSmall(chunk, o.Type) {
 		return nil
 	}
 	for axis, name := range names {

@@ -126,6 +126,7 @@ else:
             got, want = load(root / result, **more), expected(root / name, CASES[name][1], **more)
             if way == "part":
                 want = want[["t2m"]].sel(time=slice("2023-01-02", "2023-03-01"), lat=50, lon=[270, 0, 90]).assign_coords(lon=[-90, 0, 90])
+                assert name != "netcdf_first" or got.t2m.encoding["chunks"] == (512, 3), got.t2m.encoding
             assert set(got.coords) == set(want.coords) and got.attrs == want.attrs, (result, got, want)
             xr.testing.assert_allclose(got, want, rtol=2e-7, atol=0)
             assert name != "same_packing" or got.t2m.encoding["dtype"] == "i2"
