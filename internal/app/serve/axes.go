@@ -19,6 +19,7 @@ import (
 type axis struct {
 	Coordinate string `json:"coordinate"` // the path of the array that labels it, or ""
 	Units      string `json:"units"`
+	Numeric    bool   `json:"numeric"`
 	Dated      bool   `json:"dated"`
 	Failure    string `json:"failure"` // why the search for coordinates did not end
 
@@ -44,7 +45,8 @@ func (s *Server) axes(ctx context.Context, n *core.Node, around *coordinate.Find
 		} else if found != nil {
 			s.handles.keep(found)
 			c, _ := convention.Coding(found.Layout(), convention.Surroundings{}) // a request for labels reports a failure
-			a.Coordinate, a.Units, a.Dated = found.Entry().Path, shorten(c.Units, maxCaption), c.Clock != nil || c.Stored.Kind() == dtype.KindDatetime
+			a.Coordinate, a.Units = found.Entry().Path, shorten(c.Units, maxCaption)
+			a.Numeric, a.Dated = c.HasNumbers(), c.Clock != nil || c.Stored.Kind() == dtype.KindDatetime
 			a.direction = convention.Direction(name, found.Entry().Node)
 		}
 	}

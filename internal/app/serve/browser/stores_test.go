@@ -51,8 +51,8 @@ func temperatureAt(day, lat, lon int) string {
 
 func latitudeAt(lat int) string { return fmt.Sprint(37.5 - 7.5*float64(lat)) }
 
-// The place of the large array that has values, which count the days.
-const yearLat, yearLon = 300, 700
+// The place of the large array that has values, which count the days. A map of every second element would miss it.
+const yearLat, yearLon = 301, 701
 
 // writeOceanStore writes a dataset as climate models do: packed, and in a calendar without leap years.
 func writeOceanStore(t *testing.T) string {
@@ -88,10 +88,12 @@ func writeOceanStore(t *testing.T) string {
 	coordinate("east", `"units": "degrees_east"`, 110, -10)
 	coordinate("z", `"units": "m", "positive": "down"`, 0, 100)
 	coordinate("level", `"units": "hPa"`, 1000, -150)
+	// These are 0.01 and 273.15 in float32, as netCDF files have them.
+	const packing = `"units": "K", "scale_factor": 0.009999999776482582, "add_offset": 273.1499938964844, "_FillValue": -9999`
 	for name, dimensions := range map[string]string{
 		"sst": "time lat lon", "sideways": "time lon lat", "last": "lat lon time", "mirrored": "east north", "section": "z lon", "air": "lon level",
 	} {
-		add(name, dimensions, `"units": "K", "scale_factor": 0.01, "add_offset": 273.15, "_FillValue": -9999`, func(at map[string]int) int {
+		add(name, dimensions, packing, func(at map[string]int) int {
 			if number, sea := storedAt(at["time"], at["lat"], at["lon"]); sea {
 				return number
 			}

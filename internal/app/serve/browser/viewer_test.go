@@ -73,7 +73,7 @@ func testImage(p page, values []float32) {
 
 	p.do(chromedp.MouseClickXY(p.place(slider, 0.999, 0.5)))
 	checkMap(p, values, 119)
-	p.click(".play")
+	p.start(chromedp.Click(chromedp.CSS(".play"))) // on a slow machine, a page that plays is always busy
 	p.until(`document.querySelector(%s).value < 119`, slider)
 	p.click(".play")
 
@@ -195,6 +195,10 @@ func testText(p page) {
 	if eval[bool](p, `document.title === "ran" || Boolean(document.querySelector("body :is(script, u, s, img[src=x], h1 b, dt i)"))`) {
 		p.Error("text from the store became markup")
 	}
+
+	eval[any](p, `(window.drawn = [], CanvasRenderingContext2D.prototype.fillText = (text) => drawn.push(text), 0)`)
+	p.pick("downloads")
+	p.until(`drawn.includes("1.10")`) // not the number 1.1
 }
 
 func testExact(p page) {
@@ -249,6 +253,8 @@ func writeOddStore(t *testing.T) string {
 	return writeStore(t, "odd.zarr", map[string]string{
 		"zarr.json":             js(`{"zarr_format": 3, "node_type": "group", "attributes": {"<i>key</i>": %s, "id": 18446744073709551615}}`, script),
 		name + "/zarr.json":     array("2", "2", "string", `"<u>cell</u>"`, `"vlen-utf8"`, js(`, "dimension_names": ["<s>axis</s>"], "attributes": {"title": %s}`, script)),
+		"release/zarr.json":     array("2", "2", "string", `"1.10"`, `"vlen-utf8"`, `, "dimension_names": ["release"]`),
+		"downloads/zarr.json":   array("2", "2", "int8", "0", plain, `, "dimension_names": ["release"]`),
 		"deep/large/zarr.json":  array("2, 2", "2, 2", "int64", "0", plain, fmt.Sprintf(`, "attributes": {"_FillValue": %d}`, 1<<62+12289)),
 		"deep/large/c/0/0":      string(large),
 		"deep/scalar/zarr.json": array("", "", "int8", "42", plain, ""),

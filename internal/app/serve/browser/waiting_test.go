@@ -49,11 +49,11 @@ func (r *relay) fail(routes ...string) {
 	r.set(func(route string, _ *http.Request) bool { return !slices.Contains(routes, route) })
 }
 
-// hold keeps the requests of a route waiting until release is called.
-func (r *relay) hold(held string) (release func()) {
+// hold keeps the requests of some routes waiting until release is called.
+func (r *relay) hold(routes ...string) (release func()) {
 	released := make(chan struct{})
 	r.set(func(route string, req *http.Request) bool {
-		if route == held {
+		if slices.Contains(routes, route) {
 			select {
 			case <-released:
 			case <-req.Context().Done():
@@ -85,13 +85,22 @@ func testSlow(browser context.Context, t *testing.T, r *relay) {
 	p.readsTemperature(59, 2, 3)
 	p.untilDimmed(false, "canvas", "#readout")
 
+	// Playing does not leave the date behind, and the value needs no request of its own.
+	release = r.hold("labels", "texts")
+	p.start(chromedp.Click(chromedp.CSS(".play")))
+	p.shows("#readout", temperatureAt(60, 2, 3)+" Ktime …")
+	eval[bool](p, `new Promise((done) => setTimeout(done, 200, true))`) // the page's own timer has had two turns by then
+	p.start(chromedp.Click(chromedp.CSS(".play")))
+	release()
+	p.readsTemperature(60, 2, 3)
+
 	p.click("[name=table]")
 	release = r.hold("texts")
 	p.start(chromedp.Focus(chromedp.CSS(slider)), chromedp.KeyEvent(kb.ArrowRight))
 	p.untilDimmed(true, ".table")
 	release()
 	p.untilDimmed(false, ".table")
-	if got := p.text("td"); got != temperatureAt(60, 2, 3) {
+	if got := p.text("td"); got != temperatureAt(61, 2, 3) {
 		t.Errorf("the table starts with %s", got)
 	}
 }
@@ -109,11 +118,9 @@ func testRecovery(browser context.Context, t *testing.T, r *relay) {
 
 	p.pick("sst")
 	p.shows(".slider output", "2004-01-01")
-	r.fail("labels", "numbers")
+	r.fail("labels")
 	p.press(slider, kb.ArrowRight)
 	p.shows(".slider output", "[1]")
-	p.shows(".problem", "the line is down")
-	p.screenshot("failed")
 	r.fail()
 	p.shows(".slider output", "2004-01-02")
 	p.until(`!document.querySelector(".unlabelled").textContent`)
@@ -123,6 +130,8 @@ func testRecovery(browser context.Context, t *testing.T, r *relay) {
 
 	r.fail("numbers")
 	p.press(slider, kb.ArrowRight)
+	p.shows(".problem", "the line is down")
+	p.screenshot("failed")
 	r.fail()
 	p.click(".problem button")
 	p.hover(0.4, 0.4)
@@ -138,9 +147,13 @@ func testYear(browser context.Context, t *testing.T, r *relay) {
 			defer waiting.Add(-1)
 			<-req.Context().Done()
 		}
-		return true
+		return route != "texts" // the picked value has to come with the map
 	})
 	p := open(browser, t, r.url+fmt.Sprintf("#path=year&at=5,%d,%d&picked=1", yearLat, yearLon))
+	p.shows("#readout", "5 time 2004-01-06")
+	if got := p.text(".notice"); got != "Every 2nd element" {
+		t.Errorf("the whole map has the notice %q", got)
+	}
 	p.start(chromedp.Click(chromedp.CSS("[name=line]")))
 	p.shows(".notice", "Reading: 80 of 365 values")
 	p.shows("#readout", "5 time 2004-01-06")

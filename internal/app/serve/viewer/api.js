@@ -35,7 +35,7 @@
  * @property {Dimension[] | null} axes
  * @property {[number, number, number]} opening The axes down and across a picture, and that of a line.
  *
- * @typedef {{coordinate: string, units: string, dated: boolean, failure: string, course: Course | null}} Dimension
+ * @typedef {{coordinate: string, units: string, numeric: boolean, dated: boolean, failure: string, course: Course | null}} Dimension
  * @typedef {{upwards: boolean, leftwards: boolean, first: number, step: number}} Course
  * @typedef {{value: number, label: string}} Tick
  *

@@ -32,7 +32,7 @@ export class Axis {
    * @param {() => void} changed Called when there is more to show.
    */
   constructor(node, index, signal, changed) {
-    this.#dimension = node.axes?.[index] ?? { coordinate: "", units: "", dated: false, failure: "", course: null };
+    this.#dimension = node.axes?.[index] ?? { coordinate: "", units: "", numeric: false, dated: false, failure: "", course: null };
     this.#path = node.path;
     this.#index = index;
     this.#signal = signal;
@@ -119,7 +119,7 @@ export class Axis {
    */
   ticks(from, to, gap) {
     if (!this.#course?.step || gap <= 1) {
-      return ticks(Math.max(0, from), to, Math.max(1, gap)).values.map((position) => ({ position, label: brief(this.label(position) ?? "") }));
+      return ticks(Math.max(0, from), to, Math.max(1, gap)).values.map((position) => ({ position, label: brief(this.label(position) ?? "", this.#dimension.numeric) }));
     }
     const { first, step } = this.#course;
     const [low, high] = [first + from * step, first + to * step].sort((a, b) => a - b);
@@ -131,8 +131,9 @@ export class Axis {
 /**
  * Shortens a label for a tick. The readout has all of it.
  * @param {string} label
+ * @param {boolean} numeric Text stays as it is, even if it looks like a number.
  */
-function brief(label) {
-  if (label.includes(".") && Number.isFinite(Number(label))) return String(Number(Number(label).toPrecision(7)));
+function brief(label, numeric) {
+  if (numeric && label.includes(".") && Number.isFinite(Number(label))) return String(Number(Number(label).toPrecision(7)));
   return label.length > 19 ? `${label.slice(0, 18)}…` : label;
 }

@@ -76,13 +76,14 @@ export class Camera {
   }
 
   /**
-   * Returns the positions in view, `step` apart. They stay the same ones while the view pans.
-   * @type {(k: number, step: number) => {start: number, count: number, step: number}}
+   * Returns the positions in view that are whole steps from `through`. They stay the same ones while the view pans.
+   * @type {(k: number, step: number, through: number) => {start: number, count: number, step: number}}
    */
-  samples = (k, step) => {
+  samples = (k, step, through) => {
     const [from, to] = this.span(k);
-    const first = Math.floor(from / step);
-    return { start: first * step, count: Math.max(1, Math.ceil(to / step) - first), step };
+    const least = through % step;
+    const start = least + step * Math.max(0, Math.floor((from - least) / step));
+    return { start, count: Math.max(1, Math.ceil((to - start) / step)), step };
   };
 
   /** @param {number[]} pixels */

@@ -69,6 +69,8 @@ export class Explorer {
       others.length > 0 && el("div", { className: "sliders" }, ...this.#sliders.map((slider) => slider.element)),
       this.#unlabelled,
     );
+    this.element.ariaBusy = "true"; // a plot reads only once it has a size
+    this.#newest = Symbol();
     this.readout.clear();
     fill(this.#notice);
     return view;
@@ -99,7 +101,7 @@ export class Explorer {
         ? [axisMenu("Along", state.along, (along) => this.#rebuild({ along }))]
         : [
             axisMenu("Y", state.y, (y) => this.#rebuild({ y, x: y === state.x ? state.y : state.x, flip: undefined })),
-            axisMenu("X", state.x, (x) => this.#rebuild({ x, y: x === state.y ? state.x : state.y })),
+            axisMenu("X", state.x, (x) => this.#rebuild({ x, ...(x === state.y && { y: state.x, flip: undefined }) })),
           ];
     /** @param {Partial<import("./state.js").State>} change */
     const set = (change) => {
@@ -192,7 +194,7 @@ export class Explorer {
   report(asked, got) {
     const step = Math.max(1, ...got.step);
     const { chunks, bytes } = got.whole;
-    const part = this.#view.axes.some((axis) => got.count[axis] * got.step[axis] < this.axes[axis].length);
+    const part = this.#view.axes.some((axis) => (got.count[axis] + 1) * got.step[axis] <= this.axes[axis].length);
     if (got.count.some((count, axis) => count < asked.count[axis])) {
       this.say(`Only the middle is read: this view spans ${counted(chunks, "chunk")}, ${sizeText(bytes)}`, true);
     } else {

@@ -37,7 +37,7 @@ export class ImagePlot extends Plot {
    */
   async read(shown, signal) {
     const steps = this.#steps();
-    const region = this.region((k) => this.camera.samples(k, steps[k]));
+    const region = this.region((k) => this.samples(k, steps[k]));
     const frame = await api.numbers(this.explorer.node.path, region, shown.raw, signal);
     if (this.accept(frame, shown)) this.explorer.report(region, frame);
   }
@@ -46,7 +46,7 @@ export class ImagePlot extends Plot {
   #steps() {
     for (let coarseness = 1; ; coarseness *= 1.2) {
       const steps = [0, 1].map((k) => Math.max(1, Math.round(coarseness / this.camera.scale(k))));
-      if (this.camera.samples(0, steps[0]).count * this.camera.samples(1, steps[1]).count <= MAX_VALUES) return steps;
+      if (this.samples(0, steps[0]).count * this.samples(1, steps[1]).count <= MAX_VALUES) return steps;
     }
   }
 

@@ -40,7 +40,7 @@ export class LinePlot extends Plot {
   async read(shown, signal) {
     const [axis] = this.axes;
     const [from, to] = this.camera.span(0);
-    const inView = this.region(() => this.camera.samples(0, Math.ceil((to - from) / MAX_VALUES)));
+    const inView = this.region(() => this.samples(0, Math.ceil((to - from) / MAX_VALUES)));
     // Room for the whole axis keeps what has been read through any zooming and panning.
     const [length] = this.camera.lengths;
     const region = length > MAX_VALUES ? inView : this.region(() => ({ start: 0, count: length, step: 1 }));

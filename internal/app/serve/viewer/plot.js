@@ -98,6 +98,15 @@ export class Plot {
     this.state.view = this.camera.view;
   }
 
+  /**
+   * Returns the positions to read along x or y. The picked one is among them, so that its value comes with the rest.
+   * @param {number} k
+   * @param {number} step
+   */
+  samples(k, step) {
+    return this.camera.samples(k, step, this.state.at[this.axes[k]]);
+  }
+
   /** @type {(along: (k: number) => {start: number, count: number, step: number}) => Region} */
   region(along) {
     const region = this.explorer.point();

@@ -72,7 +72,7 @@ export class Readout {
     const exact = this.#exact.get(`${at} ${raw} ${value}`, async (signal) => (await api.texts(node.path, this.#explorer.point(at), raw, signal)).texts[0]);
     if (exact !== undefined) return exact;
     if (value === undefined || !coded || node.calendar) return "…";
-    // Only the last digits can still change, so the text does not flicker.
-    return Number.isNaN(value) ? null : node.packed ? String(Number(value.toPrecision(15))) : "…";
+    // Later digits may be the noise of a scale in float32, which the server leaves out.
+    return Number.isNaN(value) ? null : node.packed ? String(Number(value.toPrecision(7))) : "…";
   }
 }

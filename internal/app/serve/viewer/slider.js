@@ -34,8 +34,9 @@ export class Slider {
       play.ariaPressed = String(play.ariaPressed !== "true");
       if (play.ariaPressed === "false") return;
       this.#timer = setInterval(() => {
+        const arrived = explorer.idle && !this.#label.classList.contains("stale"); // the values, and their date
         if (!play.isConnected) clearInterval(this.#timer);
-        else if (explorer.idle && !document.hidden) this.#set((explorer.state.at[index] + 1) % length);
+        else if (arrived && !document.hidden) this.#set((explorer.state.at[index] + 1) % length);
       }, BEAT);
     };
     this.element = el("div", { className: "slider" }, el("b", { title: name }, name), play, ...this.#inputs, this.#label);
