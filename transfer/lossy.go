@@ -11,6 +11,7 @@ import (
 	"github.com/zarr/zarr/internal/convention"
 	"github.com/zarr/zarr/internal/convention/coding"
 	"github.com/zarr/zarr/internal/convention/role"
+	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/element/number"
 	"github.com/zarr/zarr/internal/format/blueprint"
 	"github.com/zarr/zarr/internal/format/meta"
@@ -107,6 +108,16 @@ func (p *Plan) planLayout(n *node, change blueprint.Change, original blueprint.O
 	n.notef("does not get the lossy codecs, since it %s", why)
 	change.Codecs = nil
 	return p.apply(n, change, original)
+}
+
+// writer returns the copy of an array, as it is written at path. No codec rounds a mark of a missing value, or a value to one.
+func (p *Plan) writer(n *node, path string, docs *meta.Node) (*core.Array, error) {
+	to, err := p.env.Stage(path, docs).Readable()
+	if err != nil || !p.change.IsLossy(to.Layout) || n.turns != nil {
+		return to, err
+	}
+	c, _ := p.dataset.Coding(n.name)
+	return to.Sparing(c.Marks), nil
 }
 
 // sparingMarks makes the fill value the one mark of a missing value, since that is the element

@@ -78,11 +78,14 @@ func (p *Plan) planGroup(ctx context.Context, n *node) (err error) {
 	for _, unknown := range skipped {
 		n.notef("leaves out the %v", unknown)
 	}
-	if n.member != nil {
+	switch {
+	case p.kind.Name != "": // a file is read whole in a few requests, and so should its copy be
+		n.Consolidated = n.Path == ""
+	case n.member != nil:
 		n.Consolidated = n.member.Consolidated
-		return nil
+	default:
+		n.Consolidated, err = tree.HasConsolidated(ctx, e)
 	}
-	n.Consolidated, err = tree.HasConsolidated(ctx, e)
 	return err
 }
 
@@ -104,7 +107,7 @@ func (p *Plan) planArray(ctx context.Context, n *node, sampling *sync.Mutex) err
 	if err != nil {
 		return err
 	}
-	to, err := p.env.Stage(n.Path, copied.Writer).Readable()
+	to, err := p.writer(n, n.Path, copied.Writer)
 	if err != nil {
 		return err
 	}

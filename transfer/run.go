@@ -143,7 +143,7 @@ func (p *Plan) planIn(book *journal, n *node) (*rechunk.Plan, error) {
 	if book.Replacing == "" {
 		return n.plan, nil
 	}
-	to, err := p.env.Stage(meta.Join(p.rootOf(book), n.name), n.plan.To.Node).Readable()
+	to, err := p.writer(n, meta.Join(p.rootOf(book), n.name), n.plan.To.Node)
 	return n.plan.Into(to), err
 }
 

@@ -163,3 +163,27 @@ func TestRoundingMakesNoValueMissingOrInfinite(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestNoCodecRoundsAValueToTheMarkOfAMissingOne(t *testing.T) {
+	s := memstore.New()
+	a := must(zarr.CreateArray(t.Context(), s, "", zarr.ArraySpec{Shape: []int64{3}, DataType: dtype.Float32, Fill: 0, FillIsMissing: true}))
+	check(t, zarr.Write(t.Context(), a, []float32{0.001, 0, 1.26}))
+	codecs := `[{"name":"numcodecs.quantize","configuration":{"digits":1}},{"name":"bytes","configuration":{"endian":"little"}}]`
+	for _, format := range []int{2, 3} {
+		dst := memstore.New()
+		for _, overwrite := range []bool{false, true} {
+			check(t, transfer.Copy(t.Context(), node(t, s, ""), dst, "", transfer.Options{Codecs: []byte(codecs), Format: format, Overwrite: overwrite}))
+			if got := must(zarr.Read[float32](t.Context(), must(node(t, dst, "").AsArray()))); !slices.Equal(got, []float32{0.001, 0, 1.25}) {
+				t.Errorf("v%d has %v", format, got)
+			}
+		}
+	}
+}
+
+func TestTheCopyOfAFileOpensWithoutAListing(t *testing.T) {
+	file, dst := must(transfer.OpenNetCDF(t.Context(), onDisk("testdata"), "station.nc")), memstore.New()
+	check(t, transfer.Copy(t.Context(), &file.Node, dst, "", transfer.Options{}))
+	if _, err := zarr.OpenArray(t.Context(), unlisted{dst}, "temperature", zarr.WithConsolidated(zarr.ConsolidatedRequire)); err != nil {
+		t.Error(err)
+	}
+}
