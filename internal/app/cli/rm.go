@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"io/fs"
+	"net/url"
 	"os"
 	"path/filepath"
 
@@ -10,6 +11,7 @@ import (
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/internal/base/address"
+	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/location"
 )
@@ -42,9 +44,14 @@ A member that is a symbolic link is removed, and what it leads to is kept.`,
 			if err != nil {
 				return t.blame(err)
 			}
+			// Other commands take a document for its node, but here that would delete more than is named.
+			named := namedPath(t.String())
+			if meta.IsDocument(filepath.ToSlash(named)) {
+				return t.blame(errors.New("it is a document: to delete its node, name the folder"))
+			}
 			// The store would delete what such a link leads to.
 			folder, local := address.Path(address.Join(t.Store.Capabilities().Address, t.Path))
-			if isLink(args[0]) && (t.Path == "" || !isLink(folder)) {
+			if isLink(named) && (t.Path == "" || !isLink(folder)) {
 				return t.blame(errors.New("it is a symbolic link from outside the hierarchy: name what it leads to, or remove the link itself"))
 			}
 			if root && !force {
@@ -67,7 +74,15 @@ A member that is a symbolic link is removed, and what it leads to is kept.`,
 	return cmd
 }
 
+// namedPath returns a location as a clean path, which for a file URL is that of the file.
+func namedPath(loc string) string {
+	if u, err := url.Parse(loc); err == nil && u.Scheme == "file" {
+		loc, _ = address.Path("file://" + u.Path)
+	}
+	return filepath.Clean(loc)
+}
+
 func isLink(path string) bool {
-	info, err := os.Lstat(filepath.Clean(path))
+	info, err := os.Lstat(path)
 	return err == nil && info.Mode()&fs.ModeSymlink != 0
 }
