@@ -73,41 +73,19 @@ func (env *Env) takeWhole(ctx context.Context, root *hierarchy.Entry, nodes []Fo
 				resized[f.Path] = i
 			}
 		}
-		growths, err := env.growthsOf(ctx, root.Path, slices.Collect(maps.Keys(resized)))
+		records, err := env.Tree.AppendsTo(ctx, root.Path, slices.Collect(maps.Keys(resized)))
 		if err != nil || len(resized) == 0 {
 			return err
 		}
-		for path, growth := range growths {
-			if i, ok := resized[path]; ok && growth.Length(nodes[i].Listed) == growth.From {
+		for _, growth := range slices.Concat(records...) {
+			if i, ok := resized[growth.Path]; ok && growth.Length(nodes[i].Listed) == growth.From {
 				nodes[i] = listed[i]
 			}
 		}
-		if len(growths) > 0 {
+		if len(records) > 0 {
 			env.Options.Warn(fault.Note("an append is under way or was interrupted, so the dataset is taken as it was before"))
 			break
 		}
 	}
 	return nil
-}
-
-// growthsOf returns, by path, what is on record in the groups from root down to some arrays.
-func (env *Env) growthsOf(ctx context.Context, root string, arrays []string) (map[string]hierarchy.Growth, error) {
-	all, asked := map[string]hierarchy.Growth{}, map[string]bool{}
-	for _, group := range arrays {
-		for group != root {
-			if group, _ = meta.Split(group); asked[group] {
-				break
-			}
-			asked[group] = true
-			growths, err := env.Tree.Growths(ctx, group)
-			// A web server has many ways to turn down a name with a dot.
-			if err != nil && env.Tree.Store.Capabilities().List && !errors.Is(err, fs.ErrPermission) {
-				return nil, err
-			}
-			for _, growth := range growths {
-				all[meta.Join(group, growth.Path)] = growth
-			}
-		}
-	}
-	return all, nil
 }

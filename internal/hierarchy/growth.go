@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
+	"slices"
 
 	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/base/jsondoc"
@@ -45,6 +47,56 @@ func (t *Tree) Growths(ctx context.Context, group string) ([]Growth, error) {
 		return nil, &fault.Corrupt{Key: key, Err: fmt.Errorf("it is no record of an append, so delete it: %w", err)}
 	}
 	return growths, nil
+}
+
+// AppendsTo returns the records of the groups from root down to some arrays, with paths from the store's root.
+func (t *Tree) AppendsTo(ctx context.Context, root string, arrays []string) (records [][]Growth, _ error) {
+	asked := map[string]bool{}
+	for _, group := range arrays {
+		for group != root {
+			if group, _ = meta.Split(group); asked[group] {
+				break
+			}
+			asked[group] = true
+			growths, err := t.Growths(ctx, group)
+			// A web server has many ways to turn down a name with a dot.
+			if err != nil && t.Store.Capabilities().List && !errors.Is(err, fs.ErrPermission) {
+				return nil, err
+			}
+			for i := range growths {
+				growths[i].Path = meta.Join(group, growths[i].Path)
+			}
+			if growths != nil {
+				records = append(records, growths)
+			}
+		}
+	}
+	return records, nil
+}
+
+// holdBack keeps c, the consolidated metadata at root, from showing a part of an append: while it
+// lists some of a record's arrays with their old length, the others stay as they were before.
+func (t *Tree) holdBack(ctx context.Context, c, before *meta.Consolidated, root string) error {
+	resized := c.Resized(before)
+	for i, path := range resized {
+		resized[i] = meta.Join(root, path)
+	}
+	records, err := t.AppendsTo(ctx, root, resized)
+	listed := func(in *meta.Consolidated, g Growth) *meta.Node {
+		docs, _, _ := in.Node(meta.Relative(root, g.Path)) // one that is damaged has no length
+		return docs
+	}
+	for _, growths := range records {
+		if !slices.ContainsFunc(growths, func(g Growth) bool { return g.From < g.To && g.Length(listed(c, g)) == g.From }) {
+			continue
+		}
+		for _, g := range growths {
+			if old := listed(before, g); g.From < g.To && g.Length(old) == g.From && g.Length(listed(c, g)) == g.To {
+				c.Set(meta.Relative(root, g.Path), old)
+			}
+		}
+	}
+	return err
 }
 
 func parseGrowths(text []byte) ([]Growth, error) {

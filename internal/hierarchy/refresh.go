@@ -111,8 +111,14 @@ func (t *Tree) refreshOutside(ctx context.Context, up string, ch change) error {
 // nothing, which is why the documents are read once more.
 func (t *Tree) refresh(ctx context.Context, root string, ch change) error {
 	for {
-		var c *meta.Consolidated
+		var c, before *meta.Consolidated
 		var written jsondoc.Value
+		update := func(read readings) error {
+			if err := t.update(ctx, c, root, ch, read); err != nil {
+				return err
+			}
+			return t.holdBack(ctx, c, before, root)
+		}
 		read := readings{}
 		key := consolidatedKey(root, ch.format)
 		err := t.rewrite(ctx, key, func(v jsondoc.Value, err error) (jsondoc.Value, error) {
@@ -127,14 +133,10 @@ func (t *Tree) refresh(ctx context.Context, root string, ch change) error {
 				}
 				v = group.InlineConsolidated()
 			}
-			if ch.rebuild {
-				c = meta.NewConsolidated(ch.format)
-			} else if ix, _ := (&Tree{Warn: t.Warn}).usable(root, ch.format, v, err); ix != nil {
-				c = ix.Consolidated
-			} else {
+			if before, c = t.startFrom(root, ch, v, err); c == nil {
 				return nil, nil // readers do not use it either
 			}
-			if err := t.update(ctx, c, root, ch, read); err != nil {
+			if err := update(read); err != nil {
 				return nil, err
 			}
 			written = c.Value()
@@ -151,7 +153,7 @@ func (t *Tree) refresh(ctx context.Context, root string, ch change) error {
 			return &index{root, parsed}
 		}))
 		again := readings{}
-		if err := t.update(ctx, c, root, ch, again); err != nil || slices.Equal(c.Value(), written) {
+		if err := update(again); err != nil || slices.Equal(c.Value(), written) {
 			return err
 		}
 		if !ch.deep {
@@ -161,6 +163,24 @@ func (t *Tree) refresh(ctx context.Context, root string, ch change) error {
 			})
 		}
 	}
+}
+
+// startFrom returns the metadata that was read, and that which a change is made to, or nil if there is none to change.
+func (t *Tree) startFrom(root string, ch change, v jsondoc.Value, readErr error) (before, c *meta.Consolidated) {
+	reader := &Tree{Warn: t.Warn}
+	if ch.rebuild {
+		reader.Warn = func(error) {}
+	}
+	ix, _ := reader.usable(root, ch.format, v, readErr)
+	switch empty := meta.NewConsolidated(ch.format); {
+	case ix == nil && ch.rebuild:
+		return empty.Clone(), empty
+	case ix == nil:
+		return nil, nil
+	case ch.rebuild:
+		return ix.Consolidated, empty
+	}
+	return ix.Clone(), ix.Consolidated
 }
 
 // readings are nodes' own documents, by their paths.

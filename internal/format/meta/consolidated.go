@@ -200,3 +200,23 @@ func (c *Consolidated) Value() jsondoc.Value {
 	})
 	return c.outer.With("metadata", entries.Value()).Value()
 }
+
+// Clone returns metadata that changes to c leave alone.
+func (c *Consolidated) Clone() *Consolidated {
+	clone := *c
+	clone.docs = maps.Clone(c.docs)
+	return &clone
+}
+
+// Resized returns the paths of the arrays that before lists with another shape.
+func (c *Consolidated) Resized(before *Consolidated) (paths []string) {
+	for key, doc := range c.docs {
+		old := before.docs[key]
+		if path, ok := c.nodeOf(key); ok && old != nil && !slices.Equal(old, doc) {
+			if from, to := old.Object().Get("shape"), doc.Object().Get("shape"); from != nil && to != nil && !jsondoc.Equal(from, to) {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths
+}

@@ -184,6 +184,31 @@ func TestOtherJobsAreNotMisledByAKilledAppend(t *testing.T) {
 	expectSound(t, s)
 }
 
+func TestOtherChangesShowNoPartOfAKilledAppend(t *testing.T) {
+	ctx, before := t.Context(), small(1, 2)
+	inside := dataset{}
+	for path, a := range before {
+		inside["sub/"+path] = a
+	}
+	root := inside.consolidated(t, 3)
+	s := tornAt(t, store.Sub(root, "sub"), small(3, 4).store(t, 3))
+	for _, change := range []func() error{
+		func() error {
+			return must(zarr.OpenArray(ctx, root, "sub/v")).UpdateAttributes(ctx, map[string]any{"long_name": "heat"})
+		},
+		func() error { return must(zarr.OpenGroup(ctx, root, "")).Consolidate(ctx) },
+	} {
+		testkit.Must(t, change())
+		shown(t, root, inside)
+		shown(t, s, before)
+	}
+	mustAdd(t, s, small(3, 4).store(t, 3))
+	small(1, 2, 3, 4).expect(t, s)
+	if !strings.Contains(contents(t, s)["zarr.json"], "heat") {
+		t.Error("the attribute is lost")
+	}
+}
+
 func TestTheOrderOfChanges(t *testing.T) {
 	want := map[string]string{
 		"v3": `put deep/w/c/0/0, put deep/w/c/1/0, put time/c/0, put v/c/0/0, put v/c/0/1, put .gozarr-append.json, put v/zarr.json,
