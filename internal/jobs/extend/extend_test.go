@@ -1,16 +1,20 @@
 package extend_test
 
 import (
+	"fmt"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/testkit"
+	"github.com/zarr/zarr/internal/testkit/hookstore"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/transfer"
 )
@@ -126,6 +130,59 @@ func TestARefusalNamesItsCauseAndChangesNothing(t *testing.T) {
 		if !maps.Equal(contents(t, s), start) {
 			t.Errorf("%s: the destination has changed", want)
 		}
+	}
+}
+
+func TestARefusalSaysHowToGoOn(t *testing.T) {
+	field := func(dimensions string, values ...float64) array { return array{dimensions: dimensions, values: values} }
+	narrow := days(1)["v"]
+	narrow.dtype = dtype.Int8
+	start := contents(t, days(1).with("v", narrow).with("height", field("x=3", 1, 2, 3)).with("y", field("", 4)).store(t, 3))
+	for _, c := range []struct {
+		source dataset
+		want   string
+	}{
+		{days(2).with("u", field("time=1", 1)), "Options.Variables"},
+		{days(2).with("y", field("y=2", 4, 5)), "Options.Where"},
+		{days(2).with("v", field("time=1 x=4", 1, 2, 3, 4)), "Options.Where"},
+		{days(2).with("x", field("x=3", 365, 366, 367)), "Options.Where"},
+		{days(2).with("height", field("x=3", 1.01, 2, 3)), "Options.KeepBits"},
+		{days(2).with("height", field("x=3", 1, 2, 5)), ""},
+		{days(1).with("deep/w", field("x=3 time=1", -10.01, -11, -12)), "Options.KeepBits"},
+		{days(20), "Options.Concat"},
+	} {
+		_, _, err := add(t.Context(), testkit.Holding(t, start), transfer.AppendOptions{}, c.source.store(t, 3))
+		if got := regexp.MustCompile(`\bOptions\.\w+`).FindString(fmt.Sprint(err)); err == nil || got != c.want {
+			t.Errorf("got %v, want a refusal that names %q", err, c.want)
+		}
+	}
+}
+
+func TestADayCostsTheSameHoweverManyThereAre(t *testing.T) {
+	series := func(from, to int) dataset {
+		var numbers []float64
+		for day := from; day < to; day++ {
+			numbers = append(numbers, float64(day))
+		}
+		return small(numbers...).with("deep/w", array{})
+	}
+	var costs []int64
+	for _, length := range []int{120, 1200} {
+		s := series(0, length).consolidated(t, 3)
+		var requests atomic.Int64
+		mustAdd(t, hookstore.Wrap(s, func(_ string, do func() error) error {
+			requests.Add(1)
+			return do()
+		}), series(length, length+1).store(t, 3))
+		costs = append(costs, requests.Load())
+
+		// Earlier days are found all the same.
+		done := mustAdd(t, s, series(5, 7).store(t, 3), series(length, length+2).store(t, 3))
+		expectResult(t, done, int64(length)+2, 1, 3, 0)
+		series(0, length+2).expect(t, s)
+	}
+	if costs[0] != costs[1] {
+		t.Errorf("a day took %d requests", costs)
 	}
 }
 

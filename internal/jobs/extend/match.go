@@ -23,7 +23,7 @@ type series struct {
 	coordinate *variable // or nil
 	variables  []*variable
 
-	stored *labels // of the coordinate
+	stored *labels // of the coordinate, or of its end
 	runs   runs
 	length int64 // after the append
 }
@@ -119,7 +119,7 @@ func (j *job) match(ctx context.Context) error {
 		case !known && m.Axis == join.Static:
 			j.notef("%s is left out: the destination lacks it, and it has no dimension %s", m.Name, j.Dimension)
 		case !known:
-			return fmt.Errorf("%s: the destination has no variable %s", j.sources, m.Name)
+			return fmt.Errorf("%s: the destination has no variable %s; %s", j.sources, m.Name, copyAlike("Options.Variables"))
 		case m.Axis >= 0 && !j.destination.has(m.Name, j.Dimension):
 			return fmt.Errorf("%s: %s has the dimension %s, which it lacks in the destination", j.sources, m.Name, j.Dimension)
 		}
@@ -164,12 +164,15 @@ func (j *job) pair(ctx context.Context, v *variable, single bool) error {
 			v.spelled, err = dtype.FixedBytes(int(first.Shape[last]))
 		}
 	}
-	if err != nil {
+	if err != nil && len(own) > len(v.array.Shape) {
+		return v.blame(0, fmt.Errorf("%w; %s", err, copyAlike("Options.Where")))
+	} else if err != nil {
 		return v.blame(0, err)
 	}
 	for own, axis := range v.axes {
 		if length := first.Shape[own]; axis != v.axis && length != v.array.Shape[axis] {
-			return v.blame(0, fmt.Errorf("it has the length %d along %s, where the destination has %d", length, v.axisName(axis), v.array.Shape[axis]))
+			return v.blame(0, fmt.Errorf("it has the length %d along %s, where the destination has %d; %s",
+				length, v.axisName(axis), v.array.Shape[axis], copyAlike("Options.Where")))
 		}
 	}
 	for i, part := range v.parts {
@@ -233,4 +236,9 @@ func (v *variable) codingOf(source int) coding.Coding {
 
 func (v *variable) blame(source int, err error) error {
 	return fmt.Errorf("%s: %s: %w", v.parts[source].Source(), v.path, err)
+}
+
+// copyAlike is the way out where an option of the copy that made the destination may be the cause.
+func copyAlike(option string) string {
+	return "if the destination was made with " + option + ", copy each source in the same way, and append the copy"
 }

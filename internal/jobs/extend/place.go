@@ -26,15 +26,9 @@ func (j *job) place(ctx context.Context, s *series) (err error) {
 	if v == nil {
 		return j.placeByValues(ctx, s)
 	}
-	s.stored, err = v.readLabels(v.length, func(b nd.Box, dst dtype.Values) error { return v.array.Read(ctx, picksOf(b), dst) })
-	if err != nil {
-		return err
-	} else if at := s.stored.missing(); at >= 0 {
-		return fmt.Errorf("the coordinate %s has a missing value at position %d, so nothing can be placed by it", v.path, at)
-	}
 	var arrivals []arrival
 	for source := range v.parts {
-		l, err := v.readLabels(v.count(source), func(b nd.Box, dst dtype.Values) error { return v.readSource(ctx, source, b, dst) })
+		l, err := v.readLabels(0, v.count(source), func(b nd.Box, dst dtype.Values) error { return v.readSource(ctx, source, b, dst) })
 		if err != nil {
 			return err
 		} else if l.count > 0 {
@@ -42,6 +36,9 @@ func (j *job) place(ctx context.Context, s *series) (err error) {
 		}
 	}
 	isTime := v.coding.Clock != nil || convention.Direction(j.Dimension, v.array.Node) == role.Time
+	if s.stored, err = v.readStored(ctx, arrivals, isTime); err != nil {
+		return err
+	}
 	p := newPlacing(s.stored, arrivals, isTime)
 	if p.direction < 0 { // which sources of one slice each have not shown
 		slices.SortStableFunc(arrivals, func(a, b arrival) int { return label{b.labels, 0}.compare(label{a.labels, 0}) })
@@ -71,7 +68,7 @@ type placing struct {
 func newPlacing(stored *labels, arrivals []arrival, isTime bool) *placing {
 	p := &placing{
 		stored: stored, sorted: make([]int, stored.count), direction: stored.direction(),
-		length: int64(stored.count), last: label{stored, stored.count - 1},
+		length: stored.start + int64(stored.count), last: label{stored, stored.count - 1},
 	}
 	for i := range p.sorted {
 		p.sorted[i] = i
@@ -97,7 +94,7 @@ func newPlacing(stored *labels, arrivals []arrival, isTime bool) *placing {
 }
 
 // find returns the position of a label in the destination, or -1.
-func (p *placing) find(l label) (int, error) {
+func (p *placing) find(l label) (int64, error) {
 	at := func(i int) label { return label{p.stored, p.sorted[i]} }
 	i := sort.Search(len(p.sorted), func(i int) bool { return at(i).compare(l) >= 0 })
 	switch {
@@ -106,7 +103,7 @@ func (p *placing) find(l label) (int, error) {
 	case i+1 < len(p.sorted) && at(i+1).compare(l) == 0:
 		return 0, fmt.Errorf("the destination has %s more than once", l)
 	}
-	return p.sorted[i], nil
+	return p.stored.start + int64(p.sorted[i]), nil
 }
 
 func (p *placing) add(a arrival) error {
@@ -121,20 +118,20 @@ func (p *placing) add(a arrival) error {
 		}
 		if at < 0 {
 			if p.direction != 0 && p.length > 0 && l.compare(p.last) != p.direction {
-				return fmt.Errorf("%s is not in the destination, and does not come after its end, %s", l, p.last)
+				return fmt.Errorf("%s is not in the destination, and does not come after its end, %s, which is the only place where it can grow", l, p.last)
 			}
-			at, p.last = int(p.length), l
+			at, p.last = p.length, l
 			p.length++
 		}
-		p.runs = p.runs.add(run{a.source, int64(i), int64(at), 1})
+		p.runs = p.runs.add(run{a.source, int64(i), at, 1})
 	}
 	return nil
 }
 
 // describe names a slice of the destination.
 func (s *series) describe(at int64) string {
-	if at < int64(s.stored.count) {
-		return label{s.stored, int(at)}.String()
+	if i := at - s.stored.start; i < int64(s.stored.count) {
+		return label{s.stored, int(i)}.String()
 	}
 	return fmt.Sprint("slice ", at)
 }

@@ -2,6 +2,7 @@ package extend
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/zarr/zarr/dtype"
@@ -109,12 +110,13 @@ func (v *variable) readSource(ctx context.Context, source int, b nd.Box, dst dty
 		values, release = element.Scratch(from.Stored, b.Len())
 		defer release()
 	}
-	err = array.ReadInto(ctx, sel, values, 0)
-	if err == nil && recode {
-		err = v.coding.Recode(dst, from, values)
-	}
-	if err != nil {
+	if err := array.ReadInto(ctx, sel, values, 0); err != nil {
 		return v.blame(source, err)
+	} else if !recode {
+		return nil
+	}
+	if err := v.coding.Recode(dst, from, values); err != nil {
+		return v.blame(source, fmt.Errorf("%w; a copy of the destination and the new sources with Options.Concat gets a type that holds both", err))
 	}
 	return nil
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/convention/coding"
 	"github.com/zarr/zarr/internal/element"
+	"github.com/zarr/zarr/internal/element/number"
+	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/nd"
 	"github.com/zarr/zarr/internal/nd/index"
 	"github.com/zarr/zarr/store/memstore"
@@ -49,7 +51,13 @@ func (j *job) checkFit(ctx context.Context, s *series, v *variable) error {
 func (j *job) checkStatic(ctx context.Context, v *variable) error {
 	for source := range v.parts {
 		err := j.compare(ctx, v, runs{{source: source}}, func(d difference) error {
-			return v.blame(source, fmt.Errorf("%s, and it has no dimension %s", d, j.Dimension))
+			err := fmt.Errorf("%s, and it has no dimension %s", d, j.Dimension)
+			if _, name := meta.Split(v.path); slices.Contains(v.array.DimensionNames, name) {
+				err = fmt.Errorf("%w; %s", err, copyAlike("Options.Where"))
+			} else if d.looksRounded() {
+				err = fmt.Errorf("%w; %s", err, copyAlike("Options.KeepBits"))
+			}
+			return v.blame(source, err)
 		})
 		if err != nil {
 			return err
@@ -68,7 +76,11 @@ func (j *job) findChanges(ctx context.Context, s *series, v *variable) error {
 	err := j.compare(ctx, v, there, func(d difference) error {
 		at := d.position()[v.axis]
 		if !j.Replace {
-			return v.blame(there.within(at, at+1)[0].source, fmt.Errorf("%s is there already with other values: %s; AppendOptions.Replace replaces them", s.describe(at), d))
+			err := fmt.Errorf("%s is there already with other values: %s; AppendOptions.Replace replaces them", s.describe(at), d)
+			if d.looksRounded() {
+				err = fmt.Errorf("%w; %s", err, copyAlike("Options.KeepBits"))
+			}
+			return v.blame(there.within(at, at+1)[0].source, err)
 		}
 		differing[at] = true
 		return nil
@@ -97,6 +109,23 @@ func (d difference) String() string {
 		return d.coding.AppendText(nil, values, d.index)
 	}
 	return fmt.Sprintf("it has %s where the destination has %s, at %s", text(d.given), text(d.stored), nd.Format(d.position()))
+}
+
+// looksRounded reports whether the stored value is the given one with a shorter mantissa. That is
+// only a hint: a small correction may look the same, and nothing in a rounded copy tells them apart.
+func (d difference) looksRounded() bool {
+	f := number.Of(d.coding.Stored)
+	if f == nil || !f.IsFloat {
+		return false
+	}
+	given, stored := d.coding.Number(d.given, d.index).Float(), d.coding.Number(d.stored, d.index).Float()
+	fraction, exponent := math.Frexp(given)
+	for bits := 1; bits <= f.Mantissa(); bits++ {
+		if math.Ldexp(math.RoundToEven(math.Ldexp(fraction, bits)), exponent-bits) == stored {
+			return true
+		}
+	}
+	return false
 }
 
 // compare calls differs for at least one element of each slice that is not stored as the runs would be.
