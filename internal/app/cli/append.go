@@ -59,7 +59,7 @@ every other axis; one that lacks the axis is a single slice. The new shape is st
 	}
 	cmd.Flags().StringVar(&opts.Dimension, "axis", "", "the axis that grows, as `N|NAME` (default: a group's time, an array's first)")
 	cmd.Flags().BoolVar(&opts.Replace, "replace", false, "overwrite slices that are there already with other values")
-	sizeFlag(cmd, &opts.Memory, "memory", "memory to stay within, for a group")
+	memoryFlag(cmd, &opts.Memory, "memory to stay within, for a group")
 	complete(cmd, "axis")
 	return cmd
 }

@@ -58,7 +58,7 @@ command with --resume. To use many machines, run it with --part 1/N to N/N, and 
 	}
 	c.addResultFlags(cmd)
 	f := cmd.Flags()
-	sizeFlag(cmd, &c.options.Memory, "memory", "memory to stay within")
+	memoryFlag(cmd, &c.options.Memory, "memory to stay within")
 	f.BoolVar(&c.options.Resume, "resume", false, "carry on an unfinished copy, or compare a finished one with the source")
 	f.BoolVar(&c.options.Overwrite, "overwrite", false, "replace the array, group or unfinished copy at DST, once the new one is complete")
 	f.BoolVar(&c.dryRun, "dry-run", false, "print the plan, and write nothing")

@@ -16,7 +16,7 @@ import (
 func AddCopyFlags(cmd *cobra.Command) (options func() transfer.Options) {
 	c := &copyFlags{options: transfer.Options{Memory: transfer.DefaultMemory}}
 	c.addResultFlags(cmd)
-	sizeFlag(cmd, &c.options.Memory, "memory", "memory for each part")
+	memoryFlag(cmd, &c.options.Memory, "memory for each part")
 	return c.parsed
 }
 

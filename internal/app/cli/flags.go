@@ -118,8 +118,8 @@ func choiceFlag(cmd *cobra.Command, value *string, name, usage string, choices .
 	complete(cmd, name, choices...)
 }
 
-// sizeFlag adds a flag that takes a size such as 512MiB. Its default is what value holds.
-func sizeFlag(cmd *cobra.Command, value *int64, name, usage string) {
+// memoryFlag adds --memory, which takes a size such as 512MiB. Its default is what value holds.
+func memoryFlag(cmd *cobra.Command, value *int64, usage string) {
 	f := parsed("SIZE", func(text string) (err error) {
 		*value, err = parseSize(text)
 		return err
@@ -127,8 +127,8 @@ func sizeFlag(cmd *cobra.Command, value *int64, name, usage string) {
 	if *value != 0 {
 		f.text = formatSize(*value)
 	}
-	cmd.Flags().Var(f, name, usage)
-	complete(cmd, name)
+	cmd.Flags().Var(f, "memory", usage)
+	complete(cmd, "memory")
 }
 
 // selectFlag adds -s. Without it terms stays nil, which selects everything.

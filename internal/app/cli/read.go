@@ -100,7 +100,7 @@ is missing. Dates are then datetime64[ns], or ISO 8601 text in json and where th
 	cmd.Flags().BoolVar(&raw, "raw", false, "give stored numbers and positions in text, csv and png too")
 	cmd.Flags().BoolVar(&decode, "decode", false, "give what the values mean in json, npy and raw too")
 	choiceFlag(cmd, &format, "format", "form of the values", formats...)
-	sizeFlag(cmd, &memory, "memory", "memory for values and chunks; more saves passes through a temporary file")
+	memoryFlag(cmd, &memory, "memory for values and chunks; more saves passes through a temporary file")
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE` instead of stdout")
 	return cmd
 }
