@@ -101,3 +101,17 @@ func TestACopyThatAReleaseBeganWithOtherCodecsStartsAgain(t *testing.T) {
 	finishFirstVersion(t, dir)
 	run(t, dir, "gozarr", "verify", "--strict", "unfinished.zarr")
 }
+
+// The append was killed when t had grown, and time had not.
+func TestAnAppendThatAReleaseBeganCanBeFinishedOrUndone(t *testing.T) {
+	for command, want := range map[string]string{
+		"append appending.zarr classic2.nc --axis time": "joined.zarr",
+		"consolidate appending.zarr":                    "classic1.nc",
+	} {
+		dir := unpack(t, "testdata/formats/4")
+		run(t, dir, "gozarr", "copy", "classic1.nc", "classic2.nc", "joined.zarr", "--concat", "time")
+		run(t, dir, "gozarr", strings.Fields(command)...)
+		run(t, dir, "gozarr", "diff", "--decode", "--consolidated", "ignore", want, "appending.zarr")
+		run(t, dir, "gozarr", "verify", "appending.zarr")
+	}
+}

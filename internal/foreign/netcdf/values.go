@@ -10,6 +10,7 @@ import (
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/element"
+	"github.com/zarr/zarr/internal/element/number"
 )
 
 // flatShape returns the shape in which netCDF4 shows an attribute of n elements: one alone is no list.
@@ -75,19 +76,10 @@ func appendValue(dst []byte, t dtype.Type, v dtype.Values, i int) []byte {
 // appendFloat writes all the digits of a float32, and keeps a whole number a float. NaN and
 // the infinities are bare, as zarr-python writes them: xarray would leave a string a string.
 func appendFloat(dst []byte, x float64) []byte {
-	switch {
-	case math.IsNaN(x):
-		return append(dst, "NaN"...)
-	case math.IsInf(x, 1):
-		return append(dst, "Infinity"...)
-	case math.IsInf(x, -1):
-		return append(dst, "-Infinity"...)
-	case x == math.Trunc(x) && math.Abs(x) < 1e16:
+	if x == math.Trunc(x) && math.Abs(x) < 1e16 {
 		return strconv.AppendFloat(dst, x, 'f', 1, 64)
-	case math.Abs(x) >= 1e-4 && math.Abs(x) < 1e16:
-		return strconv.AppendFloat(dst, x, 'f', -1, 64)
 	}
-	return strconv.AppendFloat(dst, x, 'e', -1, 64)
+	return number.Of(dtype.Float64).AppendFloat(dst, x)
 }
 
 // charText returns an attribute of characters as netCDF4 shows it, without the zeros that C programs leave in it.
