@@ -16,12 +16,14 @@ import (
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/foreign/netcdf"
+	"github.com/zarr/zarr/internal/jobs/coordinate"
 	"github.com/zarr/zarr/internal/nd/index"
 	"github.com/zarr/zarr/transfer"
 )
 
 func (a *app) appendCommand() *cobra.Command {
 	opts := transfer.AppendOptions{Memory: transfer.DefaultMemory}
+	var form inputForm
 	cmd := &cobra.Command{
 		Use:   "append LOC SRC...",
 		Short: "Extend a dataset with others, or an array with values from a NumPy file",
@@ -31,10 +33,11 @@ orders the sources. Slices that are there already are skipped if they are equal,
 refused without --replace. A value that does not fit refuses all of it.
 
 A reader of the consolidated metadata, as xarray is, sees all of the new slices or none. After
-a kill, run it again, or go on with the next. Of two appends at once, one waits.
+a kill, run it again. Of two appends at once, one waits.
 
 If LOC is an array, SRC is a .npy file, or "-" for stdin. The file has the array's length on
-every other axis; one that lacks the axis is a single slice. The new shape is stored last.`,
+every other axis; one that lacks the axis is a single slice. The new shape is stored last.
+As for write, the values are stored ones unless --decode is given.`,
 		Example: `  gozarr append era5.zarr 2024-03-01.nc --axis time
   gozarr append s3://bucket/era5.zarr 'daily/*.nc'
   gozarr append era5.zarr/temperature member.npy --axis ensemble`,
@@ -51,7 +54,9 @@ every other axis; one that lacks the axis is a single slice. The new shape is st
 				case isArray && (len(args) > 2 || opts.Replace || netcdf.HasName(args[1])):
 					return errors.New("it is an array, which takes one .npy file and no --replace: to append datasets, name its group")
 				case isArray || args[1] == "-" || strings.EqualFold(filepath.Ext(args[1]), ".npy"):
-					return a.appendValues(ctx, t, args[1], cmp.Or(opts.Dimension, "0"))
+					return a.appendValues(ctx, t, args[1], cmp.Or(opts.Dimension, "0"), form)
+				case form != inputForm{}:
+					return usagef("--raw and --decode are for a .npy file: a dataset says itself what its values mean")
 				}
 				return a.appendDatasets(ctx, t, args[1:], opts)
 			})
@@ -60,6 +65,7 @@ every other axis; one that lacks the axis is a single slice. The new shape is st
 	cmd.Flags().StringVar(&opts.Dimension, "axis", "", "the axis that grows, as `N|NAME` (default: a group's time, an array's first)")
 	cmd.Flags().BoolVar(&opts.Replace, "replace", false, "overwrite slices that are there already with other values")
 	memoryFlag(cmd, &opts.Memory, "memory to stay within, for a group")
+	form.addFlags(cmd)
 	complete(cmd, "axis")
 	return cmd
 }
@@ -93,7 +99,7 @@ func (a *app) appendDatasets(ctx context.Context, t *target, locations []string,
 	return nil
 }
 
-func (a *app) appendValues(ctx context.Context, t *target, file, axisName string) error {
+func (a *app) appendValues(ctx context.Context, t *target, file, axisName string, form inputForm) error {
 	array, err := t.writable(ctx)
 	if err != nil {
 		return err
@@ -108,7 +114,7 @@ func (a *app) appendValues(ctx context.Context, t *target, file, axisName string
 		if err != nil {
 			return err
 		}
-		if err := in.checkValues(ctx, array.Type); err != nil {
+		if err := in.prepare(ctx, form, array, coordinate.Around(t.node)); err != nil {
 			return err
 		}
 		_, err = t.node.Append(ctx, axis, func(stored *core.Array) (int64, error) {

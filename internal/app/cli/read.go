@@ -64,9 +64,6 @@ is missing. Dates are then datetime64[ns], or ISO 8601 text in json and where th
   gozarr read https://example.org/plate.zip/A/1/0 -s '...,[3,7,9]' -o part.npy`,
 		Args: arguments("LOC"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if raw && decode {
-				return errRawAndDecode
-			}
 			var misnamed error
 			if format == "" {
 				format, misnamed = formatOf(output)
@@ -102,6 +99,7 @@ is missing. Dates are then datetime64[ns], or ISO 8601 text in json and where th
 	choiceFlag(cmd, &format, "format", "form of the values", formats...)
 	memoryFlag(cmd, &memory, "memory for values and chunks; more saves passes through a temporary file")
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE` instead of stdout")
+	cmd.MarkFlagsMutuallyExclusive("raw", "decode")
 	return cmd
 }
 

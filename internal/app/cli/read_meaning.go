@@ -13,8 +13,6 @@ import (
 	"github.com/zarr/zarr/internal/jobs/meaning"
 )
 
-var errRawAndDecode = usagef("--raw and --decode say the opposite: give one of them")
-
 // storedCoding returns what an array's own attributes say, as far as they make sense. It makes no request.
 func storedCoding(a *core.Array) coding.Coding {
 	c, _ := convention.Coding(a.Layout, convention.Surroundings{})

@@ -1,22 +1,18 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/zarr/zarr/dtype"
-	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/jobs/coordinate"
-	"github.com/zarr/zarr/internal/jobs/meaning"
 	"github.com/zarr/zarr/internal/nd/index"
 )
 
 func (a *app) writeCommand() *cobra.Command {
 	var where selection
-	var raw, decode bool
+	var form inputForm
 	cmd := &cobra.Command{
 		Use:   "write LOC FILE.npy",
 		Short: "Write values from a NumPy file into an array",
@@ -33,9 +29,6 @@ the array's units. A packed array takes floats of another type only with --decod
   gozarr read a.zarr -s 0 --format npy | gozarr write b.zarr - -s -1`,
 		Args: arguments("LOC", "FILE.npy"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if raw && decode {
-				return errRawAndDecode
-			}
 			ctx := cmd.Context()
 			return a.changing(ctx, args[0], func(t *target) error {
 				dst, err := t.writable(ctx)
@@ -49,14 +42,8 @@ the array's units. A packed array takes floats of another type only with --decod
 				}
 				return a.withInput(ctx, args[1], func(in input) error {
 					picks, err := shapedAs(s.Picks, in.Shape, where.conditions != nil)
-					switch {
-					case err != nil:
-					case decode:
-						err = in.encode(ctx, finder)
-					case raw:
-						err = in.checkValues(ctx, dst.Type)
-					default:
-						err = in.checkStored(ctx, dst)
+					if err == nil {
+						err = in.prepare(ctx, form, dst, finder)
 					}
 					if err != nil {
 						return err
@@ -68,37 +55,8 @@ the array's units. A packed array takes floats of another type only with --decod
 	}
 	selectFlag(cmd, &where)
 	whereFlag(cmd, &where)
-	cmd.Flags().BoolVar(&decode, "decode", false, "the values are decoded ones: pack them, and mark those that are missing")
-	cmd.Flags().BoolVar(&raw, "raw", false, "the values are stored numbers, whatever their type")
+	form.addFlags(cmd)
 	return cmd
-}
-
-// checkStored is checkValues for values that nobody has said are stored ones.
-func (in input) checkStored(ctx context.Context, dst *core.Array) error {
-	c := storedCoding(dst)
-	if c.Packed && in.Type.Kind() == dtype.KindFloat && in.Type != dst.Type {
-		return fmt.Errorf("the array is packed into %s, and the values are %s: give --decode to have them packed, or --raw if they are packed already", dst.Type, in.Type)
-	}
-	err := in.checkValues(ctx, dst.Type)
-	switch {
-	case err != nil && (c.Changes() || meaning.CountsTime(c)):
-		return fmt.Errorf("%w (give --decode if the values are decoded ones)", err)
-	case err == nil && c.Packed:
-		in.app.notef("gozarr: the array is packed, and the values are stored as they are; --decode would pack them")
-	}
-	return err
-}
-
-// encode turns the values into the numbers that the finder's array stores for them, and fails unless all fit.
-func (in *input) encode(ctx context.Context, finder *coordinate.Finder) error {
-	c, err := finder.Coding(ctx)
-	if err != nil {
-		return err
-	}
-	if in.view, err = meaning.Encode(in.view, c); err != nil {
-		return err
-	}
-	return in.checkReading(ctx, in.view)
 }
 
 // shapedAs returns the selection in the given shape, which may keep the axes that it drops. With

@@ -119,11 +119,12 @@ func TestRecodeTranslatesMarksThatAreNoRealNumbers(t *testing.T) {
 
 func TestCommon(t *testing.T) {
 	for want, all := range map[string][]Coding{
-		"int16 0.01 [-1] ":                           {i16.packed(0.01, 0), i16.packed(0.01, 0).marked(-1)},
-		"float32 1 [NaN] ":                           {i16.packed(0.001, 270).marked(-1), i16.packed(0.002, 280)},
-		"float64 1 [] ":                              {i16.packed(0.001, 1e5), i16.packed(0.002, 1e5)},
-		"int16 1 [-32768] ":                          {Plain(dtype.Int8).marked(-1), Plain(dtype.Uint8)},
-		"float64 1 [NaN] m":                          {i32.marked(-1).in("m"), f32},
+		"int16 0.01 [-1] ":  {i16.packed(0.01, 0), i16.packed(0.01, 0).marked(-1)},
+		"float32 1 [NaN] ":  {i16.packed(0.001, 270).marked(-1), i16.packed(0.002, 280)},
+		"float64 1 [] ":     {i16.packed(0.001, 1e5), i16.packed(0.002, 1e5)},
+		"float32 1 [] K":    {i16.packed(0, 270).in("K"), i16.packed(0.002, 280)},
+		"int16 1 [-32768] ": {Plain(dtype.Int8).marked(-1), Plain(dtype.Uint8)},
+		"float64 1 [NaN] m": {i32.marked(-1).in("m"), f32},
 		"int64 1 [] hours since 2000-01-01 00:00:00": {i32.in("days since 2000-1-1"), i32.in("days since 2000-2-1 12:00")},
 		"float64 1 [] days since 2000-1-1":           {i32.in("days since 2000-1-1"), f32.in("hours since 2001-1-1")},
 	} {

@@ -55,7 +55,7 @@ func (c Coding) fitsIn(t dtype.Type) bool {
 	}
 	low, high := c.span()
 	largest := max(-low, high)
-	return largest <= to.Max && to.Nearest(c.Scale) != 0 && math.Ldexp(1, math.Ilogb(largest)-to.Mantissa()) < math.Abs(c.Scale)
+	return largest <= to.Max && (c.Scale == 0 || to.Nearest(c.Scale) != 0 && math.Ldexp(1, math.Ilogb(largest)-to.Mantissa()) < math.Abs(c.Scale))
 }
 
 // commonMarks returns a mark of type t if any of the codings has one.
