@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/testkit"
@@ -53,6 +54,7 @@ func (d dataset) store(t testing.TB, format int) store.Store {
 	for path, a := range d {
 		spec := a.spec
 		spec.Format, spec.DataType, spec.Shape = format, cmp.Or(a.dtype, dtype.Float64), []int64{}
+		spec.Compressors = []codec.Config{} // zstd's pooled decoders cannot enter a bubble of synctest
 		for field := range strings.FieldsSeq(a.dimensions) {
 			name, length, _ := strings.Cut(field, "=")
 			spec.DimensionNames = append(spec.DimensionNames, name)
