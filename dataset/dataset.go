@@ -28,10 +28,8 @@ import (
 	"fmt"
 
 	"github.com/zarr/zarr"
-	"github.com/zarr/zarr/internal/convention"
 	"github.com/zarr/zarr/internal/convention/role"
 	"github.com/zarr/zarr/internal/core"
-	"github.com/zarr/zarr/internal/format/layout"
 	"github.com/zarr/zarr/internal/format/meta"
 )
 
@@ -45,16 +43,16 @@ type Contents struct {
 // List sorts the arrays that lie directly in a group. It reads no values.
 func List(ctx context.Context, g *zarr.Group) (Contents, error) {
 	group := core.Of(g)
-	arrays := map[string]*layout.Layout{}
+	nodes := map[string]*core.Node{g.Path(): group}
 	var paths []string
 	for _, m := range group.Members(ctx) {
 		if m.Err != nil {
 			return Contents{}, fmt.Errorf("/%s: %w", m.Path, m.Err)
 		} else if m.Node.Entry().Array {
-			arrays[m.Path], paths = m.Node.Layout(), append(paths, m.Path)
+			nodes[m.Path], paths = m.Node, append(paths, m.Path)
 		}
 	}
-	roles := convention.NewDataset(map[string]*meta.Node{g.Path(): group.Entry().Node}, arrays)
+	roles := core.DatasetOf(nodes)
 	var c Contents
 	for _, path := range paths {
 		switch _, name := meta.Split(path); {

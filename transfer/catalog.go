@@ -10,7 +10,6 @@ import (
 	"github.com/zarr/zarr/internal/convention"
 	"github.com/zarr/zarr/internal/convention/role"
 	"github.com/zarr/zarr/internal/core"
-	"github.com/zarr/zarr/internal/format/layout"
 	"github.com/zarr/zarr/internal/format/meta"
 )
 
@@ -22,19 +21,14 @@ type catalog struct {
 }
 
 func newCatalog(found []core.Found) catalog {
-	sources := map[string]*core.Node{}
-	groups, arrays := map[string]*meta.Node{}, map[string]*layout.Layout{}
+	sources := core.ByName(found)
+	dataset := core.DatasetOf(sources)
 	for _, f := range found {
-		switch sources[f.Name] = f.Node; {
-		case f.Err != nil:
+		if f.Err != nil {
 			sources[f.Name] = nil
-		case f.Node.Entry().Array:
-			arrays[f.Name] = f.Node.Layout()
-		default:
-			groups[f.Name] = f.Node.Entry().Node
 		}
 	}
-	return catalog{found, sources, convention.NewDataset(groups, arrays)}
+	return catalog{found, sources, dataset}
 }
 
 // wanted returns the nodes that are copied, given Options.Variables.

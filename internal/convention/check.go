@@ -142,7 +142,7 @@ func liesAlong(coordinate, l *layout.Layout) bool {
 	if names == nil || l.DimensionNames == nil {
 		return true
 	}
-	if coordinate.Type.Kind() == dtype.KindFixedBytes && coordinate.Type.Size() == 1 && len(names) > 0 {
+	if element.IsCharacter(coordinate.Type) && len(names) > 0 {
 		names = names[:len(names)-1] // it may hold the characters of texts
 	}
 	return !slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(l.DimensionNames, name) })

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/convention/coding"
 	"github.com/zarr/zarr/internal/convention/role"
+	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/format/layout"
 	"github.com/zarr/zarr/internal/format/meta"
 )
@@ -50,7 +50,7 @@ func Labels(l *layout.Layout, dimension string) bool {
 
 // Rank returns the number of an array's axes, less a last one that holds the characters of texts.
 func Rank(l *layout.Layout) int {
-	if len(l.Shape) > 1 && l.Type.Kind() == dtype.KindFixedBytes && l.Type.Size() == 1 {
+	if len(l.Shape) > 1 && element.IsCharacter(l.Type) {
 		return len(l.Shape) - 1
 	}
 	return len(l.Shape)

@@ -8,8 +8,6 @@ import (
 
 	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/base/jsondoc"
-	"github.com/zarr/zarr/internal/convention"
-	"github.com/zarr/zarr/internal/format/layout"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
 )
@@ -74,17 +72,4 @@ func (env *Env) unlinkCoordinate(ctx context.Context, gone string) error {
 		}
 		return nil
 	})
-}
-
-// DatasetOf returns what nodes, which go by their paths, are to each other.
-func DatasetOf(nodes map[string]*Node) *convention.Dataset {
-	groups, arrays := map[string]*meta.Node{}, map[string]*layout.Layout{}
-	for path, n := range nodes {
-		if n.Entry().Array {
-			arrays[path] = n.Layout()
-		} else {
-			groups[path] = n.Entry().Node
-		}
-	}
-	return convention.NewDataset(groups, arrays)
 }

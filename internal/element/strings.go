@@ -17,6 +17,15 @@ func IsText(t Type) bool {
 	return isUnicode(t) || t.Kind() == dtype.KindBytes || t.Kind() == dtype.KindFixedBytes
 }
 
+// IsCharacter reports whether t is a single byte of text. Classic netCDF stores each text as a row of those.
+func IsCharacter(t Type) bool { return t.Kind() == dtype.KindFixedBytes && t.Size() == 1 }
+
+// JoinCharacters returns the text in such a row. C ends it with a null byte, and Fortran pads it with blanks.
+func JoinCharacters(row []byte) string {
+	text, _, _ := bytes.Cut(row, []byte{0})
+	return string(bytes.TrimRight(text, " "))
+}
+
 func isUnicode(t Type) bool {
 	return t.Kind() == dtype.KindString || t.Kind() == dtype.KindFixedString
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -71,7 +70,7 @@ As for write, the values are stored ones unless --decode is given.`,
 }
 
 func (a *app) appendDatasets(ctx context.Context, t *target, locations []string, opts transfer.AppendOptions) error {
-	debug.SetMemoryLimit(min(min(opts.Memory, 1<<62)+goOverhead, debug.SetMemoryLimit(-1)))
+	limitMemory(opts.Memory)
 	set, err := a.findSources(ctx, locations, t.String())
 	if err != nil {
 		return err

@@ -89,12 +89,15 @@ func (c *copyFlags) setPart(text string) (err error) {
 // for the program's own pages, of which the system may map all, and for compressors in C.
 const goOverhead = 4 << 20
 
+// limitMemory holds Go's collector to a job's memory, unless its limit is lower already.
+func limitMemory(memory int64) {
+	debug.SetMemoryLimit(min(min(memory, 1<<62)+goOverhead, debug.SetMemoryLimit(-1)))
+}
+
 func (a *app) copy(ctx context.Context, c *copyFlags, from []string, to string) error {
 	opts := c.parsed()
 	opts.Resume = opts.Resume || c.parts > 0
-	if limit := min(opts.Memory, 1<<62) + goOverhead; limit < debug.SetMemoryLimit(-1) {
-		debug.SetMemoryLimit(limit)
-	}
+	limitMemory(opts.Memory)
 	if references, err := a.wantsReferences(ctx, to); err != nil {
 		return err
 	} else if references {

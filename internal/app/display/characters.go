@@ -1,10 +1,10 @@
 package display
 
 import (
-	"bytes"
 	"context"
 
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/element"
 )
 
 type characterPrinter struct {
@@ -24,8 +24,7 @@ func (p *characterPrinter) Print(ctx context.Context, values dtype.Values) error
 	for rest := values.Bytes; len(rest) > 0; {
 		n := min(len(rest), p.width-len(p.pending))
 		if p.pending, rest = append(p.pending, rest[:n]...), rest[n:]; len(p.pending) == p.width {
-			text, _, _ := bytes.Cut(p.pending, []byte{0})
-			texts, p.pending = append(texts, string(bytes.TrimRight(text, " "))), p.pending[:0] // Fortran pads with blanks
+			texts, p.pending = append(texts, element.JoinCharacters(p.pending)), p.pending[:0]
 		}
 		if len(texts) == batch || len(rest) == 0 {
 			if err := p.Printer.Print(ctx, dtype.Values{Strings: texts}); err != nil {

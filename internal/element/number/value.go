@@ -68,6 +68,17 @@ func (v Value) Less(w Value) bool {
 	return x < y || x == y && (restX < restY || math.Signbit(x) && !math.Signbit(y))
 }
 
+// Compare returns -1, 0 or 1 for numbers that are not NaN. Unlike Less it takes -0 for 0.
+func (v Value) Compare(w Value) int {
+	switch {
+	case v.Equal(w):
+		return 0
+	case v.Less(w):
+		return -1
+	}
+	return 1
+}
+
 // Load returns number i of src.
 func (f *Format) Load(src []byte, i int) Value {
 	switch word := Word(src, f.Size, i); {

@@ -1,7 +1,6 @@
 package coordinate
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 
@@ -75,7 +74,7 @@ func loadScalar(ctx context.Context, n *core.Node) (*Coordinate, error) {
 
 // isOneText reports whether an array may hold the characters of a single text.
 func isOneText(l *layout.Layout) bool {
-	return len(l.Shape) == 1 && l.Type.Kind() == dtype.KindFixedBytes && l.Type.Size() == 1
+	return len(l.Shape) == 1 && element.IsCharacter(l.Type)
 }
 
 func load(ctx context.Context, n *core.Node, pick func(*layout.Layout) (index.Picks, error)) (_ *Coordinate, err error) {
@@ -121,8 +120,7 @@ func load(ctx context.Context, n *core.Node, pick func(*layout.Layout) (index.Pi
 func (c *Coordinate) joinCharacters(count, width int) {
 	texts := make([]string, count)
 	for i := range texts {
-		text, _, _ := bytes.Cut(c.Values.Bytes[i*width:][:width], []byte{0})
-		texts[i] = string(bytes.TrimRight(text, " ")) // Fortran pads with blanks
+		texts[i] = element.JoinCharacters(c.Values.Bytes[i*width:][:width])
 	}
 	c.Coding, c.Values = coding.Plain(dtype.String), dtype.Values{Strings: texts}
 }

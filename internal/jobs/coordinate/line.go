@@ -36,25 +36,15 @@ func newLine(c *Coordinate) (line, error) {
 }
 
 func (l line) sort() {
-	slices.SortFunc(l.sorted, func(i, j int64) int { return cmp.Or(compare(l.value(i), l.value(j)), cmp.Compare(i, j)) })
-}
-
-func compare(x, y number.Value) int {
-	switch {
-	case x.Equal(y):
-		return 0
-	case x.Less(y):
-		return -1
-	}
-	return 1
+	slices.SortFunc(l.sorted, func(i, j int64) int { return cmp.Or(l.value(i).Compare(l.value(j)), cmp.Compare(i, j)) })
 }
 
 func (l line) at(rank int) number.Value { return l.value(l.sorted[rank]) }
 
 // find returns the ranks of the numbers that equal x. Without any, both are the rank of the next greater.
 func (l line) find(x number.Value) (first, end int) {
-	first = sort.Search(len(l.sorted), func(rank int) bool { return compare(l.at(rank), x) >= 0 })
-	end = sort.Search(len(l.sorted), func(rank int) bool { return compare(l.at(rank), x) > 0 })
+	first = sort.Search(len(l.sorted), func(rank int) bool { return l.at(rank).Compare(x) >= 0 })
+	end = sort.Search(len(l.sorted), func(rank int) bool { return l.at(rank).Compare(x) > 0 })
 	return first, end
 }
 

@@ -158,7 +158,7 @@ func (j *job) pair(ctx context.Context, v *variable, single bool) error {
 	own := dimensionsOf(first.Layout)
 	v.axes, err = v.axesOf(own, single)
 	// Classic netCDF has no other way to store texts, and xarray joins the characters when it writes Zarr.
-	if last := len(own) - 1; err != nil && last >= 0 && element.IsText(v.array.Type) && first.Type.Kind() == dtype.KindFixedBytes && first.Type.Size() == 1 {
+	if last := len(own) - 1; err != nil && last >= 0 && element.IsText(v.array.Type) && element.IsCharacter(first.Type) {
 		if axes, other := v.axesOf(own[:last], single); other == nil {
 			v.axes = axes
 			v.spelled, err = dtype.FixedBytes(int(first.Shape[last]))

@@ -179,11 +179,8 @@ func compareNumbers(c coding.Coding, x dtype.Values, i int, y dtype.Values, k in
 	_, fractionA := a.Parts()
 	_, fractionB := b.Parts()
 	rounded := c.Clock != nil && c.Numbers == dtype.Float64 && fractionA != 0 && fractionB != 0
-	switch {
-	case a.Equal(b), rounded && a.Distance(b) <= math.Abs(a.Float())*0x1p-51:
+	if rounded && a.Distance(b) <= math.Abs(a.Float())*0x1p-51 {
 		return 0
-	case a.Less(b):
-		return -1
 	}
-	return 1
+	return a.Compare(b)
 }

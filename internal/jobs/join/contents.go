@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/convention"
 	"github.com/zarr/zarr/internal/convention/coding"
 	"github.com/zarr/zarr/internal/convention/role"
 	"github.com/zarr/zarr/internal/core"
+	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/format/layout"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/jobs/coordinate"
@@ -79,16 +79,10 @@ func (d *Dataset) contentsOf(ctx context.Context, root *core.Node) (_ *contents,
 			found, wanted[f.Name] = append(found, f), true
 		}
 	}
-	groups, arrays := map[string]*meta.Node{}, map[string]*layout.Layout{}
-	for _, f := range found {
-		if f.Err == nil && f.Node.Entry().Array {
-			arrays[f.Name] = f.Node.Layout()
-			c.hasDimension = c.hasDimension || d.axisOf(f.Name, f.Node.Layout()) >= 0
-		} else if f.Err == nil {
-			groups[f.Name] = f.Node.Entry().Node
-		}
-	}
-	c.roles = convention.NewDataset(groups, arrays)
+	c.roles = core.DatasetOf(core.ByName(found))
+	c.hasDimension = slices.ContainsFunc(found, func(f core.Found) bool {
+		return f.Err == nil && f.Node.Entry().Array && d.axisOf(f.Name, f.Node.Layout()) >= 0
+	})
 	for _, f := range found {
 		// The coordinate gives the order, and so is needed whatever is wanted.
 		owner, _ := c.roles.Bounded(f.Name)
@@ -142,11 +136,7 @@ func (d *Dataset) isNamed(path string) bool {
 
 // isScalar reports whether an array has one value, which may be a row of characters.
 func isScalar(l *layout.Layout) bool {
-	return len(l.Shape) == 0 || len(l.Shape) == 1 && hasCharacters(l)
-}
-
-func hasCharacters(l *layout.Layout) bool {
-	return l.Type.Kind() == dtype.KindFixedBytes && l.Type.Size() == 1
+	return len(l.Shape) == 0 || len(l.Shape) == 1 && element.IsCharacter(l.Type)
 }
 
 // axisOf returns the axis of the array at a path that is the dimension, or -1.

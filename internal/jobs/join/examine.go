@@ -18,6 +18,7 @@ import (
 	"github.com/zarr/zarr/internal/base/budget"
 	"github.com/zarr/zarr/internal/convention/coding"
 	"github.com/zarr/zarr/internal/core"
+	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/scan"
 )
@@ -212,7 +213,7 @@ func (e *examination) record(ctx context.Context, s *source, m *Member, c *conte
 	if s.spans == nil {
 		s.spans = map[int]span{}
 	}
-	s.spans[m.number], err = readSpan(ctx, e.job, a.Within(e.reading), own, hasCharacters(l) && len(l.Shape) > m.Axis+1)
+	s.spans[m.number], err = readSpan(ctx, e.job, a.Within(e.reading), own, element.IsCharacter(l.Type) && len(l.Shape) > m.Axis+1)
 	return err
 }
 

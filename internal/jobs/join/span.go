@@ -62,8 +62,7 @@ func readSpan(ctx context.Context, job *scan.Job, v scan.View, c coding.Coding, 
 	})
 	if shape := v.Tiling().Box().Shape; letters != nil && err == nil {
 		for row := range slices.Chunk(letters, int(shape[len(shape)-1])) {
-			text, _, _ := bytes.Cut(row, []byte{0})
-			s.labels = append(s.labels, string(bytes.TrimRight(text, " ")))
+			s.labels = append(s.labels, element.JoinCharacters(row))
 		}
 	}
 	return s, err

@@ -6,8 +6,6 @@ import (
 	"github.com/zarr/zarr/internal/convention"
 	"github.com/zarr/zarr/internal/convention/coding"
 	"github.com/zarr/zarr/internal/core"
-	"github.com/zarr/zarr/internal/format/layout"
-	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/jobs/coordinate"
 )
 
@@ -23,21 +21,20 @@ type Hierarchy struct {
 // NewHierarchy makes no request.
 func NewHierarchy(found []core.Found) *Hierarchy {
 	h := &Hierarchy{nodes: map[string]*core.Node{}}
-	groups, arrays := map[string]*meta.Node{}, map[string]*layout.Layout{}
 	for _, f := range found {
 		switch {
 		case f.Err != nil:
 		case !f.Node.Entry().Array:
-			h.nodes[f.Name], groups[f.Name] = f.Node, f.Node.Entry().Node
+			h.nodes[f.Name] = f.Node
 		case f.Node.Check() == nil:
-			h.nodes[f.Name], arrays[f.Name] = f.Node, f.Node.Layout()
+			h.nodes[f.Name] = f.Node
 			h.arrays = append(h.arrays, f.Name)
 		}
 	}
-	if arrays[""] != nil {
-		h.around = coordinate.Around(h.nodes[""])
+	if root := h.nodes[""]; root != nil && root.Entry().Array {
+		h.around = coordinate.Around(root)
 	}
-	h.dataset = convention.NewDataset(groups, arrays)
+	h.dataset = core.DatasetOf(h.nodes)
 	return h
 }
 
