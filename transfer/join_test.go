@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -121,6 +122,12 @@ func TestSourcesThatDoNotFitAreRefusedByName(t *testing.T) {
 	wantError(t, transfer.Join(t.Context(), named("", one, one), memstore.New(), "", transfer.Options{Concat: "run"}), "s1 and s2 are the same source")
 	wantError(t, transfer.Join(t.Context(), named("", one), memstore.New(), "", transfer.Options{Concat: "land"}), "land is no dimension but a variable")
 	wantError(t, transfer.Join(t.Context(), named("", days(0).store(t), one), one, "inside", alongTime), "s2: the destination overlaps the source")
+}
+
+func TestBothZerosAreOnePosition(t *testing.T) {
+	negative := math.Copysign(0, -1)
+	wantError(t, transfer.Join(t.Context(), named("", days(-1, negative).store(t), days(0, 1).store(t)), memstore.New(), "", alongTime), "s1 and s2 overlap")
+	wantError(t, transfer.Join(t.Context(), named("", days(negative, 0).store(t), days(1).store(t)), memstore.New(), "", alongTime), "twice")
 }
 
 func TestWhatIsNotJoinedIsComparedByValue(t *testing.T) {

@@ -112,24 +112,14 @@ func orderNumbers(coordinate string, stretches []stretch, order []int, common co
 	if directed != nil {
 		direction = directed.direction
 	}
-	slices.SortStableFunc(order, func(i, j int) int { return direction * compareNumbers(ends[i][0], ends[j][0]) })
+	slices.SortStableFunc(order, func(i, j int) int { return direction * ends[i][0].Compare(ends[j][0]) })
 	for n := 1; n < len(order); n++ {
-		if i, j := order[n-1], order[n]; direction*compareNumbers(ends[i][1], ends[j][0]) >= 0 {
+		if i, j := order[n-1], order[n]; direction*ends[i][1].Compare(ends[j][0]) >= 0 {
 			a, b := stretches[i], stretches[j]
 			return fmt.Errorf("%s and %s overlap: %s runs %s in the first, and %s in the second", a.Name, b.Name, coordinate, a.span, b.span)
 		}
 	}
 	return nil
-}
-
-func compareNumbers(a, b number.Value) int {
-	switch {
-	case a.Less(b):
-		return -1
-	case b.Less(a):
-		return 1
-	}
-	return 0
 }
 
 // orderTexts goes by the first label of each, since names need not be sorted. None may come twice.

@@ -81,7 +81,7 @@ func (s *span) addNumbers(values dtype.Values) error {
 		next, stored := c.Number(values, i), element.At(c.Stored, values, i)
 		if s.isEmpty() {
 			s.ends.Bytes = bytes.Repeat(stored, 2)
-		} else if step := compareNumbers(next, last); step == 0 {
+		} else if step := next.Compare(last); step == 0 {
 			return fmt.Errorf("it has %s twice", c.AppendText(nil, values, i))
 		} else if step == -s.direction {
 			return fmt.Errorf("it is not in order: it runs %s, and then has %s", s, c.AppendText(nil, values, i))
