@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 
-	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/app/picture"
 	"github.com/zarr/zarr/internal/jobs/meaning"
 )
@@ -16,9 +15,6 @@ func (j readJob) printPNG(ctx context.Context) error {
 		c.Numbers, c.Packed, c.Clock = c.Stored, false, nil
 	} else if err != nil {
 		return withRawHint(err)
-	}
-	if meaning.CountsTime(c) && c.Marks == nil && c.MissingElement() != nil {
-		c.Marks = []dtype.Values{{Bytes: c.MissingElement()}}
 	}
 	bar := j.progress("drawing", noCount)
 	r, finite, err := picture.WritePNG(ctx, j.w, j.stored, c)

@@ -4,11 +4,11 @@
 package picture
 
 import (
-	"bytes"
 	"fmt"
 	"math"
 
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/convention/coding"
 	"github.com/zarr/zarr/internal/element"
 )
 
@@ -17,9 +17,10 @@ func Drawable(t dtype.Type) bool {
 	return t.Kind() == dtype.KindComplex || element.ToFloat64(nil, t, dtype.Values{}) == nil
 }
 
-// Numbers returns the places of values on a scale: NaN for what equals a marker, and the
-// magnitude of a complex number.
-func Numbers(t dtype.Type, values dtype.Values, markers []dtype.Values) ([]float64, error) {
+// Numbers returns the places of stored values on a scale: unpacked, NaN where they are missing,
+// and the magnitude of a complex number.
+func Numbers(c coding.Coding, values dtype.Values) ([]float64, error) {
+	t := c.Numbers
 	numbers := make([]float64, element.Len(t, values))
 	if t.Kind() == dtype.KindComplex {
 		parts := make([]float64, 2*len(numbers))
@@ -32,17 +33,14 @@ func Numbers(t dtype.Type, values dtype.Values, markers []dtype.Values) ([]float
 	} else if err := element.ToFloat64(numbers, t, values); err != nil {
 		return nil, fmt.Errorf("values of %s cannot be drawn", t)
 	}
-	size := t.Size()
-	for _, marker := range markers {
-		place, err := Numbers(t, marker, nil)
-		if err != nil {
-			return nil, err
+	if c.Packed {
+		for i := range numbers {
+			numbers[i] = float64(numbers[i]*c.Scale) + c.Offset // the conversion keeps the two from fusing
 		}
-		for i, x := range numbers {
-			// Two large integers can share a float64, so their bytes decide.
-			if x == place[0] && (x == 0 || bytes.Equal(values.Bytes[i*size:][:size], marker.Bytes)) {
-				numbers[i] = math.NaN()
-			}
+	}
+	for start, end := range c.Missing(values) {
+		for i := start; i < end; i++ {
+			numbers[i] = math.NaN()
 		}
 	}
 	return numbers, nil

@@ -100,6 +100,7 @@ func TestPixels(t *testing.T) {
 		"rounded markers":  {array[float32](t, row(dtype.Float32, 3, nil, map[string]any{"missing_value": []any{1e20, -0.1}}), 1e20, -0.1, 1, 2), "[[-1 -1 0 254]]"},
 		"unfit markers":    {array[uint8](t, row(dtype.Uint8, 3, nil, map[string]any{"missing_value": -1, "_FillValue": "none"}), 255, 0, 255, 0), "[[254 0 254 0]]"},
 		"large integers":   {array[int64](t, row(dtype.Int64, 2, 1<<62, named), 1<<62, 1<<62+1, 0, 0), "[[-1 254 0 0]]"},
+		"NaT and a mark":   {array[int64](t, row(dtype.Int64, 3, nil, map[string]any{"units": "days since 2000-01-01", "_FillValue": -1}), dtype.NaT, -1, 1, 2), "[[-1 -1 0 254]]"},
 		"bools":            {array(t, row(dtype.Bool, 3, nil, nil), true, false, false, true), "[[254 0 0 254]]"},
 		"magnitudes":       {array[complex64](t, row(dtype.Complex64, 3, nil, nil), 0, 3-4i, -10, 10i), "[[0 127 254 254]]"},
 	} {

@@ -75,12 +75,7 @@ func writePNG(ctx context.Context, w io.Writer, v *scan.Selection, c coding.Codi
 func eachPatch(ctx context.Context, v *scan.Selection, c coding.Coding, use func(patch)) error {
 	memory := int64(scanMemory / 8 * min(v.Type().Size(), 8)) // each element becomes eight bytes
 	return scan.NewJob(memory, nil).Reader(v).Blocks(ctx, func(t scan.Tile) error {
-		numbers, err := Numbers(c.Numbers, t.Values, c.Marks)
-		if c.Packed {
-			for i, x := range numbers {
-				numbers[i] = x*c.Scale + c.Offset
-			}
-		}
+		numbers, err := Numbers(c, t.Values)
 		if err == nil {
 			corner := image.Pt(int(t.Origin[1]), int(t.Origin[0]))
 			use(patch{image.Rect(0, 0, int(t.Shape[1]), int(t.Shape[0])).Add(corner), numbers})

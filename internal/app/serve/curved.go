@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/app/picture"
 	"github.com/zarr/zarr/internal/convention"
 	"github.com/zarr/zarr/internal/convention/coding"
 	"github.com/zarr/zarr/internal/convention/role"
@@ -72,7 +73,7 @@ func (s *Server) slopeOf(ctx context.Context, n *core.Node) (slope [2]float64, e
 		return slope, nil
 	}
 	_, err = request{w, a, newMeter(a), c}.read(ctx, s.reading, w, func(_ *frame, c coding.Coding, values dtype.Values) error {
-		x, err := numbersOf(c, values)
+		x, err := picture.Numbers(c, values)
 		if err == nil {
 			slope = [2]float64{math.Remainder(x[2]-x[0], coordinate.Turn), math.Remainder(x[1]-x[0], coordinate.Turn)}
 		}

@@ -127,29 +127,10 @@ func (s *Server) texts(ctx context.Context, q url.Values) (any, error) {
 	return r.read(ctx, s.reading, r.window, (*frame).setTexts)
 }
 
-// numbersOf returns the places of stored values on a scale: unpacked, and NaN where they are missing.
-func numbersOf(c coding.Coding, values dtype.Values) ([]float64, error) {
-	numbers, err := picture.Numbers(c.Numbers, values, nil)
-	if err != nil {
-		return nil, refusal{err}
-	}
-	if c.Packed {
-		for i := range numbers {
-			numbers[i] = float64(numbers[i]*c.Scale) + c.Offset
-		}
-	}
-	for start, end := range c.Missing(values) {
-		for i := start; i < end; i++ {
-			numbers[i] = math.NaN()
-		}
-	}
-	return numbers, nil
-}
-
 func (f *frame) setNumbers(c coding.Coding, values dtype.Values) error {
-	numbers, err := numbersOf(c, values)
+	numbers, err := picture.Numbers(c, values)
 	if err != nil {
-		return err
+		return refusal{err}
 	}
 	var survey picture.Survey
 	survey.Add(numbers)
