@@ -36,7 +36,7 @@ func (d *Dataset) Check() (problems []Problem) {
 		}
 	}
 	for _, at := range slices.Sorted(maps.Keys(d.groups)) {
-		if !slices.ContainsFunc(imagers, func(c imager) bool { return c.IsImage(d.groups[at]) }) {
+		if !IsImage(d.groups[at]) {
 			problems = slices.Concat(problems, d.checkLengths(at, members[at]), d.checkLinks(at))
 		}
 	}

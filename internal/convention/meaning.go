@@ -8,7 +8,6 @@ import (
 	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/convention/cf"
 	"github.com/zarr/zarr/internal/convention/coding"
-	"github.com/zarr/zarr/internal/convention/ome"
 	"github.com/zarr/zarr/internal/convention/role"
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/format/blueprint"
@@ -19,7 +18,6 @@ import (
 var (
 	interpreters = []interpreter{cf.Convention{}}
 	linkers      = []linker{cf.Convention{}}
-	imagers      = []imager{ome.Convention{}}
 )
 
 // An interpreter says what values mean.
@@ -40,22 +38,12 @@ type linker interface {
 	Direction(dimension string, coordinate *meta.Node) role.Direction
 }
 
-// An imager knows the groups whose arrays are pixels, where a fill value is the background.
-type imager interface {
-	IsImage(group *meta.Node) bool
-}
-
 // Title returns what a node is called by people, or "".
 func Title(n *meta.Node) (title string) {
 	for _, c := range interpreters {
 		title = cmp.Or(title, c.Title(n))
 	}
 	return title
-}
-
-// IsImage reports whether a group's arrays are the levels of an image.
-func IsImage(group *meta.Node) bool {
-	return slices.ContainsFunc(imagers, func(c imager) bool { return c.IsImage(group) })
 }
 
 // Surroundings are the other nodes that an array's coding depends on. Any may be nil.
