@@ -20,6 +20,9 @@
 // Coordinates are looked for beside the array, and then in the groups above it. So its store has to
 // reach its group, or be a store.Nested, as those of folders and of web servers are.
 //
+// A level of an OME-Zarr image has the image's axes for dimensions, and for coordinates the names of
+// the channels and the centres of its own pixels, in the units of the axes.
+//
 // This package imports no cloud SDK.
 package dataset
 

@@ -60,10 +60,10 @@ func Select(ctx context.Context, a *zarr.Array, where string, positions ...zarr.
 	for _, pick := range s.picked.Picks {
 		switch {
 		case pick.Dropped:
-		case s.array.DimensionNames == nil || pick.Width > 1:
+		case s.picked.Dimensions == nil || pick.Width > 1:
 			s.Dimensions = append(s.Dimensions, "")
 		default:
-			s.Dimensions = append(s.Dimensions, s.array.DimensionNames[pick.Axis])
+			s.Dimensions = append(s.Dimensions, s.picked.Dimensions[pick.Axis])
 		}
 	}
 	return s, nil

@@ -69,7 +69,7 @@ func (j arrayJob[R]) tasks(ctx context.Context, root *zarr.Node) (tasks []task[R
 	for _, f := range found {
 		if f.Err != nil {
 			tasks = append(tasks, failed(j.at(f.Name), f.Err))
-		} else if !f.Node.Entry().Array {
+		} else if !f.Node.Entry().Array || selection.Omits(f.Name) {
 			continue
 		} else if p, err := j.partOf(ctx, f, h, selection); err != nil {
 			tasks = append(tasks, failed(j.at(f.Name), err))

@@ -14,6 +14,7 @@ import (
 
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/app/display"
+	"github.com/zarr/zarr/internal/convention"
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/jobs/coordinate"
 	"github.com/zarr/zarr/internal/scan"
@@ -57,10 +58,14 @@ text, csv and png show what the values mean: packing is undone, times are dates 
 calendar, and a missing value is "--", empty or transparent. --raw gives stored numbers and positions.
 
 json, npy and raw keep to the stored values. With --decode they are unpacked, with NaN where one
-is missing. Dates are then datetime64[ns], or ISO 8601 text in json and where that type lacks them.`,
+is missing. Dates are then datetime64[ns], or ISO 8601 text in json and where that type lacks them.
+
+An image stands for its finest level. In any level, -s takes the names of the image's axes, and
+--where physical units and the names of channels.`,
 		Example: `  gozarr read era5.zarr/temperature -s 0,100:110,::2
   gozarr read era5.zarr/temperature --where time=2023-03,lat=52.5,lon=13.4 -o series.csv
   gozarr read era5.zarr/temperature -s time=-1 --decode -o latest.npy
+  gozarr read cells.zarr/2 --where c=DAPI,z=12.5 -o nuclei.png
   gozarr read https://example.org/plate.zip/A/1/0 -s '...,[3,7,9]' -o part.npy`,
 		Args: arguments("LOC"),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -125,6 +130,9 @@ func formatOf(file string) (string, error) {
 
 // pick selects the elements to read.
 func (j *readJob) pick(ctx context.Context, t *target, where selection) error {
+	if err := j.enterImage(ctx, t); err != nil {
+		return err
+	}
 	array, err := t.readable(ctx)
 	if err != nil {
 		return err
@@ -135,7 +143,7 @@ func (j *readJob) pick(ctx context.Context, t *target, where selection) error {
 	}
 	picks := j.selection.Picks
 	for _, p := range picks {
-		if names := array.DimensionNames; p.Count == 0 && array.Shape[p.Axis] > 0 && names != nil && names[p.Axis] != "" {
+		if names := j.selection.Dimensions; p.Count == 0 && array.Shape[p.Axis] > 0 && names != nil && names[p.Axis] != "" {
 			j.notef("gozarr: -s leaves none of the %d positions of %s; --where goes by coordinates", array.Shape[p.Axis], names[p.Axis])
 		}
 	}
@@ -145,6 +153,25 @@ func (j *readJob) pick(ctx context.Context, t *target, where selection) error {
 	j.stored = scan.Select(array, picks)
 	j.view = j.stored
 	return picks.CheckCount()
+}
+
+// enterImage lets an image stand for its finest level.
+func (j *readJob) enterImage(ctx context.Context, t *target) error {
+	if t.node.Entry().Array {
+		return nil
+	}
+	m, err := convention.ImageOf(t.node.Entry().Node, func(string) []int64 { return nil })
+	if m == nil {
+		return err
+	}
+	finest, err := t.node.Child(ctx, m.Levels[0].Path)
+	if err != nil {
+		return fmt.Errorf("the image's finest level: %w", err)
+	}
+	if t.node = finest; len(m.Levels) > 1 {
+		j.notef("gozarr: reading %s, the finest of the image's %d levels", m.Levels[0].Path, len(m.Levels))
+	}
+	return nil
 }
 
 // limitHeap keeps the collector from letting garbage double the memory.

@@ -60,7 +60,10 @@ func (j *readJob) decodeIfAsked(ctx context.Context) error {
 // printTable prints text or CSV.
 func (j readJob) printTable(ctx context.Context) error {
 	a := j.stored.Core
-	s := display.Selection{Type: a.Type, Picks: j.stored.Picks, Dimensions: a.DimensionNames}
+	s := display.Selection{Type: a.Type, Picks: j.stored.Picks, Dimensions: j.selection.Dimensions}
+	if j.format == "csv" {
+		s.Dimensions = j.finder.Dimensions(ctx)
+	}
 	printer := func(s display.Selection) display.Printer {
 		if j.format == "csv" {
 			return display.CSV(j.w, s, isTerminal(j.w))

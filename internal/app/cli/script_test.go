@@ -33,6 +33,7 @@ func TestScripts(t *testing.T) {
 			"npy":      npyCommand,
 			"snapshot": snapshotCommand,
 			"hexis":    hexisCommand,
+			"image":    imageCommand,
 		},
 	})
 }

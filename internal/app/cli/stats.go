@@ -12,6 +12,7 @@ import (
 	"github.com/zarr/zarr/inspect"
 	"github.com/zarr/zarr/internal/base/escape"
 	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/convention"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/nd"
@@ -38,7 +39,8 @@ complex numbers and lists are summarized by their parts.
 
 It goes by what the values mean: packing is undone, times are dates in their own calendar,
 and missing values are left out and counted apart. --raw takes the stored numbers instead.
-In a group, a selection applies to each array that has its dimension.
+In a group, a selection applies to each array that has its dimension, and of an image
+it takes only the finest level.
 
 With a selection, the stored size is that of the objects whose chunks it touches.`,
 		Example: `  gozarr stats era5.zarr
@@ -47,7 +49,7 @@ With a selection, the stored size is that of the objects whose chunks it touches
 		Args: arguments("LOC"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return a.reading(cmd.Context(), args[0], func(t *target) error {
-				if slices.ContainsFunc(where.terms, func(t index.Term) bool { return !t.Named }) {
+				if slices.ContainsFunc(where.terms, func(t index.Term) bool { return !t.Named }) && !convention.IsImage(t.node.Entry().Node) {
 					if err := t.checkArray(cmd.Context()); err != nil {
 						return err
 					}

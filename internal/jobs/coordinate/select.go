@@ -17,6 +17,8 @@ import (
 type Selection struct {
 	Picks index.Picks
 	Notes []string
+	// Dimensions are the array's names. If it has none and the selection goes by name, they are the axes of its image.
+	Dimensions []string
 
 	finder *Finder
 	// These go by the names of coordinates.
@@ -28,7 +30,14 @@ type Selection struct {
 // Conditions along one dimension pick what meets them all.
 func (f *Finder) Select(ctx context.Context, terms []index.Term, conditions []Condition) (*Selection, error) {
 	l := f.node.Layout()
-	s := &Selection{finder: f, loaded: map[string]*Coordinate{}, turns: map[string][]float64{}}
+	s := &Selection{Dimensions: l.DimensionNames, finder: f, loaded: map[string]*Coordinate{}, turns: map[string][]float64{}}
+	if s.Dimensions == nil && (conditions != nil || slices.ContainsFunc(terms, func(t index.Term) bool { return t.Named })) {
+		if level, err := f.Level(ctx); err != nil {
+			return nil, err
+		} else if level != nil {
+			s.Dimensions = level.Image.Names()
+		}
+	}
 	var choices []Choice
 	for _, cond := range conditions {
 		choice, err := s.choose(ctx, cond)
@@ -48,8 +57,8 @@ func (f *Finder) Select(ctx context.Context, terms []index.Term, conditions []Co
 		s.turns[choice.Term.Name] = choice.Turns
 	}
 	var err error
-	if s.Picks, err = index.Resolve(all, l.Shape, l.DimensionNames); err != nil && choices != nil {
-		if _, alone := index.Resolve(terms, l.Shape, l.DimensionNames); alone == nil {
+	if s.Picks, err = index.Resolve(all, l.Shape, s.Dimensions); err != nil && choices != nil {
+		if _, alone := index.Resolve(terms, l.Shape, s.Dimensions); alone == nil {
 			err = fmt.Errorf("positions and conditions have to be for different dimensions: %w", err)
 		}
 	}
@@ -57,8 +66,8 @@ func (f *Finder) Select(ctx context.Context, terms []index.Term, conditions []Co
 }
 
 func (s *Selection) choose(ctx context.Context, cond Condition) (Choice, error) {
-	n, err := s.finder.named(ctx, cond.Name)
-	if err == nil && n == nil {
+	n, err := s.named(ctx, cond.Name)
+	if err == nil && n == nil && s.loaded[cond.Name] == nil {
 		err = s.finder.withOthers(Lacking(cond.Name))
 	}
 	if err == nil && s.loaded[cond.Name] == nil {
@@ -75,12 +84,20 @@ func (s *Selection) choose(ctx context.Context, cond Condition) (Choice, error) 
 }
 
 // named returns the coordinate of the array that has a name: one that the array lists, or that of
-// a dimension, which is nil if it has none.
-func (f *Finder) named(ctx context.Context, name string) (*core.Node, error) {
-	l := f.node.Layout()
-	axis, err := index.Axis(name, l.DimensionNames)
+// a dimension, which is nil if it has none. In an image, it then loads that of the axis in its place.
+func (s *Selection) named(ctx context.Context, name string) (*core.Node, error) {
+	f, l := s.finder, s.finder.node.Layout()
+	axis, err := index.Axis(name, s.Dimensions)
 	if err == nil {
-		return f.Dimension(ctx, name, l.Shape[axis])
+		n, err := f.Dimension(ctx, name, l.Shape[axis])
+		if n != nil || err != nil || s.loaded[name] != nil {
+			return n, err
+		}
+		level, err := f.Level(ctx)
+		if level != nil && level.Image.Axes[axis].Name == name {
+			s.loaded[name], err = level.coordinate(name)
+		}
+		return nil, err
 	}
 	for _, link := range convention.Links(l.Node) {
 		if link.Role == role.Coordinate && path.Base(link.Name) == name && !slices.Contains(l.DimensionNames, name) {
@@ -145,21 +162,27 @@ func (s *Selection) Along(ctx context.Context, i int) (*Coordinate, error) {
 // Coordinate is [Selection.Along] by name, which may also be that of a coordinate that the array lists,
 // with one dimension or none. It fails if there is no such coordinate.
 func (s *Selection) Coordinate(ctx context.Context, name string) (*Coordinate, error) {
-	n, err := s.finder.named(ctx, name)
-	if err != nil {
+	if s.Dimensions == nil {
+		s.Dimensions = s.finder.Dimensions(ctx)
+	}
+	n, err := s.named(ctx, name)
+	axis := slices.Index(s.Dimensions, name)
+	switch {
+	case err != nil:
 		return nil, err
-	} else if n == nil {
+	case n != nil:
+		l := n.Layout()
+		if convention.Rank(l) != 1 || len(l.DimensionNames) == 0 || !slices.Contains(s.Dimensions, l.DimensionNames[0]) {
+			return loadScalar(ctx, n)
+		}
+		axis = slices.Index(s.Dimensions, l.DimensionNames[0])
+	case s.loaded[name] == nil:
 		return nil, fmt.Errorf("the dimension %q has no coordinate", name)
 	}
-	l, dimensions := n.Layout(), s.finder.node.Layout().DimensionNames
-	if convention.Rank(l) != 1 || len(l.DimensionNames) == 0 || !slices.Contains(dimensions, l.DimensionNames[0]) {
-		return loadScalar(ctx, n)
-	}
-	axis := slices.Index(dimensions, l.DimensionNames[0])
 	pick := s.Picks[slices.IndexFunc(s.Picks, func(p index.Pick) bool { return axis < p.Axis+max(p.Width, 1) })]
 	if pick.Width > 1 {
 		along := index.Term{Kind: index.Points, Coords: [][]int64{Positions(pick, axis)}}
-		picks, err := index.Resolve([]index.Term{along}, l.Shape[:1], nil)
+		picks, err := index.Resolve([]index.Term{along}, s.finder.node.Layout().Shape[axis:axis+1], nil)
 		if err != nil {
 			return nil, err
 		}

@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/zarr/zarr/internal/convention/multiscale"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/jobs/coordinate"
@@ -19,10 +21,12 @@ type Selection struct {
 	terms     map[string][]index.Term        // of the arrays in a group
 	choices   map[string][]coordinate.Choice // of those too, one for each dimension
 	picks     index.Picks                    // of a root that is an array
+	finest    map[string]*multiscale.Image   // by the path of that level
+	omitted   map[string]bool
 }
 
 // Select applies terms and conditions. In a group, what goes by name applies to each array
-// that has the dimension, and one has to have it.
+// that has the dimension, and one has to have it. Of an image, only the finest level is taken.
 func (h *Hierarchy) Select(ctx context.Context, terms []index.Term, conditions []coordinate.Condition) (*Selection, error) {
 	s := &Selection{hierarchy: h, terms: map[string][]index.Term{}, choices: map[string][]coordinate.Choice{}}
 	if h.around != nil {
@@ -32,12 +36,18 @@ func (h *Hierarchy) Select(ctx context.Context, terms []index.Term, conditions [
 		}
 		s.picks, s.Notes = one.Picks, one.Notes
 	}
-	if h.around != nil || h.arrays == nil {
+	if h.around != nil || h.arrays == nil || len(terms)+len(conditions) == 0 {
 		return s, nil
+	}
+	if err := s.findImages(); err != nil {
+		return nil, err
 	}
 	var dimensions []string
 	for _, path := range h.arrays {
-		names := h.nodes[path].Layout().DimensionNames
+		if s.omitted[path] {
+			continue
+		}
+		names := s.dimensions(path)
 		dimensions = append(dimensions, names...)
 		s.terms[path] = slices.DeleteFunc(slices.Clone(terms), func(t index.Term) bool { return t.Named && !slices.Contains(names, t.Name) })
 	}
@@ -60,6 +70,46 @@ func (h *Hierarchy) Select(ctx context.Context, terms []index.Term, conditions [
 	return s, nil
 }
 
+// findImages notes the finest level of each image, and omits all else below it, where the same
+// positions would be another region.
+func (s *Selection) findImages() error {
+	h := s.hierarchy
+	s.finest, s.omitted = map[string]*multiscale.Image{}, map[string]bool{}
+	images := map[string]*multiscale.Image{}
+	for _, path := range h.arrays {
+		group, inImage := h.dataset.OutermostImage(path)
+		if !inImage {
+			continue
+		}
+		if images[group] == nil {
+			m, err := h.dataset.ImageAt(group)
+			if err != nil {
+				return fmt.Errorf("%s%w", strings.TrimPrefix(group+": ", ": "), err)
+			}
+			images[group] = m
+		}
+		if m := images[group]; m != nil && path == meta.Join(group, m.Levels[0].Path) && m.Levels[0].Shape != nil {
+			s.finest[path] = m
+		} else {
+			s.omitted[path] = true
+		}
+	}
+	if len(s.omitted) > 0 {
+		s.Notes = append(s.Notes, "the selection is of an image's finest level; for another level or a label image, give its own path")
+	}
+	return nil
+}
+
+// Omits reports whether an array has no part in the selection.
+func (s *Selection) Omits(path string) bool { return s.omitted[path] }
+
+func (s *Selection) dimensions(path string) []string {
+	if m := s.finest[path]; m != nil {
+		return m.Names()
+	}
+	return s.hierarchy.nodes[path].Layout().DimensionNames
+}
+
 // Picks returns the part of one array.
 func (s *Selection) Picks(path string) (index.Picks, error) {
 	if s.hierarchy.around != nil {
@@ -70,7 +120,7 @@ func (s *Selection) Picks(path string) (index.Picks, error) {
 	for _, choice := range s.choices[path] {
 		terms = append(terms, choice.Term)
 	}
-	return index.Resolve(terms, l.Shape, l.DimensionNames)
+	return index.Resolve(terms, l.Shape, s.dimensions(path))
 }
 
 // choose adds what a condition picks to the choices of the arrays that it concerns. It reads each coordinate once.
@@ -78,6 +128,19 @@ func (s *Selection) choose(ctx context.Context, cond coordinate.Condition) (appl
 	h := s.hierarchy
 	coordinates, choices := map[string]*core.Node{}, map[*core.Node]coordinate.Choice{}
 	for _, path := range h.arrays {
+		if m := s.finest[path]; m != nil && slices.Contains(m.Names(), cond.Name) {
+			choice, err := coordinate.ChooseInImage(m, cond)
+			if err == nil {
+				err = s.add(path, choice)
+			}
+			if err != nil {
+				return false, err
+			}
+			applied, s.Notes = true, append(s.Notes, choice.Notes...)
+		}
+		if s.finest[path] != nil || s.omitted[path] {
+			continue
+		}
 		l := h.nodes[path].Layout()
 		group, _ := meta.Split(path)
 		by, known := coordinates[group]
@@ -109,7 +172,7 @@ func (s *Selection) choose(ctx context.Context, cond coordinate.Condition) (appl
 			return false, err
 		}
 	}
-	return len(choices) > 0, nil
+	return applied || len(choices) > 0, nil
 }
 
 // add leaves of two choices along one dimension what meets both.
