@@ -30,11 +30,24 @@ func floatMean(t dtype.Type, missing []dtype.Values) reducer {
 	}
 	switch {
 	case t == dtype.Float32 && m.marks == nil:
-		return func(dst, src []byte, r run) { quickMean[float32](m, dst, src, r.skip(floatVector(m, dst, src, r))) }
+		return m.mean32
 	case t == dtype.Float64 && m.marks == nil:
 		return func(dst, src []byte, r run) { quickMean[float64](m, dst, src, r) }
 	}
 	return m.mean
+}
+
+// mean32 leaves to quickMean what the processor's vectors do not take.
+func (m *floats) mean32(dst, src []byte, r run) {
+	n, nan := floatVector(dst, src, r)
+	if nan {
+		for i, x := range buffer.As[float32](dst)[r.to:][:n] {
+			if math.IsNaN(float64(x)) {
+				m.block(dst, src, &r, i)
+			}
+		}
+	}
+	quickMean[float32](m, dst, src, r.skip(n))
 }
 
 // quickMean takes every element to count, and only then asks m about a mean that is not finite.

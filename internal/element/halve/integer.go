@@ -28,8 +28,13 @@ func integerMean(t dtype.Type, missing []dtype.Values) reducer {
 	return [...]reducer{1: plainMean[uint8], 2: plainMean[uint16], 4: plainMean[uint32]}[m.size]
 }
 
-// plainMean is for integers whose sums fit 64 bits, where none is missing.
-func plainMean[T int8 | int16 | int32 | uint8 | uint16 | uint32](dst, src []byte, r run) {
+// An integer is one whose sums fit 64 bits.
+type integer interface {
+	int8 | int16 | int32 | uint8 | uint16 | uint32
+}
+
+// plainMean is for integers of which none is missing.
+func plainMean[T integer](dst, src []byte, r run) {
 	r = r.skip(integerVector[T](dst, src, r))
 	out, in := buffer.As[T](dst), buffer.As[T](src)
 	from, scale := r.from[:r.size], int64(maxBlock/r.size)

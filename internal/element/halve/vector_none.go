@@ -1,5 +1,7 @@
+//go:build (!amd64 && !arm64) || purego
+
 package halve
 
-func integerVector[T any](_, _ []byte, _ run) int { return 0 }
+func integerVector[T integer](_, _ []byte, _ run) int { return 0 }
 
-func floatVector(_ *floats, _, _ []byte, _ run) int { return 0 }
+func floatVector(_, _ []byte, _ run) (n int, nan bool) { return 0, false }
