@@ -29,6 +29,10 @@ type Source struct {
 // natural order of their names, in which z2 is before z10. A dimension that they lack becomes a
 // new first axis of the data variables, with a scalar of its name for a coordinate.
 //
+// Images are joined along an axis of theirs, in the order of their translations if those differ, or along
+// a new one, which takes its place in the order t, c, z, y, x. They need the same axes, pixel sizes and,
+// unless those are joined, channels. Levels that are coarser along the axis are left out.
+//
 // Packing that differs is undone, into the smallest float that tells its steps apart. The layout
 // and the attributes are the first source's. Sources that overlap are refused, and so are those
 // that differ in their variables, dimensions, units or calendars, or in any value of an array

@@ -70,7 +70,7 @@ func (r *References) addArray(ctx context.Context, n *node, source string) error
 		a.View = scan.Whole(n.from)
 		a.Parts = []references.Part{{Name: source, Shape: n.from.Shape, Open: func(context.Context) (*core.Array, error) { return n.from, nil }}}
 	} else {
-		a.View, a.Coding = n.member.View(n.picks), n.member.Coding
+		a.View, a.Coding, a.At = n.member.View(n.picks), n.member.Coding, n.member.At
 		a.Parts, a.Axis = partsOf(n.member, n.from.Shape)
 	}
 	s, err := r.file.Add(ctx, a)
@@ -95,7 +95,7 @@ func partsOf(m *join.Member, shape []int64) (parts []references.Part, axis int) 
 	for _, part := range m.Parts {
 		own := slices.Clone(shape)
 		if m.Axis == join.NewAxis {
-			own = own[1:]
+			own = slices.Delete(own, m.At, m.At+1)
 		} else if m.Axis != join.Static {
 			own[m.Axis] = part.Length
 		}

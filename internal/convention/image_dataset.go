@@ -1,6 +1,11 @@
 package convention
 
 import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
 	"github.com/zarr/zarr/internal/convention/multiscale"
 	"github.com/zarr/zarr/internal/format/meta"
 )
@@ -27,4 +32,31 @@ func (d *Dataset) OutermostImage(at string) (group string, ok bool) {
 		}
 	}
 	return group, ok
+}
+
+// Images returns all of the dataset's, by the paths of their groups.
+func (d *Dataset) Images() (map[string]*multiscale.Image, error) {
+	images := map[string]*multiscale.Image{}
+	for _, group := range slices.Sorted(maps.Keys(d.groups)) {
+		switch m, err := d.ImageAt(group); {
+		case err != nil:
+			return nil, fmt.Errorf("%s%w", strings.TrimPrefix(group+": ", ": "), err)
+		case m != nil:
+			images[group] = m
+		}
+	}
+	return images, nil
+}
+
+// AxesOfLevels returns the names of the axes of each measured level of some images, by the path of its array.
+func AxesOfLevels(images map[string]*multiscale.Image) map[string][]string {
+	axes := map[string][]string{}
+	for group, m := range images {
+		for _, l := range m.Levels {
+			if l.Shape != nil {
+				axes[meta.Join(group, l.Path)] = m.Names()
+			}
+		}
+	}
+	return axes
 }

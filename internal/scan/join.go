@@ -42,12 +42,21 @@ type Joint struct {
 	tiling  Tiling
 }
 
-// NewAxis stands for a first axis that the parts lack, on which each takes one position.
+// NewAxis stands for an axis that the parts lack, where the number of one of theirs is expected.
 const NewAxis = -1
 
-// Join lays out parts along one of their axes, or along [NewAxis]. Their lengths must not add up past 2^62.
+// Join lays out parts along one of their axes. Their lengths must not add up past 2^62.
 func Join(parts Parts, axis int, t dtype.Type, fill dtype.Values) *Joint {
-	j := &Joint{parts: parts, typ: t, fill: fill, axis: max(axis, 0), newAxis: axis == NewAxis, starts: []int64{0}}
+	return newJoint(parts, axis, false, t, fill)
+}
+
+// Stack lays out parts along an axis that they lack, on which each takes one position.
+func Stack(parts Parts, axis int, t dtype.Type, fill dtype.Values) *Joint {
+	return newJoint(parts, axis, true, t, fill)
+}
+
+func newJoint(parts Parts, axis int, newAxis bool, t dtype.Type, fill dtype.Values) *Joint {
+	j := &Joint{parts: parts, typ: t, fill: fill, axis: axis, newAxis: newAxis, starts: []int64{0}}
 	for i := range parts.Len() {
 		length := int64(1)
 		if !j.newAxis {
@@ -130,10 +139,10 @@ func (j *Joint) stretches(p index.Pick) (all []stretch) {
 func (j *Joint) own(picks index.Picks, s stretch) index.Picks {
 	picks = slices.Clone(picks)
 	if j.newAxis {
-		for i := range picks {
+		for i := j.axis; i < len(picks); i++ {
 			picks[i].Axis--
 		}
-		return picks[1:]
+		return slices.Delete(picks, j.axis, j.axis+1)
 	}
 	p, start := &picks[j.axis], j.starts[s.part]
 	p.Start, p.Count = p.Start+s.from*p.Step-start, s.count
@@ -182,15 +191,26 @@ func (j joined) readStretch(ctx context.Context, picks index.Picks, s stretch, t
 		v = v.Within(j.budget)
 	}
 	// The tile gets the coordinates of the part's view.
-	b := nd.Whole(own.Shape())
+	b, axis, count := nd.Whole(own.Shape()), len(picks[:j.axis].Shape()), picks[j.axis].Count
 	switch {
-	case picks[j.axis].Dropped:
+	case picks[j.axis].Dropped || j.newAxis && count == 1:
 		t.Box = b
-	case j.newAxis:
-		t.Box, t.Values = b, element.Slice(j.typ, t.Values, int(s.from)*b.Len(), int(s.from+1)*b.Len())
-	default:
+	case !j.newAxis:
 		t.Box = nd.Whole(t.Shape)
-		t.Origin[len(picks[:j.axis].Shape())] = -s.from
+		t.Origin[axis] = -s.from
+	case axis < len(b.Shape):
+		// The same memory holds the parts end to end along the next axis.
+		t.Box = nd.Whole(slices.Clone(b.Shape))
+		t.Origin[axis], t.Shape[axis] = -s.from*b.Shape[axis], count*b.Shape[axis]
+	default:
+		// The new axis is the last that is left, so the part's elements lie apart.
+		values, release := element.Scratch(j.typ, b.Len())
+		defer release()
+		if err := j.staging.read(ctx, v, b, Tile{b, values, t.Room}, j.typ, convert); err != nil {
+			return err
+		}
+		t.Box = nd.Whole(t.Shape)
+		return t.set(nd.Box{Origin: append(b.Origin, s.from), Shape: append(b.Shape, 1)}, values, j.typ, nil)
 	}
 	return j.staging.read(ctx, v, b, t, j.typ, convert)
 }

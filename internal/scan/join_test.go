@@ -39,28 +39,29 @@ func (a arrays) Select(_ context.Context, i int, picks index.Picks) (scan.View, 
 }
 
 // drawJoin returns parts in any layouts, and one flat array of the same values.
-func drawJoin(t *proptest.T) (parts arrays, axis int, flat *core.Array) {
+func drawJoin(t *proptest.T) (parts arrays, axis int, isNew bool, flat *core.Array) {
 	shape, typ := drawShape(t), drawType(t)
-	axis, parts.to = t.IntN(len(shape)+1)-1, typ
+	axis, parts.to = t.IntN(len(shape)+1), typ
+	isNew = axis == len(shape) || t.OneIn(3)
 	if typ == dtype.Int16 && t.OneIn(2) {
 		parts.to = dtype.Float64
 	}
 	whole := slices.Clone(shape)
-	if axis == scan.NewAxis {
-		whole = append([]int64{1}, whole...)
+	if isNew {
+		whole = slices.Insert(whole, axis, 1)
 	}
-	along, boxes := max(axis, 0), []nd.Box{}
+	along, boxes := axis, []nd.Box{}
 	whole[along] = 0
 	for range t.Between(1, 4) {
 		b := nd.Whole(slices.Clone(whole))
 		b.Origin[along], b.Shape[along] = whole[along], 1
-		if axis >= 0 {
+		if !isNew {
 			shape[axis] = t.Between(1, 7)
 			b.Shape[along] = shape[axis]
 		}
 		whole[along] += b.Shape[along]
 		parts.all, boxes = append(parts.all, drawArray(t, slices.Clone(shape), typ)), append(boxes, b)
-		if axis >= 0 && t.OneIn(4) {
+		if !isNew && t.OneIn(4) {
 			shape[axis] = 0
 			parts.all, boxes = append(parts.all, emptyArray(t, slices.Clone(shape), typ)), append(boxes, nd.Box{})
 		}
@@ -73,7 +74,7 @@ func drawJoin(t *proptest.T) (parts arrays, axis int, flat *core.Array) {
 			check(flat.WriteFrom(t.Context(), boxes[i].Selection(), values))
 		}
 	}
-	return parts, axis, flat
+	return parts, axis, isNew, flat
 }
 
 func emptyArray(t *proptest.T, shape []int64, typ dtype.Type) *core.Array {
@@ -95,12 +96,16 @@ func streamed(t *proptest.T, v scan.View) (all []string) {
 
 func TestAJoinedViewReadsAsOneFlatArray(t *testing.T) {
 	proptest.Check(t, 150, func(t *proptest.T) {
-		parts, axis, flat := drawJoin(t)
+		parts, axis, isNew, flat := drawJoin(t)
 		picks := drawPicks(t, flat.Shape)
 		if slices.ContainsFunc(picks, func(p index.Pick) bool { return p.Width > 1 }) {
 			picks = index.Box(nil, flat.Shape)
 		}
-		v := scan.Join(parts, axis, parts.to, flat.Fill).View(picks)
+		join := scan.Join
+		if isNew {
+			join = scan.Stack
+		}
+		v := join(parts, axis, parts.to, flat.Fill).View(picks)
 		if got, want := streamed(t, v), plainRead(t, flat, picks); !slices.Equal(got, want) {
 			t.Fatalf("along %d of %v, %v gives\n%.500v\nwant\n%.500v", axis, flat.Shape, picks, got, want)
 		}

@@ -46,9 +46,9 @@ func (j *Joint) layOut() Tiling {
 }
 
 // withAxis turns lengths or coordinates of a part into those of the whole, given that on a new axis.
-func (j *Joint) withAxis(own []int64, first int64) []int64 {
+func (j *Joint) withAxis(own []int64, added int64) []int64 {
 	if j.newAxis {
-		return append([]int64{first}, own...)
+		return slices.Insert(slices.Clone(own), j.axis, added)
 	}
 	return own
 }

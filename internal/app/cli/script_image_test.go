@@ -118,3 +118,12 @@ func (w imageWriter) array(path string, shape []int, first int) {
 		"chunk_key_encoding": object{"name": "default"}, "codecs": []object{{"name": "bytes"}},
 	})
 }
+
+// edit FILE OLD NEW replaces a text, which has to be there, wherever it is.
+func editCommand(ts *testscript.TestScript, _ bool, args []string) {
+	text := ts.ReadFile(args[0])
+	if !strings.Contains(text, args[1]) {
+		ts.Fatalf("%s lacks %s", text, args[1])
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.ReplaceAll(text, args[1], args[2])), 0o666))
+}

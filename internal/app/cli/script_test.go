@@ -34,6 +34,7 @@ func TestScripts(t *testing.T) {
 			"snapshot": snapshotCommand,
 			"hexis":    hexisCommand,
 			"image":    imageCommand,
+			"edit":     editCommand,
 		},
 	})
 }

@@ -53,10 +53,7 @@ func (l *Level) coordinate(name string) (*Coordinate, error) {
 	c, length := &Coordinate{Name: name, Dimension: name}, int(level.Shape[axis])
 	if m.Axes[axis].Type == multiscale.Channel {
 		c.Coding, c.Values = coding.Plain(dtype.String), dtype.Values{Strings: make([]string, length)}
-		for i, channel := range m.Channels[:min(len(m.Channels), length)] {
-			c.Values.Strings[i] = channel.Label
-		}
-		if !slices.ContainsFunc(c.Values.Strings, func(label string) bool { return label != "" }) {
+		if copy(c.Values.Strings, m.ChannelNames()) == 0 {
 			return nil, fmt.Errorf("the channels along %q have no names: select by position", name)
 		}
 		return c, nil

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/zarr/zarr/internal/convention"
+	"github.com/zarr/zarr/internal/convention/multiscale"
 	"github.com/zarr/zarr/internal/convention/role"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/format/meta"
@@ -22,9 +23,11 @@ type dataset struct {
 	root   string                // its path in its store
 	nodes  map[string]*core.Node // by their paths from the root
 	arrays []string              // those paths, sorted
+	images map[string]*multiscale.Image
+	axes   map[string][]string // of the arrays that are levels
 }
 
-func openDataset(ctx context.Context, root *core.Node) (*dataset, error) {
+func openDataset(ctx context.Context, root *core.Node) (_ *dataset, err error) {
 	d := &dataset{root: root.Entry().Path, nodes: map[string]*core.Node{}}
 	for _, f := range root.Snapshot(ctx) {
 		if f.Err != nil {
@@ -37,13 +40,23 @@ func openDataset(ctx context.Context, root *core.Node) (*dataset, error) {
 	}
 	slices.Sort(d.arrays)
 	d.Dataset = core.DatasetOf(d.nodes)
-	return d, nil
+	d.images, err = d.Images()
+	d.axes = convention.AxesOfLevels(d.images)
+	return d, err
+}
+
+// dimensions returns a name, or "", for each axis of the array at a path.
+func (d *dataset) dimensions(path string) []string {
+	if names := d.axes[path]; names != nil {
+		return names
+	}
+	return dimensionsOf(d.nodes[path].Layout())
 }
 
 // has reports whether there is an array at the path, and it has the dimension.
 func (d *dataset) has(path, dimension string) bool {
 	n := d.nodes[path]
-	return n != nil && n.Entry().Array && slices.Contains(n.Layout().DimensionNames, dimension)
+	return n != nil && n.Entry().Array && slices.Contains(d.dimensions(path), dimension)
 }
 
 // openDestination reads its own documents, and settles the dimension.
@@ -59,7 +72,7 @@ func (j *job) openDestination(ctx context.Context, path string) error {
 	j.destination = d
 	all, times := map[string]bool{}, map[string]bool{}
 	for _, at := range d.arrays {
-		for _, name := range d.nodes[at].Layout().DimensionNames {
+		for _, name := range d.dimensions(at) {
 			var docs *meta.Node
 			if coordinate, ok := d.Coordinate(at, name); ok {
 				docs = d.nodes[coordinate].Entry().Node
@@ -68,6 +81,11 @@ func (j *job) openDestination(ctx context.Context, path string) error {
 			if convention.Direction(name, docs) == role.Time || docs != nil && d.holdsDates(at, name) {
 				times[name] = true
 			}
+		}
+	}
+	for _, m := range d.images {
+		if axis := m.AxisOfType(multiscale.Time); axis >= 0 && all[m.Axes[axis].Name] {
+			times[m.Axes[axis].Name] = true
 		}
 	}
 	delete(all, "")
@@ -83,6 +101,9 @@ func (j *job) openDestination(ctx context.Context, path string) error {
 		return fmt.Errorf("the group has several dimensions of time, so AppendOptions.Dimension has to name one of %s", list(times))
 	}
 	j.Dimension = cmp.Or(j.Dimension, list(times))
+	if err := j.eachImage(j.checkGrowth); err != nil {
+		return err
+	}
 	return j.checkCoordinateInside(ctx, root)
 }
 

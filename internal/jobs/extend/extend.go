@@ -97,6 +97,9 @@ func (j *job) plan(ctx context.Context, group *core.Node, sources []join.Source,
 	if j.sources, err = join.New(ctx, sources, join.Options{Dimension: j.Dimension, Memory: j.Memory, Check: apart, Along: along}); err != nil {
 		return err
 	}
+	if err := j.eachImage(j.checkSourceImage); err != nil {
+		return err
+	}
 	if err := j.findVariables(ctx, g); err != nil {
 		return err
 	}

@@ -30,11 +30,12 @@ type series struct {
 
 // A variable is an array of the destination.
 type variable struct {
-	path   string
-	array  *core.Array // with its new shape, once that is known
-	coding coding.Coding
-	axis   int   // of the dimension, or -1
-	length int64 // on that axis, as stored
+	path       string
+	dimensions []string    // a name, or "", for each axis
+	array      *core.Array // with its new shape, once that is known
+	coding     coding.Coding
+	axis       int   // of the dimension, or -1
+	length     int64 // on that axis, as stored
 
 	member *join.Member // its namesake in the sources
 	axes   []int        // of the variable, for each of a source's
@@ -62,9 +63,12 @@ func (j *job) findVariables(ctx context.Context, g *core.GroupAppend) error {
 	}
 	byCoordinate := map[string]*series{}
 	for i, at := range growing {
-		v := &variable{path: at, array: arrays[i], axis: slices.Index(arrays[i].DimensionNames, j.Dimension)}
-		if v.axis < 0 || slices.Contains(v.array.DimensionNames[v.axis+1:], j.Dimension) {
-			return fmt.Errorf("%s cannot grow along %s, since it has the dimensions %q", at, j.Dimension, v.array.DimensionNames)
+		v := &variable{path: at, array: arrays[i], dimensions: dimensionsOf(arrays[i].Layout)}
+		if axes := d.axes[at]; len(axes) == len(v.dimensions) {
+			v.dimensions = axes
+		}
+		if v.axis = slices.Index(v.dimensions, j.Dimension); v.axis < 0 || slices.Contains(v.dimensions[v.axis+1:], j.Dimension) {
+			return fmt.Errorf("%s cannot grow along %s, since it has the dimensions %q", at, j.Dimension, v.dimensions)
 		}
 		if v.coding, err = d.Coding(at); err != nil {
 			return fmt.Errorf("%s: %w", at, err)
@@ -73,6 +77,9 @@ func (j *job) findVariables(ctx context.Context, g *core.GroupAppend) error {
 		key, labelled := d.Coordinate(at, j.Dimension)
 		if !labelled {
 			group, _ := meta.Split(at)
+			if image, ok := d.OutermostImage(at); ok { // whose labels may well repeat, and are then no rerun
+				group = image
+			}
 			key = meta.Join(group, j.Dimension)
 		}
 		s := cmp.Or(byCoordinate[key], new(series))
@@ -96,7 +103,7 @@ func (j *job) findStatic() (err error) {
 		if d.has(at, j.Dimension) || j.sources.Member(at) == nil {
 			continue
 		}
-		v := &variable{path: at, axis: -1}
+		v := &variable{path: at, dimensions: d.dimensions(at), axis: -1}
 		if v.array, err = d.nodes[at].Readable(); err != nil {
 			return err
 		}
@@ -155,7 +162,7 @@ func (j *job) pair(ctx context.Context, v *variable, single bool) error {
 	if err != nil {
 		return err
 	}
-	own := dimensionsOf(first.Layout)
+	own := v.member.Dimensions
 	v.axes, err = v.axesOf(own, single)
 	// Classic netCDF has no other way to store texts, and xarray joins the characters when it writes Zarr.
 	if last := len(own) - 1; err != nil && last >= 0 && element.IsText(v.array.Type) && element.IsCharacter(first.Type) {
@@ -184,10 +191,7 @@ func (j *job) pair(ctx context.Context, v *variable, single bool) error {
 }
 
 func (v *variable) axisName(axis int) string {
-	if names := v.array.DimensionNames; names != nil && names[axis] != "" {
-		return names[axis]
-	}
-	return fmt.Sprint("axis ", axis)
+	return cmp.Or(v.dimensions[axis], fmt.Sprint("axis ", axis))
 }
 
 // dimensionsOf returns a name for each axis, which may be "".
@@ -197,7 +201,7 @@ func dimensionsOf(l *layout.Layout) []string {
 
 // axesOf pairs the axes of a namesake with the variable's, by their names.
 func (v *variable) axesOf(own []string, single bool) (axes []int, err error) {
-	want := dimensionsOf(v.array.Layout)
+	want := v.dimensions
 	free := make([]bool, len(want))
 	for axis := range free {
 		free[axis] = !single || axis != v.axis

@@ -10,6 +10,7 @@ import (
 
 	"github.com/zarr/zarr/internal/convention"
 	"github.com/zarr/zarr/internal/convention/coding"
+	"github.com/zarr/zarr/internal/convention/multiscale"
 	"github.com/zarr/zarr/internal/convention/role"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/element"
@@ -26,6 +27,8 @@ type contents struct {
 	chosen  []core.Found
 	leftOut map[string]bool
 	roles   *convention.Dataset
+	images  map[string]*multiscale.Image // by their groups, with the levels that are wanted
+	axes    map[string][]string          // of the arrays that are levels
 	// hasDimension says that some array, wanted or not, has the dimension of the join.
 	hasDimension bool
 }
@@ -80,8 +83,13 @@ func (d *Dataset) contentsOf(ctx context.Context, root *core.Node) (_ *contents,
 		}
 	}
 	c.roles = core.DatasetOf(core.ByName(found))
+	if err := d.findImages(c, wanted); err != nil {
+		return nil, err
+	} else if found[0].Err == nil && root.Entry().Array {
+		c.axes[""] = coordinate.Around(found[0].Node).Dimensions(ctx)
+	}
 	c.hasDimension = slices.ContainsFunc(found, func(f core.Found) bool {
-		return f.Err == nil && f.Node.Entry().Array && d.axisOf(f.Name, f.Node.Layout()) >= 0
+		return f.Err == nil && f.Node.Entry().Array && d.axisOf(f.Name, c.dimensions(f.Name, f.Node.Layout())) >= 0
 	})
 	for _, f := range found {
 		// The coordinate gives the order, and so is needed whatever is wanted.
@@ -139,10 +147,18 @@ func isScalar(l *layout.Layout) bool {
 	return len(l.Shape) == 0 || len(l.Shape) == 1 && element.IsCharacter(l.Type)
 }
 
-// axisOf returns the axis of the array at a path that is the dimension, or -1.
-func (d *Dataset) axisOf(path string, l *layout.Layout) int {
-	axis := slices.Index(l.DimensionNames, d.opts.Dimension)
-	if number, err := strconv.Atoi(d.opts.Dimension); axis < 0 && path == "" && err == nil && number >= 0 && number < len(l.Shape) {
+// dimensions returns a name, or "", for each axis of the array at a path.
+func (c *contents) dimensions(path string, l *layout.Layout) []string {
+	if names := c.axes[path]; names != nil {
+		return names
+	}
+	return dimensions(l)
+}
+
+// axisOf returns that of the named axes of the array at a path which is the dimension, or -1.
+func (d *Dataset) axisOf(path string, names []string) int {
+	axis := slices.Index(names, d.opts.Dimension)
+	if number, err := strconv.Atoi(d.opts.Dimension); axis < 0 && path == "" && err == nil && number >= 0 && number < len(names) {
 		return number
 	}
 	return axis
@@ -161,7 +177,7 @@ func (d *Dataset) findMembers(c *contents) error {
 		if l := c.root.Layout(); !c.hasDimension {
 			return fmt.Errorf("there is no axis %d to join along: a number is for an axis that single arrays have, and a new axis needs a name", number)
 		} else if c.root.Entry().Array && l.DimensionNames != nil {
-			d.opts.Dimension = cmp.Or(l.DimensionNames[d.axisOf("", l)], d.opts.Dimension)
+			d.opts.Dimension = cmp.Or(l.DimensionNames[d.axisOf("", l.DimensionNames)], d.opts.Dimension)
 		}
 	}
 	d.byName = map[string]*Member{}
@@ -180,12 +196,14 @@ func (d *Dataset) findMembers(c *contents) error {
 		}
 		own := d.isNamed(m.Name) || d.isNamed(owner) || m.Name == "" && c.root.Name() == d.opts.Dimension
 		m.data = c.roles.IsData(m.Name) && !own
-		switch axis := d.axisOf(m.Name, l); {
-		case axis >= 0 && slices.Contains(l.DimensionNames[min(axis+1, len(l.DimensionNames)):], d.opts.Dimension):
+		m.Dimensions = c.dimensions(m.Name, l)
+		_, inImage := c.roles.OutermostImage(m.Name)
+		switch axis := d.axisOf(m.Name, m.Dimensions); {
+		case axis >= 0 && slices.Contains(m.Dimensions[axis+1:], d.opts.Dimension):
 			return fmt.Errorf("%s has the dimension %s twice, so it cannot be joined along that", m, d.opts.Dimension)
 		case axis >= 0:
 			m.Axis = axis
-		case c.hasDimension:
+		case c.hasDimension, inImage && !own: // where only the levels get a new axis
 		case d.isNamed(m.Name) && !isScalar(l):
 			return fmt.Errorf("%s is no dimension but a variable along %q: name one of those, or give the new axis another name", m, l.DimensionNames)
 		case m.data || own || m.Name == "" || d.opts.Along != nil && d.opts.Along(m.Name):
@@ -193,8 +211,8 @@ func (d *Dataset) findMembers(c *contents) error {
 		}
 	}
 	for _, m := range d.Members {
-		if !c.hasDimension && !m.Node.Array && convention.IsImage(m.Node) {
-			return fmt.Errorf("it has no dimension %s, and an OME-Zarr image cannot be given a new axis: join the arrays of one level", d.opts.Dimension)
+		if err := d.placeLevels(c, m.Name); err != nil {
+			return err
 		}
 	}
 	if !slices.ContainsFunc(d.Members, (*Member).isJoined) {

@@ -116,6 +116,9 @@ func (m *Member) describeGroup(ctx context.Context, n *core.Node, c *contents) (
 	m.Node = m.Node.WithAttributes(convention.DropCoordinates(e.Attributes(), func(name string) bool {
 		return c.leftOut[meta.Join(m.Name, name)] || !c.hasDimension && name == d.opts.Dimension
 	}))
+	if err := m.describeImage(c); err != nil {
+		return err
+	}
 	m.noteDisputed(d.sources[0], e.Node)
 	m.Consolidated, err = n.Env().Tree.HasConsolidated(ctx, e)
 	return err
@@ -134,7 +137,11 @@ func (m *Member) describeArray(n *core.Node) (err error) {
 	if m.staged, err = n.Env().Stage("", m.Node).Readable(); err != nil {
 		return err
 	}
-	m.joint = scan.Join(parts{m}, max(m.Axis, NewAxis), m.staged.Type, m.staged.Fill)
+	if m.Axis >= 0 {
+		m.joint = scan.Join(parts{m}, m.Axis, m.staged.Type, m.staged.Fill)
+	} else {
+		m.joint = scan.Stack(parts{m}, m.At, m.staged.Type, m.staged.Fill)
+	}
 	m.noteDisputed(m.dataset.sources[0], l.Node)
 	m.noteCoding(from)
 	return nil
@@ -169,9 +176,9 @@ func (m *Member) documents(l *layout.Layout, from coding.Coding) (*meta.Node, er
 	}
 	a.Shape = slices.Clone(a.Shape)
 	if m.Axis == NewAxis {
-		d.addAxis(&a, l)
+		m.addAxis(&a, l)
 	}
-	axis := max(m.Axis, 0)
+	axis := max(m.Axis, m.At)
 	a.Shape[axis] = last.Start + last.Length
 	if m.data && m.Axis != NewAxis && a.Type == l.Type && a.Fill == fill && !l.Rectilinear() && !d.Kind.ValuesOnly {
 		return l.Node.With("shape", jsondoc.Of(a.Shape)).WithAttributes(a.Attributes), nil
@@ -197,14 +204,15 @@ func (m *Member) documents(l *layout.Layout, from coding.Coding) (*meta.Node, er
 	return a.Node()
 }
 
-// addAxis gives an array a new first axis, whose length is left at 0.
-func (d *Dataset) addAxis(a *blueprint.Spec, l *layout.Layout) {
-	a.Shape, a.Chunks = append([]int64{0}, a.Shape...), append([]int64{1}, a.Chunks...)
+// addAxis gives an array its new axis, whose length is left at 0.
+func (m *Member) addAxis(a *blueprint.Spec, l *layout.Layout) {
+	d := m.dataset
+	a.Shape, a.Chunks = slices.Insert(a.Shape, m.At, 0), slices.Insert(slices.Clone(a.Chunks), m.At, 1)
 	if a.Shards != nil {
-		a.Shards = append([]int64{1}, a.Shards...)
+		a.Shards = slices.Insert(slices.Clone(a.Shards), m.At, 1)
 	}
 	a.Attributes = convention.DropCoordinates(a.Attributes, func(name string) bool { return name == d.opts.Dimension })
-	a.Dimensions = append([]string{d.opts.Dimension}, dimensions(l)...)
+	a.Dimensions = slices.Insert(slices.Clone(m.Dimensions), m.At, d.opts.Dimension)
 	// v2 has names for all axes or for none, and with names it takes the fill value for missing.
 	if a.Format == 2 && !blueprint.NamesInAttribute(l.Node) || d.opts.Format == 2 && slices.Contains(a.Dimensions, "") {
 		a.Dimensions = nil

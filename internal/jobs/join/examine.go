@@ -49,6 +49,8 @@ func (s *source) blame(err error) error {
 type record struct {
 	documents uint64 // a hash
 
+	image *imageRecord // of a group, if that is an image whose levels are joined
+
 	// Of an array.
 	form    *form
 	coding  *coding.Coding
@@ -140,7 +142,7 @@ func (e *examination) examine(ctx context.Context, s *source, c *contents) error
 			return s.blame(err)
 		}
 	}
-	if err := e.compareStructure(c); err != nil {
+	if err := cmp.Or(e.compareImages(c), e.compareStructure(c)); err != nil {
 		return e.misfit(s, err)
 	}
 	if err := e.checkLengths(c); err != nil {
@@ -154,6 +156,10 @@ func (e *examination) examine(ctx context.Context, s *source, c *contents) error
 		e.remarks.compareAttributes(m, n, e.reference.nodes[m.Name])
 		if !m.Node.Array {
 			e.remarks.listGroup(ctx, s, m.Name, c)
+			var err error
+			if r.image, err = e.recordImage(m, c); err != nil {
+				return s.blame(err)
+			}
 			continue
 		}
 		a, err := e.pin(ctx, n)
@@ -183,7 +189,7 @@ func (e *examination) misfit(s *source, err error) error {
 			names = append(names, n.Layout().DimensionNames...)
 		}
 	}
-	if names != nil && !e.reference.hasDimension && !slices.ContainsFunc(e.reference.names, e.isNamed) {
+	if names != nil && len(e.reference.images) == 0 && !e.reference.hasDimension && !slices.ContainsFunc(e.reference.names, e.isNamed) {
 		slices.Sort(names)
 		err = fmt.Errorf("%w; %s would be a new axis, since their dimensions are %q", err, e.opts.Dimension, slices.Compact(names))
 	}

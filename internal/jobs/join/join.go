@@ -15,6 +15,7 @@ import (
 	"github.com/zarr/zarr/internal/base/budget"
 	"github.com/zarr/zarr/internal/base/natural"
 	"github.com/zarr/zarr/internal/convention/coding"
+	"github.com/zarr/zarr/internal/convention/multiscale"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/foreign"
 	"github.com/zarr/zarr/internal/format/meta"
@@ -69,10 +70,16 @@ type Member struct {
 	// Consolidated says that a group has consolidated metadata in the first source.
 	Consolidated bool
 	Notes        []string
+	// Image has the axes and levels of a group that is one. Its shapes and channels are the first source's.
+	Image *multiscale.Image
 
 	// Of an array. Axis is that of its parts along which they are joined, or NewAxis, or Static.
-	Axis   int
-	Coding coding.Coding
+	Axis int
+	// At is the number that a new axis has in the whole, which is 0 except in an image.
+	At int
+	// Dimensions has a name, or "", for each axis of the parts.
+	Dimensions []string
+	Coding     coding.Coding
 	// Parts has one for each source, in order. A static array has only the first source's.
 	Parts []Part
 
@@ -86,7 +93,7 @@ type Member struct {
 }
 
 const (
-	// NewAxis is the Axis of an array whose parts each take one position on a new first axis.
+	// NewAxis is the Axis of an array whose parts each take one position on a new axis.
 	NewAxis = scan.NewAxis
 	// Static is the Axis of an array that is the same in all sources, and comes once.
 	Static = -2

@@ -21,6 +21,9 @@ type stretch struct {
 // order puts the sources in the order of the coordinate that is nearest to the root, which any
 // others have to agree with. Those without records come last.
 func (d *Dataset) order() error {
+	if err := d.orderImages(); err != nil {
+		return err
+	}
 	var coordinates []*Member
 	for _, m := range d.Members {
 		if _, orders := d.sources[0].spans[m.number]; orders {

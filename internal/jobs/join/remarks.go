@@ -29,7 +29,12 @@ type remarks struct {
 
 // compareAttributes adds to a member's list those in which a source differs from the reference.
 func (r *remarks) compareAttributes(m *Member, own, reference *core.Node) {
-	attributes := func(n *core.Node) map[string]jsondoc.Value { return n.Entry().Attributes().Map() }
+	attributes := func(n *core.Node) map[string]jsondoc.Value {
+		if !m.Node.Array && convention.IsImage(m.Node) { // whose levels and channels are compared by their meaning
+			return convention.WithoutImage(n.Entry().Attributes()).Map()
+		}
+		return n.Entry().Attributes().Map()
+	}
 	for _, name := range jsondoc.ChangedMembers(attributes(own), attributes(reference)) {
 		if m.Node.Array && (isCoding(own.Layout(), name) || isCoding(reference.Layout(), name)) {
 			continue

@@ -30,12 +30,12 @@ func (e *examination) compareStructure(c *contents) error {
 			continue
 		}
 		l, other := n.Layout(), e.reference.nodes[m.Name].Layout()
-		if names, others := dimensions(l), dimensions(other); !slices.Equal(names, others) {
+		if names, others := c.dimensions(m.Name, l), m.Dimensions; !slices.Equal(names, others) {
 			return fmt.Errorf("%s has the dimensions %q, and not %q", m, names, others)
 		}
 		for axis, length := range l.Shape {
 			if axis != m.Axis && length != other.Shape[axis] {
-				return fmt.Errorf("%s has %d positions along %s, and not %d", m, length, cmp.Or(dimensions(l)[axis], fmt.Sprint("axis ", axis)), other.Shape[axis])
+				return fmt.Errorf("%s has %d positions along %s, and not %d", m, length, cmp.Or(m.Dimensions[axis], fmt.Sprint("axis ", axis)), other.Shape[axis])
 			}
 		}
 	}

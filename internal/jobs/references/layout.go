@@ -27,7 +27,7 @@ func (r *referrer) layOut() (err error) {
 		}
 	}
 	if r.Spec.Chunks = chunk; r.Axis == scan.NewAxis {
-		r.Spec.Chunks = append([]int64{1}, chunk...)
+		r.Spec.Chunks = slices.Insert(slices.Clone(chunk), r.At, 1)
 	}
 	if r.isBetterInline() {
 		return errBetterInline
@@ -90,7 +90,7 @@ func (r *referrer) over(p *source) (l *layout.Layout, err error) {
 // ownChunk returns the shape of the result's chunks along the axes that the parts have.
 func (r *referrer) ownChunk() []int64 {
 	if r.Axis == scan.NewAxis {
-		return r.Spec.Chunks[1:]
+		return slices.Delete(slices.Clone(r.Spec.Chunks), r.At, r.At+1)
 	}
 	return r.Spec.Chunks
 }

@@ -3,6 +3,7 @@ package references
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync/atomic"
 
 	"github.com/zarr/zarr/dtype"
@@ -84,7 +85,7 @@ func (r *referrer) addPart(p *source, chunks []chunk, start int64, s *Summary) e
 	add := func(c chunk) error {
 		coords := cells.Position(c.number)
 		if r.Axis == scan.NewAxis {
-			coords = append([]int64{start}, coords...)
+			coords = slices.Insert(coords, r.At, start)
 		} else if start > 0 {
 			coords[r.Axis] += start
 		}

@@ -36,6 +36,7 @@ type Array struct {
 	// Parts lie end to end along Axis, which may be [scan.NewAxis]. One part is all of the array, unless the axis is new.
 	Parts []Part
 	Axis  int
+	At    int // the number of a new axis in the result
 
 	// Data says that it is no coordinate, nor anything else that says where or when values are.
 	Data bool

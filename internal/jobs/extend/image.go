@@ -1,0 +1,64 @@
+package extend
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/zarr/zarr/internal/convention/multiscale"
+	"github.com/zarr/zarr/internal/format/meta"
+	"github.com/zarr/zarr/internal/jobs/join"
+)
+
+// eachImage calls check for the images of the destination that have the dimension, with its axis.
+func (j *job) eachImage(check func(group string, m *multiscale.Image, axis int) error) error {
+	images := j.destination.images
+	for _, group := range slices.Sorted(maps.Keys(images)) {
+		if axis := slices.Index(images[group].Names(), j.Dimension); axis >= 0 {
+			if err := check(group, images[group], axis); err != nil {
+				return fmt.Errorf("%s%w", strings.TrimPrefix(group+": ", ": "), err)
+			}
+		}
+	}
+	return nil
+}
+
+// checkGrowth fails unless an image is still true to its attributes once its levels are longer.
+func (j *job) checkGrowth(_ string, m *multiscale.Image, axis int) error {
+	const wayOut = "a copy of the destination and the new sources with Options.Concat makes a new image of them"
+	if m.Axes[axis].Type == multiscale.Channel && len(m.Channels) > 0 {
+		return fmt.Errorf("the image describes its channels, and an append cannot add to those; %s", wayOut)
+	}
+	for i, l := range m.Levels {
+		if m.Reduces(i, axis) {
+			return fmt.Errorf("the image's level %s has other pixels along %s than the finest, so they cannot grow together; %s", l.Path, j.Dimension, wayOut)
+		}
+	}
+	return nil
+}
+
+// checkSourceImage fails unless the sources' image, if they have one there, can follow the destination's.
+func (j *job) checkSourceImage(group string, m *multiscale.Image, axis int) error {
+	member := j.sources.Member(group)
+	if member == nil || member.Image == nil {
+		return nil
+	}
+	own := *member.Image
+	if len(own.Levels) != len(m.Levels) {
+		return fmt.Errorf("%s: the destination has %d levels, and this has %d; %s", j.sources, len(m.Levels), len(own.Levels), copyAlike("Options.Levels"))
+	}
+	// A source that lacks the axis has no say in its unit and scale.
+	if j.sources.Member(meta.Join(group, own.Levels[0].Path)).Axis == join.NewAxis && slices.Equal(own.Names(), m.Names()) {
+		own.Axes, own.Levels, own.Outer = slices.Clone(own.Axes), slices.Clone(own.Levels), multiscale.Transform{}
+		own.Axes[axis] = m.Axes[axis]
+		for i := range own.Levels {
+			own.Levels[i].Transform = member.Image.Physical(i)
+			own.Levels[i].Scale[axis] = m.Physical(i).Scale[axis]
+		}
+	}
+	if err := own.CheckLike(m, j.Dimension); err != nil {
+		return fmt.Errorf("%s does not go with the destination: %w", j.sources, err)
+	}
+	return nil
+}
