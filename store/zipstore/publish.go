@@ -3,10 +3,10 @@ package zipstore
 import (
 	"archive/zip"
 	"bufio"
+	"cmp"
 	"crypto/rand"
 	"encoding/binary"
 	"errors"
-	"io"
 	"io/fs"
 	"math"
 	"os"
@@ -15,6 +15,7 @@ import (
 	"slices"
 	"syscall"
 
+	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/stores/storekit"
 )
 
@@ -56,17 +57,47 @@ func (w *Writer) publish() error {
 	return syncFolder(filepath.Dir(w.path))
 }
 
+// An object is one that becomes an entry.
+type object struct {
+	key string
+	pending
+}
+
+// inOrder returns the documents of v3 and then of v2, each from the root down, and then all other objects.
+// So a reader can learn the hierarchy from the start of the archive, or of its directory.
+func (w *Writer) inOrder() []object {
+	var v3, v2, others []object
+	for key, o := range w.objects.Sorted {
+		switch _, name := meta.Split(key); {
+		case name == meta.V3:
+			v3 = append(v3, object{key, o})
+		case meta.IsDocument(key):
+			v2 = append(v2, object{key, o})
+		default:
+			others = append(others, object{key, o})
+		}
+	}
+	byDepth := func(a, b object) int { return meta.Depth(a.key) - meta.Depth(b.key) }
+	slices.SortStableFunc(v3, byDepth)
+	slices.SortStableFunc(v2, byDepth)
+	return slices.Concat(v3, v2, others)
+}
+
 // pack writes the objects to f as an archive.
-func (w *Writer) pack(f io.Writer) error {
+func (w *Writer) pack(f *os.File) error {
 	const utf8Flag, version20, version45 = 0x800, 20, 45
 	const firstDay = 1<<5 | 1 // 1 January 1980
 	const step = 1 << 20
 	buffered := bufio.NewWriterSize(f, step)
 	archive := zip.NewWriter(buffered)
 	buffer := make([]byte, step)
-	for key, o := range w.objects.Sorted {
+	objects, comment := w.inOrder(), ""
+	if len(objects) > 0 && objects[0].key == meta.V3 {
+		comment = imageComment(objects[0].pending)
+	}
+	for _, o := range objects {
 		header := &zip.FileHeader{
-			Name: key, Flags: utf8Flag, CreatorVersion: version20, ReaderVersion: version20,
+			Name: o.key, Flags: utf8Flag, CreatorVersion: version20, ReaderVersion: version20,
 			CRC32: o.crc, CompressedSize64: uint64(o.Size()), UncompressedSize64: uint64(o.Size()),
 			ModifiedDate: firstDay, //nolint:staticcheck // CreateRaw ignores Modified
 		}
@@ -95,10 +126,10 @@ func (w *Writer) pack(f io.Writer) error {
 			}
 		}
 	}
-	if err := archive.Close(); err != nil {
+	if err := cmp.Or(archive.SetComment(comment), archive.Close(), buffered.Flush()); err != nil || comment == "" {
 		return err
 	}
-	return buffered.Flush()
+	return makeZip64(f, comment)
 }
 
 // syncFolder makes a new name durable, where the system has a way to.

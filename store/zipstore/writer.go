@@ -78,7 +78,8 @@ func Create(ctx context.Context, path string, opts ...CreateOption) (*Writer, er
 }
 
 // Close writes the archive, which appears whole or not at all. Its entries are
-// uncompressed and sorted, and carry no time, so equal objects give equal archives.
+// uncompressed and sorted, and carry no time, so equal objects give equal archives. Zarr's documents
+// come first, from the root down. OME-Zarr 0.5 also gets the comment and the ZIP64 records of an .ozx file.
 func (w *Writer) Close() error {
 	w.life.Lock()
 	defer w.life.Unlock()
