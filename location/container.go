@@ -12,13 +12,14 @@ import (
 
 	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/foreign/netcdf"
+	"github.com/zarr/zarr/internal/foreign/tiff"
 	"github.com/zarr/zarr/internal/stores/reference"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/refstore"
 	"github.com/zarr/zarr/store/zipstore"
 )
 
-// A container is a zip, references, netCDF or HDF5 file that a path leads into.
+// A container is a zip, references, netCDF, HDF5 or TIFF file that a path leads into.
 type container struct {
 	place // that of the store's root: the file, or the top folder in it
 	store store.Store
@@ -56,7 +57,7 @@ func (o *opener) enter(ctx context.Context, p place) (*container, error) {
 // mayMeanFolder reports whether the failure to open a place as a file may be a server's answer for a
 // folder: a web server may send a page, and a bucket that denies listing a refusal.
 func mayMeanFolder(in *container, at place, failure error) bool {
-	return in == nil && !at.isFile() && (errors.Is(failure, fs.ErrPermission) || errors.Is(failure, netcdf.ErrOtherFormat))
+	return in == nil && !at.isFile() && (errors.Is(failure, fs.ErrPermission) || isOtherFormat(failure))
 }
 
 // hasDocument reports whether a folder is seen to hold a document of Zarr's.
@@ -71,7 +72,7 @@ func (o *opener) hasDocument(ctx context.Context, p place) bool {
 // mayBeContainer goes by the name, except where a look at the file is free.
 func mayBeContainer(in *container, at place) bool {
 	if in != nil || !at.isFile() {
-		return isZipName(at.name()) || isReferencesName(at.name()) || netcdf.HasName(at.name()) || otherFormat(at.name()) != ""
+		return isZipName(at.name()) || isReferencesName(at.name()) || netcdf.HasName(at.name()) || tiff.HasName(at.name()) || otherFormat(at.name()) != ""
 	}
 	info, err := os.Stat(at.String())
 	return err == nil && info.Mode().IsRegular()
@@ -93,8 +94,8 @@ func (o *opener) openContainer(ctx context.Context, in *container, at place) (st
 	if isZipName(at.name()) {
 		return zipstore.Open(ctx, holder, at.name(), zipstore.MaxBuffer(o.maxDocument))
 	}
-	s, err := netcdf.Open(ctx, holder, at.name())
-	if !errors.Is(err, netcdf.ErrOtherFormat) {
+	s, err := openForeign(ctx, holder, at.name())
+	if !isOtherFormat(err) {
 		return s, err
 	}
 	// Some services hand out a zip file under the name that was asked for.
@@ -102,12 +103,31 @@ func (o *opener) openContainer(ctx context.Context, in *container, at place) (st
 	switch {
 	case notZip == nil:
 		return z, nil
-	case netcdf.HasName(at.name()):
+	case netcdf.HasName(at.name()) || tiff.HasName(at.name()):
 		return nil, err
 	case otherFormat(at.name()) != "":
 		return nil, fault.Refusal(otherFormat(at.name()) + " is not read")
 	}
-	return nil, fmt.Errorf("expected a folder, a zip, netCDF or HDF5 file, or references named *.json: %w", notZip)
+	return nil, fmt.Errorf("expected a folder, a zip, netCDF, HDF5 or TIFF file, or references named *.json: %w", notZip)
+}
+
+// openForeign tries first the format that the name promises, and gives that one's error if the file is of none.
+func openForeign(ctx context.Context, holder store.Store, name string) (store.Store, error) {
+	likely, other := netcdf.Open, tiff.Open
+	if tiff.HasName(name) {
+		likely, other = other, likely
+	}
+	s, err := likely(ctx, holder, name)
+	if isOtherFormat(err) {
+		if s, err := other(ctx, holder, name); !isOtherFormat(err) {
+			return s, err
+		}
+	}
+	return s, err
+}
+
+func isOtherFormat(err error) bool {
+	return errors.Is(err, netcdf.ErrOtherFormat) || errors.Is(err, tiff.ErrOtherFormat)
 }
 
 // namesTop reports whether a path into z starts with the name of its top folder.

@@ -7,6 +7,7 @@
 //	plate.zip/A/1/0                a node in a zip file, on any of these
 //	refs.json/sst                  a node in a kerchunk references file, likewise
 //	era5.nc/t2m, scan.h5/entry     a node in a netCDF or HDF5 file, likewise
+//	cells.ome.tif/0                a level of the image in a TIFF file, likewise
 //	era5.zarr/zarr.json            the node that a metadata document describes
 //	era5.zarr#mode=zarr,csd        netCDF's fragment, which is ignored
 //
@@ -14,8 +15,8 @@
 // One that looks like a mistyped URL, such as s3:/bucket, is refused.
 //
 // A zip file is named *.zip or *.ozx, or anything on a local disk, and the name of
-// its one top folder may be left out. A references file is named *.json. A netCDF or
-// HDF5 file has a usual ending, such as .nc, .nc4, .cdf, .h5, .hdf5 or .he5, or any name
+// its one top folder may be left out. A references file is named *.json. A netCDF,
+// HDF5 or TIFF file has a usual ending, such as .nc, .nc4, .h5, .hdf5, .tif or .svs, or any name
 // on a local disk. A folder with such a name is still a folder.
 //
 // This package imports the cloud stores, and with them their SDKs. It does not

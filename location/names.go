@@ -9,6 +9,7 @@ import (
 
 	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/foreign/netcdf"
+	"github.com/zarr/zarr/internal/foreign/tiff"
 )
 
 // otherFormat returns the format that a name promises, if it is one that may be taken for netCDF.
@@ -27,9 +28,10 @@ func unwrittenFormat(name string) string {
 	if netcdf.HasName(name) {
 		return "netCDF or HDF5"
 	}
-	switch ending := strings.ToLower(path.Ext(name)); ending {
-	case ".tif", ".tiff", ".btf", ".tf8":
+	if tiff.HasName(name) {
 		return "TIFF"
+	}
+	switch ending := strings.ToLower(path.Ext(name)); ending {
 	case ".parq", ".parquet":
 		return "Parquet"
 	case ".npy", ".npz":

@@ -30,7 +30,7 @@ type options struct {
 // the location. From there it climbs over folders that do not exist yet, and
 // then through groups; the root is the highest group, or else the start. If a
 // symbolic link leads there, the search goes on from its target. In a zip,
-// references, netCDF or HDF5 file the root is that of the file.
+// references, netCDF, HDF5 or TIFF file the root is that of the file.
 func FindRoot() Option {
 	return func(o *options) { o.findRoot = true }
 }

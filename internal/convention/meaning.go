@@ -67,7 +67,7 @@ func Coding(l *layout.Layout, around Surroundings) (coding.Coding, error) {
 			return result, err
 		}
 	}
-	if isPixels {
+	if isPixels && !cf.HasMissingValue(l.Node) {
 		// A conversion to v3 spells out what xarray took the background for.
 		result.Marks = slices.DeleteFunc(result.Marks, func(mark dtype.Values) bool { return !element.IsMark(mark.Bytes) })
 	}

@@ -1,6 +1,8 @@
 package foreign
 
 import (
+	"slices"
+
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/jsondoc"
@@ -16,6 +18,8 @@ type Array struct {
 	Type      dtype.Type
 	BigEndian bool
 	Fill      dtype.Values
+	// Order, if set, has the axes as they follow each other in a stored chunk.
+	Order []int
 	// Codecs are those after the serializer. One that no registry has refuses the array by its name.
 	Codecs []codec.Config
 
@@ -25,7 +29,12 @@ type Array struct {
 }
 
 // Node returns the node of the array, whose chunks are looked up when one is first needed.
-func (a Array) Node(chunks Lazy[Chunks]) (_ *Node, err error) {
+func (a Array) Node(chunks Lazy[Chunks]) (*Node, error) { return a.node(Once(chunks), nil) }
+
+// Indexed is Node for chunks that are looked up one by one.
+func (a Array) Indexed(index Index) (*Node, error) { return a.node(nil, index) }
+
+func (a Array) node(chunks Lazy[Chunks], index Index) (_ *Node, err error) {
 	dataType, fill := jsondoc.Of(a.RefusedType), jsondoc.Of(0)
 	if a.RefusedType == "" {
 		dataType = jsondoc.Of(a.Type)
@@ -61,7 +70,7 @@ func (a Array) Node(chunks Lazy[Chunks]) (_ *Node, err error) {
 	}
 	n := &Node{Document: doc.Value(), Rank: len(a.Shape)}
 	if a.RefusedType == "" && a.RefusedStorage == "" {
-		n.Chunks = Once(chunks)
+		n.Chunks, n.Index = chunks, index
 	}
 	return n, nil
 }
@@ -69,7 +78,11 @@ func (a Array) Node(chunks Lazy[Chunks]) (_ *Node, err error) {
 // codecs keeps an empty configuration, which zarr-python insists on for some.
 func (a Array) codecs() jsondoc.Value {
 	var list []jsondoc.Value
-	for _, c := range append([]codec.Config{a.serializer()}, a.Codecs...) {
+	chain := append([]codec.Config{a.serializer()}, a.Codecs...)
+	if !slices.IsSorted(a.Order) {
+		chain = slices.Insert(chain, 0, codec.Config{Name: "transpose", Configuration: map[string]any{"order": a.Order}})
+	}
+	for _, c := range chain {
 		entry := jsondoc.Object{{Name: "name", Value: jsondoc.Of(c.Name)}}
 		if c.Configuration != nil {
 			entry = entry.With("configuration", jsondoc.Of(c.Configuration))

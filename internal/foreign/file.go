@@ -6,9 +6,12 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"path"
+	"strings"
 
 	"github.com/zarr/zarr/internal/base/address"
 	"github.com/zarr/zarr/internal/base/budget"
+	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/stores/storekit"
 	"github.com/zarr/zarr/store"
 )
@@ -22,6 +25,7 @@ type File struct {
 	key     string
 	size    int64
 	version store.Version
+	state   store.Version // of its chunks: that of the file, and of those that have led to it
 	joinGap int64
 	pool    budget.Pool // for the requests that gather one chunk
 
@@ -41,7 +45,7 @@ func OpenFile(ctx context.Context, s store.Store, key string) (_ *File, head []b
 	if err != nil {
 		return nil, nil, err
 	}
-	f.size, f.version = got.Size, got.Version
+	f.size, f.version, f.state = got.Size, got.Version, got.Version
 	if got, err = f.keep(got, first, f.isFar()); err != nil {
 		return nil, nil, storekit.Error("open", key, err)
 	}
@@ -52,6 +56,23 @@ func OpenFile(ctx context.Context, s store.Store, key string) (_ *File, head []b
 	}
 	return f, head, nil
 }
+
+// OpenBeside is OpenFile for a file that f names. That has to lie in the same folder.
+func (f *File) OpenBeside(ctx context.Context, name string) (_ *File, head []byte, err error) {
+	if !store.ValidKey(name) || strings.ContainsAny(name, `/\`) {
+		return nil, nil, fault.Refusal(fmt.Sprintf("%s names the file %.200q, but only those in its own folder are read", f.key, name))
+	}
+	other, head, err := OpenFile(ctx, f.holder, path.Join(path.Dir(f.key), name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, fmt.Errorf("%s names the file %.200q, which is missing", f.key, name)
+	} else if err == nil && other.state != "" {
+		other.state += " " + f.state
+	}
+	return other, head, err
+}
+
+// Holder returns the store that has the file.
+func (f *File) Holder() store.Store { return f.holder }
 
 // Key returns the file's key in the store that holds it.
 func (f *File) Key() string { return f.key }
@@ -111,6 +132,15 @@ func (f *File) ReadChunk(ctx context.Context, dst []byte, offset int64) error {
 	return nil
 }
 
+// Stream opens a long range of the file, to be read once from its start.
+func (f *File) Stream(ctx context.Context, r store.Range) (io.ReadCloser, error) {
+	got, err := f.get(ctx, r, store.Range{})
+	if err != nil {
+		return nil, err
+	}
+	return got.Body, nil
+}
+
 // get opens r, in which a length of 0 means no bytes. Unless around is empty, that is what a request asks for and keeps.
 func (f *File) get(ctx context.Context, r, around store.Range) (*store.Object, error) {
 	if err := f.holds(r.Offset + r.Length); err != nil {
@@ -161,8 +191,8 @@ func (f *File) request(ctx context.Context, r store.Range) (*store.Object, error
 	return f.checked(f.holder.Get(ctx, f.key, store.GetOptions{Range: r, Version: f.version, AcceptWhole: true}))
 }
 
-// confirm fails if the file is no longer the one that was opened.
-func (f *File) confirm(ctx context.Context) error {
+// Confirm fails if the file is no longer the one that was opened.
+func (f *File) Confirm(ctx context.Context) error {
 	got, err := f.checked(f.holder.Get(ctx, f.key, store.GetOptions{Range: store.Range{Length: 1}, Version: f.version}))
 	if err != nil {
 		return err

@@ -26,7 +26,7 @@ func (p *presented) List(ctx context.Context, folder string, opts store.ListOpti
 		if !opts.Recursive && rest == "" && (n.Members != nil || n.Rank > 0 && !n.V2) {
 			return p.listFolder(ctx, n, path, emit)
 		}
-		if err := p.file.confirm(ctx); err != nil {
+		if err := p.file.Confirm(ctx); err != nil {
 			return err
 		}
 		var failure error
@@ -109,33 +109,30 @@ func (p *presented) listAll(ctx context.Context, n *Node, path string, emit func
 }
 
 func (p *presented) listChunks(ctx context.Context, n *Node, path string, emit func(store.Entry) bool) error {
-	if n.Chunks == nil {
+	if !n.readable() {
 		return nil
 	}
-	chunks, err := p.wholeChunks(ctx, n)
+	index, _, err := p.wholeIndex(ctx, n)
 	if err != nil {
 		return err
 	}
 	prefix := append(make([]byte, 0, len(path)+64), storekit.Prefix(path)...)
-	for coords, c := range chunks.All() {
-		if !emit(store.Entry{Key: string(n.appendKey(prefix, coords)), Size: c.Length, Version: p.file.version}) {
+	return reference.Required(index.Each(ctx, func(coords []int64, c Chunk) error {
+		if !emit(store.Entry{Key: string(n.appendKey(prefix, coords)), Size: c.Length, Version: p.fileOf(c).state, Err: reference.Required(c.Err)}) {
 			return errEnough
 		}
-	}
-	return nil
+		return nil
+	}))
 }
 
-// wholeChunks returns the chunks of an array, unless some lie past the end of the file:
+// wholeIndex is [Node.index], unless some chunks lie past the end of the file:
 // a few bytes of a header could promise more of those than can ever be listed.
-func (p *presented) wholeChunks(ctx context.Context, n *Node) (Chunks, error) {
-	chunks, err := n.Chunks(ctx)
-	if err != nil {
-		return nil, reference.Required(err)
-	}
+func (p *presented) wholeIndex(ctx context.Context, n *Node) (Index, Chunks, error) {
+	index, chunks, err := n.index(ctx)
 	if rows, ok := chunks.(Rows); ok {
 		if err := p.file.holds(rows.end()); err != nil {
-			return nil, &fault.Corrupt{Key: p.file.key, Err: err}
+			return nil, nil, &fault.Corrupt{Key: p.file.key, Err: err}
 		}
 	}
-	return chunks, nil
+	return index, chunks, err
 }

@@ -23,8 +23,9 @@ type Node struct {
 	// Prefetch, if set, follows Members in a listing, after which most of them are opened.
 	Prefetch Lazy[struct{}]
 
-	// Chunks is set for an array that can be read.
+	// Chunks or Index is set for an array that can be read.
 	Chunks Lazy[Chunks]
+	Index  Index
 	Rank   int
 }
 
@@ -46,14 +47,30 @@ type Chunks interface {
 type Chunk struct {
 	Offset, Length int64
 
+	// File is the one that the chunk comes from. It may be nil in an array that lies wholly in the presented file.
+	File *File
+	// Err says why a chunk cannot be had. Its fellows still can.
+	Err error
+
 	// Make, if set, returns the chunk. Length is then what it takes in the file.
 	Make func(ctx context.Context) ([]byte, error)
+	// Fill, if set, is Make for a chunk that is known to have Length bytes. It is given the reader's own memory where that has room.
+	Fill func(ctx context.Context, dst []byte) error
 
 	scattered *runs // if set, the chunk is these bytes and then zeros
 }
 
 // Made reports whether the chunk is something other than one range of the file.
-func (c Chunk) Made() bool { return c.Make != nil || c.scattered != nil }
+func (c Chunk) Made() bool { return c.Make != nil || c.Fill != nil || c.scattered != nil }
+
+// Padded returns a chunk of size bytes, of which the file has only the first, from offset on.
+func Padded(offset, stored, size int64) Chunk {
+	c := Chunk{Offset: offset, Length: size}
+	if stored < size {
+		c.scattered = &runs{offset, stored, stored, stored}
+	}
+	return c
+}
 
 // A Lazy is a value that may have to be read from the file first.
 type Lazy[T any] func(context.Context) (T, error)

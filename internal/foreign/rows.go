@@ -90,11 +90,9 @@ func (r Rows) Stored(coords []int64) (offset, values, size int64, ok bool) {
 // Find implements Chunks.
 func (r Rows) Find(coords []int64) (Chunk, bool) {
 	offset, values, size, ok := r.Stored(coords)
-	c := Chunk{Offset: offset, Length: size}
+	c := Padded(offset, values, size)
 	if row := r.RowBytes(); values > row && r.Stride > row {
 		c.scattered = &runs{offset, row, r.Stride, values}
-	} else if values < size {
-		c.scattered = &runs{offset, values, values, values}
 	}
 	return c, ok
 }

@@ -1,6 +1,7 @@
 package foreign
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,7 +18,7 @@ import (
 	"github.com/zarr/zarr/store"
 )
 
-// Present returns the store of a file, whose objects all have the file's version.
+// Present returns the store of a file, whose objects have the version of the file that they come from.
 func Present(kind Kind, f *File, root *Node) store.Store {
 	caps := storekit.Inside(f.holder)
 	caps.Address = f.address()
@@ -61,14 +62,17 @@ func (p *presented) get(ctx context.Context, key string, opts store.GetOptions) 
 	if err != nil {
 		return nil, err
 	}
-	if err := storekit.Pinned(opts, p.file.version); err != nil {
-		return nil, err
-	}
 	if rest == n.documentName() {
+		if err := storekit.Pinned(opts, p.file.version); err != nil {
+			return nil, err
+		}
 		return inMemory(n.Document, p.file.version, opts.Range), nil
 	}
 	c, err := n.chunk(ctx, rest)
 	if err != nil {
+		return nil, err
+	}
+	if err := storekit.Pinned(opts, p.fileOf(c).state); err != nil {
 		return nil, err
 	}
 	got, err := p.open(ctx, c, opts)
@@ -117,15 +121,15 @@ func (n *Node) chunk(ctx context.Context, key string) (Chunk, error) {
 	for i, field := range fields[max(len(fields)-n.Rank, 0):] {
 		coords[i], _ = strconv.ParseInt(field, 10, 64) // what is no number does not give the key back
 	}
-	if n.Chunks == nil || slices.ContainsFunc(coords, func(i int64) bool { return i < 0 }) || string(n.appendKey(nil, coords)) != key {
+	if !n.readable() || slices.ContainsFunc(coords, func(i int64) bool { return i < 0 }) || string(n.appendKey(nil, coords)) != key {
 		return Chunk{}, fs.ErrNotExist
 	}
-	chunks, err := n.Chunks(ctx)
+	index, _, err := n.index(ctx)
 	if err != nil {
-		return Chunk{}, reference.Required(err)
+		return Chunk{}, err
 	}
-	if c, stored := chunks.Find(coords); stored {
-		return c, nil
+	if c, stored := index.Locate(ctx, coords); stored {
+		return c, reference.Required(c.Err)
 	}
 	return Chunk{}, fs.ErrNotExist
 }
@@ -141,8 +145,10 @@ func (n *Node) appendKey(dst []byte, coords []int64) []byte {
 	return dst
 }
 
+func (p *presented) fileOf(c Chunk) *File { return cmp.Or(c.File, p.file) }
+
 func (p *presented) open(ctx context.Context, c Chunk, opts store.GetOptions) (*store.Object, error) {
-	f := p.file
+	f := p.fileOf(c)
 	if c.Make != nil {
 		data, err := c.Make(ctx)
 		if err != nil {
@@ -151,31 +157,38 @@ func (p *presented) open(ctx context.Context, c Chunk, opts store.GetOptions) (*
 		if opts.AcceptWhole {
 			opts.Range = store.Range{}
 		}
-		return inMemory(data, f.version, opts.Range), nil
+		return inMemory(data, f.state, opts.Range), nil
+	}
+	if c.Fill != nil && opts.AcceptWhole {
+		opts.Range = store.Range{}
 	}
 	offset, length := opts.Range.Clip(c.Length)
 	var got *store.Object
-	if c.scattered != nil {
+	switch {
+	case c.Fill != nil:
+		got = &store.Object{Body: &filling{ctx: ctx, chunk: c, next: offset, end: offset + length}, Length: length}
+	case c.scattered != nil:
 		data := make([]byte, length)
 		if err := c.scattered.read(ctx, f, data, offset); err != nil {
 			return nil, err
 		}
 		got = inMemory(data, f.version, store.Range{})
-	} else {
+	default:
 		var err error
 		if got, err = f.getChunk(ctx, store.Range{Offset: c.Offset + offset, Length: length}, c.Length); err != nil {
 			return nil, err
 		}
 	}
-	got.Offset, got.Size, got.Version = offset, c.Length, f.version
+	got.Offset, got.Size, got.Version = offset, c.Length, f.state
 	return got, nil
 }
 
 // A Source says where the bytes of an array lie, for whoever writes references to them.
 type Source struct {
 	// File is the address of the file, as in [store.Capabilities].
-	File string
-	// Chunks is a Rows where the values lie in C order, and so could as well be divided otherwise.
+	File  string
+	Index Index
+	// Chunks is set where Index is made from it. It is a Rows where the values lie in C order, and so could as well be divided otherwise.
 	Chunks Chunks
 }
 
@@ -188,9 +201,9 @@ func SourceOf(ctx context.Context, s store.Store, path string) (Source, error) {
 	n, rest, err := p.descend(ctx, prefix+path)
 	if err != nil {
 		return Source{}, err
-	} else if rest != "" || n.Chunks == nil {
+	} else if rest != "" || !n.readable() {
 		return Source{}, fmt.Errorf("%s has no array that can be read at %q", p.file.key, prefix+path)
 	}
-	chunks, err := p.wholeChunks(ctx, n)
-	return Source{p.caps.Address, chunks}, err
+	index, chunks, err := p.wholeIndex(ctx, n)
+	return Source{p.caps.Address, index, chunks}, err
 }

@@ -3,6 +3,7 @@ package references
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -38,7 +39,8 @@ type source struct {
 
 	// Of an array in a file of another format.
 	file  reference.Place
-	index foreign.Chunks
+	index foreign.Index
+	blank bool          // it has no chunk
 	rows  *foreign.Rows // the index, if the values lie in C order
 }
 
@@ -67,7 +69,12 @@ func (s *source) findIndex(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.index = found.Chunks
+	s.index = found.Index
+	errStored := errors.New("it has a chunk")
+	err = s.index.Each(ctx, func([]int64, foreign.Chunk) error { return errStored })
+	if s.blank = err == nil; !s.blank && !errors.Is(err, errStored) {
+		return err
+	}
 	if rows, ok := found.Chunks.(foreign.Rows); ok && s.FirstChain(false).Core == 0 { // and so not transposed
 		s.rows = &rows
 	}
@@ -81,21 +88,13 @@ func (s *source) hasRecords() bool {
 }
 
 // isBlank reports whether the source is known to store no chunk.
-func (s *source) isBlank() bool {
-	if s.index == nil {
-		return false
-	}
-	for range s.index.All() {
-		return false
-	}
-	return true
-}
+func (s *source) isBlank() bool { return s.blank }
 
 // divide gives rows the chunks of a shape, each of which is one range of the file.
 func (s *source) divide(shape []int64) {
 	rows := *s.rows
 	rows.ChunkShape = shape
-	s.index = rows
+	s.index = foreign.IndexOf(rows)
 }
 
 // A finder collects the chunks of a source. It is safe for concurrent use.
@@ -127,16 +126,23 @@ func (s *source) chunks(ctx context.Context, cells nd.Box, made *atomic.Int64) (
 }
 
 func (f *finder) findInFile(ctx context.Context) error {
-	for coords, c := range f.index.All() {
-		place, key := f.file.Part(c.Offset, c.Length), ""
+	var last *foreign.File
+	file := f.file
+	return f.index.Each(ctx, func(coords []int64, c foreign.Chunk) (err error) {
+		if c.Err != nil {
+			return c.Err
+		} else if c.File != nil && c.File != last {
+			if file, err = reference.Locate(ctx, c.File.Holder(), c.File.Key()); err != nil {
+				return err
+			}
+			last = c.File
+		}
+		place, key := file.Part(c.Offset, c.Length), ""
 		if c.Made() || place.Store == nil {
 			place, key = reference.Place{}, f.Keys.Key(coords)
 		}
-		if err := cmp.Or(ctx.Err(), f.add(ctx, coords, place, key, store.Range{})); err != nil {
-			return err
-		}
-	}
-	return nil
+		return cmp.Or(ctx.Err(), f.add(ctx, coords, place, key, store.Range{}))
+	})
 }
 
 func (f *finder) findObjects(ctx context.Context) error {

@@ -1,0 +1,181 @@
+package tiff
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/zarr/zarr/internal/base/fault"
+	"github.com/zarr/zarr/internal/foreign"
+	"github.com/zarr/zarr/internal/nd"
+)
+
+// errStale says that a description does not fit the pages, as after another program has cropped
+// or split the file and kept its tags. The pages are then taken as if they had none.
+var errStale = errors.New("the description does not fit the pages")
+
+var errManyImages = fault.FixedLimit("the number of images", maxImages)
+
+// A grouping sorts the chain of a file that is not OME-TIFF into images.
+type grouping struct {
+	file   *file
+	images []*image
+	alike  map[likeness]*pile
+	// descriptions is how many more bytes of those may be read. Pages can share one, which would be read for each.
+	descriptions int64
+}
+
+// A likeness is what pages without a description have in common if they are planes of one image.
+type likeness struct {
+	form
+	reduced, mask bool
+	photometric   int64
+}
+
+// A pile is the directories of an image whose pages have no description.
+type pile struct {
+	*image
+	offsets []int64
+}
+
+// chainImages returns the images of a file by the first page's description, and then by the likeness of its pages.
+func chainImages(ctx context.Context, first *page, description string) ([]foreign.Lazy[*image], error) {
+	g := &grouping{file: first.file, alike: map[likeness]*pile{}, descriptions: first.file.Size()}
+	chain, broken := g.file.walk(ctx, maxPages+1)
+	if broken != nil && !errors.As(broken, new(*fault.Corrupt)) {
+		return nil, broken
+	}
+	if isImageJ(description) {
+		m, pages, err := imageJImage(ctx, first, description, chain)
+		if err == nil {
+			g.images, chain, broken = append(g.images, m), chain[pages:], nil
+		} else if !errors.Is(err, errStale) {
+			return nil, err
+		}
+	}
+	if broken != nil {
+		return nil, broken
+	}
+	for len(chain) > 0 {
+		pages, err := g.add(ctx, chain, isShaped(description))
+		if err != nil {
+			return nil, err
+		} else if len(g.images) > maxImages {
+			return nil, errManyImages
+		}
+		chain = chain[pages:]
+	}
+	aperio := strings.HasPrefix(description, "Aperio")
+	if aperio {
+		g.images[0].useAperio(description)
+	}
+	return g.withLevels(ctx, aperio)
+}
+
+// add takes pages from the start of chain, and returns how many.
+func (g *grouping) add(ctx context.Context, chain []int64, shaped bool) (int, error) {
+	p, err := g.file.pageAt(ctx, chain[0])
+	if err != nil {
+		return 0, err
+	}
+	if size := p.field(imageDescription).count; shaped && size > 0 && size <= min(g.descriptions, maxAttribute) {
+		g.descriptions -= size
+		m, pages, err := shapedImage(ctx, p, chain)
+		if !errors.Is(err, errStale) {
+			g.images = append(g.images, m)
+			return pages, err
+		}
+	}
+	key := likeness{p.form, p.reduced, p.mask, p.photometric}
+	found := g.alike[key]
+	if found == nil {
+		found = &pile{image: &image{levels: []level{{p, func(ctx context.Context, n int64) (*page, error) {
+			return g.file.pageAt(ctx, found.offsets[n])
+		}}}}}
+		if err := found.useResolution(ctx); err != nil {
+			return 0, err
+		}
+		g.alike[key], g.images = found, append(g.images, found.image)
+	}
+	found.offsets = append(found.offsets, p.offset)
+	found.stack = longer([]dimension{{'z', int64(len(found.offsets))}})
+	return 1, nil
+}
+
+// withLevels makes a reduced image a level of the last full one before it, where it can be that. Aperio's
+// scanners mark no level as reduced, but tile them, unlike the thumbnail and the label.
+func (g *grouping) withLevels(ctx context.Context, aperio bool) ([]foreign.Lazy[*image], error) {
+	var images []foreign.Lazy[*image]
+	full := map[bool]*image{} // by whether it is a mask
+	count := len(g.images)
+	for _, m := range g.images {
+		p := m.first()
+		reduced := p.reduced
+		if aperio {
+			reduced = p.tiled
+		}
+		above := full[p.mask]
+		if reduced && above != nil && !p.has(subIFDs) && slices.Equal(m.stack, above.stack) && above.addLevel(m.levels[0]) {
+			continue
+		}
+		if above == nil || !p.reduced && !aperio {
+			full[p.mask] = m
+		}
+		others, err := m.addChildren(ctx)
+		if count += len(m.levels) - 1 + len(others); err != nil {
+			return nil, err
+		} else if count > 4*maxImages {
+			return nil, fault.FixedLimit("the number of levels of all images", 4*maxImages)
+		}
+		images = append(images, foreign.Known(m, nil))
+		for _, l := range others {
+			images = append(images, foreign.Known(&image{stack: m.stack, within: m.within, levels: []level{l}}, nil))
+		}
+	}
+	if len(images) > maxImages {
+		return nil, errManyImages
+	}
+	return images, nil
+}
+
+// following returns the level whose planes are p and those that follow it, and how many pages of chain, which starts with p, that takes.
+// With mayLackPages the others may have none: then their values follow p's.
+func following(ctx context.Context, p *page, stack []dimension, chain []int64, mayLackPages bool) (_ level, pages int, _ error) {
+	count, ok := planeCount(stack)
+	if !ok {
+		return level{}, 0, fault.FixedLimit("the number of planes of an image", maxPages)
+	}
+	if mayLackPages && count > 1 {
+		offset, length, err := p.contiguous(ctx)
+		if err != nil {
+			return level{}, 0, err
+		}
+		// If the next directory lay among the values, they would not follow each other.
+		if length > 0 && count <= maxPlane/length && (p.next <= offset || p.next >= offset+count*length) {
+			return level{p, func(_ context.Context, n int64) (*page, error) {
+				shifted := *p
+				shifted.shift = n * length
+				return &shifted, nil
+			}}, min(len(chain), 1), nil
+		}
+	}
+	if int64(len(chain)) < count {
+		return level{}, 0, errStale
+	}
+	if last, err := p.file.pageAt(ctx, chain[count-1]); err != nil {
+		return level{}, 0, err
+	} else if last.form != p.form {
+		return level{}, 0, errStale
+	}
+	return level{p, func(ctx context.Context, n int64) (*page, error) { return p.file.pageAt(ctx, chain[n]) }}, int(count), nil
+}
+
+// planeCount reports false if there are more than maxPages.
+func planeCount(stack []dimension) (int64, bool) {
+	lengths := make([]int64, len(stack))
+	for i, d := range stack {
+		lengths[i] = d.length
+	}
+	return nd.Product(maxPages, lengths...)
+}
