@@ -18,7 +18,7 @@ var layers = []string{
 // standsWith gives each exported package the layer that it belongs to.
 var standsWith = map[string]string{
 	"store": "base", "dtype": "base", "codec": "base", "zarrerr": "base", "store/": "stores", "location": "foreign",
-	"": "jobs", "transfer": "jobs", "inspect": "jobs", "dataset": "jobs", "cmd/": "app", "bench/": "app",
+	"": "jobs", "transfer": "jobs", "inspect": "jobs", "dataset": "jobs", "ome": "jobs", "cmd/": "app", "bench/": "app",
 }
 
 // layerOf takes an import path without the module's.
@@ -71,6 +71,7 @@ func TestNoHeavyOrConcreteImports(t *testing.T) {
 		".":                      `^net/http$|aws|Azure|google|zarr/store/.*|zarr/location$`,
 		"./transfer":             `^net/http$|aws|Azure|google|zarr/location$`,
 		"./dataset":              `^net/http$|aws|Azure|google|zarr/location$`,
+		"./ome":                  `^net/http$|aws|Azure|google|zarr/location$`,
 		"./internal/engine":      `zarr/internal/(codecs|stores/transformers|format/layout|format/meta)|zarr/store/.*`,
 		"./internal/format/meta": `zarr/internal/(codecs|format/chain)|zarr/codec$`,
 	} {
@@ -84,7 +85,7 @@ func TestNoHeavyOrConcreteImports(t *testing.T) {
 // The command turns the library's names into flags, in internal/app/display/hints.go.
 func TestOnlyTheCommandNamesFlags(t *testing.T) {
 	listing := ok(exec.Command("go", "list", "-deps", "-f", `{{if and .Module .Module.Main}}{{range .GoFiles}}{{$.Dir}}/{{.}}{{"\n"}}{{end}}{{end}}`,
-		"./transfer", "./inspect", "./dataset", "./location").Output())(t)
+		"./transfer", "./inspect", "./dataset", "./ome", "./location").Output())(t)
 	for path := range strings.Lines(string(listing)) {
 		path = strings.TrimSpace(path)
 		if path == "" {

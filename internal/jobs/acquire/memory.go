@@ -1,0 +1,90 @@
+package acquire
+
+import (
+	"fmt"
+	"math"
+	"runtime"
+
+	"github.com/zarr/zarr/internal/base/budget"
+	"github.com/zarr/zarr/internal/nd"
+	"github.com/zarr/zarr/zarrerr"
+)
+
+// Sizes are floats here, since those of a layout that is refused may overflow.
+
+const (
+	defaultMemory = 256 << 20
+
+	rounding   = 9.0 / 8  // by which a buffer may be larger than was asked for
+	taskBytes  = 64 << 10 // for a slab's goroutine, which also keeps those few
+	chunkExtra = 1 << 10  // for a chunk's headers, and its entries in lists
+)
+
+// stackBytes returns the memory of the values of a box.
+func (l *level) stackBytes(shape []int64) float64 {
+	return nd.Volume(shape)*float64(l.Type.Size())*rounding + taskBytes
+}
+
+// encodedBytes returns the memory of the chunks of a box, if they do not compress.
+func (l *level) encodedBytes(shape []int64) float64 {
+	bytes := float64(l.codecs.Bytes())*rounding + chunkExtra
+	for axis, length := range shape {
+		bytes *= float64(nd.CeilDiv(length, l.chunk[axis]))
+	}
+	return bytes
+}
+
+// slabBytes is what a slab takes until it is encoded. So a task never has to wait for memory.
+func (l *level) slabBytes(shape []int64) int64 {
+	return int64(l.stackBytes(shape) + l.encodedBytes(shape))
+}
+
+// needed returns the memory that the frame at a position adds.
+func (s *Stream) needed(finest []int64) (bytes int64) {
+	for _, l := range s.levels {
+		at := l.place(finest)
+		if l.slabs.at(at) == nil {
+			bytes += l.slabBytes(l.slabs.box(at).Shape)
+		}
+		if l.isPaired() && l.pairs.at(at) == nil {
+			bytes += int64(l.stackBytes(l.pairs.box(at).Shape))
+		}
+	}
+	return bytes
+}
+
+// begun returns how many blocks of a level can be begun and unfinished at once. Once a block
+// spans several frames along an axis, that is all of them along the faster axes.
+func (s *Stream) begun(l *level, block []int64) float64 {
+	count, spans := 1.0, false
+	for _, axis := range s.order {
+		if spans {
+			count *= float64(nd.CeilDiv(l.Shape[axis], block[axis]))
+		}
+		spans = spans || block[axis] > 1 || axis == l.z && l.thinning > 1
+	}
+	return count
+}
+
+// shareMemory divides a bound between the encoders and the frames, or refuses the layout.
+func (s *Stream) shareMemory(bound int64) error {
+	var waiting float64 // for frames that have not come, and so cannot be freed by waiting
+	for _, l := range s.levels {
+		waiting += s.begun(l, l.slabs.shape)*l.stackBytes(l.slabs.shape) + s.begun(l, l.rows.shape)*l.encodedBytes(l.rows.shape)
+		if l.isPaired() {
+			waiting += s.begun(l, l.pairs.shape) * l.stackBytes(l.pairs.shape)
+		}
+	}
+	codecs := s.levels[0].codecs
+	worker := 3*float64(codecs.Bytes())*rounding + float64(codecs.Workspace(codecs.Bytes()))
+	memory := float64(bound)
+	if waiting+worker > memory {
+		return fmt.Errorf("frames in this order, with chunks of %v and shards of %v, need %.0f MiB of memory, over the %w of %.1f MiB: let those span fewer frames, or raise it with WithMemory",
+			s.levels[0].chunk, s.levels[0].ShardShape(), math.Ceil((waiting+worker)/(1<<20)), zarrerr.ErrLimit, memory/(1<<20))
+	}
+	workers := int(max(min(min(memory/4, memory-waiting)/worker, float64(runtime.GOMAXPROCS(0))), 1))
+	s.workers, s.encoders = budget.NewLimit(int64(workers)), budget.NewPool(workers)
+	// The collector lets the heap grow to twice what is in use, so half is left to it where the layout allows.
+	s.crew.limit = int64(max(waiting, memory/2-float64(workers)*worker))
+	return nil
+}
