@@ -34,7 +34,8 @@ type ArraySpec struct {
 	// _FillValue. In v2 it always takes a fill value so.
 	FillIsMissing bool
 
-	// ChunkShape is the unit of reading. Without one, chunks take about 1 MiB.
+	// ChunkShape is the unit of reading. Without one, chunks take up to 1 MiB, and an axis
+	// of length 0 is taken to grow step by step: only small slices along it share a chunk.
 	ChunkShape []int64
 
 	// ShardShape, a multiple of ChunkShape, puts several chunks in each stored object.
