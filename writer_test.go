@@ -3,6 +3,7 @@ package zarr_test
 import (
 	"context"
 	"errors"
+	"maps"
 	"sync/atomic"
 	"testing"
 
@@ -177,4 +178,69 @@ func TestAWriterDoesNotStartOverWhatItsHandleHasNotSeen(t *testing.T) {
 	w := ok(zarr.NewWriter[int32](ctx, a, a.Shape()[0]))(t)
 	check(t, errors.Join(w.Write(ctx, []int32{3}), w.Close(ctx)))
 	equal(t, ok(zarr.Read[int32](ctx, a))(t), count(3))
+}
+
+func TestAWriterPutsALargeShardTogetherInParts(t *testing.T) {
+	const swap = `{"name":"transpose","configuration":{"order":[1,0]}},`
+	for name, codecs := range map[string]string{
+		"plain":      shardOf("[2,2]", littleEndian),
+		"transposed": swap + shardOf("[2,2]", littleEndian),
+		"nested":     shardOf("[4,4]", shardOf("[1,2]", littleEndian)),
+	} {
+		values := count(19 * 11)
+		clear(values[3*11 : 17*11]) // whole chunks and shards of the fill value
+		whole := memstore.New()
+		ok(zarr.Append(t.Context(), create(t, whole, "", document("[0,11]", "[8,8]", codecs)), 0, values))(t)
+		for _, slicesAtOnce := range []int{1, 3, 8, 19} {
+			for failing := range int64(6) {
+				ctx, s := t.Context(), &flaky{Store: memstore.New(), tookPlace: failing%2 == 0}
+				a := create(t, s, "", document("[0,11]", "[8,8]", codecs), zarr.WithMemory(200))
+				w := ok(zarr.NewWriter[int32](ctx, a, 0))(t)
+				s.countdown.Store(failing)
+				for w.Position() < 19 {
+					rest := values[11*w.Position():]
+					err := w.Write(ctx, rest[:min(11*slicesAtOnce, len(rest))])
+					if err == nil && slicesAtOnce == 3 {
+						err = w.Flush(ctx)
+					}
+					if !errors.Is(err, errFlaky) {
+						check(t, err)
+					}
+				}
+				if w.Close(ctx) != nil {
+					check(t, w.Close(ctx))
+				}
+				if got, want := contents(t, s), contents(t, whole); !maps.Equal(got, want) {
+					t.Fatalf("%s, %d at once, put %d failing:\n got %q\nwant %q", name, slicesAtOnce, failing, got, want)
+				}
+			}
+		}
+	}
+}
+
+func TestAWriterTakesASlicePlaneByPlane(t *testing.T) {
+	for _, memory := range []int64{0, 64} { // the second holds less than a row
+		ctx, values := t.Context(), count(5*12)
+		a := create(t, memstore.New(), "", document("[0,3,2,2]", "[2,2,2,2]", littleEndian), zarr.WithMemory(memory))
+		w := ok(zarr.NewWriter[int32](ctx, a, 0))(t)
+		state := func(position, stored int64) {
+			t.Helper()
+			equal(t, []int64{w.Position(), a.Shape()[0]}, []int64{position, stored})
+			equal(t, ok(zarr.Read[int32](ctx, a))(t), values[:12*stored])
+		}
+		check(t, errors.Join(w.Write(ctx, values[:4]), w.Flush(ctx)))
+		state(0, 0)
+		mentions(t, w.Write(ctx, values[4:6]), "planes of shape [2 2]")
+		check(t, errors.Join(w.Write(ctx, values[4:16]), w.Flush(ctx)))
+		state(1, 1)
+
+		cancelled, cancel := context.WithCancel(ctx)
+		cancel()
+		mentions(t, w.Write(cancelled, values[20:32]), "cancel")
+		check(t, w.Write(ctx, values[16:52]))
+		state(4, 4)
+		mentions(t, w.Close(ctx), "slice 4", "4 of its 12 values")
+		check(t, errors.Join(w.Write(ctx, values[52:]), w.Close(ctx)))
+		state(5, 5)
+	}
 }

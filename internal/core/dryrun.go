@@ -51,7 +51,7 @@ func (a *Array) DryRun(ctx context.Context, picks index.Picks, src dtype.Values)
 
 func (a *Array) dryRun(ctx context.Context, regions engine.Regions) error {
 	if !a.JudgesValuesAlone() {
-		return a.Through(func(s store.Store) store.Store { return discarding{s} }).writeRegions(ctx, regions)
+		return a.Discarding().writeRegions(ctx, regions)
 	}
 	for _, region := range regions {
 		if err := a.CheckValues(ctx, region.Values); err != nil {
@@ -83,6 +83,11 @@ func (a *Array) CheckValues(ctx context.Context, src dtype.Values) error {
 // CheckSafe fails if writing the picked elements could lose another writer's update.
 func (a *Array) CheckSafe(picks index.Picks) error {
 	return a.engine.CheckSafe(engine.One(picks.Selection(), dtype.Values{}))
+}
+
+// Discarding returns the array with writes that encode their objects, and store nothing.
+func (a *Array) Discarding() *Array {
+	return a.Through(func(s store.Store) store.Store { return discarding{s} })
 }
 
 // discarding is a store that ignores changes.

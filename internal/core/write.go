@@ -35,6 +35,14 @@ func (a *Array) WriteFrom(ctx context.Context, sel nd.Selection, src dtype.Value
 	return a.writeRegions(ctx, engine.One(sel, src))
 }
 
+// Parts supplies the values of a shard that is too large for memory.
+type Parts = engine.Parts
+
+// WriteParts stores a box that lies within one shard.
+func (a *Array) WriteParts(ctx context.Context, b nd.Box, parts Parts) error {
+	return a.with(func(e *engine.Array) { e.Parts, e.Queue = &parts, nil }).WriteFrom(ctx, b.Selection(), dtype.Values{})
+}
+
 func (a *Array) writeRegions(ctx context.Context, regions engine.Regions) error {
 	if a.state.staged {
 		return a.engine.WriteRegions(ctx, regions)

@@ -48,6 +48,9 @@ type Array struct {
 	// Queue, if set, lets writes that wait for one object commit together.
 	Queue *Queue
 
+	// Parts, if set, takes the place of a write's values. There is then no Queue.
+	Parts *Parts
+
 	// StringBytes is the memory that an element took in the chunk that ReadWithin decoded last.
 	StringBytes *atomic.Int64
 

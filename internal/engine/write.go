@@ -151,6 +151,9 @@ func (w *writer) object(c *chain.Chain, key string, part *cell, merge bool, cond
 			cond = store.Condition{Version: old.version, Absent: body == nil}
 		}
 	}
+	if w.Parts != nil {
+		return w.inParts(c, part, old, body, cond)
+	}
 	need := max(old.size, 0) + part.regions.chunks(c)*c.Leaf().Bytes()
 	return w.Budget.Bytes.With(w.ctx, need, func() error {
 		if body != nil && old.file == nil {
@@ -161,15 +164,19 @@ func (w *writer) object(c *chain.Chain, key string, part *cell, merge bool, cond
 			}
 			body.Close() // Windows cannot always replace a file that is open
 		}
-		// Under a lease fill is stored too, so that the late put of an earlier holder fails.
-		keep := w.KeepFill || w.Lease != nil || cond.Version != "" && !w.caps.ConditionalDelete
-		encoded, err := w.unit(c, part.regions, old, keep, w.inside(c, part))
+		encoded, err := w.unit(c, part.regions, old, w.keeps(cond), w.inside(c, part))
 		defer encoded.release()
 		if err != nil {
 			return err
 		}
 		return w.commit(encoded, old, cond)
 	})
+}
+
+// keeps reports whether an object is stored even if it holds only the fill value. Under a
+// lease it is, so that the late put of an earlier holder fails.
+func (w *writer) keeps(cond store.Condition) bool {
+	return w.KeepFill || w.Lease != nil || cond.Version != "" && !w.caps.ConditionalDelete
 }
 
 // closeOld does not wait for a large file that has been replaced to be freed, which takes a fifth

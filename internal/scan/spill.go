@@ -93,6 +93,14 @@ func (s *Spill) Write(held, b nd.Box, values dtype.Values) error {
 	return cmp.Or(w.Flush(), move(held, b, buffer.Bytes(extents), s.file.WriteAt))
 }
 
+// Read is the reverse of Write, for elements of a fixed size.
+func (s *Spill) Read(held, b nd.Box, values dtype.Values) error {
+	return move(held, b, values.Bytes, s.file.ReadAt)
+}
+
+// File returns the temporary file, for bytes that are no values.
+func (s *Spill) File() *os.File { return s.file.File }
+
 // move reads or writes a box, with ReadAt or WriteAt.
 func move(held, b nd.Box, data []byte, do func([]byte, int64) (int, error)) error {
 	// Whole axes at the end make one run with the axis before them.

@@ -28,7 +28,7 @@ type Budget struct {
 	Waiting, Computing Pool
 
 	// Keys queues the changes to one key, which would otherwise race.
-	Keys lock.Table
+	Keys *lock.Table
 }
 
 // New returns a budget. Zero chooses a default.
@@ -44,7 +44,18 @@ func New(requests, workers int, memory int64) *Budget {
 		perWorker: memory / 2 / int64(workers),
 		Waiting:   NewPool(requests),
 		Computing: NewPool(workers + 1), // the caller may be one that waits
+		Keys:      new(lock.Table),
 	}
+}
+
+// Part returns a budget that draws on b, and holds about the given memory at most. That
+// includes a chunk of the given size for each worker.
+func (b *Budget) Part(memory, chunk int64) *Budget {
+	part := *b
+	// No more workers have a chunk than there are chunks in flight.
+	part.Bytes = b.Bytes.part(max(memory-chunk*b.workers.size, memory/2))
+	part.Shards = b.Shards.part(memory / 3 * 2) // a shard takes twice its size of this, and once of Bytes
+	return &part
 }
 
 // Compute runs do, which waits for nothing and needs the given scratch space.
@@ -61,21 +72,41 @@ func (b *Budget) Each(ctx context.Context, n int, do func(i int) error) error {
 type Limit struct {
 	semaphore *semaphore.Weighted
 	size      int64
+	whole     *Limit // which this is a part of, or nil
 }
 
 // NewLimit returns a limit of the given size.
-func NewLimit(size int64) Limit { return Limit{semaphore.NewWeighted(size), size} }
+func NewLimit(size int64) Limit { return Limit{semaphore: semaphore.NewWeighted(size), size: size} }
+
+// part returns a limit of at most the given size, whose holders hold as much of l.
+func (l Limit) part(size int64) Limit {
+	part := NewLimit(max(min(size, l.size), 1))
+	part.whole = &l
+	return part
+}
 
 // Size returns how much there is in all.
 func (l Limit) Size() int64 { return l.size }
 
 // Take waits until n is free.
 func (l Limit) Take(ctx context.Context, n int64) error {
-	return l.semaphore.Acquire(ctx, min(n, l.size))
+	if err := l.semaphore.Acquire(ctx, min(n, l.size)); err != nil || l.whole == nil {
+		return err
+	}
+	err := l.whole.Take(ctx, n)
+	if err != nil {
+		l.semaphore.Release(min(n, l.size))
+	}
+	return err
 }
 
 // Give returns what Take took.
-func (l Limit) Give(n int64) { l.semaphore.Release(min(n, l.size)) }
+func (l Limit) Give(n int64) {
+	if l.whole != nil {
+		l.whole.Give(n)
+	}
+	l.semaphore.Release(min(n, l.size))
+}
 
 // With holds n while it runs do.
 func (l Limit) With(ctx context.Context, n int64, do func() error) error {

@@ -256,3 +256,30 @@ func TestSpreadStartsApartAndSharesWhatIsSlow(t *testing.T) {
 		expect(t, "the time of 40 slow neighbours", time.Since(start).Round(time.Second), 10*time.Second)
 	})
 }
+
+func TestAPartIsBoundByItselfAndByTheWhole(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		whole := New(1, 1, 200) // of which half is for Bytes
+		part := whole.Part(70, 10)
+		free := func(l Limit, n int64) bool {
+			ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+			defer cancel()
+			return l.With(ctx, n, func() error { return nil }) == nil
+		}
+		_ = part.Bytes.With(t.Context(), 50, func() error {
+			if !free(part.Bytes, 10) || free(part.Bytes, 11) || !free(whole.Bytes, 50) || free(whole.Bytes, 51) {
+				t.Error("the part does not hold 50 of its own 60, and of the whole's 100")
+			}
+			return nil
+		})
+		_ = whole.Bytes.With(t.Context(), 95, func() error {
+			if free(part.Bytes, 6) {
+				t.Error("the part has passed the whole")
+			}
+			return nil
+		})
+		if !free(part.Bytes, 60) || !free(whole.Bytes, 100) {
+			t.Error("something was not given back")
+		}
+	})
+}

@@ -2,7 +2,6 @@
 package appender
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -11,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/base/buffer"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/nd"
@@ -19,7 +19,9 @@ import (
 	"github.com/zarr/zarr/zarrerr"
 )
 
-// writerMemory is what a Writer holds unless the options say otherwise.
+// writerMemory is what a Writer holds unless the options say otherwise. Up to half of it is
+// for the values that wait. A quarter is left for the codecs' own state and for garbage,
+// and the rest is for what has been encoded.
 const writerMemory = 256 << 20
 
 // A Writer takes slices along the first axis, and stores each row of objects once it is whole.
@@ -30,9 +32,10 @@ type Writer struct {
 	slice  int64 // elements in one
 	memory int64
 
-	start, count int64        // the slices that wait,
-	held         dtype.Values // in memory
-	spill        *scan.Spill  // or else in a file
+	start   int64        // the first slice that waits
+	waiting int64        // how many elements do,
+	held    dtype.Values // in memory
+	spill   *scan.Spill  // or else in a file, from which they go through held
 
 	// unconfirmed counts the slices of an append that failed after they were written, and
 	// so may have grown the array all the same. They are still held.
@@ -80,21 +83,23 @@ func (w *Writer) room() int64 {
 }
 
 // Position returns the number of the next slice. All before it have been accepted.
-func (w *Writer) Position() int64 { return w.start + w.count }
+func (w *Writer) Position() int64 { return w.start + w.waiting/w.slice }
 
 var errClosed = errors.New("the writer is closed")
 
-// Write takes whole slices. If it fails, it has accepted only those that it has stored.
+// Write takes whole slices, or whole planes of them. If it fails, it has accepted only those that it has stored.
 func (w *Writer) Write(ctx context.Context, values dtype.Values) error {
-	t := w.array.Type
-	total := int64(element.Len(t, values))
+	t, shape := w.array.Type, w.array.Shape
+	total, plane := int64(element.Len(t, values)), shape[max(len(shape)-2, 1):]
 	switch {
 	case w.closed:
 		return errClosed
 	case w.overtaken != nil:
 		return w.overtaken
-	case total%w.slice != 0:
-		return fmt.Errorf("%d values are no whole number of slices of shape %v", total, w.array.Shape[1:])
+	case len(shape) <= 3 && total%w.slice != 0:
+		return fmt.Errorf("%d values are no whole number of slices of shape %v", total, plane)
+	case total%int64(nd.Whole(plane).Len()) != 0:
+		return fmt.Errorf("%d values are no whole number of slices of shape %v, or of their planes of shape %v", total, shape[1:], plane)
 	}
 	if err := w.confirm(ctx); err != nil {
 		return err
@@ -104,100 +109,117 @@ func (w *Writer) Write(ctx context.Context, values dtype.Values) error {
 		return err
 	}
 	for at := int64(0); at < total; {
-		n := min((total-at)/w.slice, w.room()-w.count)
-		err := w.hold(element.Slice(t, values, int(at), int(at+n*w.slice)))
-		w.count += n
-		if err == nil && w.count == w.room() {
-			err = w.store(ctx)
+		n, full := total-at, (w.waiting+total-at)/w.slice >= w.room()
+		if full {
+			n = w.room()*w.slice - w.waiting
 		}
-		if err != nil {
-			w.count -= n
+		if err := w.accept(ctx, element.Slice(t, values, int(at), int(at+n)), full); err != nil {
 			return err
 		}
-		at += n * w.slice
+		at += n
 	}
 	return nil
 }
 
-// hold puts values after the slices that wait.
-func (w *Writer) hold(values dtype.Values) (err error) {
-	t := w.array.Type
-	row, fits := nd.Product(element.Fitting(t, w.memory), w.room(), w.slice)
-	if w.count == 0 && w.spill == nil && !fits && t.Size() > 0 {
-		if w.spill, err = scan.NewSpill(t); err != nil {
+// accept puts values after those that wait, and stores all of them if that makes the row full.
+func (w *Writer) accept(ctx context.Context, values dtype.Values, full bool) error {
+	count := w.room()
+	direct := full && w.waiting == 0 // a whole row needs no copy
+	if !direct {
+		if err := w.hold(values); err != nil {
 			return err
 		}
-		w.held = dtype.Values{}
 	}
-	if w.spill != nil {
-		b := nd.Whole(slices.Clone(w.array.Shape))
-		b.Origin[0], b.Shape[0] = w.count, int64(element.Len(t, values))/w.slice
-		return w.spill.Write(nd.Whole(w.array.Shape), b, values)
+	if !full {
+		w.waiting += int64(element.Len(w.array.Type, values))
+		return nil
 	}
-	if w.count == 0 {
-		w.held = dtype.Values{Bytes: slices.Grow(w.held.Bytes[:0], int(row)*t.Size())}
+	r := w.row(count)
+	if direct {
+		r.values, r.spill = values, nil
 	}
-	kept := element.Slice(t, w.held, 0, int(w.count*w.slice))
-	w.held = dtype.Values{
-		Bytes:   append(w.held.Bytes[:len(kept.Bytes)], values.Bytes...),
-		Strings: append(w.held.Strings[:len(kept.Strings)], values.Strings...),
-	}
-	return nil
-}
-
-// box picks the place in the array of the first count slices that are held.
-func (w *Writer) box(count int64) index.Picks {
-	origin, shape := make([]int64, len(w.array.Shape)), slices.Clone(w.array.Shape)
-	origin[0], shape[0] = w.start, count
-	return index.Box(origin, shape)
-}
-
-// each calls use with the first count slices that are held, in boxes that divide no object of a.
-func (w *Writer) each(ctx context.Context, a *core.Array, count int64, use scan.WriteFunc) error {
-	box := w.box(count)
-	if w.spill == nil {
-		return use(ctx, box, element.Slice(a.Type, w.held, 0, int(count*w.slice)))
-	}
-	return w.spill.Feed(ctx, a, box, w.memory, use)
-}
-
-// store stores the slices that wait, growing the array if they reach past its end.
-func (w *Writer) store(ctx context.Context) (err error) {
-	if w.Position() <= w.array.Shape[0] {
-		err = w.write(ctx, w.array)
-	} else {
-		err = w.extend(ctx)
-	}
+	err := w.store(ctx, r)
 	if err == nil {
-		w.start, w.count = w.Position(), 0
+		w.start, w.waiting = w.start+count, 0
+	} else if direct && w.unconfirmed > 0 && w.hold(values) != nil {
+		w.unconfirmed = 0 // which takes the append for a rival's, if it was made
 	}
 	return err
 }
 
-func (w *Writer) write(ctx context.Context, a *core.Array) error {
-	if err := a.CheckSafe(w.box(w.count)); err != nil {
-		return err
-	}
-	// Write has checked each value, which may be all there is to check.
-	if a.NeedsDryRun(w.box(w.count)) && !a.JudgesValuesAlone() {
-		if err := w.each(ctx, a, w.count, a.DryRun); err != nil {
+// hold puts values after those that wait.
+func (w *Writer) hold(values dtype.Values) error {
+	t := w.array.Type
+	if w.held.Bytes == nil && t.Size() > 0 {
+		if err := w.makeRoom(); err != nil {
 			return err
 		}
 	}
-	return w.each(ctx, a, w.count, a.Write)
+	switch n := int64(element.Len(t, values)); {
+	case w.spill != nil:
+		return w.spill.Write(nd.Whole([]int64{w.waiting + n}), nd.Box{Origin: []int64{w.waiting}, Shape: []int64{n}}, values)
+	case t.Size() > 0:
+		copy(w.held.Bytes[int(w.waiting)*t.Size():], values.Bytes)
+	default:
+		w.held.Strings = append(w.held.Strings[:w.waiting], values.Strings...)
+	}
+	return nil
 }
 
-func (w *Writer) extend(ctx context.Context) error {
+// makeRoom does so for the longest row, since a buffer that grew would leave garbage of its size.
+func (w *Writer) makeRoom() (err error) {
+	t := w.array.Type
+	n, fits := nd.Product(element.Fitting(t, w.memory/2), slices.Max(w.array.Grid[0].Lengths()), w.slice)
+	if !fits {
+		if w.spill, err = scan.NewSpill(t); err != nil {
+			return err
+		}
+		n = element.Fitting(t, w.memory/8*3) // as much as is then left for encoding it
+	}
+	w.held.Bytes = buffer.Make[byte](int(n) * t.Size())
+	return nil
+}
+
+// row returns the first count slices that are held.
+func (w *Writer) row(count int64) row {
+	box := nd.Whole(slices.Clone(w.array.Shape))
+	box.Origin[0], box.Shape[0] = w.start, count
+	return row{box: box, values: w.held, spill: w.spill, memory: w.memory/4*3 - int64(len(w.held.Bytes))}
+}
+
+// store stores a row, growing the array if it reaches past its end.
+func (w *Writer) store(ctx context.Context, r row) error {
+	if w.start+r.box.Shape[0] <= w.array.Shape[0] {
+		return write(ctx, w.array, r)
+	}
+	return w.extend(ctx, r)
+}
+
+func write(ctx context.Context, a *core.Array, r row) error {
+	picks := index.Box(r.box.Origin, r.box.Shape)
+	if err := a.CheckSafe(picks); err != nil {
+		return err
+	}
+	// Write has checked each value, which may be all there is to check.
+	if a.NeedsDryRun(picks) && !a.JudgesValuesAlone() {
+		if err := r.writeTo(ctx, a.Discarding()); err != nil {
+			return err
+		}
+	}
+	return r.writeTo(ctx, a)
+}
+
+func (w *Writer) extend(ctx context.Context, r row) error {
 	unchanged := func(stored *core.Array) (int64, error) {
 		if stored.Type != w.array.Type || !slices.Equal(stored.Shape, w.array.Shape) {
 			w.overtaken = fmt.Errorf("%w: it is now %v, not %v", zarrerr.ErrClash, stored.Shape, w.array.Shape)
 			return 0, w.overtaken
 		}
-		return w.Position() - stored.Shape[0], nil
+		return w.start + r.box.Shape[0] - stored.Shape[0], nil
 	}
 	var written *core.Array
 	_, err := w.node.Append(ctx, 0, unchanged, func(grown *core.Array, _ int64) error {
-		err := w.write(ctx, grown)
+		err := write(ctx, grown, r)
 		if err == nil {
 			written = grown
 		}
@@ -206,7 +228,7 @@ func (w *Writer) extend(ctx context.Context) error {
 	if err == nil {
 		w.array = written // from here on every row extends it again
 	} else if written != nil {
-		w.unconfirmed = w.count
+		w.unconfirmed = r.box.Shape[0]
 	}
 	return err
 }
@@ -224,14 +246,7 @@ func (w *Writer) confirm(ctx context.Context) error {
 	shape := slices.Clone(w.array.Shape)
 	shape[0] = w.start + w.unconfirmed
 	if a.Type == w.array.Type && slices.Equal(a.Shape, shape) {
-		ours := true
-		var buf element.Buffer
-		err := w.each(ctx, a, w.unconfirmed, func(ctx context.Context, picks index.Picks, values dtype.Values) error {
-			stored := buf.Take(a.Type, element.Len(a.Type, values))
-			err := a.Read(ctx, picks, stored)
-			ours = ours && bytes.Equal(stored.Bytes, values.Bytes) && slices.Equal(stored.Strings, values.Strings)
-			return err
-		})
+		ours, err := w.row(w.unconfirmed).isIn(ctx, a)
 		if err != nil {
 			return err
 		} else if ours {
@@ -242,21 +257,30 @@ func (w *Writer) confirm(ctx context.Context) error {
 	return nil
 }
 
-// Flush stores the slices that wait. If it fails, they go on waiting.
+// Flush stores the whole slices that wait. If it fails, they go on waiting. So they do
+// before a slice that has been begun, which then need not move.
 func (w *Writer) Flush(ctx context.Context) error {
-	if w.count == 0 || w.overtaken != nil {
+	count := w.waiting / w.slice
+	if count == 0 || w.overtaken != nil {
 		return w.overtaken
 	}
 	if err := w.confirm(ctx); err != nil {
 		return err
 	}
-	return w.store(ctx)
+	err := w.store(ctx, w.row(count))
+	if err == nil && w.waiting%w.slice == 0 {
+		w.start, w.waiting = w.start+count, 0
+	}
+	return err
 }
 
-// Close is Flush, and closes the writer if that succeeds.
+// Close is Flush, and closes the writer if that leaves nothing.
 func (w *Writer) Close(ctx context.Context) error {
 	if err := w.Flush(ctx); err != nil {
 		return err
+	}
+	if w.waiting > 0 {
+		return fmt.Errorf("slice %d is not stored, since it has only %d of its %d values", w.Position(), w.waiting%w.slice, w.slice)
 	}
 	w.spill.Close()
 	w.closed, w.held, w.spill = true, dtype.Values{}, nil
