@@ -15,7 +15,6 @@ import (
 	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/convention/cf"
 	"github.com/zarr/zarr/internal/convention/nczarr"
-	"github.com/zarr/zarr/internal/convention/ome"
 	"github.com/zarr/zarr/internal/format/blueprint"
 	"github.com/zarr/zarr/internal/format/layout"
 	"github.com/zarr/zarr/internal/format/meta"
@@ -24,7 +23,7 @@ import (
 
 var (
 	translators = []translator{cf.Convention{}}
-	selectors   = []selector{cf.Convention{}, ome.Convention{}}
+	selectors   = []selector{cf.Convention{}}
 	recorders   = []recorder{nczarr.Convention{}}
 )
 

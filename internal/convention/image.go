@@ -5,6 +5,7 @@ import (
 	"github.com/zarr/zarr/internal/convention/multiscale"
 	"github.com/zarr/zarr/internal/convention/ome"
 	"github.com/zarr/zarr/internal/format/meta"
+	"github.com/zarr/zarr/internal/nd/index"
 )
 
 // imager is the convention of images. A second would need a way to tell whose an image is.
@@ -31,3 +32,23 @@ func LabelsIn(group *meta.Node) []string { return imager.Labels(group) }
 
 // DescribeImage returns the attributes of the group of a new image, for a version of Zarr.
 func DescribeImage(m *multiscale.Image, format int) jsondoc.Object { return imager.Describe(m, format) }
+
+// ConvertGroup returns a group's attributes with what they say of images in the version for a
+// version of Zarr. That is all of it towards v2; towards v3, only an [Album] knows what else belongs.
+func ConvertGroup(attrs jsondoc.Object, format int) jsondoc.Object {
+	attrs, _ = imager.Convert(attrs, "", format)
+	return attrs
+}
+
+// ComparableGroups returns the attributes of a group's v2 and v3 documents, in forms that are equal if they agree.
+func ComparableGroups(v2, v3 jsondoc.Object) (_, _ jsondoc.Object) { return imager.Comparable(v2, v3) }
+
+// RewriteImages returns a group's attributes with other axes and levels for its images. One without levels goes.
+func RewriteImages(attrs jsondoc.Object, images []*multiscale.Image) jsondoc.Object {
+	return imager.Rewrite(attrs, images)
+}
+
+// CropDisplay returns a group's attributes with the channels that are picked of the finest level of m.
+func CropDisplay(attrs jsondoc.Object, m *multiscale.Image, picks index.Picks) jsondoc.Object {
+	return imager.CropDisplay(attrs, m, picks)
+}

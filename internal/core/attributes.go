@@ -71,7 +71,12 @@ func (n *Node) editable(ctx context.Context) (*hierarchy.Entry, error) {
 
 // checkEditOfBoth refuses an edit of what a convention keeps elsewhere in the other version.
 func checkEditOfBoth(v2, v3 *meta.Node, edit func(jsondoc.Object) jsondoc.Object) error {
-	if !v2.Array || !blueprint.NamesInAttribute(v2) {
+	if !v2.Array {
+		if a, b := convention.ComparableGroups(edit(v2.Attributes()), edit(v3.Attributes())); !sameAttribute(a.Value(), b.Value()) {
+			return fault.Refusal("what the attributes say of an image has another form in the node's v2 documents: migrate and remove those first")
+		}
+		return nil
+	} else if !blueprint.NamesInAttribute(v2) {
 		return nil
 	}
 	for _, attrs := range []jsondoc.Object{v2.Attributes(), v3.Attributes()} {

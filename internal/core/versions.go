@@ -44,8 +44,12 @@ func (env *Env) disagreement(path string, v2, v3 *meta.Node) string {
 	if v2.Array != v3.Array {
 		return "the kind of node"
 	}
-	migrated := v2.Attributes()
-	if v2.Array {
+	before, after := v2.Attributes(), v3.Attributes()
+	var migrated jsondoc.Object
+	if !v2.Array {
+		before, after = convention.ComparableGroups(before, after)
+		migrated = before
+	} else {
 		a, b := env.Bind(path, v2), env.Bind(path, v3)
 		switch {
 		case !slices.Equal(a.Shape, b.Shape):
@@ -58,8 +62,8 @@ func (env *Env) disagreement(path string, v2, v3 *meta.Node) string {
 		migrated = migratedAttributes(a, b)
 	}
 	// Other programs migrate the attributes as they are.
-	plain, translated, own := v2.Attributes().Map(), migrated.Map(), v3.Attributes().Map()
-	for _, m := range slices.Concat(v2.Attributes(), v3.Attributes()) {
+	plain, translated, own := before.Map(), migrated.Map(), after.Map()
+	for _, m := range slices.Concat(before, after) {
 		if !sameAttribute(plain[m.Name], own[m.Name]) && !sameAttribute(translated[m.Name], own[m.Name]) {
 			return fmt.Sprintf("the attribute %q", m.Name)
 		}

@@ -52,6 +52,9 @@ type Image struct {
 	Levels  []Level
 	Outer   Transform // follows each level's own, unless its Scale is nil
 
+	// Method says how new levels have been made. It is not read.
+	Method string
+
 	Channels []Display // may be fewer or more than the image has
 
 	// IsLabels says that the values name things, and so have no mean.

@@ -15,23 +15,12 @@ import (
 	"github.com/zarr/zarr/internal/format/meta"
 )
 
-// namespace is the attribute under which 0.5 has what earlier versions have among the others.
-const namespace = "ome"
-
-// Metadata returns the attributes among which a group has its OME-Zarr metadata, in any version.
-func Metadata(attrs jsondoc.Object) jsondoc.Object {
-	if own := attrs.Get(namespace).Object(); slices.ContainsFunc(keys, func(key string) bool { return own.Get(key) != nil }) {
-		return own
-	}
-	return attrs
-}
-
-// keys are those that the specification gives to groups.
-var keys = []string{"multiscales", "omero", "labels", "image-label", "plate", "well", "bioformats2raw.layout", "series"}
-
 // Images returns the images that a group describes, which is nearly always one or none. It reads
 // every version from 0.1 on, and numbers that are written as text. See [multiscale.Image.Measure] for shapeOf.
-func (Convention) Images(group *meta.Node, shapeOf func(path string) []int64) (images []*multiscale.Image, err error) {
+func (c Convention) Images(group *meta.Node, shapeOf func(path string) []int64) (images []*multiscale.Image, err error) {
+	if err := c.CheckVersion(group.Attributes()); err != nil {
+		return nil, err
+	}
 	own := Metadata(group.Attributes())
 	for _, entry := range own.Get("multiscales").List() {
 		m, err := readImage(entry.Object(), shapeOf)

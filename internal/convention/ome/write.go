@@ -8,9 +8,6 @@ import (
 	"github.com/zarr/zarr/internal/convention/multiscale"
 )
 
-// versions has the version of OME-Zarr that goes with each of Zarr's.
-var versions = map[int]string{2: "0.4", 3: "0.5"}
-
 // Describe returns the attributes of the group of a new image, in the version that goes with a version of Zarr.
 func (c Convention) Describe(m *multiscale.Image, format int) jsondoc.Object {
 	own := jsondoc.Object{{Name: "multiscales", Value: jsondoc.ListOf(writeImage(nil, m).Value())}}
@@ -25,29 +22,6 @@ func (c Convention) Describe(m *multiscale.Image, format int) jsondoc.Object {
 		own = own.With("image-label", jsondoc.Object{}.Value())
 	}
 	return inVersion(nil, own, format)
-}
-
-// inVersion returns other attributes together with OME-Zarr's own, which get the version wherever that states it.
-func inVersion(others, own jsondoc.Object, format int) jsondoc.Object {
-	version := jsondoc.Of(versions[format])
-	stamp := func(o jsondoc.Object) jsondoc.Object {
-		if format == 3 {
-			return o.Without("version")
-		}
-		return o.With("version", version)
-	}
-	own = editEach(own.Without("version"), "multiscales", func(_ int, entry jsondoc.Object) jsondoc.Object { return stamp(entry) })
-	for _, key := range []string{"image-label", "plate", "well"} {
-		own = edit(own, key, stamp)
-	}
-	own = edit(own, "omero", func(omero jsondoc.Object) jsondoc.Object { return omero.Without("version") })
-	if format == 3 {
-		return others.With(namespace, slices.Concat(jsondoc.Object{{Name: "version", Value: version}}, own).Value())
-	}
-	for _, m := range own {
-		others = others.With(m.Name, m.Value)
-	}
-	return others
 }
 
 // edit changes a member of o, if that is an object.
@@ -89,6 +63,9 @@ func writeImage(entry jsondoc.Object, m *multiscale.Image) jsondoc.Object {
 		datasets = append(datasets, withTransform(withText(before("datasets", "path", l.Path), "path", l.Path), l.Transform).Value())
 	}
 	entry = withText(entry, "name", m.Name).With("axes", jsondoc.ListOf(axes...)).With("datasets", jsondoc.ListOf(datasets...))
+	if m.Method != "" {
+		entry = withText(entry, "type", m.Method).Without("metadata")
+	}
 	return withTransform(entry, m.Outer)
 }
 

@@ -21,6 +21,8 @@ import (
 // A Plan is a migration that has been checked.
 type Plan struct {
 	env    *core.Env
+	root   string
+	album  *convention.Album
 	drafts []hierarchy.Draft // the root first
 	old    [][]string        // the v2 documents of each that go
 }
@@ -49,6 +51,7 @@ func NewPlan(ctx context.Context, root *core.Node, removeV2 bool) (*Plan, error)
 		}
 		entries = append(entries, below...)
 	}
+	p.root, p.album = path, p.albumOf(entries)
 	p.drafts, p.old = make([]hierarchy.Draft, len(entries)), make([][]string, len(entries))
 	failures := make([]error, len(entries))
 	err = tree.Budget.Each(ctx, len(entries), func(i int) (err error) {
@@ -86,7 +89,11 @@ func (r Refusals) Unwrap() []error { return r }
 func (p *Plan) draft(ctx context.Context, e *hierarchy.Entry) (d hierarchy.Draft, err error) {
 	d = hierarchy.Draft{Path: e.Path, Node: e.Node, Stored: e.Format == 3 && e.Doc != nil}
 	if d.Stored {
-		_, err := p.env.V2Beside(ctx, e.Path, e.Node)
+		if _, err := p.env.V2Beside(ctx, e.Path, e.Node); err != nil {
+			return d, err
+		}
+		d.Node, err = p.mend(e)
+		d.Stored = d.Node == e.Node
 		return d, err
 	}
 	if _, name := meta.Split(e.Path); meta.IsDocument(name) {
@@ -112,7 +119,8 @@ func (p *Plan) translate(ctx context.Context, e *hierarchy.Entry) (*meta.Node, e
 		return nil, err
 	}
 	if !e.Array {
-		return meta.Group(3).WithAttributes(e.Attributes()), nil
+		attrs, err := p.groupAttributes(e)
+		return meta.Group(3).WithAttributes(attrs), err
 	}
 	l := p.env.Bind(e.Path, e.Node)
 	if err := l.ReadError(); err != nil {
@@ -125,7 +133,7 @@ func (p *Plan) translate(ctx context.Context, e *hierarchy.Entry) (*meta.Node, e
 	if a.Separator, err = l.Separator(ctx); err != nil {
 		return nil, err
 	}
-	convention.Convert(&a, 3)
+	p.album.ConvertArray(meta.Relative(p.root, e.Path), &a, 3)
 	docs, err := a.Node()
 	if err != nil {
 		return nil, err

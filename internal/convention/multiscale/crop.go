@@ -1,0 +1,176 @@
+package multiscale
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/zarr/zarr/internal/nd/index"
+)
+
+// A Region is part of an image, in positions of its finest level.
+type Region struct {
+	image *Image
+	picks index.Picks // one for each axis
+}
+
+// Select returns the region that terms pick. They go by name, and those for axes that the image lacks do not count.
+func (m *Image) Select(terms []index.Term) (Region, error) {
+	names, shape := m.Names(), m.Levels[0].Shape
+	terms = slices.DeleteFunc(slices.Clone(terms), func(t index.Term) bool { return !slices.Contains(names, t.Name) })
+	picks, err := index.Resolve(terms, shape, names)
+	if err != nil {
+		return Region{}, err
+	}
+	for axis, a := range m.Axes {
+		if a.Type != Space && a.Type != Time {
+			continue
+		}
+		if picks[axis] = asRun(picks[axis]); picks[axis].Width > 0 || picks[axis].Step < 0 {
+			return Region{}, fmt.Errorf("the positions along %s have to rise in even steps, or the image would have no scale there; one level can be copied in any order", a.Name)
+		}
+	}
+	return Region{m, picks}, nil
+}
+
+// asRun returns a list of positions as a run, if it is one.
+func asRun(p index.Pick) index.Pick {
+	if p.Width == 0 || p.Count == 0 {
+		return p
+	}
+	run := index.Pick{Axis: p.Axis, Start: p.List.At(0, 0), Step: 1, Count: p.Count}
+	if p.Count > 1 {
+		run.Step = p.List.At(0, 1) - run.Start
+	}
+	for i := range p.Count {
+		if run.Step == 0 || p.List.At(0, i) != run.Start+i*run.Step {
+			return p
+		}
+	}
+	return run
+}
+
+// Crop returns what a region leaves of an image, which is the region's own or one of its label
+// images, and the picks that give each level. A level gets every pixel that the region touches,
+// and one without an array gets no picks. An axis with one position goes, if a plane is left without it.
+func (r Region) Crop(m *Image) (_ *Image, picks []index.Picks, err error) {
+	cropped := *m
+	cropped.Levels, picks = slices.Clone(m.Levels), make([]index.Picks, len(m.Levels))
+	dropped := r.dropped(m)
+	for i := range cropped.Levels {
+		l := &cropped.Levels[i]
+		if l.Shape == nil {
+			l.Transform = l.without(dropped)
+			continue
+		}
+		picks[i] = index.Box(nil, l.Shape)
+		t := Transform{slices.Clone(l.Scale), make([]float64, len(m.Axes))}
+		for axis, a := range m.Axes {
+			p := &picks[i][axis]
+			if *p, err = r.pick(m, i, axis); err != nil {
+				return nil, nil, err
+			}
+			p.Axis, p.Dropped, t.Translation[axis] = axis, dropped[axis], l.Offset(axis)
+			if a.Type == Space || a.Type == Time {
+				t.Translation[axis] += float64(p.Start) * t.Scale[axis]
+				t.Scale[axis] *= float64(p.Step)
+			}
+		}
+		if l.Translation == nil && !slices.ContainsFunc(t.Translation, func(x float64) bool { return x != 0 }) {
+			t.Translation = nil
+		}
+		l.Shape, l.Transform = picks[i].Shape(), t.without(dropped)
+	}
+	cropped.Axes, cropped.Outer = without(m.Axes, dropped), m.Outer.without(dropped)
+	return &cropped, picks, nil
+}
+
+// dropped returns which axes of an image go.
+func (r Region) dropped(m *Image) []bool {
+	dropped, space := make([]bool, len(m.Axes)), len(m.SpaceAxes())
+	for axis, a := range m.Axes {
+		own := slices.Index(r.image.Names(), a.Name)
+		if dropped[axis] = own >= 0 && r.picks[own].Dropped && (a.Type != Space || space > 2); dropped[axis] && a.Type == Space {
+			space--
+		}
+	}
+	return dropped
+}
+
+func (t Transform) without(axes []bool) Transform {
+	return Transform{without(t.Scale, axes), without(t.Translation, axes)}
+}
+
+func without[T any](items []T, axes []bool) (kept []T) {
+	for axis, item := range items {
+		if !axes[axis] {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+// pick returns the positions of a level along one of its axes.
+func (r Region) pick(m *Image, level, axis int) (index.Pick, error) {
+	a, length := m.Axes[axis], m.Levels[level].Shape[axis]
+	whole, own := index.Pick{Step: 1, Count: length}, slices.Index(r.image.Names(), a.Name)
+	if own < 0 {
+		return whole, nil
+	}
+	p, all := r.picks[own], r.image.Levels[0].Shape[own]
+	switch {
+	case p.Count == 0:
+		return p, nil
+	case length == 1, length == 0, p.Width == 0 && p.Step == 1 && p.Count == all:
+		return whole, nil // one position of a label image goes with all of its image's
+	case a.Type != Space && a.Type != Time && length == all:
+		return p, nil
+	case a.Type != Space && a.Type != Time:
+		return p, fmt.Errorf("the level %s has %d positions along %s, where the image has %d", m.Levels[level].Path, length, a.Name, all)
+	}
+	// The edges of the region, in the level's pixels.
+	edge := r.edges(m, level, axis, own)
+	from, to := edge(float64(p.Start)), edge(float64(p.Start+(p.Count-1)*p.Step+1))
+	if from, to = min(from, to), max(from, to); p.Dropped {
+		from = (from + to) / 2
+		to = from
+	}
+	start := int64(min(max(math.Floor(from+tolerance), 0), float64(length-1)))
+	stop := int64(min(max(math.Ceil(to-tolerance), float64(start+1)), float64(length)))
+	return index.Pick{Start: start, Step: p.Step, Count: (stop-start-1)/p.Step + 1}, nil
+}
+
+// edges returns what turns a place in the region's image into one in a level of m, both counted in
+// pixels from the edge of the first. own is the axis of the region's image.
+func (r Region) edges(m *Image, level, axis, own int) func(float64) float64 {
+	from, length := r.image.spacing(0, own), r.image.Levels[0].Shape[own]
+	to := m.spacing(level, axis)
+	// A level of the same length is the image's twin, unless it is said to lie elsewhere. Many
+	// label images state no true scale, and so the twin is taken to lie where the image does.
+	twin := slices.IndexFunc(m.Levels, func(l Level) bool { return l.Shape != nil && l.Shape[axis] == length })
+	if twin >= 0 {
+		if s := m.spacing(twin, axis); s.first == 0 || math.Abs(s.first/s.step-from.first/from.step) < tolerance {
+			from = s
+			// Nor do all levels state theirs. They span the same, but for a pixel at each end.
+			if n := m.Levels[level].Shape[axis]; math.Abs(float64(n)*to.step-float64(length)*s.step) > 2*max(math.Abs(to.step), math.Abs(s.step)) || to.step == s.step && n != length {
+				to = spacing{s.first, s.step * Factor(length, n)}
+			}
+		}
+	}
+	shift := (from.first - from.step/2) - (to.first - to.step/2)
+	if math.Abs(from.first-to.first) <= tolerance*math.Abs(from.step) {
+		shift = 0 // where the translation is the same for all levels, it is that of their common corner
+	}
+	return func(at float64) float64 { return (at*from.step + shift) / to.step }
+}
+
+// A spacing has the place of the first pixel along an axis, and the distance to the next, which is not 0.
+type spacing struct{ first, step float64 }
+
+func (m *Image) spacing(level, axis int) spacing {
+	t := m.Physical(level)
+	if t.Scale[axis] == 0 {
+		return spacing{t.Translation[axis], 1}
+	}
+	return spacing{t.Translation[axis], t.Scale[axis]}
+}
