@@ -16,6 +16,9 @@ func (p *Plan) Begin(ctx context.Context) error {
 	if !tree.Store.Capabilities().List {
 		return cmp.Or(tree.CheckWritable(), errors.New("the destination has to be a store that can list"))
 	}
+	if p.inPlace != nil {
+		return p.beginLevels(ctx)
+	}
 	// In this order, since another part writes the journal before any object.
 	vacant, err := isEmpty(ctx, p.folder())
 	if err != nil {

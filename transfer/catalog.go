@@ -18,6 +18,7 @@ type catalog struct {
 	found   []core.Found          // each group before its members
 	sources map[string]*core.Node // nil for a node that does not open
 	dataset *convention.Dataset   // what the arrays are to each other
+	album   *convention.Album
 }
 
 func newCatalog(found []core.Found) catalog {
@@ -28,7 +29,7 @@ func newCatalog(found []core.Found) catalog {
 			sources[f.Name] = nil
 		}
 	}
-	return catalog{found, sources, dataset}
+	return catalog{found, sources, dataset, dataset.Album()}
 }
 
 // wanted returns the nodes that are copied, given Options.Variables.

@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,28 +18,34 @@ func (p *Plan) compare(ctx context.Context) error {
 	differs := func(err error) error {
 		return fmt.Errorf("the destination is finished, but is not this copy (Options.Overwrite replaces it): %w", err)
 	}
-	var steps []step
-	for _, n := range p.nodes {
-		found, err := p.env.Tree.OwnDocuments(ctx, n.Path, 0)
-		switch {
+	if found, err := p.env.Tree.OwnDocuments(ctx, p.path, 0); found == nil {
+		return cmp.Or(err, errNotBegun)
+	}
+	for _, d := range p.drafts() {
+		switch found, err := p.env.Tree.OwnDocuments(ctx, d.Path, 0); {
 		case err != nil:
 			return err
-		case found == nil && n.name == "":
-			return errNotBegun
 		case found == nil:
-			return differs(fmt.Errorf("it lacks %s", n.name))
-		case !sameDocuments(found, n.Node):
-			return differs(fmt.Errorf("%s has other metadata", meta.Join(n.Path, found.Name())))
-		case n.plan == nil:
-			continue
+			return differs(fmt.Errorf("it lacks %s", meta.Relative(p.path, d.Path)))
+		case !sameDocuments(found, d.Node):
+			return differs(fmt.Errorf("%s has other metadata", meta.Join(d.Path, found.Name())))
 		}
-		s, err := p.comparison(ctx, n, n.Path)
+	}
+	var steps []step
+	for _, n := range p.arrays() {
+		s, err := p.comparison(ctx, n, p.path)
 		if err != nil {
 			return n.blame(err)
 		}
 		steps = append(steps, s)
 	}
-	_, err := p.runSteps(ctx, p.newJournal(), steps)
+	book := p.newJournal()
+	_, err := p.runSteps(ctx, book, steps, p.opts.Progress)
+	for _, n := range p.finest() {
+		if err == nil {
+			err = p.sweep(ctx, book, n, 0, rechunk.Compare, false)
+		}
+	}
 	if err == nil {
 		err = p.compareFiles(ctx)
 	}
@@ -55,11 +62,13 @@ func sameDocuments(a, b *meta.Node) bool {
 	return a.Name() == b.Name() && jsondoc.Equal(doc(a), doc(b)) && jsondoc.Equal(a.Attributes().Value(), b.Attributes().Value())
 }
 
-// comparison returns the step that compares an array with its copy at path.
-func (p *Plan) comparison(ctx context.Context, n *node, path string) (_ step, err error) {
+// comparison returns the step that compares an array with its copy under root. In place, that is its first new levels.
+func (p *Plan) comparison(ctx context.Context, n *node, root string) (_ step, err error) {
 	job := n.plan.Job
-	job.Mode = rechunk.Compare
-	if job.To, err = p.env.Stage(path, n.plan.To.Node).Readable(); err != nil {
+	if job.Mode = rechunk.Compare; p.inPlace == nil {
+		job.Pyramid = nil
+	}
+	if job.To, err = p.env.Stage(p.under(root, n.Path), n.plan.To.Node).Readable(); err != nil {
 		return step{}, err
 	}
 	_, job.To = core.Typed(n.from, job.To)
@@ -72,9 +81,9 @@ func (p *Plan) comparison(ctx context.Context, n *node, path string) (_ step, er
 
 // compareUnfinished compares what is stored of an array with the source.
 func (p *Plan) compareUnfinished(ctx context.Context, book *journal, n *node) error {
-	s, err := p.comparison(ctx, n, meta.Join(p.rootOf(book), n.name))
+	s, err := p.comparison(ctx, n, p.rootOf(book))
 	if err == nil {
-		_, err = p.runSteps(ctx, book, []step{s})
+		_, err = p.runSteps(ctx, book, []step{s}, p.opts.Progress)
 	}
 	return err
 }
@@ -92,6 +101,6 @@ func (p *Plan) confirm(ctx context.Context, book *journal, n *node) error {
 		return err
 	}
 	// In place, since a second attempt at this step may be about to publish the objects.
-	_, err = p.runSteps(ctx, book, []step{{n, plan, rechunk.Work{Tasks: rechunk.Span{To: plan.Tasks()}, Again: true}}})
+	_, err = p.runSteps(ctx, book, []step{{n, plan, rechunk.Work{Tasks: rechunk.Span{To: plan.Tasks()}, Again: true}}}, p.opts.Progress)
 	return err
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/zarr/zarr/internal/format/blueprint"
 	"github.com/zarr/zarr/internal/format/layout"
 	"github.com/zarr/zarr/internal/jobs/rechunk"
+	"github.com/zarr/zarr/internal/nd"
 )
 
 // Notes says what the copy leaves out or changes without having been told to.
@@ -44,7 +45,15 @@ func (p *Plan) String() string {
 		default:
 			line("  from", "%s", describe(n.from.Layout))
 		}
-		line("  to", "%s", describe(p.env.Bind(n.Path, n.Node)))
+		if p.inPlace == nil {
+			line("  to", "%s", describe(p.env.Bind(n.Path, n.Node)))
+		}
+		var coarser float64 // for each byte of the finest level
+		for i := 0; n.pyramid != nil && i < len(n.pyramid.levels); i++ {
+			l := p.env.Bind("", n.pyramid.levels[i].Node)
+			line("  level "+escape.Text(n.pyramid.image.Levels[i+1].Path), "%s: %s", lengths(l.Shape), describe(l))
+			coarser += nd.Volume(l.Shape) / max(nd.Volume(n.plan.To.Shape), 1)
+		}
 		way := map[rechunk.Mode]string{
 			rechunk.Values: "decoding and encoding", rechunk.Chunks: "reusing the encoded chunks", rechunk.Objects: "copying the objects as they are",
 		}[n.plan.Mode]
@@ -62,7 +71,9 @@ func (p *Plan) String() string {
 		if n.plan.Mode != rechunk.Values && n.plan.Survey.Listed {
 			s.Values = s.Read / s.Rereads
 		}
-		written += s.Values
+		if written += s.Values * coarser; p.inPlace == nil {
+			written += s.Values
+		}
 	}
 	line("read", "%s", size(total.Read))
 	line("written", "up to %s in %.0f objects, less what compression saves", size(written), total.Objects)

@@ -1,7 +1,7 @@
 // Package transfer copies arrays and hierarchies between stores, changing their chunks,
 // shards, codecs and version on the way, and turns v2 into v3 in place.
 //
-// [Copy], [Join] and [Migrate] do a whole job. A [Plan] divides a copy into numbered tasks for
+// [Copy], [Join], [Pyramid] and [Migrate] do a whole job. A [Plan] divides a copy into numbered tasks for
 // many machines: each makes the same plan from the same source and [Options]; one calls
 // [Plan.Begin], each calls [Plan.Run] for its [Plan.Share], and one calls [Plan.Publish].
 // [WriteReferences] copies no chunk, but says where each lies.

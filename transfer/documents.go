@@ -20,6 +20,9 @@ func (p *Plan) planDocuments(n *node, original blueprint.Original) (*blueprint.R
 		return nil, err
 	}
 	original.Whole = p.wholeChunk(n, original)
+	if original.Axes = n.names; n.image != nil {
+		p.adjustLevel(n, &change, &original)
+	}
 	copied, err := p.planLayout(n, change, original)
 	if err != nil {
 		return nil, err
@@ -46,7 +49,11 @@ func (p *Plan) planDocuments(n *node, original blueprint.Original) (*blueprint.R
 // apply describes the copy of an array under a change and its edits.
 func (p *Plan) apply(n *node, change blueprint.Change, original blueprint.Original) (*blueprint.Result, error) {
 	describe := func(a *blueprint.Spec, format int) {
-		convention.Convert(a, format)
+		if n.name == "" && n.image != nil {
+			convention.ConvertLevel(a, format, n.names)
+		} else {
+			p.album.ConvertArray(n.name, a, format)
+		}
 		for _, e := range n.edits {
 			if e.describe != nil {
 				e.describe(a)
@@ -54,7 +61,7 @@ func (p *Plan) apply(n *node, change blueprint.Change, original blueprint.Origin
 		}
 	}
 	check := func(docs *meta.Node) error { return p.env.Stage("", docs).CheckNew() }
-	original.Edited = n.edits != nil || n.member != nil && !n.member.LinesUp()
+	original.Edited = n.edits != nil || n.pyramid != nil || n.member != nil && !n.member.LinesUp()
 	copied, err := change.Apply(original, describe, check)
 	if err == nil && n.member != nil && copied.Reuse == blueprint.ReuseChunks { // a join hands over only whole objects
 		original.Edited = true

@@ -89,6 +89,9 @@ func (p *Plan) newJournal() *journal {
 			encoders = append(encoders, n.plan.To.FirstChain(true).Encoders()...)
 		}
 	}
+	for _, d := range p.added() {
+		describe(plan, meta.Relative(p.path, d.Path), d.Node)
+	}
 	if p.joined != nil {
 		p.joined.Identify(state, versions)
 	}

@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,26 +28,28 @@ func (p *Plan) planNodes(ctx context.Context) error {
 		if strings.HasPrefix(name, "__") && p.change.Format == 3 {
 			n.notef("keeps its name, although v3 reserves those that start with two underscores")
 		}
-		switch {
-		case meta.IsDocument(name):
-			failures[i] = meta.CheckName(name)
-		case n.from == nil:
-			failures[i] = p.planGroup(ctx, n)
-		default:
-			failures[i] = p.planArray(ctx, n, &sampling)
+		if meta.IsDocument(name) {
+			failures[i] = n.blame(meta.CheckName(name))
+		} else if n.from != nil {
+			failures[i] = n.blame(p.planArray(ctx, n, &sampling))
 		}
 		return nil
 	})
-	var most int64
-	for i, failure := range failures {
-		var tight *rechunk.MemoryError
-		if errors.As(failure, &tight) && tight.Least > most {
-			most = tight.Least
-			err = p.nodes[i].blame(failure)
-		} else if failure != nil && tight == nil {
-			return p.nodes[i].blame(failure)
+	for _, n := range p.finest() {
+		if err == nil && n.plan != nil {
+			failures = append(failures, n.blame(p.planLevels(ctx, n)))
 		}
 	}
+	if err := cmp.Or(err, worst(failures)); err != nil {
+		return err
+	}
+	// Groups come last, since they describe the levels.
+	err = p.nodes[0].source.Env().Tree.Budget.Each(ctx, len(p.nodes), func(i int) error {
+		if n := p.nodes[i]; n.from == nil {
+			return n.blame(p.planGroup(ctx, n))
+		}
+		return nil
+	})
 	if err != nil {
 		return err
 	}
@@ -57,10 +60,24 @@ func (p *Plan) planNodes(ctx context.Context) error {
 		}
 		p.tasks += n.plan.Tasks()
 	}
-	if p.joined != nil {
-		return nil // it takes no other files, and says so
+	if p.joined != nil || p.inPlace != nil {
+		return nil // a join takes no other files, and says so
 	}
 	return p.findFiles(ctx)
+}
+
+// worst returns the first failure that more memory would not mend, or else the one that asks for the most.
+func worst(failures []error) (err error) {
+	var most int64
+	for _, failure := range failures {
+		var tight *rechunk.MemoryError
+		if errors.As(failure, &tight) && tight.Least > most {
+			most, err = tight.Least, failure
+		} else if failure != nil && tight == nil {
+			return failure
+		}
+	}
+	return err
 }
 
 func (p *Plan) arrays() []*node {
@@ -73,7 +90,10 @@ func (n *node) notef(format string, args ...any) {
 
 func (p *Plan) planGroup(ctx context.Context, n *node) (err error) {
 	e, tree := n.source.Entry(), n.source.Env().Tree
-	n.Node = meta.Group(p.change.Format).WithAttributes(e.Attributes())
+	if err := p.convertImages(n); err != nil {
+		return err
+	}
+	n.Node = meta.Group(p.change.Format).WithAttributes(n.attributes)
 	_, skipped := e.Unknown()
 	for _, unknown := range skipped {
 		n.notef("leaves out the %v", unknown)
@@ -122,12 +142,17 @@ func (p *Plan) planArray(ctx context.Context, n *node, sampling *sync.Mutex) err
 	}
 	modes := map[blueprint.Reuse]rechunk.Mode{blueprint.ReuseChunks: rechunk.Chunks, blueprint.ReuseObjects: rechunk.Objects}
 
+	job := rechunk.Job{
+		From: n.edited(n.view), Survey: survey, To: to, Mode: modes[copied.Reuse], Everything: copied.StoreAbsent || n.turns != nil, Memory: p.opts.Memory,
+	}
+	if n.pyramid != nil {
+		n.plan = &rechunk.Plan{Job: job} // for planLevels, which has to know the other images
+		return nil
+	}
 	// Planning may read a chunk, and there is no room for one of each array.
 	sampling.Lock()
 	defer sampling.Unlock()
-	n.plan, err = rechunk.NewPlan(ctx, rechunk.Job{
-		From: n.edited(n.view), Survey: survey, To: to, Mode: modes[copied.Reuse], Everything: copied.StoreAbsent || n.turns != nil, Memory: p.opts.Memory,
-	})
+	n.plan, err = rechunk.NewPlan(ctx, job)
 	return err
 }
 

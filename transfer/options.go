@@ -34,7 +34,8 @@ type Options struct {
 	Format int `json:"zarr_format,omitzero"`
 
 	// Select takes part of an array, as in "0,100:200,::2" or "time=0:24". In a
-	// hierarchy it goes by name, and applies to each array that has the dimension.
+	// hierarchy it goes by name, and applies to each array that has the dimension. In an image it
+	// goes by the axes of the finest level, and all levels and labels are cut to the same region.
 	Select string `json:"select,omitzero"`
 
 	// Where takes part by coordinates, as in "time=2023-03,lat=35:70,lon=-20:30", along other
@@ -50,6 +51,11 @@ type Options struct {
 	// those of all other variables by the entry for "". It spares coordinates, times and
 	// missing values, as lossy Codecs do too. No reader needs a codec for it.
 	KeepBits map[string]int `json:"keep_bits,omitzero"`
+
+	// Levels makes an OME-Zarr pyramid of so many levels, or of [AutoLevels], from the finest level of each
+	// image, or from one array. Each halves the axes in space whose spacing is under twice the finest, by
+	// the mean, or for labels by the most frequent value.
+	Levels int `json:"levels,omitzero"`
 
 	// Concat is the dimension along which [Join] lays its sources end to end, or one that they lack,
 	// which becomes a new first axis. For arrays without names it may be the number of an axis.

@@ -10,6 +10,7 @@ import (
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/internal/base/address"
 	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/convention/multiscale"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/foreign"
 	"github.com/zarr/zarr/internal/format/blueprint"
@@ -36,6 +37,8 @@ type Plan struct {
 	catalog
 	kind   foreign.Kind  // of the source
 	joined *join.Dataset // if the source is several, for which its nodes only stand
+
+	inPlace *inPlace // or nil
 }
 
 // A node is the copy of an array or a group.
@@ -51,14 +54,21 @@ type node struct {
 	files         []store.Entry // other than Zarr's, by their paths from its folder
 	linkedMembers []string      // the names of its members that are links out of the source
 
+	// Of a group.
+	attributes jsondoc.Object // that the copy is to have
+	picture    *picture       // if it is an image
+
 	// Of an array.
-	from  *core.Array
-	picks index.Picks
-	turns []float64 // to add to each picked longitude, or nil
-	edits []edit
-	view  sourceView // before the edits
-	plan  *rechunk.Plan
-	first int64 // the number of its first task
+	image   *multiscale.Image // if it is a level: as the copy has that
+	pyramid *pyramid          // if it gets coarser levels
+	names   []string          // of its dimensions, or of its image's axes
+	from    *core.Array
+	picks   index.Picks
+	turns   []float64 // to add to each picked longitude, or nil
+	edits   []edit
+	view    sourceView // before the edits
+	plan    *rechunk.Plan
+	first   int64 // the number of its first task
 }
 
 // A sourceView is the picked values of an array of the source, in the state that the copy is of.
@@ -66,6 +76,18 @@ type sourceView interface {
 	scan.View
 	// Tracked reports whether Confirm can speak for all that has been read.
 	Tracked() bool
+}
+
+// under returns where a path of the copy lies if its root is elsewhere.
+func (p *Plan) under(root, path string) string { return meta.Join(root, meta.Relative(p.path, path)) }
+
+// drafts returns all nodes that the copy stores.
+func (p *Plan) drafts() []hierarchy.Draft {
+	drafts := p.added()
+	for i := 0; i < len(p.nodes) && p.inPlace == nil; i++ {
+		drafts = append(drafts, p.nodes[i].Draft)
+	}
+	return drafts
 }
 
 // blame names the node in an error.
@@ -125,6 +147,9 @@ func (p *Plan) finishPlanning(ctx context.Context, src *core.Node) (*Plan, error
 	if err := p.checkKeepBits(); err != nil {
 		return nil, err
 	}
+	if err := p.findPyramids(ctx); err != nil {
+		return nil, err
+	}
 	if err := p.planNodes(ctx); err != nil {
 		return nil, err
 	}
@@ -159,6 +184,9 @@ func (p *Plan) parseOptions() (err error) {
 		if p.opts.TempDir, err = address.Abs(p.opts.TempDir); err != nil {
 			return fmt.Errorf("the temporary store (Options.TempDir or TempStore): %w", err)
 		}
+	}
+	if p.opts.Levels < AutoLevels || p.opts.Levels > multiscale.MaxLevels {
+		return fmt.Errorf("Options.Levels has to be from 1 to %d, not %d", multiscale.MaxLevels, p.opts.Levels)
 	}
 	if p.opts.Resume && p.opts.Overwrite {
 		return errors.New("a copy cannot both resume and overwrite")

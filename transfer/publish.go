@@ -19,6 +19,8 @@ func (p *Plan) Publish(ctx context.Context) error {
 	switch {
 	case err != nil:
 		return err
+	case p.inPlace != nil:
+		return p.publishLevels(ctx, book)
 	case book == nil && p.opts.Resume:
 		return p.compare(ctx)
 	case book == nil:
@@ -73,10 +75,14 @@ func (p *Plan) complete(ctx context.Context, book *journal) error {
 	}
 	for _, n := range p.arrays() {
 		// Nothing else shows which state of the source an earlier run has read.
-		if resumed && (book.Version == 1 || !n.plan.Survey.Versioned) || !n.view.Tracked() {
+		unsure := resumed && (book.Version == 1 || !n.plan.Survey.Versioned) || !n.view.Tracked()
+		if unsure {
 			if err := p.confirm(ctx, book, n); err != nil {
 				return err
 			}
+		}
+		if err := p.completeLevels(ctx, book, n, unsure); err != nil {
+			return err
 		}
 	}
 	if err := p.copyFiles(ctx, book); err != nil {
@@ -88,10 +94,9 @@ func (p *Plan) complete(ctx context.Context, book *journal) error {
 	if err := p.createParents(ctx, p.change.Format); err != nil {
 		return err
 	}
-	drafts := make([]hierarchy.Draft, len(p.nodes))
-	for i, n := range p.nodes {
-		drafts[i] = n.Draft
-		drafts[i].Path = meta.Join(root, n.name)
+	drafts := p.drafts()
+	for i, d := range drafts {
+		drafts[i].Path = p.under(root, d.Path)
 	}
 	if _, err := p.standing(ctx, book); err != nil {
 		return err
@@ -138,14 +143,17 @@ func (p *Plan) finish(ctx context.Context, format int) error {
 
 func (p *Plan) removeRecords(ctx context.Context) error {
 	for _, folder := range []string{marks, hierarchy.Staging, discarded} {
-		if err := p.clear(ctx, meta.Join(p.path, folder)); err != nil {
+		if err := p.removeFolder(ctx, meta.Join(p.path, folder)); err != nil {
 			return err
-		}
-		if p.folder().Capabilities().Local { // where empty folders can be left
-			if err := p.folder().Delete(ctx, folder, store.Condition{}); err != nil {
-				return err
-			}
 		}
 	}
 	return p.folder().Delete(ctx, hierarchy.Journal, store.Condition{})
+}
+
+// removeFolder removes a folder of the copy's records.
+func (p *Plan) removeFolder(ctx context.Context, folder string) error {
+	if err := p.clear(ctx, folder); err != nil || !p.folder().Capabilities().Local {
+		return err
+	}
+	return p.env.Tree.Store.Delete(ctx, folder, store.Condition{}) // where empty folders can be left
 }

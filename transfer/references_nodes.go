@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/zarr/zarr/internal/base/address"
-	"github.com/zarr/zarr/internal/convention"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/format/blueprint"
 	"github.com/zarr/zarr/internal/format/meta"
@@ -65,7 +64,7 @@ func (r *References) addArray(ctx context.Context, n *node, source string) error
 		n.notef("loses the names of its dimensions, %q, since in v2 all axes have one or none has", names)
 		a.Spec.Dimensions = nil
 	}
-	convention.Convert(&a.Spec, 2)
+	r.plan.album.ConvertArray(n.name, &a.Spec, 2)
 	if n.member == nil {
 		a.View = scan.Whole(n.from)
 		a.Parts = []references.Part{{Name: source, Shape: n.from.Shape, Open: func(context.Context) (*core.Array, error) { return n.from, nil }}}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"syscall"
 
 	"github.com/zarr/zarr"
@@ -74,7 +75,7 @@ func (p *Plan) advance(ctx context.Context, book *journal, to stage) error {
 // it replaces, which on S3 it has not if their bytes are the same. A reader that has found a
 // chunk missing would otherwise not notice that the array was away.
 func (p *Plan) setApart(ctx context.Context, staging string) error {
-	tree, arrays := p.env.Tree, p.arrays()
+	tree, arrays := p.env.Tree, slices.DeleteFunc(p.drafts(), func(d hierarchy.Draft) bool { return !d.Array })
 	version := func(key string) (store.Version, error) {
 		got, err := storekit.Stat(ctx, tree.Store, key)
 		if errors.Is(err, fs.ErrNotExist) {
@@ -83,7 +84,7 @@ func (p *Plan) setApart(ctx context.Context, staging string) error {
 		return got.Version, err
 	}
 	return tree.Budget.Each(ctx, len(arrays), func(i int) error {
-		key := meta.Join(arrays[i].name, arrays[i].Name())
+		key := meta.Join(meta.Relative(p.path, arrays[i].Path), arrays[i].Name())
 		old, err := version(meta.Join(p.path, key))
 		if old == "" {
 			return err
@@ -110,19 +111,24 @@ func FinishOverwrite(ctx context.Context, dst store.Store, path string, opts ...
 	return true, p.replace(ctx, book.ID)
 }
 
+// lockJournal keeps other processes from putting anything in place in a folder, if the store has locks.
+func (p *Plan) lockJournal(ctx context.Context, folder string) (unlock func(), locked bool, err error) {
+	if s := p.env.Tree.Store; s.Capabilities().Lock {
+		if unlock, err = (optional.Methods{Of: s}).Lock(ctx, meta.Join(folder, hierarchy.Journal)); !errors.Is(err, errors.ErrUnsupported) {
+			return unlock, err == nil, err
+		}
+	}
+	return func() {}, false, nil
+}
+
 // replace puts the complete copy with the given ID in place, and removes its records.
 func (p *Plan) replace(ctx context.Context, id string) (err error) {
 	tree := p.env.Tree
-	locked := false
-	if tree.Store.Capabilities().Lock {
-		unlock, err := (optional.Methods{Of: tree.Store}).Lock(ctx, meta.Join(p.path, hierarchy.Journal))
-		locked = err == nil
-		if locked {
-			defer unlock()
-		} else if !errors.Is(err, errors.ErrUnsupported) {
-			return err
-		}
+	unlock, locked, err := p.lockJournal(ctx, p.path)
+	if err != nil {
+		return err
 	}
+	defer unlock()
 	defer func() {
 		if err != nil && !errors.Is(err, errSuperseded) {
 			err = fmt.Errorf("the copy is complete, but not yet in place, which resuming does: %w", err)
@@ -171,6 +177,9 @@ func (p *Plan) removeOld(ctx context.Context, book *journal, locked bool) error 
 				return err
 			})
 		}
+	}
+	if err := p.removeFolder(ctx, meta.Join(p.path, hierarchy.Levels)); err != nil { // they would be the old node's
+		return err
 	}
 	return p.env.Tree.Vacate(ctx, p.path, r)
 }

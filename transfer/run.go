@@ -12,12 +12,11 @@ import (
 	"time"
 
 	"github.com/zarr/zarr/internal/base/budget"
-	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/jobs/rechunk"
 	"github.com/zarr/zarr/internal/scan"
 )
 
-// Tasks returns the number of tasks. Each stores one object at most.
+// Tasks returns the number of tasks. Each stores one object at most, and in a pyramid the finer ones under it.
 func (p *Plan) Tasks() int64 { return p.tasks }
 
 // taskBytes returns the bytes of values that a task of a plan moves, on average.
@@ -65,7 +64,7 @@ func (p *Plan) Run(ctx context.Context, start, stop int64) error {
 		return fmt.Errorf("there are no tasks from %d to %d among %d", start, stop, p.tasks)
 	}
 	book, err := p.readJournal(ctx)
-	if err != nil {
+	if err != nil || p.isPending() {
 		return err
 	} else if book == nil {
 		return errNotBegun
@@ -118,7 +117,7 @@ func (p *Plan) carryOn(ctx context.Context, book *journal, tasks rechunk.Span) (
 			steps = append(steps, s)
 		}
 	}
-	return p.runSteps(ctx, book, steps)
+	return p.runSteps(ctx, book, steps, p.opts.Progress)
 }
 
 // joinWriters keeps an overwrite from reusing the destination while a job stores objects there.
@@ -143,8 +142,12 @@ func (p *Plan) planIn(book *journal, n *node) (*rechunk.Plan, error) {
 	if book.Replacing == "" {
 		return n.plan, nil
 	}
-	to, err := p.writer(n, meta.Join(p.rootOf(book), n.name), n.plan.To.Node)
-	return n.plan.Into(to), err
+	to, err := p.writer(n, p.under(p.rootOf(book), n.Path), n.plan.To.Node)
+	if err != nil {
+		return nil, err
+	}
+	pyramid, err := p.pyramidIn(p.rootOf(book), n.pyramid, 0)
+	return n.plan.Into(to, pyramid), err
 }
 
 // A step is work on one array.
@@ -158,8 +161,8 @@ type step struct {
 const arraysAtOnce = 16
 
 // runSteps runs as many steps at once as the memory holds.
-func (p *Plan) runSteps(ctx context.Context, book *journal, steps []step) (bool, error) {
-	job := scan.NewJob(p.opts.Memory, p.opts.Progress)
+func (p *Plan) runSteps(ctx context.Context, book *journal, steps []step, progress func(done, total int64)) (bool, error) {
+	job := scan.NewJob(p.opts.Memory, progress)
 	for i, s := range steps {
 		bytes := taskBytes(s.plan)
 		share := job.Expect(bytes * float64(s.work.Tasks.To-s.work.Tasks.From))

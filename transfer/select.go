@@ -11,6 +11,7 @@ import (
 	"github.com/zarr/zarr/internal/format/blueprint"
 	"github.com/zarr/zarr/internal/format/layout"
 	"github.com/zarr/zarr/internal/format/meta"
+	"github.com/zarr/zarr/internal/jobs/coordinate"
 	"github.com/zarr/zarr/internal/nd/index"
 )
 
@@ -32,7 +33,7 @@ func (p *Plan) selectParts(ctx context.Context) error {
 			return err
 		}
 		if !e.Array {
-			groups = append(groups, e.Node)
+			groups, n.attributes = append(groups, e.Node), e.Attributes()
 			continue
 		}
 		if n.from, err = n.source.Readable(); err != nil {
@@ -44,7 +45,15 @@ func (p *Plan) selectParts(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("selection: %w", err)
 	}
-	if err := p.selectWhere(ctx, terms, selections); err != nil {
+	conditions, err := coordinate.Parse(p.opts.Where)
+	if err != nil {
+		return fmt.Errorf("the conditions: %w", err)
+	}
+	p.findPictures()
+	if err := p.cropImages(terms, conditions); err != nil {
+		return err
+	}
+	if err := p.selectWhere(ctx, terms, conditions, selections); err != nil {
 		return err
 	}
 	var before, after []string // the names of all dimensions
@@ -53,8 +62,8 @@ func (p *Plan) selectParts(ctx context.Context) error {
 		if err := n.pick(selections[i]); err != nil {
 			return n.blame(err)
 		}
-		before = append(before, n.from.DimensionNames...)
-		after = append(after, blueprint.Kept(n.from.DimensionNames, n.picks)...)
+		before = append(before, n.names...)
+		after = append(after, blueprint.Kept(n.names, n.picks)...)
 		ranks = append(ranks, len(n.picks.Shape()))
 	}
 	for _, t := range terms {
@@ -68,7 +77,7 @@ func (p *Plan) selectParts(ctx context.Context) error {
 // pick refuses terms that leave nothing of an axis that has something.
 func (n *node) pick(terms []index.Term) (err error) {
 	if n.picks == nil {
-		if n.picks, err = index.Resolve(terms, n.from.Shape, n.from.DimensionNames); err != nil {
+		if n.picks, err = index.Resolve(terms, n.from.Shape, n.names); err != nil {
 			return err
 		}
 	}
@@ -78,7 +87,7 @@ func (n *node) pick(terms []index.Term) (err error) {
 			continue
 		}
 		axis := fmt.Sprintf("axis %d", pick.Axis)
-		if names := n.from.DimensionNames; names != nil {
+		if names := n.names; names != nil {
 			axis = cmp.Or(names[pick.Axis], axis)
 		}
 		return fmt.Errorf("the selection leaves none of the %d positions of %s; to go by coordinates, give Options.Where", length, axis)

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/zarr/zarr/internal/base/address"
+	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/format/meta"
@@ -41,6 +42,9 @@ func (p *Plan) findNodes(ctx context.Context, src *core.Node) error {
 	if err != nil {
 		return err
 	}
+	if p.inPlace != nil {
+		found = p.onlyImages(found)
+	}
 	for _, f := range found {
 		n := &node{name: f.Name, source: f.Node, walked: f.Listed}
 		if f.Err != nil {
@@ -57,7 +61,9 @@ func (p *Plan) findNodes(ctx context.Context, src *core.Node) error {
 	return src.Env().Tree.Budget.Each(ctx, len(p.nodes), func(i int) error {
 		n := p.nodes[i]
 		both, err := checkDocuments(ctx, n.source, area)
-		if both && i == 0 {
+		if both && p.inPlace != nil {
+			return n.blame(fault.Refusal("it has v2 documents too, which would keep the old levels: migrate and remove those first"))
+		} else if both && i == 0 {
 			n.notef("gets documents of one version only, where the source has both")
 		}
 		return n.blame(err)

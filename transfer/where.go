@@ -12,26 +12,19 @@ import (
 )
 
 // selectWhere adds what Options.Where picks to the selection of each array. terms are those of Options.Select.
-func (p *Plan) selectWhere(ctx context.Context, terms []index.Term, selections [][]index.Term) error {
-	conditions, err := coordinate.Parse(p.opts.Where)
-	if err != nil {
-		return fmt.Errorf("the conditions: %w", err)
-	}
+func (p *Plan) selectWhere(ctx context.Context, terms []index.Term, conditions []coordinate.Condition, selections [][]index.Term) error {
 	if root := p.nodes[0]; root.from != nil {
-		return root.selectOfArray(ctx, selections[0], conditions)
+		return p.selectOfArray(ctx, selections[0], conditions)
 	}
 	chosen := map[*node][]coordinate.Choice{} // one for each dimension
 	for _, cond := range conditions {
-		if err := p.choose(ctx, cond, chosen); err != nil {
+		if err := p.choose(ctx, cond, terms, chosen); err != nil {
 			return err
 		}
 	}
 	for i, n := range p.arrays() {
 		for _, choice := range chosen[n] {
 			dimension := choice.Term.Name
-			if slices.ContainsFunc(terms, func(t index.Term) bool { return t.Name == dimension }) {
-				return fmt.Errorf("positions and conditions have to be for different dimensions: %s is selected twice", dimension)
-			}
 			selections[i] = append(selections[i], choice.Term)
 			if choice.Term.Kind != index.At && p.labels(n, dimension) {
 				n.turns = choice.Turns
@@ -42,17 +35,22 @@ func (p *Plan) selectWhere(ctx context.Context, terms []index.Term, selections [
 }
 
 // selectOfArray is selectWhere for the copy of one array, whose coordinates are not copied. It sets the picks.
-func (n *node) selectOfArray(ctx context.Context, terms []index.Term, conditions []coordinate.Condition) error {
-	s, err := coordinate.Around(n.source).Select(ctx, terms, conditions)
+func (p *Plan) selectOfArray(ctx context.Context, terms []index.Term, conditions []coordinate.Condition) error {
+	n := p.nodes[0]
+	around := coordinate.Around(n.source)
+	s, err := around.Select(ctx, terms, conditions)
 	if err != nil {
 		return err
+	}
+	if n.names = s.Dimensions; p.change.Chunks.Names != nil || p.change.Shards.Names != nil {
+		n.names = around.Dimensions(ctx)
 	}
 	n.picks, n.turns, n.notes = s.Picks, s.OwnTurns(), append(n.notes, s.Notes...)
 	return nil
 }
 
 // choose adds a condition to what is chosen of each array that it concerns, and fails if there is none.
-func (p *Plan) choose(ctx context.Context, cond coordinate.Condition, chosen map[*node][]coordinate.Choice) error {
+func (p *Plan) choose(ctx context.Context, cond coordinate.Condition, terms []index.Term, chosen map[*node][]coordinate.Choice) error {
 	root := p.nodes[0]
 	outside, err := coordinate.Around(root.source).Array(ctx, cond.Name)
 	if err != nil {
@@ -61,7 +59,9 @@ func (p *Plan) choose(ctx context.Context, cond coordinate.Condition, chosen map
 	byCoordinate := map[*core.Node]coordinate.Choice{} // each group may have its own
 	var dimensions []string
 	for _, n := range p.arrays() {
-		dimensions = append(dimensions, n.from.DimensionNames...)
+		if dimensions = append(dimensions, n.names...); n.picks != nil {
+			continue // it lies in an image
+		}
 		by := cmp.Or(p.nearest(n.name, cond.Name), outside)
 		if applies, err := n.canGoBy(by, cond.Name); err != nil {
 			return n.blame(err)
@@ -77,14 +77,11 @@ func (p *Plan) choose(ctx context.Context, cond coordinate.Condition, chosen map
 			}
 			byCoordinate[by], root.notes = choice, append(root.notes, choice.Notes...)
 		}
-		i := slices.IndexFunc(chosen[n], func(c coordinate.Choice) bool { return c.Term.Name == choice.Term.Name })
-		if i < 0 {
-			chosen[n] = append(chosen[n], choice)
-		} else if chosen[n][i], err = chosen[n][i].Intersect(choice); err != nil {
+		if chosen[n], err = coordinate.AddChoice(chosen[n], choice, terms); err != nil {
 			return err
 		}
 	}
-	if len(byCoordinate) == 0 {
+	if len(byCoordinate) == 0 && !slices.Contains(dimensions, cond.Name) {
 		return noDimension(cond.Name, dimensions)
 	}
 	return nil

@@ -130,20 +130,25 @@ func (a *Album) WithoutMembers(at string, attrs jsondoc.Object, gone func(path s
 	return imager.WithoutMembers(attrs, a.listIn(at), func(member string) bool { return gone(from(at, member)) })
 }
 
-// ConvertArray is [Convert] for the array at a path. A level of an image has its axes for dimension names
-// in v3, and in v2 the nested keys that OME-Zarr asks for.
+// ConvertArray is [Convert] for the array at a path, or [ConvertLevel] if that is a level.
 func (a *Album) ConvertArray(at string, spec *blueprint.Spec, format int) {
 	m, g := a.Level(at)
-	// With names, xarray takes the background for missing in v2. They stay where a
-	// level has a group of its own, which is made for xarray.
-	if group, _ := meta.Split(at); m != nil && format == 2 && spec.Format == 3 && group == g.Path {
+	if group, _ := meta.Split(at); m == nil || group != g.Path && spec.Dimensions != nil {
+		Convert(spec, format) // a level with names in a group of its own is made for xarray
+	} else {
+		ConvertLevel(spec, format, m.Names())
+	}
+}
+
+// ConvertLevel is [Convert] for the level of an image. In v3 its dimensions are the axes. In v2 it gets
+// the nested keys that OME-Zarr asks for, and no names, with which xarray would take the background for missing.
+func ConvertLevel(spec *blueprint.Spec, format int, axes []string) {
+	if format == 2 && spec.Format == 3 {
 		spec.Dimensions = nil
 	}
-	Convert(spec, format)
-	switch {
-	case m != nil && format == 3:
-		spec.Dimensions = m.Names()
-	case m != nil:
+	if Convert(spec, format); format == 3 {
+		spec.Dimensions = axes
+	} else {
 		spec.Separator = "/"
 	}
 }

@@ -19,6 +19,9 @@ const Journal = ".gozarr-copy"
 // Staging is the folder in which a copy waits until it can replace the node around it.
 const Staging = Journal + ".new"
 
+// Levels is the folder in which the new levels of images wait until they are complete.
+const Levels = Journal + ".levels"
+
 // IsCopyRecord reports whether a path from a node's folder is the journal or another record of a copy.
 func IsCopyRecord(key string) bool { return strings.HasPrefix(key, Journal) }
 

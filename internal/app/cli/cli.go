@@ -42,6 +42,7 @@ func (a *app) commands() []*cobra.Command {
 		a.appendCommand(),
 		a.rmCommand(),
 		a.copyCommand(),
+		a.pyramidCommand(),
 		a.migrateCommand(),
 		a.verifyCommand(),
 		a.diffCommand(),

@@ -28,9 +28,10 @@ func (a *app) copyCommand() *cobra.Command {
 	c := copyFlags{options: transfer.Options{Memory: transfer.DefaultMemory}}
 	cmd := &cobra.Command{
 		Use:   "copy SRC... DST",
-		Short: "Copy or join arrays, hierarchies and netCDF or .npy files, changing their layout",
+		Short: "Copy or join arrays, hierarchies and netCDF, TIFF or .npy files, changing their layout",
 		Long: `Copies an array, a hierarchy or a .npy file, and keeps whatever it is not told to change.
 In a hierarchy, a shape or selection by name applies to each array that has those dimensions.
+In an OME-Zarr image it goes by the axes, and all levels and labels are cut to the same region.
 
 With --concat, the sources are joined in the order of the dimension's coordinate, or without
 one in the order of their names. What lacks the dimension has to be the same in all. A quoted
@@ -50,6 +51,7 @@ command with --resume. To use many machines, run it with --part 1/N to N/N, and 
   gozarr copy era5.zarr january.zip -s time=0:31
   gozarr copy 'era5/*.nc' era5.zarr --concat time
   gozarr copy 'era5/*.nc' era5.json --concat time
+  gozarr copy cells.ome.tif cells.zarr --levels auto
   gozarr copy volume.npy volume.zarr --chunks 64,64,64`,
 		Args: copyArguments,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -57,17 +59,23 @@ command with --resume. To use many machines, run it with --part 1/N to N/N, and 
 		},
 	}
 	c.addResultFlags(cmd)
+	c.addJobFlags(cmd, "carry on an unfinished copy, or compare a finished one with the source",
+		"replace the array, group or unfinished copy at DST, once the new one is complete")
+	return cmd
+}
+
+// addJobFlags adds the flags that say how a plan is carried out.
+func (c *copyFlags) addJobFlags(cmd *cobra.Command, resume, overwrite string) {
 	f := cmd.Flags()
 	memoryFlag(cmd, &c.options.Memory, "memory to stay within")
-	f.BoolVar(&c.options.Resume, "resume", false, "carry on an unfinished copy, or compare a finished one with the source")
-	f.BoolVar(&c.options.Overwrite, "overwrite", false, "replace the array, group or unfinished copy at DST, once the new one is complete")
+	f.BoolVar(&c.options.Resume, "resume", false, resume)
+	f.BoolVar(&c.options.Overwrite, "overwrite", false, overwrite)
 	f.BoolVar(&c.dryRun, "dry-run", false, "print the plan, and write nothing")
 	f.Var(parsed("K/N", c.setPart), "part", "do only share K of N, from 1/N to N/N, and do not publish")
 	f.StringVar(&c.temp, "temp", "", "`LOC` for values between two passes (default: the system's temporary folder)")
 	cmd.MarkFlagsMutuallyExclusive("overwrite", "part")
 	cmd.MarkFlagsMutuallyExclusive("overwrite", "resume")
 	complete(cmd, "part")
-	return cmd
 }
 
 func copyArguments(cmd *cobra.Command, args []string) error {
@@ -96,7 +104,6 @@ func limitMemory(memory int64) {
 
 func (a *app) copy(ctx context.Context, c *copyFlags, from []string, to string) error {
 	opts := c.parsed()
-	opts.Resume = opts.Resume || c.parts > 0
 	limitMemory(opts.Memory)
 	if references, err := a.wantsReferences(ctx, to); err != nil {
 		return err
@@ -119,6 +126,18 @@ func (a *app) copy(ctx context.Context, c *copyFlags, from []string, to string) 
 	}
 	defer dst.discard()
 
+	err = a.runJob(ctx, c, opts, "copying", func(opts transfer.Options) (*transfer.Plan, error) { return src.plan(ctx, dst.Location, opts) })
+	if err != nil {
+		return fmt.Errorf("copy %s to %s: %w", src, dst.name, err)
+	}
+	if c.dryRun {
+		return nil
+	}
+	return dst.finish()
+}
+
+// runJob makes a plan, and does with it what the flags say.
+func (a *app) runJob(ctx context.Context, c *copyFlags, opts transfer.Options, doing string, newPlan func(transfer.Options) (*transfer.Plan, error)) error {
 	opts.TempDir = c.temp
 	if strings.Contains(c.temp, "://") {
 		temp, err := a.withoutRoot().place(ctx, c.temp, location.NoSync())
@@ -128,20 +147,10 @@ func (a *app) copy(ctx context.Context, c *copyFlags, from []string, to string) 
 		defer temp.Close()
 		opts.TempDir, opts.TempStore = "", temp.Store
 	}
-	bar := a.progress("copying", "")
+	bar := a.progress(doing, "")
 	defer bar.done()
 	opts.Progress = bar.set
-	if err := a.runCopy(ctx, c, src, dst, opts); err != nil {
-		return fmt.Errorf("copy %s to %s: %w", src, dst.name, err)
-	}
-	if c.dryRun {
-		return nil
-	}
-	return dst.finish()
-}
-
-func (a *app) runCopy(ctx context.Context, c *copyFlags, src copied, dst *copyEnd, opts transfer.Options) error {
-	plan, err := src.plan(ctx, dst.Location, opts)
+	plan, err := newPlan(opts)
 	if err != nil {
 		return err
 	}

@@ -23,12 +23,14 @@ func AddCopyFlags(cmd *cobra.Command) (options func() transfer.Options) {
 // addResultFlags adds the flags that say what the result of a copy is.
 func (c *copyFlags) addResultFlags(cmd *cobra.Command) {
 	layoutFlags(cmd, &c.options)
+	formatFlag(cmd, &c.options)
 	selectFlag(cmd, &c.selection)
 	whereFlag(cmd, &c.selection)
 	f := cmd.Flags()
 	f.Var(parsed("A,B", c.addVariables), "vars", "only these variables, with their coordinates, bounds and grid mappings")
 	f.Var(parsed("N|VAR=N,...", c.addKeepBits), "keepbits", "round float variables to N bits of mantissa, sparing coordinates and missing values")
 	f.StringVar(&c.options.Concat, "concat", "", "join the sources along the dimension `DIM`, or on a new axis of that name")
+	levelsFlag(cmd, &c.options.Levels, "make an OME-Zarr pyramid of N levels from the finest; auto stops when a plane fits one chunk")
 	complete(cmd, "concat")
 	complete(cmd, "vars")
 	complete(cmd, "keepbits")
@@ -38,6 +40,7 @@ func (c *copyFlags) addResultFlags(cmd *cobra.Command) {
 func (c *copyFlags) parsed() transfer.Options {
 	opts := c.options
 	opts.Select, opts.Where = c.selection.String(), c.selection.where
+	opts.Resume = opts.Resume || c.parts > 0
 	return opts
 }
 

@@ -84,6 +84,7 @@ It has the Zarr version of the group above it, or else 3, and compressed chunks 
 	f.BoolVar(&c.group, "group", false, "create a group")
 	f.StringVar(&c.metadata, "metadata", "", "take a whole zarr.json, .zarray or .zgroup from `FILE`, or from stdin for \"-\"")
 	layoutFlags(cmd, &c.layout)
+	formatFlag(cmd, &c.layout)
 	complete(cmd, "dtype", "bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64",
 		"float16", "bfloat16", "float32", "float64", "complex64", "complex128", "string", "bytes")
 	for _, name := range []string{"shape", "fill", "dimensions"} {

@@ -42,19 +42,22 @@ func layoutFlags(cmd *cobra.Command, o *transfer.Options) {
 		o.Codecs = json.RawMessage(list)
 		return err
 	}), "codecs", "whole codec chain of a chunk, as a Zarr v3 list")
-	f.Var(parsed("2|3", func(text string) error {
-		o.Format, _ = strconv.Atoi(text)
-		if o.Format != 2 && o.Format != 3 {
-			return errors.New("it has to be 2 or 3")
-		}
-		return nil
-	}), "zarr-format", "version of Zarr")
 	f.BoolVar(&o.NoChecksum, "no-checksum", false, "leave out the checksum that a compressor otherwise gets")
 	cmd.MarkFlagsMutuallyExclusive("compressor", "codecs")
 	complete(cmd, "chunks", "auto")
 	complete(cmd, "shards", "auto", "none")
 	complete(cmd, "compressor", "auto", "zstd", "blosc", "gzip", "none")
 	complete(cmd, "codecs")
+}
+
+func formatFlag(cmd *cobra.Command, o *transfer.Options) {
+	cmd.Flags().Var(parsed("2|3", func(text string) error {
+		o.Format, _ = strconv.Atoi(text)
+		if o.Format != 2 && o.Format != 3 {
+			return errors.New("it has to be 2 or 3")
+		}
+		return nil
+	}), "zarr-format", "version of Zarr")
 	complete(cmd, "zarr-format", "2", "3")
 }
 

@@ -24,6 +24,7 @@ var hints = map[string]string{
 	"Options.Codecs":               "--codecs",
 	"Options.Compressors":          "--compressor",
 	"Options.Format =":             "--zarr-format",
+	"Options.Levels":               "--levels",
 	"Options.Memory":               "--memory",
 	"Options.Overwrite":            "--overwrite",
 	"Options.Resume":               "--resume",

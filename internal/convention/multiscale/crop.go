@@ -14,14 +14,9 @@ type Region struct {
 	picks index.Picks // one for each axis
 }
 
-// Select returns the region that terms pick. They go by name, and those for axes that the image lacks do not count.
-func (m *Image) Select(terms []index.Term) (Region, error) {
-	names, shape := m.Names(), m.Levels[0].Shape
-	terms = slices.DeleteFunc(slices.Clone(terms), func(t index.Term) bool { return !slices.Contains(names, t.Name) })
-	picks, err := index.Resolve(terms, shape, names)
-	if err != nil {
-		return Region{}, err
-	}
+// Region returns the part of an image that is picked of its finest level.
+func (m *Image) Region(picks index.Picks) (Region, error) {
+	picks = slices.Clone(picks)
 	for axis, a := range m.Axes {
 		if a.Type != Space && a.Type != Time {
 			continue
@@ -81,8 +76,30 @@ func (r Region) Crop(m *Image) (_ *Image, picks []index.Picks, err error) {
 		}
 		l.Shape, l.Transform = picks[i].Shape(), t.without(dropped)
 	}
+	if axis := m.AxisOfType(Channel); axis >= 0 && picks[0] != nil {
+		cropped.Channels = Picked(m.Channels, picks[0][axis], func(int) Display { return Display{} })
+	}
 	cropped.Axes, cropped.Outer = without(m.Axes, dropped), m.Outer.without(dropped)
 	return &cropped, picks, nil
+}
+
+// Picked returns the descriptions of the picked channels. If the list ends too early, missing makes up those that leave a gap.
+func Picked[T any](channels []T, p index.Pick, missing func(i int) T) (kept []T) {
+	const most = 1 << 16 // of an axis that is far longer than its list
+	described := 0
+	for i := range min(p.Count, most) {
+		at := p.Start + i*p.Step
+		if p.Width > 0 {
+			at = p.List.At(0, i)
+		}
+		if at < int64(len(channels)) {
+			kept = append(kept, channels[at])
+			described = len(kept)
+		} else {
+			kept = append(kept, missing(int(i)))
+		}
+	}
+	return kept[:described]
 }
 
 // dropped returns which axes of an image go.

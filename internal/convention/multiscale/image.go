@@ -3,6 +3,8 @@
 package multiscale
 
 import (
+	"cmp"
+	"fmt"
 	"math"
 	"slices"
 )
@@ -60,6 +62,33 @@ type Image struct {
 	// IsLabels says that the values name things, and so have no mean.
 	IsLabels bool
 	Colors   map[int64][4]uint8 // of some labels, as RGBA
+}
+
+// OfArray returns an image whose one level is a plain array. Its last two axes are in space. Others go by their
+// names or, without any, are the last of t, c, z. It fails where that gives no image.
+func OfArray(shape []int64, names []string) (*Image, error) {
+	rank := len(shape)
+	if rank < 2 || rank > 5 {
+		return nil, fmt.Errorf("an image has two to five axes, and the array has %d", rank)
+	}
+	if names == nil || slices.Contains(names, "") {
+		names = []string{"t", "c", "z", "y", "x"}[5-rank:]
+	}
+	m := &Image{Levels: []Level{{Shape: shape, Transform: Transform{Scale: slices.Repeat([]float64{1}, rank)}}}}
+	order := []string{Time, Channel, Space, Space, Space}
+	for i, name := range names {
+		a := AxisNamed(name)
+		if a.Type == "" && i >= rank-2 {
+			a.Type = Space
+		}
+		// An axis of another kind, such as a pressure level, stands where the channels would.
+		at := slices.Index(order, cmp.Or(a.Type, Channel))
+		if at < 0 || i >= rank-2 && a.Type != Space || slices.Contains(names[:i], name) {
+			return nil, fmt.Errorf("the dimensions %q are not in the order of an image: time, then channels, then two or three in space", names)
+		}
+		m.Axes, order = append(m.Axes, a), order[at+1:]
+	}
+	return m, nil
 }
 
 // Names returns the names of the axes.

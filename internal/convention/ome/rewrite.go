@@ -49,7 +49,10 @@ func (c Convention) Complete(attrs jsondoc.Object, images []*multiscale.Image) j
 func (Convention) CropDisplay(attrs jsondoc.Object, m *multiscale.Image, picks index.Picks) jsondoc.Object {
 	crop := func(omero jsondoc.Object) jsondoc.Object {
 		if axis := m.AxisOfType(multiscale.Channel); axis >= 0 && omero.Get("channels").IsList() {
-			omero = omero.With("channels", jsondoc.ListOf(picked(omero.Get("channels").List(), picks[axis], m.Levels[0].Shape[axis])...))
+			kept := multiscale.Picked(omero.Get("channels").List(), picks[axis], func(i int) jsondoc.Value {
+				return writeChannel(multiscale.Display{}, i, int(picks[axis].Count)).Value()
+			})
+			omero = omero.With("channels", jsondoc.ListOf(kept...))
 		}
 		return edit(omero, "rdefs", func(shown jsondoc.Object) jsondoc.Object {
 			axes := map[string]int{"defaultT": m.AxisOfType(multiscale.Time), "defaultZ": slices.Index(m.Names(), "z")}
@@ -64,27 +67,3 @@ func (Convention) CropDisplay(attrs jsondoc.Object, m *multiscale.Image, picks i
 	}
 	return editMetadata(attrs, func(own jsondoc.Object) jsondoc.Object { return edit(own, "omero", crop) })
 }
-
-// picked returns the channels at some positions of an axis. One that was not described gets the defaults.
-func picked(channels []jsondoc.Value, p index.Pick, length int64) (kept []jsondoc.Value) {
-	if p.Width == 0 && p.Step == 1 && p.Count == length || len(channels) == 0 {
-		return channels
-	}
-	described := 0
-	for i := range min(p.Count, maxChannels) {
-		at := p.Start + i*p.Step
-		if p.Width > 0 {
-			at = p.List.At(0, i)
-		}
-		if at < int64(len(channels)) {
-			kept = append(kept, channels[at])
-			described = len(kept)
-		} else {
-			kept = append(kept, writeChannel(multiscale.Display{}, int(i), int(p.Count)).Value())
-		}
-	}
-	return kept[:described]
-}
-
-// maxChannels bounds the work on an axis that is far longer than its list of channels.
-const maxChannels = 1 << 16

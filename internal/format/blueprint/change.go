@@ -41,6 +41,10 @@ type Original struct {
 
 	// Whole, unless it is nil, is the copy's one chunk, whatever the change says by name.
 	Whole []int64
+	// Chunks, unless it is nil, is those that the copy has where the change says nothing.
+	Chunks []int64
+	// Axes, unless it is nil, has the names by which the change goes, in place of those of the dimensions.
+	Axes []string
 }
 
 // A Reuse says which of the original's bytes serve in a copy.
@@ -135,6 +139,9 @@ func (p *planner) layOut(convert func(*Spec, int)) error {
 	if o.Foreign {
 		a.trimChunks(Kept(o.Shape, o.Picks))
 	}
+	if o.Chunks != nil {
+		a.Chunks = o.Chunks
+	}
 	if o.Plain {
 		*a = Spec{Format: c.Format, Shape: a.Shape, Type: a.Type, Chunks: AutoChunks(a.Shape, a.Type), Registry: a.Registry}
 	}
@@ -148,7 +155,7 @@ func (p *planner) layOut(convert func(*Spec, int)) error {
 	if a.Shards != nil && slices.ContainsFunc(c.Codecs, func(e chain.Entry) bool { return a.catalog().facts(e).Has(codec.CellShape) }) {
 		a.Chunks, a.Shards = a.Shards, nil
 	}
-	redivided := c.divide(a, o.Plain, p.note) || c.Shards.None && o.Sharded() || o.Whole != nil
+	redivided := c.divide(a, o, p.note) || c.Shards.None && o.Sharded() || o.Whole != nil
 	p.keepGrid = o.Rectilinear() && !redivided && wholeCells(o.Layout, o.Picks, o.Grid) && slices.Equal(a.Shape, o.Shape)
 	switch {
 	case c.Format == 2 && a.Shards != nil:

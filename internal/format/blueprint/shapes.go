@@ -32,14 +32,14 @@ func (s Shape) Check() error {
 
 // over returns base with the lengths that concern the array, and reports whether there
 // are any. A whole axis is rounded up to a multiple of unit.
-func (s Shape) over(a *Spec, base, unit []int64) (shape []int64, applies bool) {
+func (s Shape) over(a *Spec, names []string, base, unit []int64) (shape []int64, applies bool) {
 	shape = ints(base)
 	for axis := range shape {
 		at := -1
 		if s.Names == nil && len(s.Lengths) == len(shape) {
 			at = axis
-		} else if a.Dimensions != nil && a.Dimensions[axis] != "" {
-			at = slices.Index(s.Names, a.Dimensions[axis])
+		} else if names != nil && names[axis] != "" {
+			at = slices.Index(s.Names, names[axis])
 		}
 		if at < 0 {
 			continue
@@ -97,21 +97,24 @@ func (c *Change) keepWhole(a *Spec, chunk []int64) {
 }
 
 // divide sets the chunks and shards of a, and reports whether either was asked for.
-// If loose is set, the chunks that a has are only a suggestion.
-func (c *Change) divide(a *Spec, loose bool, note func(string, ...any)) (asked bool) {
+func (c *Change) divide(a *Spec, o Original, note func(string, ...any)) (asked bool) {
 	if len(a.Shape) == 0 {
 		if c.Shards.None || c.Format == 2 {
 			a.Shards = nil
 		}
 		return false
 	}
+	names := a.Dimensions
+	if o.Axes != nil {
+		names = Kept(o.Axes, o.Picks)
+	}
 	ones := slices.Repeat([]int64{1}, len(a.Shape))
 	if c.Chunks.Auto {
 		a.Chunks = AutoChunks(a.Shape, a.Type)
 	}
-	chunks, chunksGiven := c.Chunks.over(a, a.Chunks, ones)
+	chunks, chunksGiven := c.Chunks.over(a, names, a.Chunks, ones)
 	a.Chunks = chunks
-	loose = (loose || c.Chunks.Auto) && !chunksGiven
+	loose := (o.Plain || o.Chunks != nil || c.Chunks.Auto) && !chunksGiven // they are only a suggestion
 
 	// An axis that is not named keeps the length of its shards if that still suits.
 	base, suits := ints(a.Chunks), true
@@ -122,7 +125,7 @@ func (c *Change) divide(a *Spec, loose bool, note func(string, ...any)) (asked b
 			suits = false
 		}
 	}
-	shards, shardsGiven := c.Shards.over(a, base, a.Chunks)
+	shards, shardsGiven := c.Shards.over(a, names, base, a.Chunks)
 	switch {
 	case c.Shards.None:
 		a.Shards = nil

@@ -150,3 +150,18 @@ func (m match) term() index.Term {
 	}
 	return index.Term{Kind: index.Slice, Start: first, Stop: first + int64(len(m.positions)), Step: 1}
 }
+
+// AddChoice returns choices, of which there is one for each dimension, with one more. Two along one
+// dimension leave what meets both. terms are the positions that are selected beside them.
+func AddChoice(choices []Choice, choice Choice, terms []index.Term) (_ []Choice, err error) {
+	name := choice.Term.Name
+	if slices.ContainsFunc(terms, func(t index.Term) bool { return t.Named && t.Name == name }) {
+		return nil, fmt.Errorf("positions and conditions have to be for different dimensions: %s is selected twice", name)
+	}
+	i := slices.IndexFunc(choices, func(c Choice) bool { return c.Term.Name == name })
+	if i < 0 {
+		return append(choices, choice), nil
+	}
+	choices[i], err = choices[i].Intersect(choice)
+	return choices, err
+}

@@ -44,10 +44,7 @@ func (f *Finder) Select(ctx context.Context, terms []index.Term, conditions []Co
 		if err != nil {
 			return nil, err
 		}
-		i := slices.IndexFunc(choices, func(c Choice) bool { return c.Term.Name == choice.Term.Name })
-		if i < 0 {
-			choices = append(choices, choice)
-		} else if choices[i], err = choices[i].Intersect(choice); err != nil {
+		if choices, err = AddChoice(choices, choice, nil); err != nil {
 			return nil, err
 		}
 	}

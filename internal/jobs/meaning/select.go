@@ -175,18 +175,9 @@ func (s *Selection) choose(ctx context.Context, cond coordinate.Condition) (appl
 	return applied || len(choices) > 0, nil
 }
 
-// add leaves of two choices along one dimension what meets both.
 func (s *Selection) add(path string, choice coordinate.Choice) (err error) {
-	if slices.ContainsFunc(s.terms[path], func(t index.Term) bool { return t.Named && t.Name == choice.Term.Name }) {
-		return fmt.Errorf("positions and conditions have to be for different dimensions, and both are for %q", choice.Term.Name)
-	}
-	all := s.choices[path]
-	if i := slices.IndexFunc(all, func(c coordinate.Choice) bool { return c.Term.Name == choice.Term.Name }); i >= 0 {
-		all[i], err = all[i].Intersect(choice)
-		return err
-	}
-	s.choices[path] = append(all, choice)
-	return nil
+	s.choices[path], err = coordinate.AddChoice(s.choices[path], choice, s.terms[path])
+	return err
 }
 
 // find returns the array of a name in a group or the nearest above, or nil.

@@ -16,7 +16,7 @@ func (p *Plan) albumOf(entries []*hierarchy.Entry) *convention.Album {
 	groups, arrays := map[string]*meta.Node{}, map[string]*layout.Layout{}
 	for _, e := range entries {
 		if at := meta.Relative(entries[0].Path, e.Path); e.Array {
-			arrays[at] = p.env.Bind(e.Path, e.Node).Layout
+			arrays[at] = p.env.Bind(e.Path, e.Node)
 		} else {
 			groups[at] = e.Node
 		}

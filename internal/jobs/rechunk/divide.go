@@ -19,7 +19,7 @@ func (l *listing) take(ctx context.Context, p *Plan) (*scan.Survey, error) {
 	if l == nil {
 		l = new(listing)
 	}
-	l.once.Do(func() { l.survey, l.err = scan.TakeSurvey(ctx, scan.Whole(p.To), ListingMemory(p.Memory)) })
+	l.once.Do(func() { l.survey, l.err = scan.TakeSurvey(ctx, scan.Whole(p.last()), ListingMemory(p.Memory)) })
 	return l.survey, l.err
 }
 

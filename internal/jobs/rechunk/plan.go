@@ -1,6 +1,6 @@
 // Package rechunk stores the values of a view in an array, in bounded memory.
 //
-// A task is one object of the copy. Tasks are done in tiles: boxes that fit in memory, and
+// A task is one object of the copy, or of a [Pyramid]. Tasks are done in tiles: boxes that fit in memory, and
 // are large enough not to read the source's chunks many times. Where no tile can be, they
 // are grouped in regions, which go through a temporary store: the first pass reads
 // blocks that suit the source and stores the piece that each has of each tile, and the last
@@ -44,6 +44,9 @@ type Job struct {
 	// Everything has the parts copied in which the source stores nothing.
 	Everything bool
 	Memory     int64
+
+	// Pyramid may be nil. With one, Mode is Values or Compare.
+	Pyramid *Pyramid
 }
 
 // A Plan is how a Job is done.
@@ -58,6 +61,7 @@ type Plan struct {
 	source      lattice
 	checked     []int64 // the boxes in which linked chunks are decoded before they are moved, or nil
 
+	depth     int     // the number of the pyramid's levels that are made
 	grid      nd.Grid // of the tasks
 	tile      []int64
 	tiles     nd.Grid
@@ -95,8 +99,15 @@ const (
 )
 
 // NewPlan plans a job.
-func NewPlan(ctx context.Context, job Job) (_ *Plan, err error) {
-	p := &Plan{Job: job, tiling: job.From.Tiling(), grid: job.To.Grid, size: float64(cmp.Or(job.To.Type.Size(), element.StringHeader))}
+func NewPlan(ctx context.Context, job Job) (*Plan, error) {
+	if job.Pyramid != nil {
+		return planPyramid(ctx, job)
+	}
+	return newPlan(ctx, job, 0)
+}
+
+func newPlan(ctx context.Context, job Job, depth int) (_ *Plan, err error) {
+	p := &Plan{Job: job, depth: depth, tiling: job.From.Tiling(), grid: job.To.Grid, size: float64(cmp.Or(job.To.Type.Size(), element.StringHeader))}
 	if slices.Contains(p.To.Shape, 0) {
 		return p, nil
 	}
@@ -105,7 +116,9 @@ func NewPlan(ctx context.Context, job Job) (_ *Plan, err error) {
 			return nil, err
 		}
 	}
-	if p.Mode == Compare {
+	if depth > 0 {
+		p.grid = nd.Regular(p.footprint())
+	} else if p.Mode == Compare {
 		p.grid = p.To.ChunkGrid()
 		if p.copied, err = scan.TakeSurvey(ctx, scan.Whole(p.To), ListingMemory(p.Memory)); err != nil {
 			return nil, err
@@ -122,10 +135,10 @@ func NewPlan(ctx context.Context, job Job) (_ *Plan, err error) {
 	return p, p.number()
 }
 
-// Into returns the plan for the same array in another place.
-func (p *Plan) Into(to *core.Array) *Plan {
+// Into returns the plan for the same arrays in another place.
+func (p *Plan) Into(to *core.Array, pyramid *Pyramid) *Plan {
 	moved := *p
-	moved.To = to
+	moved.To, moved.Pyramid = to, pyramid
 	return &moved
 }
 
@@ -154,6 +167,7 @@ func (p *Plan) need(shape []int64) float64 {
 	case Compare:
 		elements *= 2
 	}
+	elements += p.coarseRoom(nd.Least(shape, p.To.Shape))
 	return elements*p.size + (tasks+cells)*cellBytes + checking
 }
 

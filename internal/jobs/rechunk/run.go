@@ -51,7 +51,8 @@ type run struct {
 	array    *scan.Selection // from itself, if that changes no value
 	reading  *budget.Budget
 	to       *core.Array
-	finished *scan.Survey // the objects that are there already, or nil
+	coarser  []*core.Array // of the pyramid
+	finished *scan.Survey  // the objects that are there already, or nil
 	omitted  atomic.Bool
 
 	workers chan *worker
@@ -75,11 +76,10 @@ func (p *Plan) Run(ctx context.Context, work Work) (omitted bool, err error) {
 	r.reading = p.read.budget(reads, p.extra)
 	r.from = p.From.Within(r.reading)
 	r.array, _ = r.from.(*scan.Selection)
-	r.to = p.To.Within(p.write.budget(writes, p.extra))
-	if p.Mode == Compare {
-		r.to = scan.Pin(r.to, index.Box(nil, r.to.Shape), p.copied).Core
-	} else {
-		r.to = r.to.Through(func(s store.Store) store.Store { return fresh{s, r} })
+	writing := p.write.budget(writes, p.extra)
+	r.to = r.target(p.To.Within(writing))
+	for _, l := range p.levels() {
+		r.coarser = append(r.coarser, r.target(l.To.Within(writing)))
 	}
 	if p.Mode != Compare && !work.Again {
 		if r.finished, err = work.listing.take(ctx, p); err != nil {
@@ -88,7 +88,11 @@ func (p *Plan) Run(ctx context.Context, work Work) (omitted bool, err error) {
 	}
 	// A shard's index is held beside the engine's budget, once for each request.
 	perWorker := p.boxBytes*float64(min(len(p.passes)+1, 2)) + chunksPerObject(p.tiling)*cellBytes/2
-	r.workers = make(chan *worker, int(min(max(p.room/perWorker, 1), float64(max(reads, writes)))))
+	useful := float64(max(reads, writes))
+	if p.depth > 0 { // whose tasks each have many requests
+		useful = max(useful/nd.Volume(nd.Whole(p.tile).Cells(p.To.Grid).Shape), float64(runtime.GOMAXPROCS(0)+1))
+	}
+	r.workers = make(chan *worker, int(min(max(p.room/perWorker, 1), useful)))
 	for range cap(r.workers) {
 		r.workers <- new(worker)
 	}
@@ -107,6 +111,17 @@ func (p *Plan) Run(ctx context.Context, work Work) (omitted bool, err error) {
 		}
 	}
 	return r.omitted.Load(), nil
+}
+
+// target returns an array as the run writes or compares it.
+func (r *run) target(a *core.Array) *core.Array {
+	switch {
+	case r.Mode != Compare:
+		return a.Through(func(s store.Store) store.Store { return fresh{s, r} })
+	case r.copied != nil:
+		return scan.Pin(a, index.Box(nil, a.Shape), r.copied).Core
+	}
+	return a
 }
 
 // fresh is the store of a copy. Unless that is made again, it has nothing that an object of
@@ -223,18 +238,26 @@ func (r *run) direct(ctx context.Context, w *worker, reg region, tile nd.Box, wo
 
 func (r *run) moveValues(ctx context.Context, w *worker, tasks []nd.Box, around nd.Box, read reader, worth float64) error {
 	tile := r.frame(around)
-	values := r.take(w, tile)
-	if err := read(ctx, tile, values); err != nil {
+	all := r.take(w, tile)
+	values := element.Slice(r.To.Type, all, 0, tile.room()-tile.spare)
+	err := read(ctx, tile, values)
+	switch {
+	case err != nil:
+	case r.Pyramid != nil && r.Pyramid.Only:
+		defer r.Progress(worth, 0)
+	case r.Mode == Compare:
+		defer r.Progress(worth, 0)
+		err = compare(ctx, r.to, around, values, w.other.Take(r.To.Type, around.Len()))
+	default:
+		err = r.to.Budget().Each(ctx, len(tasks), func(i int) error {
+			defer r.Progress(worth/float64(len(tasks)), 0)
+			return r.to.WriteFrom(ctx, tile.places(tasks[i]), values)
+		})
+	}
+	if err != nil || r.depth == 0 {
 		return err
 	}
-	if r.Mode == Compare {
-		defer r.Progress(worth, 0)
-		return r.compare(ctx, around, values, w.other.Take(r.To.Type, around.Len()))
-	}
-	return r.to.Budget().Each(ctx, len(tasks), func(i int) error {
-		defer r.Progress(worth/float64(len(tasks)), 0)
-		return r.to.WriteFrom(ctx, tile.places(tasks[i]), values)
-	})
+	return r.coarsen(ctx, w, tasks, around, values.Bytes, all.Bytes[len(values.Bytes):])
 }
 
 // staged does a region through the temporary store.
@@ -291,16 +314,16 @@ func (r *run) staged(ctx context.Context, reg region) error {
 // ErrDiffers is matched by the error of a comparison that finds a difference.
 var ErrDiffers = errors.New("the values differ")
 
-func (r *run) compare(ctx context.Context, b nd.Box, want, got dtype.Values) error {
-	if err := r.to.ReadInto(ctx, b.Selection(), got, 0); err != nil {
+func compare(ctx context.Context, to *core.Array, b nd.Box, want, got dtype.Values) error {
+	if err := to.ReadInto(ctx, b.Selection(), got, 0); err != nil {
 		return err
 	}
-	c := scan.Comparison{Types: [2]dtype.Type{r.To.Type, r.To.Type}, Equal: bytes.Equal}
+	c := scan.Comparison{Types: [2]dtype.Type{to.Type, to.Type}, Equal: bytes.Equal}
 	c.Add(b, 0, want, got)
 	if len(c.First) == 0 {
 		return nil
 	}
-	t, first := r.To.Type, c.First[0]
+	t, first := to.Type, c.First[0]
 	return fmt.Errorf("%w: at %v it has %.80s, and the source %.80s", ErrDiffers, first.Position,
 		element.AppendJSON(nil, t, first.Values[1], 0), element.AppendJSON(nil, t, first.Values[0], 0))
 }

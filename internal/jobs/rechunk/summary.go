@@ -33,6 +33,10 @@ func (p *Plan) Summary() Summary {
 		Values:    nd.Volume(p.To.Shape) * p.size * share,
 		Temporary: nd.Volume(region) * p.size * float64(min(len(p.passes), 2)),
 	}
+	if p.depth > 0 {
+		s.Numbering += fmt.Sprint(" ", p.depth)
+		s.Objects = p.objects() * share
+	}
 	if p.Mode != Objects && p.To.Regular() {
 		s.Rereads = p.source.rereads(p.regions.Largest())
 	}

@@ -1,0 +1,222 @@
+package transfer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/zarr/zarr/internal/convention"
+	"github.com/zarr/zarr/internal/convention/multiscale"
+	"github.com/zarr/zarr/internal/element/halve"
+	"github.com/zarr/zarr/internal/format/blueprint"
+	"github.com/zarr/zarr/internal/format/layout"
+	"github.com/zarr/zarr/internal/format/meta"
+	"github.com/zarr/zarr/internal/hierarchy"
+	"github.com/zarr/zarr/internal/jobs/rechunk"
+	"github.com/zarr/zarr/internal/scan"
+)
+
+// AutoLevels, as Options.Levels, stops at the level of which a plane fits one chunk.
+const AutoLevels = -1
+
+// A pyramid is the new levels that an array of the copy is the finest of.
+type pyramid struct {
+	group  string            // the name of the image's node
+	image  *multiscale.Image // as the copy has it
+	owner  *pyramid          // of the image that this one labels, or nil
+	old    []string          // the names of the nodes that were its coarser levels
+	kernel *halve.Kernel
+	levels []level
+}
+
+type level struct {
+	hierarchy.Draft
+	halved []bool
+}
+
+// findPyramids marks the finest level of each image, and takes the others out of the copy.
+func (p *Plan) findPyramids(ctx context.Context) error {
+	if p.opts.Levels == 0 {
+		return nil
+	} else if p.nodes[0].from != nil {
+		return p.wrapArray(ctx)
+	}
+	byName, byGroup, old := p.byName(), map[*convention.ImageGroup]*pyramid{}, map[string]bool{}
+	for _, n := range p.pictures() {
+		g := n.picture
+		if g.Err != nil {
+			return n.blame(g.Err)
+		} else if len(g.copies[0].Levels) == 0 {
+			continue
+		}
+		m := g.copies[0]
+		finest := byName[meta.Join(n.name, m.Levels[0].Path)]
+		if m.Levels[0].Shape == nil {
+			return n.blame(fmt.Errorf("the image's finest level, %s, is no array with the axes %q", m.Levels[0].Path, m.Names()))
+		}
+		// An image that is opened by itself may be known for labels only by where it lies.
+		m.IsLabels = m.IsLabels || n.name == "" && strings.HasSuffix(path.Dir(n.source.Address()), "/"+convention.LabelsGroup)
+		finest.pyramid = &pyramid{group: n.name, image: m, owner: byGroup[g.Owner]}
+		for _, l := range g.Images[0].Levels[g.Images[0].LevelAt(m.Levels[0].Path)+1:] {
+			shared := slices.ContainsFunc(g.copies[1:], func(other *multiscale.Image) bool { return other.LevelAt(l.Path) >= 0 })
+			if name := meta.Join(n.name, l.Path); !shared && l.Shape != nil {
+				finest.pyramid.old, old[name] = append(finest.pyramid.old, name), true
+			}
+		}
+		m.Levels, g.changed, byGroup[g.ImageGroup] = m.Levels[:1:1], true, finest.pyramid
+	}
+	if len(byGroup) == 0 {
+		return errors.New("there is no image to give levels: Options.Levels takes an OME-Zarr image, a group that holds some, or in a copy one array")
+	}
+	p.nodes = slices.DeleteFunc(p.nodes, func(n *node) bool { return old[n.name] || p.inPlace != nil && n.from != nil && n.pyramid == nil })
+	return nil
+}
+
+// finest returns the arrays that get levels, each image's before its labels'.
+func (p *Plan) finest() []*node {
+	nodes := slices.DeleteFunc(p.arrays(), func(n *node) bool { return n.pyramid == nil })
+	slices.SortStableFunc(nodes, func(a, b *node) int { return strings.Compare(a.pyramid.group, b.pyramid.group) })
+	return nodes
+}
+
+// planLevels describes the levels of an array whose own copy has been described, and plans them all.
+func (p *Plan) planLevels(ctx context.Context, n *node) (err error) {
+	y, job := n.pyramid, n.plan.Job
+	m := y.image
+	switch {
+	case p.change.IsLossy(job.To.Layout):
+		return errors.New("levels cannot have lossy Options.Codecs, since each is made from the one before")
+	case job.To.Rectilinear():
+		return errors.New("levels need a regular grid: give Options.Chunks")
+	case len(m.SpaceAxes()) == 0 || len(m.SpaceAxes()) > 3:
+		return fmt.Errorf("levels need one to three axes in space, and the image has %d among %q", len(m.SpaceAxes()), m.Names())
+	}
+	own, _ := p.dataset.Coding(n.name) // the marks are known in any case
+	method := halve.Mean
+	if m.Method = "mean"; m.IsLabels {
+		method, m.Method = halve.Mode, "mode"
+	}
+	if y.kernel, err = halve.New(job.To.Type, method, own.Marks); err != nil {
+		return err
+	}
+	count := p.opts.Levels
+	if y.owner != nil {
+		count = len(y.owner.image.Levels)
+	} else if count == AutoLevels {
+		count = m.LevelsToFit(job.To.ChunkShape())
+	}
+	for len(m.Levels) < count {
+		last := m.Levels[len(m.Levels)-1]
+		if !slices.Contains(m.Halved(last), true) && y.owner == nil {
+			n.notef("gets %d levels and not %d, since the last has one pixel", len(m.Levels), count)
+			break
+		}
+		if err := p.addLevel(y, job.To.Layout); err != nil {
+			return err
+		}
+	}
+	if job.Pyramid, err = p.pyramidIn(p.path, y, 0); err != nil {
+		return err
+	}
+	n.plan, err = rechunk.NewPlan(ctx, job)
+	return err
+}
+
+// addLevel adds the next level, which is laid out as the finest is.
+func (p *Plan) addLevel(y *pyramid, finest *layout.Layout) error {
+	m := y.image
+	last := m.Levels[len(m.Levels)-1]
+	next := m.Coarser(last)
+	next.Path = p.levelPath(y)
+	a, _ := blueprint.Of(finest)
+	a.Shape = next.Shape
+	a.Chunks, a.Shards = multiscale.Trim(a.Chunks, a.Shards, a.Shape)
+	convention.ForgetRange(&a)
+	docs, err := a.Node()
+	m.Levels = append(m.Levels, next)
+	y.levels = append(y.levels, level{hierarchy.Draft{Path: meta.Join(p.path, meta.Join(y.group, next.Path)), Node: docs}, m.Halved(last)})
+	return err
+}
+
+// levelPath counts on from the path of the finest level, as from "0" or "s0", and passes over members that stay.
+func (p *Plan) levelPath(y *pyramid) string {
+	finest := y.image.Levels[0].Path
+	prefix := strings.TrimRight(finest, "0123456789")
+	number, err := strconv.ParseUint(finest[len(prefix):], 10, 32)
+	if err != nil || strings.Contains(prefix, "/") {
+		prefix, number = "", 0
+	}
+	for {
+		number++
+		at := prefix + strconv.FormatUint(number, 10)
+		name := meta.Join(y.group, at)
+		if _, taken := p.sources[name]; y.image.LevelAt(at) < 0 && (!taken || slices.Contains(y.old, name)) {
+			return at
+		}
+	}
+}
+
+// pyramidIn returns the levels after the first few, as they are written under root.
+func (p *Plan) pyramidIn(root string, y *pyramid, skip int) (*rechunk.Pyramid, error) {
+	if y == nil {
+		return nil, nil
+	}
+	made := &rechunk.Pyramid{Kernel: y.kernel, Only: p.inPlace != nil}
+	for _, l := range y.levels[skip:] {
+		to, err := p.env.Stage(p.under(root, l.Path), l.Node).Readable()
+		if err != nil {
+			return nil, err
+		}
+		made.Levels = append(made.Levels, rechunk.Level{To: to, Halved: l.halved})
+	}
+	return made, nil
+}
+
+// completeLevels makes the levels that an array's tasks have left. If it is unsure which state of
+// the source the stored ones are of, it makes them all again, but for those that confirm has seen to.
+func (p *Plan) completeLevels(ctx context.Context, book *journal, n *node, unsure bool) error {
+	done := n.plan.Depth()
+	if n.pyramid == nil {
+		return nil
+	} else if unsure && p.inPlace == nil {
+		done = 0
+	}
+	return p.sweep(ctx, book, n, done, rechunk.Values, unsure)
+}
+
+// sweep makes or compares the levels of an array after the first few, each time from the last that is stored.
+func (p *Plan) sweep(ctx context.Context, book *journal, n *node, done int, mode rechunk.Mode, again bool) error {
+	root := p.rootOf(book)
+	for y := n.pyramid; done < len(y.levels); {
+		last := hierarchy.Draft{Path: n.Path, Node: n.plan.To.Node}
+		if done > 0 {
+			last = y.levels[done-1].Draft
+		}
+		from, err := p.env.Stage(p.under(root, last.Path), last.Node).Readable()
+		if err != nil {
+			return err
+		}
+		job := rechunk.Job{From: scan.Whole(from), To: from, Mode: mode, Memory: p.opts.Memory}
+		if job.Survey, err = scan.TakeSurvey(ctx, job.From, rechunk.ListingMemory(p.opts.Memory)); err != nil {
+			return err
+		}
+		if job.Pyramid, err = p.pyramidIn(root, y, done); err != nil {
+			return err
+		}
+		job.Pyramid.Only, job.Everything = true, again
+		plan, err := rechunk.NewPlan(ctx, job)
+		if err != nil {
+			return err
+		}
+		work := rechunk.Work{Tasks: rechunk.Span{To: plan.Tasks()}, Again: again}
+		if _, err := p.runSteps(ctx, book, []step{{n, plan, work}}, nil); err != nil {
+			return err
+		}
+		done += plan.Depth()
+	}
+	return nil
+}
