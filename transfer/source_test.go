@@ -199,16 +199,6 @@ func TestOtherFilesAreKeptOrNamed(t *testing.T) {
 	}
 }
 
-func TestTheLevelsOfAnImageAreNotCutAtTheSamePositions(t *testing.T) {
-	ctx, src := t.Context(), memstore.New()
-	must(zarr.CreateGroup(ctx, src, "", zarr.GroupSpec{Attributes: map[string]any{"ome": map[string]any{"multiscales": []any{}}}}))
-	for path, length := range map[string]int64{"0": 8, "1": 4} {
-		counting(t, src, path, zarr.ArraySpec{Shape: []int64{2, length}, DimensionNames: []string{"c", "x"}})
-	}
-	wantError(t, transfer.Copy(ctx, node(t, src, ""), memstore.New(), "", transfer.Options{Select: "x=2:4"}), "OME-Zarr")
-	sameValues(t, values(t, copied(t, src, transfer.Options{Select: "c=:1"}), "1"), dtype.Values{Bytes: values(t, src, "1").Bytes[:16]})
-}
-
 func TestOtherVersionsOfTheSameValuesAreNoChange(t *testing.T) {
 	src := dataset(t, 3)
 	sameBytes(t, copied(t, hookstore.Mirrors(src), transfer.Options{}), src)

@@ -8,14 +8,6 @@ import (
 	"github.com/zarr/zarr/internal/nd/index"
 )
 
-// editMetadata changes a group's metadata where it is, and so keeps its version.
-func editMetadata(attrs jsondoc.Object, change func(own jsondoc.Object) jsondoc.Object) jsondoc.Object {
-	if isNamespaced(attrs) {
-		return edit(attrs, namespace, change)
-	}
-	return change(attrs)
-}
-
 // Rewrite gives the images of a group the axes and levels of others, in the same order. One without levels goes.
 func (Convention) Rewrite(attrs jsondoc.Object, images []*multiscale.Image) jsondoc.Object {
 	return editMetadata(attrs, func(own jsondoc.Object) jsondoc.Object {
