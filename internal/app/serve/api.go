@@ -18,10 +18,11 @@ import (
 // may change in any release; viewer/api.js has the types of their answers.
 //
 //	site                          the store's name and the colour maps
-//	node?path                     an array or a group
-//	members?path&from             a page of a group's members
+//	node?path                     an array or a group, which may be an image
+//	members?path&from&match       a page of a group's members
 //	fit?path&start&count&step     the part of a window to open with
 //	numbers?path&start&count&step the values to draw
+//	names?path&start&count&step   the same for a label image, with 64-bit integers as they are
 //	piece?path&start&count&step   the same for a line, as far as is quick to read
 //	texts?path&start&count&step   the values, exactly
 //	labels?path&at                some positions of a coordinate array
@@ -32,7 +33,7 @@ import (
 func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request, name string) {
 	answer := map[string]func(context.Context, url.Values) (any, error){
 		"site": s.site, "node": s.node, "members": s.members,
-		"fit": s.fit, "numbers": s.numbers, "piece": s.piece, "texts": s.texts,
+		"fit": s.fit, "numbers": s.numbers, "names": s.names, "piece": s.piece, "texts": s.texts,
 		"labels": s.labels, "course": s.course, "dates": s.dates,
 	}[name]
 	if answer == nil {
@@ -60,8 +61,8 @@ func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request, name string) {
 	body := head
 	if f, ok := result.(*frame); ok && f.body != nil {
 		w.Header().Set("Content-Type", "application/octet-stream")
-		w.Header().Set("Frame", string(head))
-		body = f.body
+		w.Header().Set("Frame", url.PathEscape(string(head))) // a header has no encoding
+		body = append(f.body, f.damaged...)
 	}
 	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
 	_, _ = w.Write(body) // fails only if the client has gone

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"net/url"
 	"slices"
 	"strings"
 	"testing"
@@ -13,6 +14,7 @@ import (
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/nd"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/memstore"
 )
@@ -46,13 +48,14 @@ func (s site) texts(query string) string {
 func (s site) frame(route string) (f frame, values string) {
 	s.Helper()
 	a := s.expect(200, "GET", "/api/"+route)
-	check(s.T, json.Unmarshal([]byte(a.header.Get("Frame")), &f))
-	var out any = make([]float64, len(a.body)/8)
-	if f.Float32 {
-		out = make([]float32, len(a.body)/4)
-	}
-	_, err := binary.Decode([]byte(a.body), binary.LittleEndian, out)
+	head, err := url.PathUnescape(a.header.Get("Frame"))
 	check(s.T, err)
+	check(s.T, json.Unmarshal([]byte(head), &f))
+	n := nd.Whole(f.Count).Len()
+	out := map[string]any{"float32": make([]float32, n), "float64": make([]float64, n), "int64": make([]int64, n), "uint64": make([]uint64, n)}[f.Type]
+	used, err := binary.Decode([]byte(a.body), binary.LittleEndian, out)
+	check(s.T, err)
+	f.damaged = []byte(a.body[used:])
 	return f, fmt.Sprint(out)
 }
 
@@ -172,5 +175,8 @@ func TestMembersComeInPages(t *testing.T) {
 	}
 	if p := ask[page](s, fmt.Sprint("members?from=", membersPerPage)); p.More != 0 || len(p.Members) != 1 || p.Members[0].Path != "m499" {
 		t.Errorf("the second page is %v", p)
+	}
+	if p := ask[page](s, "members?match=M49"); p.More != 0 || len(p.Members) != 10 || p.Members[9].Path != "m499" {
+		t.Errorf("the filter leaves %v", p)
 	}
 }

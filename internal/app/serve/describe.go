@@ -20,16 +20,16 @@ import (
 )
 
 const (
-	membersPerPage = 500
-	maxAttributes  = 2000
-	maxAttribute   = 32 << 10 // bytes of one value's text
-	maxCaption     = 200
+	maxAttributes = 2000
+	maxAttribute  = 32 << 10 // bytes of one value's text
+	maxCaption    = 200
 )
 
 // A summary is what a list of members shows of a node.
 type summary struct {
 	Path       string   `json:"path"`
 	Kind       string   `json:"kind"` // array, group or broken
+	IsImage    bool     `json:"isImage"`
 	Title      string   `json:"title"`
 	Units      string   `json:"units"`
 	Shape      []int64  `json:"shape"`
@@ -45,6 +45,12 @@ type description struct {
 	Attributes [][2]string `json:"attributes"`
 	Unwritable []string    `json:"unwritable"`
 	Document   string      `json:"document"` // of a node that cannot be read
+
+	Image   *image   `json:"image"`
+	NoImage string   `json:"noImage"` // why a group that claims to be an image cannot be shown as one
+	Parts   []string `json:"parts"`   // the wells of a plate, or the images of a well
+	Rows    []string `json:"rows"`    // of a plate
+	Columns []string `json:"columns"`
 
 	Chunks      []int64         `json:"chunks"`
 	Shards      []int64         `json:"shards"` // nil without sharding
@@ -72,6 +78,8 @@ func summarize(n *core.Node) summary {
 	}
 	if n.Entry().Array {
 		s.Kind = "array"
+	} else {
+		s.IsImage = convention.IsImage(n.Entry().Node)
 	}
 	if in.DataType.Kind() != dtype.KindInvalid {
 		s.Type = in.DataType.String()
@@ -94,33 +102,6 @@ func messages(errs []error) []string {
 	return texts
 }
 
-func (s *Server) members(ctx context.Context, q url.Values) (any, error) {
-	from, err := integers(q, "from")
-	if err != nil {
-		return nil, err
-	}
-	n, err := s.open(ctx, q.Get("path"))
-	if err != nil {
-		return nil, err
-	}
-	members := n.Members(ctx)
-	if len(members) == 1 && members[0].Path == n.Entry().Path {
-		return nil, members[0].Err
-	}
-	if len(from) > 0 {
-		members = members[min(from[0], int64(len(members))):]
-	}
-	page := make([]summary, min(len(members), membersPerPage))
-	for i := range page {
-		if m := members[i]; m.Err != nil {
-			page[i] = summary{Path: m.Path, Kind: "broken", Unreadable: []string{display.WithFlags(m.Err.Error())}}
-		} else {
-			page[i] = summarize(m.Node)
-		}
-	}
-	return map[string]any{"members": page, "more": len(members) - len(page)}, nil
-}
-
 func (s *Server) node(ctx context.Context, q url.Values) (any, error) {
 	n, err := s.open(ctx, q.Get("path"))
 	if err != nil {
@@ -133,6 +114,15 @@ func (s *Server) node(ctx context.Context, q url.Values) (any, error) {
 	}
 	if len(d.Unreadable) > 0 {
 		d.Document = shorten(string(core.As[zarr.Node](n.Node).Document()), maxAttribute)
+	}
+	if !n.Entry().Array {
+		d.Parts = convention.PartsOf(n.Entry().Node)
+		d.Rows, d.Columns = convention.PlateGrid(n.Entry().Node)
+	}
+	if d.IsImage {
+		if d.Image, err = s.image(ctx, n.Node); err != nil {
+			d.NoImage = display.WithFlags(err.Error())
+		}
 	}
 	a, err := n.Readable()
 	if err != nil {

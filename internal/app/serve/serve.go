@@ -70,6 +70,7 @@ type Server struct {
 
 	documents memo[[]byte]
 	root      memo[*core.Node]
+	listings  memo[[]summary]
 	handles   handles
 }
 

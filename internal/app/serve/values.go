@@ -35,10 +35,15 @@ type frame struct {
 
 	Texts []*string `json:"texts,omitempty"` // nil for what is marked as missing
 
-	// Numbers are the body of the answer, as little-endian floats, and the rest a header.
-	body    []byte
-	Float32 bool      `json:"float32"`
-	Range   []float64 `json:"range"` // for the colours; nil if no value is finite
+	// Damage says why some values are lost. For texts, Lost has their places.
+	Damage  string `json:"damage"`
+	Lost    []int  `json:"lost,omitempty"`
+	damaged []byte // 1 for each of them, and 0 for the others; nil without damage
+
+	// Numbers are the body of the answer, little-endian and followed by damaged. The rest is a header.
+	body  []byte
+	Type  string    `json:"type"`  // float32, float64, int64 or uint64
+	Range []float64 `json:"range"` // for the colours; nil if no value is finite
 }
 
 // A request is a window of an array, and the coding to see it in.
@@ -75,7 +80,13 @@ func (r request) read(ctx context.Context, job *scan.Job, part window, fill func
 		return nil, err
 	}
 	f.Cost = r.meter.price(f.window)
-	return f, job.ReadWhole(ctx, scan.Select(r.array, f.picks()), int64(f.Cost.Bytes), func(values dtype.Values) error { return fill(f, r.coding, values) })
+	view := &salvage{View: scan.Select(r.array, f.picks()), window: f.window, grid: r.meter.grid}
+	return f, job.ReadWhole(ctx, view, int64(f.Cost.Bytes), func(values dtype.Values) error {
+		if f.Damage = view.reason(); f.Damage != "" {
+			f.damaged = view.damaged
+		}
+		return fill(f, r.coding, values)
+	})
 }
 
 // fit returns the whole window if it can be read, and otherwise a part that is quick to read.
@@ -98,6 +109,21 @@ func (s *Server) numbers(ctx context.Context, q url.Values) (any, error) {
 		return nil, err
 	}
 	return r.read(ctx, s.reading, r.window, (*frame).setNumbers)
+}
+
+// names returns the values of a label image. As floats, large ones that differ would be the same.
+func (s *Server) names(ctx context.Context, q url.Values) (any, error) {
+	r, err := s.request(ctx, q, maxNumbers)
+	if err != nil {
+		return nil, err
+	}
+	return r.read(ctx, s.reading, r.window, func(f *frame, c coding.Coding, values dtype.Values) error {
+		if kind := c.Stored.Kind(); kind != dtype.KindInt && kind != dtype.KindUint || c.Stored.Size() < 8 {
+			return f.setNumbers(c, values)
+		}
+		f.Type, f.body = c.Stored.String(), values.Bytes
+		return nil
+	})
 }
 
 // piece returns the start of a line. The page asks for the rest, piece by piece, for as long as it shows the line.
@@ -132,17 +158,22 @@ func (f *frame) setNumbers(c coding.Coding, values dtype.Values) error {
 	if err != nil {
 		return refusal{err}
 	}
+	for i, lost := range f.damaged {
+		if lost == 1 {
+			numbers[i] = math.NaN()
+		}
+	}
 	var survey picture.Survey
 	survey.Add(numbers)
 	if r, ok := survey.Range(); ok {
 		f.Range = []float64{r.Low, r.High}
 	}
-	f.Float32 = element.Lossless(dtype.Float32, c.Unpacked())
-	if !f.Float32 {
+	if !element.Lossless(dtype.Float32, c.Unpacked()) {
+		f.Type = "float64"
 		f.body, err = binary.Append(nil, binary.LittleEndian, numbers)
 		return err
 	}
-	f.body = make([]byte, 0, 4*len(numbers))
+	f.Type, f.body = "float32", make([]byte, 0, 4*len(numbers))
 	for _, x := range numbers {
 		f.body = binary.LittleEndian.AppendUint32(f.body, math.Float32bits(float32(x)))
 	}
@@ -152,7 +183,9 @@ func (f *frame) setNumbers(c coding.Coding, values dtype.Values) error {
 func (f *frame) setTexts(c coding.Coding, values dtype.Values) error {
 	f.Texts = make([]*string, element.Len(c.Stored, values))
 	for i := range f.Texts {
-		if !meaning.IsBlank(c, values, i) {
+		if f.damaged != nil && f.damaged[i] == 1 {
+			f.Lost = append(f.Lost, i)
+		} else if !meaning.IsBlank(c, values, i) {
 			f.Texts[i] = new(shorten(string(c.AppendText(nil, values, i)), maxText))
 		}
 	}

@@ -46,6 +46,19 @@ func TestViewer(t *testing.T) {
 	t.Run("slow server", func(t *testing.T) { testSlow(browser, t, newRelay(t, sea)) })
 	t.Run("recovery", func(t *testing.T) { testRecovery(browser, t, newRelay(t, sea)) })
 	t.Run("year", func(t *testing.T) { testYear(browser, t, newRelay(t, sea)) })
+
+	slides := serve(t, gozarr, writeSlides(t, gozarr))
+	t.Run("pyramid", func(t *testing.T) { testPyramid(browser, t, newRelay(t, slides)) })
+	t.Run("layers", func(t *testing.T) {
+		testLayers(open(browser, t, slides+"#path=slide&at=1,0,2,0,0&view=9216.5,20480.5,90"))
+	})
+	t.Run("stale tiles", func(t *testing.T) { testStaleTiles(browser, t, newRelay(t, slides)) })
+	t.Run("odd images", func(t *testing.T) { testOddImages(open(browser, t, slides)) })
+	t.Run("damage", func(t *testing.T) { testDamage(browser, t, slides) })
+	t.Run("zeros", func(t *testing.T) { testZeros(open(browser, t, serve(t, gozarr, writeOldImage(t)))) })
+	t.Run("filter", func(t *testing.T) { testFilter(open(browser, t, serve(t, gozarr, writeCrowd(t)))) })
+	t.Run("kept state of an array", func(t *testing.T) { testKeptState(open(browser, t, climate+"#path=temperature")) })
+	t.Run("kept state of an image", func(t *testing.T) { testKeptState(open(browser, t, slides+"#path=slide&axes=3,4,4")) })
 }
 
 const slider = `input[type=range]`

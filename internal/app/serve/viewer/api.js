@@ -1,5 +1,7 @@
 // The server's routes, which api.go lists, and the types of their answers.
 
+import { product } from "./format.js";
+
 /**
  * @typedef {{name: string, colors: number[][]}} Colormap
  * @typedef {{name: string, colormaps: Colormap[]}} Site
@@ -7,6 +9,7 @@
  * @typedef {object} Summary
  * @property {string} path
  * @property {"array" | "group" | "broken"} kind
+ * @property {boolean} isImage
  * @property {string} title
  * @property {string} units
  * @property {number[] | null} shape
@@ -21,6 +24,11 @@
  * @property {[string, string][]} attributes
  * @property {string[]} unwritable
  * @property {string} document Of a node that cannot be read.
+ * @property {Image | null} image
+ * @property {string} noImage Why a group that claims to be an image cannot be shown as one.
+ * @property {string[] | null} parts The wells of a plate, or the images of a well.
+ * @property {string[] | null} rows Of a plate.
+ * @property {string[] | null} columns
  * @property {number[] | null} chunks
  * @property {number[] | null} shards
  * @property {boolean} regular
@@ -39,14 +47,38 @@
  * @typedef {{upwards: boolean, leftwards: boolean, first: number, step: number}} Course
  * @typedef {{value: number, label: string}} Tick
  *
+ * @typedef {object} Image
+ * @property {ImageAxis[]} axes
+ * @property {number[]} plane The axes down and across.
+ * @property {number} channel The axis of the channels, or -1 if they are one.
+ * @property {Channel[] | null} channels
+ * @property {Level[]} levels
+ * @property {Overlay[] | null} overlays The label images.
+ * @property {string[] | null} remarks Why others are left out.
+ *
+ * @typedef {{name: string, type: string, unit: string, first: number, step: number}} ImageAxis
+ * @typedef {{name: string, color: string, window: number[] | null, hidden: boolean}} Channel
+ * @typedef {{name: string, levels: Level[], colors: Record<string, number[]>}} Overlay
+ *
+ * @typedef {object} Level
+ * @property {string} path
+ * @property {number[]} shape
+ * @property {number[]} chunks
+ * @property {number} itemSize
+ * @property {number[]} axes For each of its axes that of the image, or -1,
+ * @property {number[]} origin and in pixels of the image's finest level, where it starts
+ * @property {number[]} size and how large its own are.
+ *
  * @typedef {Summary & Details} Description
- * @typedef {{members: Summary[], more: number}} Members
+ * @typedef {{members: Summary[], more: number, total: number}} Members
  *
  * @typedef {{start: number[], count: number[], step: number[]}} Region
  * @typedef {{chunks: number, bytes: number}} Cost
- * @typedef {Region & {whole: Cost, cost: Cost}} Part Some of a region that costs too much, or all of it.
- * @typedef {Part & {range: [number, number] | null, values: Float32Array | Float64Array}} Frame
- * @typedef {Part & {texts: (string | null)[]}} Texts An element that is marked as missing has none.
+ * @typedef {Region & {whole: Cost, cost: Cost, damage: string}} Part Some of a region that costs too much, or all of it.
+ * @typedef {Part & {range: [number, number] | null, damaged?: Uint8Array}} Drawable It has a 1 in damaged for each value that is lost.
+ * @typedef {Drawable & {values: Float32Array | Float64Array}} Frame
+ * @typedef {Drawable & {values: Float32Array | Float64Array | BigInt64Array | BigUint64Array}} Names
+ * @typedef {Part & {texts: (string | null)[], lost?: number[]}} Texts An element that is marked as missing has none.
  */
 
 /**
@@ -69,8 +101,8 @@ export const site = async () => (await get("site", {})).json();
 /** @type {(path: string, signal: AbortSignal) => Promise<Description>} */
 export const node = async (path, signal) => (await get("node", { path }, signal)).json();
 
-/** @type {(path: string, from: number, signal?: AbortSignal) => Promise<Members>} */
-export const members = async (path, from, signal) => (await get("members", { path, from }, signal)).json();
+/** @type {(path: string, from: number, match: string, signal?: AbortSignal) => Promise<Members>} */
+export const members = async (path, from, match, signal) => (await get("members", { path, from, match }, signal)).json();
 
 /** @type {(path: string, region: Region, signal: AbortSignal) => Promise<Region>} */
 export const fit = async (path, region, signal) => (await get("fit", { path, ...region }, signal)).json();
@@ -87,13 +119,19 @@ export const course = async (path, signal) => (await get("course", { path }, sig
 /** @type {(path: string, low: number, high: number, count: number, signal: AbortSignal) => Promise<Tick[]>} */
 export const dates = async (path, low, high, count, signal) => (await get("dates", { path, low, high, count }, signal)).json();
 
+const ARRAYS = { float32: Float32Array, float64: Float64Array, int64: BigInt64Array, uint64: BigUint64Array };
+
 /** @type {(route: string) => (path: string, region: Region, raw: boolean, signal: AbortSignal) => Promise<Frame>} */
 const frameFrom = (route) => async (path, region, raw, signal) => {
   const response = await get(route, { path, ...region, ...(raw && { raw: 1 }) }, signal);
-  const head = JSON.parse(response.headers.get("Frame") ?? "");
+  const head = JSON.parse(decodeURIComponent(response.headers.get("Frame") ?? ""));
   const body = await response.arrayBuffer();
-  return { ...head, values: head.float32 ? new Float32Array(body) : new Float64Array(body) };
+  const values = new ARRAYS[/** @type {keyof typeof ARRAYS} */ (head.type)](body, 0, product(head.count));
+  return { ...head, values, damaged: head.damage ? new Uint8Array(body, values.byteLength) : undefined };
 };
 
 export const numbers = frameFrom("numbers");
 export const piece = frameFrom("piece");
+
+/** @type {(path: string, region: Region, raw: boolean, signal: AbortSignal) => Promise<Names>} */
+export const names = frameFrom("names");

@@ -2,6 +2,7 @@
 
 import * as api from "./api.js";
 import { dateText, rounded, ticks } from "./format.js";
+import { symbolOf } from "./ruler.js";
 import { Newest, Retry } from "./tasks.js";
 
 /** @import {Course, Description, Dimension} from "./api.js" */
@@ -17,6 +18,8 @@ export class Axis {
   #labels = new Map();
   /** @type {Set<number>} */
   #wanted = new Set();
+  /** @type {string[] | undefined} */
+  #names;
   #path;
   #index;
   #requests;
@@ -40,7 +43,14 @@ export class Axis {
     this.#requests = new Newest(signal);
     this.#labelRetry = new Retry(signal, () => this.#requests.run(() => this.#fetch()));
     this.#surveyRetry = new Retry(signal, () => this.#survey());
-    this.name = node.dimensions?.[index] || `axis ${index}`;
+    const own = node.image?.axes[index];
+    this.name = own?.name ?? (node.dimensions?.[index] || `axis ${index}`);
+    if (own) {
+      // An image says itself where its pixels lie, and what its channels are called.
+      this.#dimension = { coordinate: "", units: symbolOf(own.unit), numeric: true, dated: false, failure: "", course: null };
+      this.#names = index === node.image?.channel ? node.image.channels?.map(({ name }) => name) : undefined;
+      if (own.type !== "channel" && own.step && (own.unit || own.first || own.step !== 1)) this.#course = { upwards: false, leftwards: false, first: own.first, step: own.step };
+    }
     this.length = Math.min(node.shape?.[index] ?? 0, Number.MAX_SAFE_INTEGER);
     if (this.#dimension.failure) void this.survey();
   }
@@ -57,7 +67,7 @@ export class Axis {
   }
 
   get labelled() {
-    return Boolean(this.#dimension.coordinate);
+    return Boolean(this.#dimension.coordinate || this.#names || this.#course);
   }
 
   /** Why labels are lacking for now, or "". */
@@ -70,13 +80,23 @@ export class Axis {
    * @param {number} position
    */
   label(position) {
-    if (!this.labelled) return String(position);
+    if (!this.#dimension.coordinate) return this.#names?.[position] ?? this.#place(position);
     const known = this.#labels.get(position);
     if (known === undefined && !this.#wanted.has(position)) {
       if (!this.#wanted.size) queueMicrotask(() => this.#requests.run(() => this.#fetch()));
       this.#wanted.add(position);
     }
     return known ?? (this.#labelRetry.failure ? `[${position}]` : undefined);
+  }
+
+  /**
+   * Writes where the middle of an image's pixel lies, with its unit.
+   * @param {number} position
+   */
+  #place(position) {
+    if (!this.#course) return String(position);
+    const { first, step } = this.#course;
+    return `${rounded(first + position * step, Math.abs(step) / 100)} ${this.#dimension.units}`.trim();
   }
 
   async #fetch() {
@@ -105,7 +125,7 @@ export class Axis {
     try {
       if (this.#dimension.failure) this.#dimension = (await api.node(this.#path, this.#signal)).axes?.[this.#index] ?? this.#dimension;
       if (this.#dimension.failure) throw new Error(this.#dimension.failure);
-      if (this.labelled && !this.#dimension.dated) this.#course = await api.course(this.#dimension.coordinate, this.#signal);
+      if (this.#dimension.coordinate && !this.#dimension.dated) this.#course = await api.course(this.#dimension.coordinate, this.#signal);
       this.#surveyRetry.succeeded();
     } catch (error) {
       this.#surveyRetry.failed(error);
@@ -118,7 +138,7 @@ export class Axis {
    * @type {(from: number, to: number, gap: number) => {position: number, label: string}[]}
    */
   ticks(from, to, gap) {
-    if (!this.#course?.step || gap <= 1) {
+    if (!this.#course?.step || (gap <= 1 && this.#dimension.coordinate)) {
       return ticks(Math.max(0, from), to, Math.max(1, gap)).values.map((position) => ({ position, label: brief(this.label(position) ?? "", this.#dimension.numeric) }));
     }
     const { first, step } = this.#course;

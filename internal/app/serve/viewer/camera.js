@@ -12,6 +12,9 @@ export class Camera {
   /** Whether positions grow to the left, and upwards. */
   reversed = [false, false];
 
+  /** The width and the height of an element. */
+  aspect = [1, 1];
+
   /**
    * The x and y in the middle, and the pixels for each element. Without one the whole plane shows.
    * @type {number[] | undefined}
@@ -27,7 +30,7 @@ export class Camera {
   }
 
   /** @param {number} k */
-  #fit = (k) => this.size[k] / this.lengths[k];
+  #fit = (k) => this.size[k] / this.lengths[k] / this.aspect[k];
 
   get #widest() {
     return Math.min(this.#fit(0), this.#fit(1));
@@ -42,23 +45,28 @@ export class Camera {
    * @param {number} k
    */
   scale(k) {
-    return this.stretch ? Math.max(this.#fit(k), this.#zoom) : this.#zoom;
+    return this.aspect[k] * (this.stretch ? Math.max(this.#fit(k), this.#zoom) : this.#zoom);
   }
 
   /** @param {number} k */
-  #middle(k) {
+  #centred(k) {
     const half = Math.min(this.size[k] / this.scale(k), this.lengths[k]) / 2;
     return clamp(this.view?.[k] ?? 0, half, this.lengths[k] - half);
+  }
+
+  /** The pixel in the middle of the area. */
+  get middle() {
+    return this.size.map((size, k) => this.origin[k] + size / 2);
   }
 
   /** @param {number} k */
   #signed = (k) => (this.reversed[k] ? -this.scale(k) : this.scale(k));
 
   /** @type {(k: number, position: number) => number} */
-  toScreen = (k, position) => this.origin[k] + this.size[k] / 2 + (position - this.#middle(k)) * this.#signed(k);
+  toScreen = (k, position) => this.origin[k] + this.size[k] / 2 + (position - this.#centred(k)) * this.#signed(k);
 
   /** @type {(k: number, pixel: number) => number} */
-  toPlane = (k, pixel) => this.#middle(k) + (pixel - this.origin[k] - this.size[k] / 2) / this.#signed(k);
+  toPlane = (k, pixel) => this.#centred(k) + (pixel - this.origin[k] - this.size[k] / 2) / this.#signed(k);
 
   /**
    * Returns the first position in view, and the one after the last.
@@ -66,7 +74,7 @@ export class Camera {
    */
   span(k) {
     const half = this.size[k] / this.scale(k) / 2;
-    return [Math.max(0, this.#middle(k) - half), Math.min(this.lengths[k], this.#middle(k) + half)];
+    return [Math.max(0, this.#centred(k) - half), Math.min(this.lengths[k], this.#centred(k) + half)];
   }
 
   /** The left, top, width and height of what shows of the plane. */
@@ -88,7 +96,7 @@ export class Camera {
 
   /** @param {number[]} pixels */
   pan(pixels) {
-    if (this.view) this.view = [...pixels.map((by, k) => this.#middle(k) - by / this.#signed(k)), this.#zoom];
+    if (this.view) this.view = [...pixels.map((by, k) => this.#centred(k) - by / this.#signed(k)), this.#zoom];
   }
 
   /**
@@ -96,7 +104,7 @@ export class Camera {
    * @param {number} factor
    * @param {number[]} pixel
    */
-  zoom(factor, pixel = this.size.map((size, k) => this.origin[k] + size / 2)) {
+  zoom(factor, pixel = this.middle) {
     const anchor = pixel.map((at, k) => this.toPlane(k, at));
     this.view = [...anchor, this.#zoom * factor];
     this.view = [...anchor.map((at, k) => at - (pixel[k] - this.origin[k] - this.size[k] / 2) / this.#signed(k)), this.#zoom];

@@ -1,7 +1,7 @@
 // The colour bar, with the controls for its map and its ends.
 
 import { el, fill, menu, toggle } from "./dom.js";
-import { rounded, share } from "./format.js";
+import { endText, share } from "./format.js";
 
 /** @import {Explorer} from "./explorer.js" */
 
@@ -61,7 +61,7 @@ export class Colorbar {
     this.#shown = key;
     this.#auto.ariaPressed = String(!this.#state.range);
     this.#ramp.style.backgroundImage = `linear-gradient(to right, ${map.colors.map((rgb) => `rgb(${rgb})`).join()})`;
-    this.#ends.forEach((input, i) => (input.value = rounded(range[i], Number.isInteger(range[i]) ? Math.min(1, high - low) : (high - low) / 1000)));
+    this.#ends.forEach((input, i) => (input.value = endText(range, i)));
     const marks = ticks.map(({ value, label }) => {
       const mark = el("span", {}, label);
       mark.style.left = `${100 * share(value, low, high)}%`;

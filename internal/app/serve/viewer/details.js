@@ -1,9 +1,11 @@
 // The side panel: what the metadata says of a node.
 
 import { el } from "./dom.js";
-import { counted, product, shapeText, sizeText } from "./format.js";
+import { counted, product, rounded, shapeText, sizeText } from "./format.js";
+import { symbolOf } from "./ruler.js";
+import { linkTo } from "./state.js";
 
-/** @import {Codec, Description} from "./api.js" */
+/** @import {Codec, Description, Image, Level} from "./api.js" */
 /** @import {Child} from "./dom.js" */
 
 /** @type {(title: string, ...children: Child[]) => HTMLElement} */
@@ -23,9 +25,20 @@ export function details(node) {
   const attributes = node.attributes.flatMap(([name, text]) => [el("dt", {}, name), el("dd", {}, text)]);
   return [
     ...(node.kind === "array" ? array(node) : [section("Group", facts(["Format", `Zarr v${node.format}`]))]),
+    ...(node.image ? image(node.path, node.image) : []),
     node.unwritable.length > 0 && section("Cannot be written", ...node.unwritable.map((text) => el("p", {}, text))),
     section("Attributes", attributes.length ? el("dl", { id: "attributes" }, ...attributes) : el("small", {}, "None")),
   ];
+}
+
+/** @type {(path: string, image: Image) => Child[]} */
+function image(path, { axes, levels, overlays }) {
+  const lengths = axes.map(({ name, unit, step }, axis) => /** @type {[string, string]} */ ([name, `${levels[0].shape[axis]}${unit ? ` × ${rounded(step, step / 1000)} ${symbolOf(unit)}` : ""}`]));
+  /** @type {(to: Level, name: string) => HTMLElement} */
+  const link = (to, name) => el("li", {}, el("a", { href: linkTo(to.path) }, name), " ", el("small", {}, shapeText(to.shape)));
+  const links = [...levels.map((level) => link(level, level.path.slice(path.length).replace(/^\//, ""))), ...(overlays ?? []).map((each) => link(each.levels[0], each.name))];
+  const members = el("li", {}, el("a", { href: linkTo(path, { members: "" }) }, "All members"));
+  return [section("Axes", facts(...lengths)), section("Levels and labels", el("ul", { id: "levels" }, ...links, members))];
 }
 
 /** @type {(node: Description) => Child[]} */

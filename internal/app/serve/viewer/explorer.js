@@ -1,10 +1,11 @@
-// The page of a readable array: it holds the state, and joins the controls to an image, a line or a table.
+// The page of a readable array or an image: it holds the state, and joins the controls to an image, a line or a table.
 
 import { Axis } from "./axis.js";
 import { el, fill, menu, messageOf, problem, toggle } from "./dom.js";
 import { counted, ordinal, sizeText } from "./format.js";
 import { ImagePlot } from "./image.js";
 import { LinePlot } from "./line.js";
+import { PyramidPlot } from "./pyramid.js";
 import { Readout } from "./readout.js";
 import { Scale } from "./scale.js";
 import { Slider } from "./slider.js";
@@ -15,6 +16,7 @@ import { Newest } from "./tasks.js";
 /** @import {Colormap, Description, Frame, Part, Region} from "./api.js" */
 
 /** @typedef {{slice: string, raw: boolean}} Shown What the controls asked for when the values in view were read. */
+/** @typedef {ImagePlot | PyramidPlot | LinePlot | Table} View */
 
 export class Explorer {
   element = el("div", { className: "explorer" });
@@ -25,13 +27,15 @@ export class Explorer {
   /** @type {Slider[]} */
   #sliders = [];
   #saving = 0;
+  #path = currentPath();
+  #built = new AbortController();
   #newest = Symbol();
   #view;
   #reads;
   #signal;
 
   /**
-   * @param {Description} node
+   * @param {Description} node An array. For an image it is the finest level, with the group's `image`.
    * @param {Colormap[]} maps
    * @param {AbortSignal} signal Ends when the page shows another node.
    */
@@ -47,6 +51,8 @@ export class Explorer {
     this.#view = this.#build();
     this.changed();
     addEventListener("themechange", () => this.redraw(), { signal });
+    // The next thing that the user does may be to reload or to leave.
+    for (const type of ["click", "change", "keyup"]) addEventListener(type, () => this.#saving && this.#write(), { signal });
   }
 
   #relabel() {
@@ -57,10 +63,17 @@ export class Explorer {
     if (text !== this.#unlabelled.textContent) this.#unlabelled.textContent = this.#unlabelled.title = text;
   }
 
-  /** @returns {ImagePlot | LinePlot | Table} */
+  /** @returns {View} */
   #build() {
-    const view = new { image: ImagePlot, line: LinePlot, table: Table }[this.state.mode](this);
-    const others = [...this.axes.keys()].filter((axis) => !view.axes.includes(axis));
+    this.#built.abort();
+    this.#built = new AbortController();
+    const [{ image }, { mode }] = [this.node, this.state];
+    const view =
+      image && mode === "image"
+        ? new PyramidPlot(this, image, AbortSignal.any([this.#signal, this.#built.signal]))
+        : new { image: ImagePlot, line: LinePlot, table: Table }[mode](this);
+    this.element.classList.toggle("layered", view instanceof PyramidPlot);
+    const others = [...this.axes.keys()].filter((axis) => view.needsSlider(axis));
     this.#sliders = others.map((axis) => new Slider(this, axis));
     fill(
       this.element,
@@ -82,13 +95,15 @@ export class Explorer {
    */
   #rebuild(change) {
     const focused = document.activeElement?.getAttribute("name");
-    Object.assign(this.state, { view: undefined }, change);
+    if ("along" in change) this.state.views.line = undefined;
+    if ("x" in change && !this.node.image) this.state.views.image = undefined;
+    Object.assign(this.state, change);
     this.#view = this.#build();
     if (focused) document.getElementsByName(focused)[0]?.focus();
     this.changed();
   }
 
-  /** @param {ImagePlot | LinePlot | Table} view */
+  /** @param {View} view */
   #toolbar(view) {
     const { state, node } = this;
     const modes = modesOf(node).map((mode) =>
@@ -112,9 +127,9 @@ export class Explorer {
       "div",
       { className: "toolbar" },
       el("div", { className: "joined" }, ...modes),
-      ...(this.axes.length > 1 ? menus : []),
+      ...(this.axes.length > 1 && !(view instanceof PyramidPlot) ? menus : []),
       el("span", { className: "gap" }),
-      node.coded && toggle("Stored", "Show the stored numbers: packed, unmasked and not as dates", state.raw, (raw) => set({ raw, ...(node.packed && { range: undefined }) })),
+      node.coded && !(view instanceof PyramidPlot) && toggle("Stored", "Show the stored numbers: packed, unmasked and not as dates", state.raw, (raw) => set({ raw, ...(node.packed && { range: undefined }) })),
       view instanceof ImagePlot && node.regular && toggle("Chunks", "Show the edges of chunks and shards", state.grid, (grid) => set({ grid })),
       view instanceof ImagePlot && el("button", { name: "Flip", title: "Turn upside down", onclick: () => view.flip() }, "Flip"),
       !(view instanceof Table) && view.tools,
@@ -135,7 +150,7 @@ export class Explorer {
 
   /** Names the values that the controls ask for, wherever the view is panned or zoomed to. */
   get slice() {
-    return `${this.state.at.map((position, axis) => (this.#view.axes.includes(axis) ? "" : position))} ${this.state.raw}`;
+    return `${this.state.at.map((position, axis) => (this.#view.needsSlider(axis) ? position : ""))} ${this.state.raw}`;
   }
 
   /** Dims the view for as long as it shows other values than the controls say. */
@@ -152,12 +167,13 @@ export class Explorer {
 
   /** Browsers limit how often the URL may change. */
   #save() {
-    const path = currentPath();
-    if (this.#saving) return;
-    this.#saving = setTimeout(() => {
-      this.#saving = 0;
-      if (!this.#signal.aborted && path === currentPath()) writeState(this.node.path, this.state);
-    }, 350);
+    this.#saving ||= setTimeout(() => this.#write(), 350);
+  }
+
+  #write() {
+    clearTimeout(this.#saving);
+    this.#saving = 0;
+    if (!this.#signal.aborted && this.#path === currentPath()) writeState(this.#path, this.state);
   }
 
   /** @type {(at?: number[]) => Region} */
@@ -189,13 +205,15 @@ export class Explorer {
 
   /**
    * Says in what way the view shows less than every element.
-   * @type {(asked: Region, got: Part | Frame) => void}
+   * @type {(asked: Region, got: Part | Frame, forget?: () => void) => void}
    */
-  report(asked, got) {
+  report(asked, got, forget) {
     const step = Math.max(1, ...got.step);
     const { chunks, bytes } = got.whole;
     const part = this.#view.axes.some((axis) => (got.count[axis] + 1) * got.step[axis] <= this.axes[axis].length);
-    if (got.count.some((count, axis) => count < asked.count[axis])) {
+    if (got.damage) {
+      this.reportDamage(got.damage, forget);
+    } else if (got.count.some((count, axis) => count < asked.count[axis])) {
       this.say(`Only the middle is read: this view spans ${counted(chunks, "chunk")}, ${sizeText(bytes)}`, true);
     } else {
       const remarks = ["values" in got && !got.range && "No finite value in view", part && "Zoomed in", step > 1 && `Every ${ordinal(step)} element`];
@@ -203,9 +221,22 @@ export class Explorer {
     }
   }
 
+  /**
+   * Says why some of the view is striped.
+   * @param {string} reason
+   * @param {() => void} [forget] Drops what has been read, before it is tried again.
+   */
+  reportDamage(reason, forget) {
+    const onclick = () => {
+      forget?.();
+      this.changed();
+    };
+    this.say(`Striped parts cannot be read: ${reason} `, true, el("button", { name: "Try again", onclick }, "Try again"));
+  }
+
   /** @type {(text: string, warning?: boolean, button?: HTMLElement) => void} */
   say(text, warning = false, button) {
     this.#notice.classList.toggle("warning", warning);
-    fill(this.#notice, text, button);
+    fill(this.#notice, el("span", { title: text }, text), button);
   }
 }

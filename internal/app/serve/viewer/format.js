@@ -6,6 +6,9 @@ export const clamp = (x, low, high) => Math.max(low, Math.min(x, high));
 /** @param {string} path */
 export const nameOf = (path) => path.slice(path.lastIndexOf("/") + 1);
 
+/** @type {(path: string, member: string) => string} */
+export const below = (path, member) => (path ? `${path}/${member}` : member);
+
 /** @param {number[]} shape */
 export const shapeText = (shape) => (shape.length ? shape.join(" × ") : "scalar");
 
@@ -31,6 +34,12 @@ export function rounded(x, gap) {
   const near = Number(x.toPrecision(clamp(digits, 1, 17)));
   return near !== 0 && (Math.abs(near) >= 1e9 || Math.abs(near) < 1e-4) ? near.toExponential() : String(near);
 }
+
+/**
+ * Writes one end of a range of colours.
+ * @type {(range: number[], i: number) => string}
+ */
+export const endText = (range, i) => rounded(range[i], Number.isInteger(range[i]) ? Math.min(1, range[1] - range[0]) : (range[1] - range[0]) / 1000);
 
 /**
  * Writes the shortest text that reads back as the same float32.

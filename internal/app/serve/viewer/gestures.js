@@ -51,11 +51,11 @@ export function listen(plot) {
       "=": () => camera.zoom(2),
       "-": () => camera.zoom(1 / 2),
       0: () => (camera.view = undefined),
-      Enter: () => plot.pick(camera.size.map((size, k) => camera.origin[k] + size / 2)),
+      Enter: () => plot.pick(camera.middle),
     };
     if (!keys[event.key] || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
-    plot.pointer = camera.size.map((size, k) => camera.origin[k] + size / 2);
+    plot.pointer = camera.middle;
     plot.move(keys[event.key]);
   };
 }

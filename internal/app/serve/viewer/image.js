@@ -4,6 +4,7 @@ import * as api from "./api.js";
 import { Colorbar } from "./colorbar.js";
 import { share } from "./format.js";
 import { Plot } from "./plot.js";
+import { bitmapOf, maskOf } from "./raster.js";
 
 /** @import {Frame} from "./api.js" */
 /** @import {Explorer, Shown} from "./explorer.js" */
@@ -70,18 +71,24 @@ export class ImagePlot extends Plot {
     );
     pen.fillStyle = this.color("missing");
     pen.fillRect(x, y, right - x, bottom - y);
-    pen.save();
-    pen.transform(right - x, 0, 0, bottom - y, x, y);
-    pen.imageSmoothingEnabled = false;
-    pen.drawImage(this.#bitmap(frame, range), 0, 0, 1, 1);
-    pen.restore();
+    /** @type {(on: CanvasRenderingContext2D | OffscreenCanvasRenderingContext2D, bitmap: OffscreenCanvas) => void} */
+    const lay = (on, bitmap) => {
+      on.save();
+      on.transform(right - x, 0, 0, bottom - y, x, y);
+      on.imageSmoothingEnabled = false;
+      on.drawImage(bitmap, 0, 0, 1, 1);
+      on.restore();
+    };
+    lay(pen, this.#bitmap(frame, range));
+    const mask = maskOf(frame, this.axes);
+    if (mask) this.paintDamage((sheet) => lay(sheet, mask));
 
     const { regular, chunks, shards } = this.explorer.node;
     if (state.grid && regular) {
       this.#paintGrid(chunks, 1);
       this.#paintGrid(shards, 2.5);
     }
-    if (state.picked) this.#paintMark(state.at);
+    if (state.picked) this.paintMark(state.at);
     pen.restore();
 
     this.axes.forEach((axis, k) => this.paintAxis(k, this.explorer.axes[axis]));
@@ -93,20 +100,13 @@ export class ImagePlot extends Plot {
     const key = `${this.state.map.name} ${low} ${high}`;
     if (this.#colored?.frame === frame && this.#colored.key === key) return this.#colored.bitmap;
 
-    const [width, height] = this.axes.map((axis) => frame.count[axis]);
-    const [across, down] = this.axes[0] > this.axes[1] ? [1, width] : [height, 1];
-    const image = new ImageData(width, height);
-    const pixels = new Uint32Array(image.data.buffer);
     const colors = new Uint32Array(Uint8Array.from(this.state.map.colors.flatMap((rgb) => [...rgb, 255])).buffer);
     const { values } = frame;
-    for (let y = 0; y < height; y++) {
-      for (let x = 0; x < width; x++) {
-        const value = values[y * down + x * across];
-        if (!Number.isNaN(value)) pixels[y * width + x] = colors[Math.round(share(value, low, high) * (colors.length - 1))];
-      }
+    const pixels = new Uint32Array(values.length);
+    for (let i = 0; i < values.length; i++) {
+      if (!Number.isNaN(values[i])) pixels[i] = colors[Math.round(share(values[i], low, high) * (colors.length - 1))];
     }
-    const bitmap = new OffscreenCanvas(width, height);
-    bitmap.getContext("2d")?.putImageData(image, 0, 0);
+    const bitmap = bitmapOf(frame, this.axes, pixels);
     this.#colored = { frame, key, bitmap };
     return bitmap;
   };
@@ -126,17 +126,4 @@ export class ImagePlot extends Plot {
       }
     });
   };
-
-  /** @param {number[]} at */
-  #paintMark(at) {
-    const { pen } = this;
-    const [x, y] = this.axes.map((axis, k) => this.camera.toScreen(k, at[axis] + 0.5));
-    pen.beginPath();
-    pen.arc(x, y, 7, 0, 2 * Math.PI);
-    for (const [color, width] of /** @type {const} */ ([["#000a", 4], ["#fff", 2]])) {
-      pen.strokeStyle = color;
-      pen.lineWidth = width;
-      pen.stroke();
-    }
-  }
 }

@@ -62,7 +62,7 @@ export class LinePlot extends Plot {
       this.explorer.say(`Paused at ${this.#progress(series)} `, true, el("button", { name: "Read on", onclick }, "Read on"));
     } else {
       const [low, high] = extremes(series.frame.values.subarray(first, last));
-      this.explorer.report(inView, { ...series.frame, ...inView, range: low <= high ? [low, high] : null });
+      this.explorer.report(inView, { ...series.frame, ...inView, range: low <= high ? [low, high] : null }, () => (this.#current = undefined));
     }
   }
 
@@ -133,6 +133,12 @@ export class LinePlot extends Plot {
     const first = toX(frame.start[axis]) + from * gap;
     pen.fillStyle = this.hatching();
     for (const [start, end] of series.gaps(from, to)) pen.fillRect(first + (start - from - 0.5) * gap, top, (end - start) * gap, height);
+    const { damaged } = frame;
+    if (damaged) {
+      this.paintDamage((sheet) => {
+        for (let i = from; i < to; i++) if (damaged[i]) sheet.fillRect(Math.floor(first + (i - from - 0.5) * gap), top, Math.ceil(gap) + 1, height);
+      });
+    }
 
     pen.strokeStyle = pen.fillStyle = this.color("accent");
     pen.lineWidth = visible.length > width ? 1 : 2;

@@ -6,9 +6,10 @@ import { byId, el, fill, messageOf, problem } from "./dom.js";
 import { Explorer } from "./explorer.js";
 import { nameOf } from "./format.js";
 import { cards, Tree } from "./members.js";
-import { currentPath, linkTo } from "./state.js";
+import { firstImage, parts } from "./plate.js";
+import { currentPath, fragment, linkTo } from "./state.js";
 
-/** @import {Description, Site} from "./api.js" */
+/** @import {Description, Image, Site} from "./api.js" */
 
 let shown = new AbortController();
 
@@ -21,8 +22,11 @@ async function show(site, tree) {
   void tree.reveal(path);
   try {
     const node = await api.node(path, signal);
+    const first = fragment().has("first") && !node.isImage && (await firstImage(node, signal));
+    if (first) return location.replace(linkTo(first));
+    const main = await content(site, node, signal);
     fill(byId("details"), ...details(node));
-    fill(byId("main"), heading(site, path, node), content(site, node, signal));
+    fill(byId("main"), heading(site, path, node), main);
   } catch (error) {
     if (signal.aborted) return;
     fill(byId("details"));
@@ -38,12 +42,29 @@ function heading(site, path, node) {
   return el("header", {}, el("h1", {}, ...above, el("span", {}, nameOf(path) || site.name)), el("p", {}, caption));
 }
 
-/** @type {(site: Site, node: Description, signal: AbortSignal) => HTMLElement} */
-function content(site, node, signal) {
+/** @type {(site: Site, node: Description, signal: AbortSignal) => Promise<HTMLElement>} */
+async function content(site, node, signal) {
   if (node.unreadable.length) return el("div", {}, problem(`This ${node.kind} cannot be read`, node.unreadable), el("pre", {}, node.document));
-  if (node.kind === "group") return cards(node.path, signal);
-  if (node.shape?.includes(0)) return el("p", { className: "empty" }, "This array has no elements.");
+  if (node.image && !fragment().has("members")) return explore(site, await finestLevel(node.image, signal), signal);
+  if (node.kind !== "group") return explore(site, node, signal);
+  const wrong = node.noImage !== "" && problem("This group cannot be shown as an image", [node.noImage]);
+  return el("div", { className: "group-page" }, wrong, parts(node), cards(node.path, signal));
+}
+
+/** @type {(site: Site, node: Description, signal: AbortSignal) => HTMLElement} */
+function explore(site, node, signal) {
+  if (node.shape?.includes(0)) return el("p", { className: "empty" }, `This ${node.image ? "image" : "array"} has no elements.`);
   return new Explorer(node, site.colormaps, signal).element;
+}
+
+/**
+ * Describes the array that an image's Line and Table show. The line goes through time, or else through depth.
+ * @type {(image: Image, signal: AbortSignal) => Promise<Description>}
+ */
+async function finestLevel(image, signal) {
+  const [{ path, shape }, [y, x]] = [image.levels[0], image.plane];
+  const along = shape.findIndex((length, axis) => length > 1 && axis !== image.channel && axis !== y);
+  return { ...(await api.node(path, signal)), image, shape, opening: [y, x, along < 0 ? x : along] };
 }
 
 function offerThemes() {

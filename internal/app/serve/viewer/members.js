@@ -2,47 +2,70 @@
 
 import * as api from "./api.js";
 import { el, messageOf } from "./dom.js";
-import { nameOf, shapeText } from "./format.js";
-import { linkTo } from "./state.js";
+import { counted, nameOf, shapeText } from "./format.js";
+import { fragment, linkTo } from "./state.js";
 
 /** @import {Summary} from "./api.js" */
 
-/**
- * Appends a page of a group's members to a list, and a button for the next.
- * @param {HTMLElement} list
- * @param {string} path
- * @param {(member: Summary) => HTMLElement} item
- * @param {AbortSignal} [signal]
- */
-async function appendMembers(list, path, item, signal, from = 0) {
-  list.ariaBusy = "true";
-  try {
-    const { members, more } = await api.members(path, from, signal);
-    list.append(...members.map(item));
-    if (!members.length && !from) list.append(el("li", { className: "note" }, "No members"));
-    if (more) {
-      const next = el("li", { className: "note" }, el("button", {}, `${more} more…`));
-      next.onclick = () => {
-        next.remove();
-        void appendMembers(list, path, item, signal, from + members.length);
-      };
-      list.append(next);
-    }
-  } catch (error) {
-    const note = el("li", { className: "note" }, messageOf(error), " ");
-    const again = () => {
-      note.remove();
-      void appendMembers(list, path, item, signal, from);
+/** A group with more members gets a filter. */
+const FEW = 20;
+
+/** Fills a list with a group's members, a page at a time. */
+class Listing {
+  #field = el("input", { type: "search", ariaLabel: "Filter the members", autocomplete: "off" });
+  #filter = el("li", { className: "filter", hidden: true }, this.#field);
+  #request = new AbortController();
+  #list;
+  #path;
+  #item;
+
+  /**
+   * @param {HTMLElement} list
+   * @param {string} path
+   * @param {(member: Summary) => HTMLElement} item
+   * @param {{match: string, signal: AbortSignal, typed: (match: string) => void}} [page] For a list that belongs to one page.
+   */
+  constructor(list, path, item, page) {
+    this.#list = list;
+    this.#path = path;
+    this.#item = item;
+    list.append(this.#filter);
+    page?.signal.addEventListener("abort", () => this.#request.abort());
+    this.#field.value = page?.match ?? "";
+    this.#field.oninput = () => {
+      page?.typed(this.#field.value);
+      void this.load();
     };
-    note.append(el("button", { onclick: again }, "Try again"));
-    list.append(note);
   }
-  list.ariaBusy = "false";
+
+  /** Appends the members from one on, and a button for the next. The first page replaces all. */
+  async load(from = 0) {
+    this.#request.abort();
+    const [list, { signal }, match] = [this.#list, (this.#request = new AbortController()), this.#field.value];
+    /** @type {(text: string, label?: string, next?: number) => HTMLElement} */
+    const note = (text, label, next) => el("li", { className: "note" }, text, label && el("button", { onclick: () => this.load(next) }, label));
+    let items;
+    list.ariaBusy = "true";
+    try {
+      const { members, more, total } = await api.members(this.#path, from, match, signal);
+      items = members.map(this.#item);
+      if (!members.length && !from) items.push(note(total ? "No member matches" : "No members"));
+      if (more) items.push(note("", `${more} more…`, from + members.length));
+      this.#field.placeholder = `Filter ${counted(total, "member")}`;
+      this.#filter.hidden = total <= FEW && !match;
+    } catch (error) {
+      items = [note(`${messageOf(error)} `, "Try again", from)];
+    }
+    if (signal.aborted) return;
+    for (const old of [...list.children]) if (from ? old.className === "note" : old !== this.#filter) old.remove();
+    list.append(...items);
+    list.ariaBusy = "false";
+  }
 }
 
 /** @param {Summary} member */
-function icon({ kind, shape, unreadable }) {
-  const looks = unreadable.length ? "broken" : kind === "array" && (shape?.length ?? 0) < 2 ? "line" : kind;
+function icon({ kind, isImage, shape, unreadable }) {
+  const looks = unreadable.length ? "broken" : isImage ? "image" : kind === "array" && (shape?.length ?? 0) < 2 ? "line" : kind;
   return el("i", { className: `icon ${looks}` });
 }
 
@@ -51,12 +74,14 @@ export function cards(path, signal) {
   /** @param {Summary} member */
   const card = (member) => {
     const lengths = member.shape?.map((length, axis) => `${member.dimensions?.[axis] ?? ""} ${length}`.trim());
-    const facts = lengths ? `${lengths.join(" × ") || "scalar"} · ${member.type}` : member.kind;
+    const facts = lengths ? `${lengths.join(" × ") || "scalar"} · ${member.type}` : member.isImage ? "image" : member.kind;
     const name = el("b", {}, icon(member), nameOf(member.path));
     return el("li", {}, el("a", { href: linkTo(member.path) }, name, el("p", {}, member.unreadable[0] ?? member.title), el("small", {}, facts)));
   };
   const list = el("ul", { className: "cards" });
-  void appendMembers(list, path, card, signal);
+  /** @param {string} match */
+  const typed = (match) => history.replaceState(null, "", linkTo(path, { members: match }));
+  void new Listing(list, path, card, { match: fragment().get("members") ?? "", signal, typed }).load();
   return list;
 }
 
@@ -72,7 +97,7 @@ export class Tree {
    */
   constructor(root, name) {
     this.#root = root;
-    root.append(this.#item({ path: "", kind: "group", title: "", units: "", shape: null, type: "", dimensions: null, unreadable: [] }, name));
+    root.append(this.#item({ path: "", kind: "group", isImage: false, title: "", units: "", shape: null, type: "", dimensions: null, unreadable: [] }, name));
   }
 
   /**
@@ -101,7 +126,7 @@ export class Tree {
       if (member.kind !== "group") return;
       list.hidden = !open;
       twist.ariaExpanded = String(open);
-      if (open) await (listed ??= appendMembers(list, member.path, (each) => this.#item(each)));
+      if (open) await (listed ??= new Listing(list, member.path, (each) => this.#item(each)).load());
     };
     twist.onclick = () => expand(Boolean(list.hidden));
     link.onkeydown = (event) => {

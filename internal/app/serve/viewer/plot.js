@@ -25,6 +25,8 @@ export class Plot {
   pointer;
   #placed = false;
   #dirty = false;
+  #sheet = new OffscreenCanvas(1, 1);
+  #mode;
 
   /**
    * @param {Explorer} explorer
@@ -35,7 +37,8 @@ export class Plot {
     this.state = explorer.state;
     this.axes = axes;
     this.camera = new Camera([0, 1].map((k) => explorer.axes[axes[k]]?.length ?? 1));
-    this.camera.view = this.state.view;
+    this.#mode = this.state.mode;
+    this.camera.view = this.state.views[this.#mode];
 
     const all = el("button", { title: "Show all (0)", onclick: () => this.move(() => (this.camera.view = undefined)) }, "Fit");
     /** @type {(text: string, title: string, factor: number) => HTMLElement} */
@@ -60,6 +63,11 @@ export class Plot {
   /** Whether the first view has to be cheap to read. */
   get opensSmall() {
     return true;
+  }
+
+  /** @param {number} axis */
+  needsSlider(axis) {
+    return !this.axes.includes(axis);
   }
 
   /** Reads what is in view, and draws it. */
@@ -95,7 +103,7 @@ export class Plot {
     const { start, count } = await api.fit(this.explorer.node.path, whole, signal);
     if (this.camera.view || !this.canvas.isConnected) return; // the user has been quicker
     this.camera.focus([0, 1].map((k) => start[this.axes[k]] ?? 0), [0, 1].map((k) => count[this.axes[k]] ?? 1));
-    this.state.view = this.camera.view;
+    this.state.views[this.#mode] = this.camera.view;
   }
 
   /**
@@ -118,7 +126,7 @@ export class Plot {
    * Returns the position of the element that is drawn at a pixel.
    * @param {number[]} pixel
    */
-  #positionAt(pixel) {
+  positionAt(pixel) {
     const { frame, camera } = this;
     if (!frame) return undefined;
     const at = [...frame.start];
@@ -137,15 +145,23 @@ export class Plot {
    * @returns {number | undefined}
    */
   valueAt(at) {
+    return this.frame?.values[this.#placeOf(at)];
+  }
+
+  /**
+   * Returns which of the frame's values an element is, or -1.
+   * @param {number[]} at
+   */
+  #placeOf(at) {
     const { frame } = this;
-    if (!frame) return undefined;
+    if (!frame) return -1;
     let place = 0;
     for (const [axis, position] of at.entries()) {
       const i = (position - frame.start[axis]) / frame.step[axis];
-      if (!Number.isInteger(i) || i < 0 || i >= frame.count[axis]) return undefined;
+      if (!Number.isInteger(i) || i < 0 || i >= frame.count[axis]) return -1;
       place = place * frame.count[axis] + i;
     }
-    return frame.values[place];
+    return place;
   }
 
   /**
@@ -156,8 +172,12 @@ export class Plot {
     const { frame, shown, state } = this;
     if (!frame || !shown) return undefined;
     const picked = state.picked ? frame.start.map((position, axis) => (this.axes.includes(axis) ? state.at[axis] : position)) : undefined;
-    const at = (this.pointer && this.#positionAt(this.pointer)) ?? picked;
-    return at && { at, raw: shown.raw, value: this.valueAt(at) };
+    const at = (this.pointer && this.positionAt(this.pointer)) ?? picked;
+    return at && { at, raw: shown.raw, value: this.valueAt(at), damaged: frame.damaged?.[this.#placeOf(at)] === 1 };
+  }
+
+  showReading() {
+    this.explorer.readout.show(this.reading);
   }
 
   redraw() {
@@ -172,7 +192,7 @@ export class Plot {
     this.pen.scale(devicePixelRatio, devicePixelRatio);
     this.pen.font = `11px ${getComputedStyle(this.canvas).fontFamily}`;
     this.paint();
-    this.explorer.readout.show(this.reading);
+    this.showReading();
   }
 
   #resize() {
@@ -191,12 +211,64 @@ export class Plot {
   }
 
   /** Returns the pattern of what has not been read. */
-  hatching() {
+  hatching(color = "line", thickness = 1) {
     const tile = new OffscreenCanvas(8, 8);
     const pen = /** @type {OffscreenCanvasRenderingContext2D} */ (tile.getContext("2d"));
-    pen.fillStyle = this.color("line");
-    for (let i = 0; i < 8; i++) pen.fillRect(i, 7 - i, 1, 1);
+    pen.fillStyle = this.color(color);
+    for (let i = 0; i < 8 * thickness; i++) pen.fillRect((i + (i >> 3)) % 8, 7 - (i % 8), 1, 1);
     return this.pen.createPattern(tile, "repeat") ?? "transparent";
+  }
+
+  /**
+   * Draws on a blank sheet, and lays that over the picture.
+   * @param {GlobalCompositeOperation} blending
+   * @param {number} opacity
+   * @param {(sheet: OffscreenCanvasRenderingContext2D) => void} draw
+   */
+  blend(blending, opacity, draw) {
+    const { pen, canvas } = this;
+    if (this.#sheet.width !== canvas.width || this.#sheet.height !== canvas.height) this.#sheet = new OffscreenCanvas(canvas.width, canvas.height);
+    const sheet = this.#sheet.getContext("2d");
+    if (!sheet || !canvas.width || !canvas.height) return;
+    sheet.reset();
+    sheet.scale(devicePixelRatio, devicePixelRatio);
+    sheet.imageSmoothingEnabled = false;
+    draw(sheet);
+    pen.save();
+    pen.resetTransform();
+    Object.assign(pen, { globalCompositeOperation: blending, globalAlpha: opacity });
+    pen.drawImage(this.#sheet, 0, 0);
+    pen.restore();
+  }
+
+  /**
+   * Puts stripes over what cannot be read.
+   * @param {(sheet: OffscreenCanvasRenderingContext2D) => void} cover Draws anything opaque there.
+   */
+  paintDamage(cover) {
+    const { left, top, width, height } = this.camera.box;
+    this.blend("source-over", 1, (sheet) => {
+      cover(sheet);
+      sheet.globalCompositeOperation = "source-in";
+      sheet.fillStyle = this.hatching("damage", 3);
+      sheet.fillRect(left, top, width, height);
+    });
+  }
+
+  /**
+   * Draws a ring around an element of a picture.
+   * @param {number[]} at
+   */
+  paintMark(at) {
+    const { pen } = this;
+    const [x, y] = this.axes.map((axis, k) => this.camera.toScreen(k, at[axis] + 0.5));
+    pen.beginPath();
+    pen.arc(x, y, 7, 0, 2 * Math.PI);
+    for (const [color, width] of /** @type {const} */ ([["#000a", 4], ["#fff", 2]])) {
+      pen.strokeStyle = color;
+      pen.lineWidth = width;
+      pen.stroke();
+    }
   }
 
   /**
@@ -239,14 +311,14 @@ export class Plot {
   /** @param {() => void} change */
   move(change) {
     change();
-    this.state.view = this.camera.view;
+    this.state.views[this.#mode] = this.camera.view;
     this.explorer.changed();
   }
 
   /** @param {number[]} pixel */
   pick(pixel) {
     this.pointer = pixel;
-    const picked = this.#positionAt(pixel);
+    const picked = this.positionAt(pixel);
     if (!picked) return;
     for (const axis of this.axes) this.state.at[axis] = picked[axis];
     this.state.picked = true;

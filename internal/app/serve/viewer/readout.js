@@ -12,6 +12,7 @@ import { Lookup } from "./tasks.js";
  * @property {number[]} at
  * @property {boolean} raw
  * @property {number} [value] Unless the element is not among those that are drawn.
+ * @property {boolean} damaged
  */
 
 export class Readout {
@@ -50,9 +51,9 @@ export class Readout {
     }
     const { at } = reading;
     const places = axes.map((axis, index) => axis.labelled && el("span", {}, el("small", {}, axis.name), " ", axis.label(at[index]) ?? "…"));
-    const text = this.#text(reading);
+    const text = reading.damaged ? "damaged" : this.#text(reading);
     const missing = text === null || Number.isNaN(reading.value);
-    const note = text === null ? "" : missing ? "missing" : this.#explorer.scale.units(reading.raw);
+    const note = text === null || reading.damaged ? "" : missing ? "missing" : this.#explorer.scale.units(reading.raw);
     this.element.ariaBusy = String(this.#exact.pending);
     fill(this.element, el("span", {}, el("b", {}, text ?? "missing"), " ", el("small", {}, note)), ...places, el("code", {}, `[${at.join(", ")}]`));
   }

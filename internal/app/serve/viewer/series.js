@@ -26,7 +26,7 @@ export class Series {
     this.#raw = raw;
     this.#read = new Uint8Array(region.count[axis]);
     /** @type {Frame} */
-    this.frame = { ...region, whole: this.#spent, cost: this.#spent, range: null, values: new Float64Array(region.count[axis]).fill(NaN) };
+    this.frame = { ...region, whole: this.#spent, cost: this.#spent, damage: "", range: null, values: new Float64Array(region.count[axis]).fill(NaN) };
   }
 
   /**
@@ -70,6 +70,10 @@ export class Series {
     const region = { start: start.with(axis, start[axis] + gap[0] * step[axis]), count: count.with(axis, gap[1] - gap[0]), step };
     const piece = await api.piece(this.#path, region, this.#raw, signal);
     values.set(piece.values, gap[0]);
+    if (piece.damaged) {
+      this.frame.damage ||= piece.damage;
+      (this.frame.damaged ??= new Uint8Array(values.length)).set(piece.damaged, gap[0]);
+    }
     this.#read.fill(1, gap[0], gap[0] + piece.values.length);
     this.#spent.chunks += piece.cost.chunks;
     this.#spent.bytes += piece.cost.bytes;

@@ -26,7 +26,13 @@ export class Slider {
     const shared = { min: "0", max: String(length - 1), ariaLabel: name, disabled: length < 2 };
     this.#inputs = [el("input", { type: "range", name: `slider ${index}`, ...shared }), el("input", { type: "number", name: `position ${index}`, ...shared })];
     for (const input of this.#inputs) {
-      input.addEventListener(input.type === "range" ? "input" : "change", () => this.#set(clamp(Math.round(Number(input.value)), 0, length - 1)));
+      // A position counts as soon as it is typed, and anything else is mended when the typing ends.
+      input.oninput = () => input.value && input.validity.valid && this.#set(Number(input.value));
+      input.onchange = () => {
+        const position = clamp(Math.round(Number(input.value)), 0, length - 1);
+        if (position !== explorer.state.at[index]) this.#set(position);
+        input.value = String(position);
+      };
     }
     const play = el("button", { className: "play quiet", ariaLabel: `Play along ${name}`, title: "Play", ariaPressed: "false", disabled: length < 2 });
     play.onclick = () => {
@@ -50,7 +56,8 @@ export class Slider {
 
   /** Shows the position. */
   update() {
-    for (const input of this.#inputs) input.value = String(this.#explorer.state.at[this.#index]);
+    const position = this.#explorer.state.at[this.#index];
+    for (const input of this.#inputs) if (input.valueAsNumber !== position) input.value = String(position);
     this.relabel();
   }
 

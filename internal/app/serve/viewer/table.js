@@ -9,13 +9,16 @@ import { el, fill } from "./dom.js";
 const ROWS = 50;
 const COLUMNS = 20;
 
-/** @param {string | null} text */
-const cell = (text) => (text === null ? el("td", { className: "missing", title: "Missing" }) : el("td", {}, text));
+/** @type {(page: Texts, i: number) => HTMLElement} */
+function cell({ texts, lost }, i) {
+  if (lost?.includes(i)) return el("td", { className: "damaged", title: "Damaged" });
+  return texts[i] === null ? el("td", { className: "missing", title: "Missing" }) : el("td", {}, texts[i]);
+}
 
 export class Table {
   element = el("div", { className: "table", tabIndex: 0 });
 
-  /** Every axis has a slider, which sets the table's first row or column. @type {number[]} */
+  /** @type {number[]} */
   axes = [];
 
   /** @type {Shown | undefined} */
@@ -28,6 +31,11 @@ export class Table {
   /** @param {Explorer} explorer */
   constructor(explorer) {
     this.#explorer = explorer;
+  }
+
+  /** Every axis has one, which sets the table's first row or column. */
+  needsSlider() {
+    return true;
   }
 
   refresh() {
@@ -47,8 +55,9 @@ export class Table {
   }
 
   redraw() {
-    if (!this.#page) return;
-    const { start, count, texts } = this.#page;
+    const page = this.#page;
+    if (!page) return;
+    const { start, count, texts } = page;
     const { state: { x, y }, axes } = this.#explorer;
     if (!axes.length) return void fill(this.element, el("p", { className: "scalar" }, texts[0] ?? "missing"));
 
@@ -59,7 +68,7 @@ export class Table {
     const names = times(columns, (i) => el("th", { scope: "col" }, x === y ? "value" : axes[x].label(start[x] + i)));
     const corner = el("th", {}, x === y ? axes[y].name : `${axes[y].name} ╲ ${axes[x].name}`);
     const body = times(rows, (row) =>
-      el("tr", {}, el("th", { scope: "row" }, axes[y].label(start[y] + row)), ...times(columns, (i) => cell(texts[row * down + i * across]))),
+      el("tr", {}, el("th", { scope: "row" }, axes[y].label(start[y] + row)), ...times(columns, (i) => cell(page, row * down + i * across))),
     );
     return void fill(this.element, el("table", {}, el("thead", {}, el("tr", {}, corner, ...names)), el("tbody", {}, ...body)));
   }
