@@ -9,6 +9,7 @@ import (
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/convention/coding"
+	"github.com/zarr/zarr/internal/convention/ome"
 	"github.com/zarr/zarr/internal/convention/role"
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/format/layout"
@@ -24,6 +25,8 @@ type Problem struct {
 	Grave bool
 	// Absent is the name that leads to no array, if that is the problem.
 	Absent string
+	// Missing says that it is about a node which the dataset lacks, and so none if that has not been looked for.
+	Missing bool
 }
 
 // Check returns the problems that the documents show.
@@ -40,6 +43,9 @@ func (d *Dataset) Check() (problems []Problem) {
 			problems = slices.Concat(problems, d.checkLengths(at, members[at]), d.checkLinks(at))
 		}
 	}
+	imager.Check(d.groups, d.arrays, func(group string, s ome.Severity, text string) {
+		problems = append(problems, Problem{Path: group, Text: text, Grave: s != ome.Quirk, Missing: s == ome.Missing})
+	})
 	return problems
 }
 

@@ -23,11 +23,10 @@ type dataset struct {
 	root   string                // its path in its store
 	nodes  map[string]*core.Node // by their paths from the root
 	arrays []string              // those paths, sorted
-	images map[string]*multiscale.Image
-	axes   map[string][]string // of the arrays that are levels
+	album  *convention.Album
 }
 
-func openDataset(ctx context.Context, root *core.Node) (_ *dataset, err error) {
+func openDataset(ctx context.Context, root *core.Node) (*dataset, error) {
 	d := &dataset{root: root.Entry().Path, nodes: map[string]*core.Node{}}
 	for _, f := range root.Snapshot(ctx) {
 		if f.Err != nil {
@@ -40,14 +39,13 @@ func openDataset(ctx context.Context, root *core.Node) (_ *dataset, err error) {
 	}
 	slices.Sort(d.arrays)
 	d.Dataset = core.DatasetOf(d.nodes)
-	d.images, err = d.Images()
-	d.axes = convention.AxesOfLevels(d.images)
-	return d, err
+	d.album = d.Album()
+	return d, d.album.Err()
 }
 
 // dimensions returns a name, or "", for each axis of the array at a path.
 func (d *dataset) dimensions(path string) []string {
-	if names := d.axes[path]; names != nil {
+	if names := d.album.Axes(path); names != nil {
 		return names
 	}
 	return dimensionsOf(d.nodes[path].Layout())
@@ -83,9 +81,9 @@ func (j *job) openDestination(ctx context.Context, path string) error {
 			}
 		}
 	}
-	for _, m := range d.images {
-		if axis := m.AxisOfType(multiscale.Time); axis >= 0 && all[m.Axes[axis].Name] {
-			times[m.Axes[axis].Name] = true
+	for _, at := range d.arrays {
+		if m, _ := d.album.Level(at); m != nil && m.AxisOfType(multiscale.Time) >= 0 {
+			times[m.Axes[m.AxisOfType(multiscale.Time)].Name] = true
 		}
 	}
 	delete(all, "")

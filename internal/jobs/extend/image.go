@@ -2,7 +2,6 @@ package extend
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -13,11 +12,11 @@ import (
 
 // eachImage calls check for the images of the destination that have the dimension, with its axis.
 func (j *job) eachImage(check func(group string, m *multiscale.Image, axis int) error) error {
-	images := j.destination.images
-	for _, group := range slices.Sorted(maps.Keys(images)) {
-		if axis := slices.Index(images[group].Names(), j.Dimension); axis >= 0 {
-			if err := check(group, images[group], axis); err != nil {
-				return fmt.Errorf("%s%w", strings.TrimPrefix(group+": ", ": "), err)
+	album := j.destination.album
+	for _, g := range album.Groups {
+		if m := album.Image(g.Path); m != nil && slices.Contains(m.Names(), j.Dimension) {
+			if err := check(g.Path, m, slices.Index(m.Names(), j.Dimension)); err != nil {
+				return fmt.Errorf("%s%w", strings.TrimPrefix(g.Path+": ", ": "), err)
 			}
 		}
 	}

@@ -64,7 +64,7 @@ func (j *job) findVariables(ctx context.Context, g *core.GroupAppend) error {
 	byCoordinate := map[string]*series{}
 	for i, at := range growing {
 		v := &variable{path: at, array: arrays[i], dimensions: dimensionsOf(arrays[i].Layout)}
-		if axes := d.axes[at]; len(axes) == len(v.dimensions) {
+		if axes := d.album.Axes(at); len(axes) == len(v.dimensions) {
 			v.dimensions = axes
 		}
 		if v.axis = slices.Index(v.dimensions, j.Dimension); v.axis < 0 || slices.Contains(v.dimensions[v.axis+1:], j.Dimension) {
@@ -77,7 +77,7 @@ func (j *job) findVariables(ctx context.Context, g *core.GroupAppend) error {
 		key, labelled := d.Coordinate(at, j.Dimension)
 		if !labelled {
 			group, _ := meta.Split(at)
-			if image, ok := d.OutermostImage(at); ok { // whose labels may well repeat, and are then no rerun
+			if image, ok := d.album.Holder(at); ok { // whose labels may well repeat, and are then no rerun
 				group = image
 			}
 			key = meta.Join(group, j.Dimension)

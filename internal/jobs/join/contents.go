@@ -27,8 +27,10 @@ type contents struct {
 	chosen  []core.Found
 	leftOut map[string]bool
 	roles   *convention.Dataset
+	album   *convention.Album
 	images  map[string]*multiscale.Image // by their groups, with the levels that are wanted
-	axes    map[string][]string          // of the arrays that are levels
+	// axes are the names of the dimensions of a root that is an array, which may be those of an image around it.
+	axes []string
 	// hasDimension says that some array, wanted or not, has the dimension of the join.
 	hasDimension bool
 }
@@ -86,7 +88,7 @@ func (d *Dataset) contentsOf(ctx context.Context, root *core.Node) (_ *contents,
 	if err := d.findImages(c, wanted); err != nil {
 		return nil, err
 	} else if found[0].Err == nil && root.Entry().Array {
-		c.axes[""] = coordinate.Around(found[0].Node).Dimensions(ctx)
+		c.axes = coordinate.Around(found[0].Node).Dimensions(ctx)
 	}
 	c.hasDimension = slices.ContainsFunc(found, func(f core.Found) bool {
 		return f.Err == nil && f.Node.Entry().Array && d.axisOf(f.Name, c.dimensions(f.Name, f.Node.Layout())) >= 0
@@ -149,8 +151,10 @@ func isScalar(l *layout.Layout) bool {
 
 // dimensions returns a name, or "", for each axis of the array at a path.
 func (c *contents) dimensions(path string, l *layout.Layout) []string {
-	if names := c.axes[path]; names != nil {
+	if names := c.album.Axes(path); names != nil {
 		return names
+	} else if path == "" && c.axes != nil {
+		return c.axes
 	}
 	return dimensions(l)
 }
@@ -197,7 +201,7 @@ func (d *Dataset) findMembers(c *contents) error {
 		own := d.isNamed(m.Name) || d.isNamed(owner) || m.Name == "" && c.root.Name() == d.opts.Dimension
 		m.data = c.roles.IsData(m.Name) && !own
 		m.Dimensions = c.dimensions(m.Name, l)
-		_, inImage := c.roles.OutermostImage(m.Name)
+		_, inImage := c.album.Holder(m.Name)
 		switch axis := d.axisOf(m.Name, m.Dimensions); {
 		case axis >= 0 && slices.Contains(m.Dimensions[axis+1:], d.opts.Dimension):
 			return fmt.Errorf("%s has the dimension %s twice, so it cannot be joined along that", m, d.opts.Dimension)

@@ -29,12 +29,13 @@ const placeTolerance = 0.01
 
 // findImages reads the images of a source. It takes out of wanted the levels that are coarser along
 // the dimension, since a pixel of those may reach across two sources.
-func (d *Dataset) findImages(c *contents, wanted map[string]bool) (err error) {
-	if c.images, err = c.roles.Images(); err != nil {
-		return err
-	}
-	c.axes = convention.AxesOfLevels(c.images)
-	for group, m := range c.images {
+func (d *Dataset) findImages(c *contents, wanted map[string]bool) error {
+	c.album, c.images = c.roles.Album(), map[string]*multiscale.Image{}
+	for _, g := range c.album.Groups {
+		group, m := g.Path, c.album.Image(g.Path)
+		if m == nil {
+			continue
+		}
 		axis := slices.Index(m.Names(), d.opts.Dimension)
 		kept := *m
 		kept.Levels = nil
@@ -44,11 +45,11 @@ func (d *Dataset) findImages(c *contents, wanted map[string]bool) (err error) {
 				kept.Levels = append(kept.Levels, l)
 			}
 		}
-		if c.images[group] = &kept; kept.Levels == nil {
-			delete(c.images, group)
+		if kept.Levels != nil {
+			c.images[group] = &kept
 		}
 	}
-	return nil
+	return c.album.Err()
 }
 
 // extent returns how many pixels an image has along a dimension, which is 1 if it lacks that, and their size.
@@ -62,7 +63,7 @@ func extent(m *multiscale.Image, dimension string) (length int64, size float64) 
 
 // owner returns the image that has the label image at a path, or nil.
 func (c *contents) owner(group string) *multiscale.Image {
-	if above, ok := c.roles.OutermostImage(group); ok {
+	if above, ok := c.album.Holder(group); ok && c.images[group].IsLabels {
 		return c.images[above]
 	}
 	return nil
@@ -178,7 +179,7 @@ func (m *Member) describeImage(c *contents) (err error) {
 		return nil
 	}
 	finest := m.finest(m.Image)
-	stored, _ := c.roles.ImageAt(m.Name) // it has been read before
+	stored := c.album.Image(m.Name)
 	if axis := finest.Axis; axis >= 0 && stored.Reduces(len(stored.Levels)-1, axis) {
 		m.notef("keeps %d of its %d levels, since the others are coarser along %s; Options.Levels builds them anew", len(m.Image.Levels), len(stored.Levels), d.opts.Dimension)
 	}

@@ -15,6 +15,7 @@ type Hierarchy struct {
 	nodes   map[string]*core.Node
 	arrays  []string
 	dataset *convention.Dataset
+	album   *convention.Album
 	around  *coordinate.Finder // of a root that is an array
 }
 
@@ -35,6 +36,7 @@ func NewHierarchy(found []core.Found) *Hierarchy {
 		h.around = coordinate.Around(root)
 	}
 	h.dataset = core.DatasetOf(h.nodes)
+	h.album = h.dataset.Album()
 	return h
 }
 
@@ -52,4 +54,14 @@ func (h *Hierarchy) IsData(path string) bool {
 		return !convention.Labels(n.Layout(), n.Name())
 	}
 	return h.dataset.IsData(path)
+}
+
+// Dimensions returns the names of an array's. If it has none, they are the axes of its image, or nil.
+func (h *Hierarchy) Dimensions(ctx context.Context, path string) []string {
+	if h.around != nil {
+		return h.around.Dimensions(ctx)
+	} else if n := h.nodes[path]; n != nil && n.Layout().DimensionNames != nil {
+		return n.Layout().DimensionNames
+	}
+	return h.album.Axes(path)
 }

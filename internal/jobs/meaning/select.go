@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/zarr/zarr/internal/convention/multiscale"
 	"github.com/zarr/zarr/internal/core"
@@ -39,9 +38,7 @@ func (h *Hierarchy) Select(ctx context.Context, terms []index.Term, conditions [
 	if h.around != nil || h.arrays == nil || len(terms)+len(conditions) == 0 {
 		return s, nil
 	}
-	if err := s.findImages(); err != nil {
-		return nil, err
-	}
+	s.findImages()
 	var dimensions []string
 	for _, path := range h.arrays {
 		if s.omitted[path] {
@@ -70,25 +67,17 @@ func (h *Hierarchy) Select(ctx context.Context, terms []index.Term, conditions [
 	return s, nil
 }
 
-// findImages notes the finest level of each image, and omits all else below it, where the same
+// findImages notes the finest level of each image, and omits all else in it, where the same
 // positions would be another region.
-func (s *Selection) findImages() error {
-	h := s.hierarchy
+func (s *Selection) findImages() {
+	album := s.hierarchy.album
 	s.finest, s.omitted = map[string]*multiscale.Image{}, map[string]bool{}
-	images := map[string]*multiscale.Image{}
-	for _, path := range h.arrays {
-		group, inImage := h.dataset.OutermostImage(path)
+	for _, path := range s.hierarchy.arrays {
+		group, inImage := album.Holder(path)
 		if !inImage {
 			continue
 		}
-		if images[group] == nil {
-			m, err := h.dataset.ImageAt(group)
-			if err != nil {
-				return fmt.Errorf("%s%w", strings.TrimPrefix(group+": ", ": "), err)
-			}
-			images[group] = m
-		}
-		if m := images[group]; m != nil && path == meta.Join(group, m.Levels[0].Path) && m.Levels[0].Shape != nil {
+		if m := album.Image(group); path == meta.Join(group, m.Levels[0].Path) && m.Levels[0].Shape != nil {
 			s.finest[path] = m
 		} else {
 			s.omitted[path] = true
@@ -97,7 +86,6 @@ func (s *Selection) findImages() error {
 	if len(s.omitted) > 0 {
 		s.Notes = append(s.Notes, "the selection is of an image's finest level; for another level or a label image, give its own path")
 	}
-	return nil
 }
 
 // Omits reports whether an array has no part in the selection.

@@ -20,7 +20,9 @@ import (
 func (v *verifier) checkConventions(ctx context.Context, memory int64, root string) error {
 	dataset := core.DatasetOf(v.nodes)
 	for _, p := range dataset.Check() {
-		if p.Absent == "" || !v.mayLieOutside(ctx, root, p.Absent) {
+		if p.Missing && v.unlisted {
+			continue
+		} else if p.Absent == "" || !v.mayLieOutside(ctx, root, p.Absent) {
 			v.addProblem(p)
 		}
 	}

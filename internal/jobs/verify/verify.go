@@ -24,11 +24,12 @@ type verifier struct {
 	env    *core.Env
 	report func(Finding)
 
-	mu      sync.Mutex
-	totals  Totals
-	pending []Finding
-	found   []*core.Array
-	nodes   map[string]*core.Node // by path
+	mu       sync.Mutex
+	totals   Totals
+	pending  []Finding
+	found    []*core.Array
+	nodes    map[string]*core.Node // by path
+	unlisted bool                  // some group's members are not known
 }
 
 // Run is explained by inspect.Verify.
@@ -156,7 +157,7 @@ func (v *verifier) members(ctx context.Context, p place, docs *meta.Node) []plac
 		case scan.Unlisted(err) && len(p.copies) > 0:
 			v.count(func(t *Totals) { t.Listed = false })
 		case scan.Unlisted(err):
-			v.count(func(t *Totals) { t.Listed = false })
+			v.count(func(t *Totals) { t.Listed, v.unlisted = false, true })
 			v.addf(Unreadable, p.path, "the store cannot list this group's members, and it has no consolidated metadata: "+
 				"name an array, or have the publisher run Group.Consolidate")
 		case err != nil:
