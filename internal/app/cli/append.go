@@ -103,7 +103,8 @@ func (a *app) appendValues(ctx context.Context, t *target, file, axisName string
 	if err != nil {
 		return err
 	}
-	axis, err := findAxis(axisName, array)
+	finder := coordinate.Around(t.node)
+	axis, err := findAxis(axisName, len(array.Shape), finder.Dimensions(ctx))
 	if err != nil {
 		return err
 	}
@@ -113,7 +114,7 @@ func (a *app) appendValues(ctx context.Context, t *target, file, axisName string
 		if err != nil {
 			return err
 		}
-		if err := in.prepare(ctx, form, array, coordinate.Around(t.node)); err != nil {
+		if err := in.prepare(ctx, form, array, finder); err != nil {
 			return err
 		}
 		_, err = t.node.Append(ctx, axis, func(stored *core.Array) (int64, error) {
@@ -122,16 +123,18 @@ func (a *app) appendValues(ctx context.Context, t *target, file, axisName string
 			}
 			return picks[axis].Count, nil
 		}, func(grown *core.Array, _ int64) error { return in.writeTo(ctx, grown, picks) })
+		if err == nil {
+			a.noteOtherLevels(ctx, finder)
+		}
 		return err
 	})
 }
 
-func findAxis(name string, array *core.Array) (int, error) {
+func findAxis(name string, rank int, names []string) (int, error) {
 	axis, err := strconv.Atoi(name)
-	rank := len(array.Shape)
 	switch {
 	case err != nil:
-		return index.Axis(name, array.DimensionNames)
+		return index.Axis(name, names)
 	case axis < -rank || axis >= rank:
 		return 0, fmt.Errorf("an array with %d axes has no axis %d", rank, axis)
 	}

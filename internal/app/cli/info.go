@@ -11,6 +11,7 @@ import (
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/escape"
 	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/convention"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/foreign"
 	"github.com/zarr/zarr/internal/format/layout"
@@ -24,7 +25,9 @@ func (a *app) infoCommand() *cobra.Command {
 		Short: "Show a group as a tree, or an array in detail",
 		Long: `Shows a group as a tree, or an array in detail, with its read and write chains and
 anything that blocks either. It reads only metadata. If a node's metadata cannot be
-parsed, the rest is still shown, and the exit code is 1.`,
+parsed, the rest is still shown, and the exit code is 1.
+
+For an image it also shows the axes, the channels, each level's pixel size and the labels.`,
 		Example: `  gozarr info era5.zarr
   gozarr info https://example.org/era5.zarr/temperature
   gozarr info era5.nc
@@ -37,14 +40,14 @@ parsed, the rest is still shown, and the exit code is 1.`,
 				if ctx.Err() != nil {
 					return ctx.Err()
 				}
-				w := bufio.NewWriter(a.stdout)
+				w, all := bufio.NewWriter(a.stdout), findImages(ctx, t, members)
 				switch {
 				case asJSON:
-					printNodes(w, t, members)
+					printNodes(w, t, members, all)
 				case t.node.Entry().Array:
-					printArray(w, t)
+					printArray(w, t, all)
 				default:
-					printTree(w, t, members)
+					printTree(w, t, members, all)
 				}
 				if err := w.Flush(); err != nil || len(failures) == 0 {
 					return err
@@ -88,7 +91,9 @@ type nodeInfo struct {
 	Format     any           `json:"zarr_format"`
 	Attributes jsondoc.Value `json:"attributes"`
 	*arrayInfo
-	Problems []string `json:"problems"`
+	Image    *imageInfo        `json:"image,omitempty"`
+	Plate    *convention.Plate `json:"plate,omitempty"`
+	Problems []string          `json:"problems"`
 }
 
 type arrayInfo struct {
@@ -98,6 +103,7 @@ type arrayInfo struct {
 	Chunks     []any         `json:"chunks"`
 	Shards     []any         `json:"shards"`
 	Dimensions []any         `json:"dimension_names"`
+	Axes       []string      `json:"axes,omitempty"`
 	Codecs     struct {
 		Read  jsondoc.Value `json:"read"`
 		Write jsondoc.Value `json:"write"`
@@ -107,7 +113,7 @@ type arrayInfo struct {
 }
 
 // printNodes prints JSON with a line for each node.
-func printNodes(w *bufio.Writer, t *target, members []core.Member) {
+func printNodes(w *bufio.Writer, t *target, members []core.Member, all images) {
 	separator := "{\"nodes\": [\n"
 	for _, m := range members {
 		n := nodeInfo{Path: t.relative(m.Path), Attributes: jsondoc.Value("{}"), Problems: problemsOf(m)}
@@ -118,6 +124,9 @@ func printNodes(w *bufio.Writer, t *target, members []core.Member) {
 			if e.Array {
 				n.NodeType = "array"
 				n.arrayInfo = describeArray(m.Node.Layout())
+				n.Axes = all.axes(m.Path)
+			} else {
+				n.Image, n.Plate = all.describe(m.Path), convention.PlateOf(e.Node)
 			}
 			if attrs := e.Attributes(); attrs != nil {
 				n.Attributes = attrs.Value()

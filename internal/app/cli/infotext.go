@@ -54,7 +54,7 @@ func headingOf(n *core.Node) string {
 }
 
 // printTree prints a group, its attributes, and a line for each node below it.
-func printTree(w io.Writer, t *target, members []core.Member) {
+func printTree(w io.Writer, t *target, members []core.Member, all images) {
 	e := t.node.Entry()
 	heading := headingOf(t.node)
 	if e.FromConsolidated || e.InlineConsolidated() != nil {
@@ -77,7 +77,7 @@ func printTree(w io.Writer, t *target, members []core.Member) {
 		}
 		row := []string{indents[parent] + branch + name}
 		if m.Node != nil && m.Node.Entry().Array {
-			row = append(row, summarize(m.Node.Layout())...)
+			row = append(row, summarize(m.Node.Layout(), all.axes(m.Path))...)
 		} else if m.Node != nil {
 			row[0], indents[m.Path] = row[0]+"/", indents[parent]+indent
 		}
@@ -87,6 +87,11 @@ func printTree(w io.Writer, t *target, members []core.Member) {
 		rows = append(rows, row)
 	}
 	printRows(w, rows)
+
+	if rows = all.groupRows(e.Path); len(rows) > 0 {
+		fmt.Fprintln(w)
+		printRows(w, rows)
+	}
 
 	rows = attributeRows(e.Attributes())
 	for _, problem := range problemsOf(core.Member{Node: t.node}) {
@@ -99,8 +104,8 @@ func printTree(w io.Writer, t *target, members []core.Member) {
 }
 
 // summarize describes an array in a few cells.
-func summarize(l *layout.Layout) []string {
-	cells := []string{typeName(l), namedShape(l)}
+func summarize(l *layout.Layout, axes []string) []string {
+	cells := []string{typeName(l), namedShape(l, axes)}
 	if l.Grid != nil && len(l.Shape) > 0 {
 		units := "chunks " + formatGrid(chunkGrid(l))
 		if shards := formatGrid(l.Grid); l.Sharded() || shards != formatGrid(chunkGrid(l)) {
@@ -111,10 +116,10 @@ func summarize(l *layout.Layout) []string {
 	return cells
 }
 
-func printArray(w io.Writer, t *target) {
+func printArray(w io.Writer, t *target, all images) {
 	l := t.node.Layout()
 	printRows(w, [][]string{{t.String(), headingOf(t.node)}})
-	rows := [][]string{{"shape", namedShape(l) + sizeOf(l.Shape, l.Type)}, {"data type", typeName(l)}, {"fill value", fillText(l)}}
+	rows := [][]string{{"shape", namedShape(l, all.axes(t.Path)) + sizeOf(l.Shape, l.Type)}, {"data type", typeName(l)}, {"fill value", fillText(l)}}
 	if l.Grid != nil {
 		size := func(grid nd.Grid) string {
 			if slices.ContainsFunc(grid, func(axis nd.Axis) bool { return !axis.IsRegular() }) {
@@ -129,6 +134,7 @@ func printArray(w io.Writer, t *target) {
 			rows = append(rows, []string{"shards", formatGrid(l.Grid) + size(l.Grid)})
 		}
 	}
+	rows = append(rows, all.levelRows()...)
 	add := func(label string, lines ...string) {
 		for _, line := range lines {
 			rows, label = append(rows, []string{label, line}), ""
@@ -221,16 +227,23 @@ func fillText(l *layout.Layout) string {
 
 func formatShape(shape []int64) string { return strings.ReplaceAll(fmt.Sprint(shape), " ", ", ") }
 
-// namedShape is formatShape with the names of the dimensions.
-func namedShape(l *layout.Layout) string {
-	if l.Shape == nil {
+// namedShape is formatShape with the names of the dimensions, or else those of an image's axes, which may be nil.
+func namedShape(l *layout.Layout, axes []string) string {
+	switch {
+	case l.Shape == nil:
 		return "?"
+	case l.DimensionNames != nil:
+		axes = l.DimensionNames
 	}
-	axes := make([]string, len(l.Shape))
-	for axis, length := range l.Shape {
+	return shapeWithNames(l.Shape, axes)
+}
+
+func shapeWithNames(shape []int64, names []string) string {
+	axes := make([]string, len(shape))
+	for axis, length := range shape {
 		axes[axis] = strconv.FormatInt(length, 10)
-		if l.DimensionNames != nil && l.DimensionNames[axis] != "" {
-			axes[axis] = l.DimensionNames[axis] + "=" + axes[axis]
+		if names != nil && names[axis] != "" {
+			axes[axis] = names[axis] + "=" + axes[axis]
 		}
 	}
 	return "[" + strings.Join(axes, ", ") + "]"

@@ -22,7 +22,8 @@ func (a *app) rmCommand() *cobra.Command {
 		Use:   "rm LOC",
 		Short: "Delete an array, or a group with all below it",
 		Long: `Deletes a node for good, and keeps the consolidated metadata above it current. An array
-also leaves the "coordinates" attributes that name it.
+also leaves the "coordinates" attributes that name it, and a level, label image, well or field
+the list of its image or plate.
 
 It deletes only Zarr: documents, and the folders of arrays. Other files in a group stay.
 A member that is a symbolic link is removed, and what it leads to is kept.`,

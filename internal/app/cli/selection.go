@@ -30,3 +30,10 @@ func squeezed(picks index.Picks, rank int) index.Picks {
 	}
 	return picks
 }
+
+// noteOtherLevels says what a change to one level of an image leaves undone.
+func (a *app) noteOtherLevels(ctx context.Context, finder *coordinate.Finder) {
+	if level, _ := finder.Level(ctx); level != nil && len(level.Image.Levels) > 1 {
+		a.notef("gozarr: the image's other levels are as they were; gozarr pyramid builds them from the finest")
+	}
+}

@@ -45,10 +45,13 @@ the array's units. A packed array takes floats of another type only with --decod
 					if err == nil {
 						err = in.prepare(ctx, form, dst, finder)
 					}
-					if err != nil {
-						return err
+					if err == nil {
+						err = in.writeTo(ctx, dst, picks)
 					}
-					return in.writeTo(ctx, dst, picks)
+					if err == nil {
+						a.noteOtherLevels(ctx, finder)
+					}
+					return err
 				})
 			})
 		},

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"context"
 	"slices"
 
 	"github.com/zarr/zarr/dtype"
@@ -11,9 +12,15 @@ import (
 )
 
 // compareAttributes compares what the attributes mean, so the spellings of both versions agree.
-func (p *Pair) compareAttributes() {
+func (p *Pair) compareAttributes(ctx context.Context) {
 	a, namesA := p.attributesOf(0, p.sameElement)
 	b, namesB := p.attributesOf(1, func(b, a dtype.Values) bool { return p.sameElement(a, b) })
+	// A level of an image need not repeat the names of its axes.
+	if namesA == nil && namesB != nil {
+		namesA = p.hierarchies[0].Dimensions(ctx, p.Path)
+	} else if namesB == nil && namesA != nil {
+		namesB = p.hierarchies[1].Dimensions(ctx, p.Path)
+	}
 	if !slices.Equal(namesA, namesB) {
 		p.addf("dimension names: %s != %s", jsondoc.Brief(jsondoc.Of(namesA)), jsondoc.Brief(jsondoc.Of(namesB)))
 	}
@@ -34,7 +41,7 @@ func (p *Pair) attributesOf(side int, equal func(own, other dtype.Values) bool) 
 	n := p.nodes[side]
 	attrs := n.Entry().Attributes().Map()
 	if !n.Entry().Array {
-		return attrs, nil
+		return p.groupAttributes(side).Map(), nil
 	}
 	names, settled := convention.Compare(n.Layout(), p.nodes[1-side].Layout(), equal)
 	if p.rules.Decode && p.err == nil {
@@ -47,6 +54,18 @@ func (p *Pair) attributesOf(side int, equal func(own, other dtype.Values) bool) 
 		return attrs, nil
 	}
 	return attrs, names
+}
+
+// groupAttributes returns those of one side, in a form that does not depend on its version if the other's differs.
+func (p *Pair) groupAttributes(side int) jsondoc.Object {
+	own, other := p.nodes[side].Entry(), p.nodes[1-side].Entry()
+	attrs := own.Attributes()
+	if own.Format == 2 && other.Format == 3 {
+		attrs, _ = convention.ComparableGroups(attrs, other.Attributes())
+	} else if own.Format == 3 && other.Format == 2 {
+		_, attrs = convention.ComparableGroups(other.Attributes(), attrs)
+	}
+	return attrs
 }
 
 // sameElement compares an element of each array.

@@ -88,7 +88,7 @@ func (p *Pair) Prepare(ctx context.Context, job *scan.Job) {
 			p.err = p.openSides(ctx)
 		}
 		if !a.Foreign().ValuesOnly && !b.Foreign().ValuesOnly {
-			p.compareAttributes()
+			p.compareAttributes(ctx)
 		}
 		if a.Entry().Array && p.err == nil {
 			p.prepareValues(job)
