@@ -112,7 +112,7 @@ func BenchmarkStreamMemory(b *testing.B) {
 				}
 			})
 			for folder := b.TempDir(); b.Loop(); must(b, os.RemoveAll(folder)) {
-				record(b, folder, 8, camera.change)
+				record(b, folder, 3, camera.change)
 			}
 			close(done)
 			watcher.Wait()

@@ -89,8 +89,7 @@ func NewStream[T any](ctx context.Context, s store.Store, path string, spec Spec
 		return nil, err
 	}
 	r := zarr.DefaultRegistry()
-	env := core.NewEnv(s, core.Apply(core.Options{Codecs: r.Codecs, Transformers: r.Transformers}, opts...))
-	stream, err := acquire.Create(ctx, env, path, job)
+	stream, err := acquire.Create(ctx, s, path, job, core.Apply(core.Options{Codecs: r.Codecs, Transformers: r.Transformers}, opts...))
 	if err != nil {
 		return nil, err
 	}

@@ -18,11 +18,17 @@ import (
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/internal/nd"
+	"github.com/zarr/zarr/store"
 )
 
 // Create stores an image without frames, and returns its stream. The spec has passed [Spec.Check].
 // If it is refused here, nothing is stored.
-func Create(ctx context.Context, env *core.Env, path string, spec Spec) (_ *Stream, err error) {
+func Create(ctx context.Context, where store.Store, path string, spec Spec, o core.Options) (_ *Stream, err error) {
+	if o.Requests <= 0 {
+		// The objects of coarse levels are small, so their requests mostly wait, as for a sync.
+		o.Requests = max(where.Capabilities().Concurrency, 16)
+	}
+	env := core.NewEnv(where, o)
 	if err := env.Tree.CheckRewritable(); err != nil {
 		return nil, err
 	}

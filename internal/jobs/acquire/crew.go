@@ -9,15 +9,11 @@ import (
 // A task may be run again after it has failed.
 type task func(context.Context) error
 
-// A crew runs tasks in the background, and counts the memory that they are going to free.
-// It keeps a task that fails, with all that it holds, to try it again.
-//
+// A crew runs tasks in the background. It keeps a task that fails, with all that it holds, to try it again.
 // Its methods other than stop are called with its lock held.
 type crew struct {
 	sync.Mutex
 	changed sync.Cond
-
-	limit, held int64
 
 	values     context.Context // never ends
 	ctx        context.Context // of the tasks

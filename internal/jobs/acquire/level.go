@@ -107,7 +107,7 @@ func (s *stack) planeNumber(n int) []byte {
 	return s.values[n*size:][:size]
 }
 
-// plane returns the plane at a position, which the caller writes unless it has been.
+// plane returns the plane at a position, for the caller to write.
 func (s *stack) plane(at []int64) []byte {
 	n := offsetIn(s.Box, at) / (s.Len() / len(s.written))
 	s.written[n] = true

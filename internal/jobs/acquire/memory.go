@@ -20,6 +20,19 @@ const (
 	chunkExtra = 1 << 10  // for a chunk's headers, and its entries in lists
 )
 
+// An account counts a stream's memory. The crew's lock guards it.
+type account struct {
+	held, limit int64
+
+	// The backlog is the values of full slabs. Their buffers stay in a pool while
+	// those of encoded chunks take their place in held, so they have a limit of their own.
+	backlog, backlogLimit int64
+}
+
+func (a *account) hasRoom(bytes int64) bool {
+	return a.held+bytes <= a.limit && a.backlog <= a.backlogLimit
+}
+
 // stackBytes returns the memory of the values of a box.
 func (l *level) stackBytes(shape []int64) float64 {
 	return nd.Volume(shape)*float64(l.Type.Size())*rounding + taskBytes
@@ -66,18 +79,22 @@ func (s *Stream) begun(l *level, block []int64) float64 {
 	return count
 }
 
-// shareMemory divides a bound between the encoders and the frames, or refuses the layout.
-func (s *Stream) shareMemory(bound int64) error {
-	var waiting float64 // for frames that have not come, and so cannot be freed by waiting
+// waiting returns the most memory that can wait for frames to come, which no task frees.
+func (s *Stream) waiting() (bytes float64) {
 	for _, l := range s.levels {
-		waiting += s.begun(l, l.slabs.shape)*l.stackBytes(l.slabs.shape) + s.begun(l, l.rows.shape)*l.encodedBytes(l.rows.shape)
+		bytes += s.begun(l, l.slabs.shape)*l.stackBytes(l.slabs.shape) + s.begun(l, l.rows.shape)*l.encodedBytes(l.rows.shape)
 		if l.isPaired() {
-			waiting += s.begun(l, l.pairs.shape) * l.stackBytes(l.pairs.shape)
+			bytes += s.begun(l, l.pairs.shape) * l.stackBytes(l.pairs.shape)
 		}
 	}
+	return bytes
+}
+
+// shareMemory divides a bound between the encoders and the frames, or refuses the layout.
+func (s *Stream) shareMemory(bound int64) error {
 	codecs := s.levels[0].codecs
 	worker := 3*float64(codecs.Bytes())*rounding + float64(codecs.Workspace(codecs.Bytes()))
-	memory := float64(bound)
+	memory, waiting := float64(bound), s.waiting()
 	if waiting+worker > memory {
 		return fmt.Errorf("frames in this order, with chunks of %v and shards of %v, need %.0f MiB of memory, over the %w of %.1f MiB: let those span fewer frames, or raise it with WithMemory",
 			s.levels[0].chunk, s.levels[0].ShardShape(), math.Ceil((waiting+worker)/(1<<20)), zarrerr.ErrLimit, memory/(1<<20))
@@ -85,6 +102,8 @@ func (s *Stream) shareMemory(bound int64) error {
 	workers := int(max(min(min(memory/4, memory-waiting)/worker, float64(runtime.GOMAXPROCS(0))), 1))
 	s.workers, s.encoders = budget.NewLimit(int64(workers)), budget.NewPool(workers)
 	// The collector lets the heap grow to twice what is in use, so half is left to it where the layout allows.
-	s.crew.limit = int64(max(waiting, memory/2-float64(workers)*worker))
+	scratch := float64(workers) * worker
+	s.memory.limit = int64(max(waiting, memory/2-scratch))
+	s.memory.backlogLimit = int64(memory-scratch) - s.memory.limit
 	return nil
 }

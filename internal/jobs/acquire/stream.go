@@ -32,6 +32,7 @@ type Stream struct {
 	kernel *halve.Kernel
 
 	crew     *crew
+	memory   account
 	workers  budget.Limit
 	encoders budget.Pool
 
@@ -73,7 +74,7 @@ func (s *Stream) Write(ctx context.Context, frame []byte) error {
 		}
 	}
 	copy(finest.slabs.at(at).plane(at), frame)
-	s.pass(0, at, true)
+	s.pass(0, at, frame, true)
 	return nil
 }
 
@@ -90,13 +91,13 @@ func (s *Stream) admit(ctx context.Context, finest []int64) error {
 		return err
 	}
 	c.retry()
-	if err := c.await(ctx, func() bool { return c.failure != nil || c.held+need <= c.limit }); err != nil {
+	if err := c.await(ctx, func() bool { return c.failure != nil || s.memory.hasRoom(need) }); err != nil {
 		return err
 	}
 	if err := c.report(); err != nil {
 		return err
 	}
-	c.held += need
+	s.memory.held += need
 	for _, l := range s.levels {
 		if at := l.place(finest); l.rows.at(at) == nil {
 			l.rows.open[l.rows.key(at)] = l.newRow(at, s.Frames())
@@ -108,13 +109,12 @@ func (s *Stream) admit(ctx context.Context, finest []int64) error {
 
 // pass hands a plane that has been written into its slab on to the next level. One that
 // is not final stands in during a flush, and is written again.
-func (s *Stream) pass(i int, at []int64, final bool) {
+func (s *Stream) pass(i int, at []int64, plane []byte, final bool) {
 	l := s.levels[i]
-	slab := l.slabs.at(at)
 	var freed int64
 	if l.isPaired() {
 		pair := l.pairs.at(at)
-		copy(pair.plane(at), slab.plane(at))
+		copy(pair.plane(at), plane)
 		if final {
 			pair.missing--
 		}
@@ -125,17 +125,19 @@ func (s *Stream) pass(i int, at []int64, final bool) {
 			freed = int64(l.stackBytes(pair.Shape))
 		}
 	} else if l.halved != nil {
-		s.halve(i, at, slab.plane(at), final)
+		s.halve(i, at, plane, final)
 	}
 	if !final {
 		return
 	}
 	s.crew.Lock()
 	defer s.crew.Unlock()
-	s.crew.held -= freed
+	s.memory.held -= freed
+	slab := l.slabs.at(at)
 	if slab.missing--; slab.missing == 0 {
 		delete(l.slabs.open, l.slabs.key(at))
 		r := l.rows.at(at)
+		s.memory.backlog += int64(len(slab.values))
 		s.crew.start(func(ctx context.Context) error { return s.finishSlab(ctx, l, slab, r) })
 	}
 }
@@ -148,8 +150,9 @@ func (s *Stream) halve(i int, from []int64, planes []byte, final bool) {
 		at[l.z] /= 2
 		shape[l.z] = int64(len(planes) / l.Type.Size() / nd.Whole(shape).Len())
 	}
-	s.kernel.Apply(s.levels[i+1].slabs.at(at).plane(at), planes, shape, l.halved)
-	s.pass(i+1, at, final)
+	halved := s.levels[i+1].slabs.at(at).plane(at)
+	s.kernel.Apply(halved, planes, shape, l.halved)
+	s.pass(i+1, at, halved, final)
 }
 
 // encode sets the chunks of a slab in its row, and returns them.
@@ -179,10 +182,11 @@ func (s *Stream) finishSlab(ctx context.Context, l *level, slab *stack, r *row) 
 	defer s.crew.Unlock()
 	held = min(held, int64(l.encodedBytes(slab.Shape)))
 	r.held += held
-	s.crew.held += held - l.slabBytes(slab.Shape)
+	s.memory.backlog -= int64(len(slab.values))
+	s.memory.held += held - l.slabBytes(slab.Shape)
 	if r.missing -= len(chunks); r.missing == 0 {
 		key := l.rows.key(slab.Origin)
-		r.held, s.crew.held = r.held+taskBytes, s.crew.held+taskBytes
+		r.held, s.memory.held = r.held+taskBytes, s.memory.held+taskBytes
 		s.crew.start(func(ctx context.Context) error { return s.finishRow(ctx, l, key, r) })
 	}
 	return nil
@@ -206,7 +210,7 @@ func (s *Stream) finishRow(ctx context.Context, l *level, key [3]int64, r *row) 
 	s.crew.Lock()
 	defer s.crew.Unlock()
 	delete(l.rows.open, key)
-	s.crew.held -= r.held
+	s.memory.held -= r.held
 	s.startPublisher()
 	return nil
 }
