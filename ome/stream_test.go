@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -23,6 +24,7 @@ import (
 	"github.com/zarr/zarr/ome"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/memstore"
+	"github.com/zarr/zarr/transfer"
 )
 
 // anySpec returns a small image, and the most frames that it takes.
@@ -33,9 +35,10 @@ func anySpec(d proptest.Dice) (spec ome.Spec, frames int64) {
 	for i := range spec.Axes {
 		a := &spec.Axes[i]
 		a.Length = d.Between(1, map[string]int64{"t": 3, "c": 3, "z": 9, "y": 12, "x": 8}[a.Name])
-		if a.Name == "z" {
+		switch a.Name {
+		case "z":
 			a.Spacing = []float64{1, 2, 0.5, 30}[d.IntN(4)]
-		} else if a.Name == "x" {
+		case "x":
 			a.Length += 8
 		}
 		if i < len(names)-2 {
@@ -62,9 +65,21 @@ func anySpec(d proptest.Dice) (spec ome.Spec, frames int64) {
 	return spec, frames
 }
 
+// A bucket is a store that is far away, and has no locks.
+type bucket struct{ store.Store }
+
+func (b bucket) Capabilities() store.Capabilities {
+	c := b.Store.Capabilities()
+	c.Local, c.Lock = false, false
+	return c
+}
+
 func TestEveryLayoutAndOrderGivesTheSameLevels(t *testing.T) {
 	proptest.Check(t, 120, func(t *proptest.T) {
-		ctx, where := t.Context(), memstore.New()
+		ctx, where := t.Context(), store.Store(memstore.New())
+		if t.OneIn(4) {
+			where = bucket{where}
+		}
 		spec, frames := anySpec(t.Dice)
 		t.Logf("%+v", spec)
 		s := ok(ome.NewStream[uint16](ctx, where, "image", spec))(t)
@@ -91,6 +106,25 @@ func TestEveryLayoutAndOrderGivesTheSameLevels(t *testing.T) {
 			t.Fatalf("Unfinished gives %d, %v for %d frames in the shape %v", got, unfinished, frames, shape)
 		}
 	})
+}
+
+func TestTheLevelsAreThoseOfACopy(t *testing.T) {
+	ctx, where, spec := t.Context(), memstore.New(), specOf("tczyx", 0, 2, 7, 37, 50)
+	spec.ChunkShape, spec.Axes[2].Spacing, spec.Axes[4].Origin = []int64{1, 1, 2, 8, 8}, 2.5, 7
+	s := ok(ome.NewStream[uint16](ctx, where, "stream", spec))(t)
+	write(t, s, spec, 17)
+	must(t, s.Close(ctx))
+	streamed := ok(ome.Open(ctx, where, "stream"))(t)
+	must(t, transfer.Copy(ctx, &streamed.Group.Node, where, "copy", transfer.Options{Levels: transfer.AutoLevels}))
+	describe := func(m *ome.Image) (levels []any) {
+		for _, l := range m.Levels {
+			levels = append(levels, l.Array.Shape(), l.Scale, l.Translation, ok(zarr.Read[uint16](ctx, l.Array))(t))
+		}
+		return levels
+	}
+	if copied := ok(ome.Open(ctx, where, "copy"))(t); len(streamed.Levels) != 4 || !reflect.DeepEqual(describe(streamed), describe(copied)) {
+		t.Errorf("the stream has the levels %v, and the copy %v, or their values differ", streamed.Levels, copied.Levels)
+	}
 }
 
 func isChunk(request string) bool {
@@ -342,8 +376,8 @@ func TestABadSpecIsRefusedBeforeAnythingIsStored(t *testing.T) {
 		if _, err := ome.NewStream[uint16](t.Context(), where, "a/b", spec); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("the error is %v, want %q", err, want)
 		}
-		for entry := range where.List(t.Context(), "", store.ListOptions{Recursive: true}) {
-			t.Errorf("%s: %s is stored", want, entry.Key)
+		for entry, err := range where.List(t.Context(), "", store.ListOptions{Recursive: true}) {
+			t.Errorf("%s: the store has %q, %v", want, entry.Key, err)
 		}
 	}
 }

@@ -29,7 +29,7 @@ func (c Convention) Collection(group *meta.Node, open func(path string) (*meta.N
 		return listedPaths(own, "well", "images"), nil
 	case c.IsImage(group):
 		return []string{""}, nil
-	case own.Get("bioformats2raw.layout") != nil:
+	case own.Get(layoutKey) != nil:
 		return series(open)
 	}
 	return nil, errors.New("it is no OME-Zarr image, plate, well or series")
@@ -37,11 +37,7 @@ func (c Convention) Collection(group *meta.Node, open func(path string) (*meta.N
 
 // listedPaths returns the paths of the items of a list in an attribute.
 func listedPaths(own jsondoc.Object, key, list string) []string {
-	items := own.Get(key).Object().Get(list).List()
-	for i, item := range items {
-		items[i] = item.Object().Get("path")
-	}
-	return paths(items)
+	return paths(column(own.Get(key).Object().Get(list), "path"))
 }
 
 // series returns what the group OME lists, or else the members that are numbered from 0.

@@ -174,6 +174,7 @@ func (s *Spec) chunks(q *sequence) []int64 {
 // pyramid returns the image with all its levels.
 func (s *Spec) pyramid(q *sequence, chunks []int64) (*multiscale.Image, error) {
 	m := s.Image
+	m.Method = "mean"
 	m.Levels = []multiscale.Level{{Path: "0", Shape: q.shape, Transform: m.Levels[0].Transform}}
 	for count := cmp.Or(s.Levels, m.LevelsToFit(chunks)); len(m.Levels) < count; {
 		last := m.Levels[len(m.Levels)-1]
