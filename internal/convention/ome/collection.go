@@ -6,7 +6,6 @@ import (
 	"path"
 	"strconv"
 
-	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/format/meta"
 )
 
@@ -15,29 +14,24 @@ import (
 func (c Convention) Collection(group *meta.Node, open func(path string) (*meta.Node, error)) (images []string, _ error) {
 	switch own := Metadata(group.Attributes()); {
 	case own.Get("plate") != nil:
-		for _, at := range listedPaths(own, "plate", "wells") {
+		for _, at := range c.Parts(group.Attributes()) {
 			well, err := open(at)
 			if err != nil {
 				return nil, err
 			}
-			for _, field := range listedPaths(Metadata(well.Attributes()), "well", "images") {
+			for _, field := range c.Parts(well.Attributes()) {
 				images = append(images, path.Join(at, field))
 			}
 		}
 		return images, nil
 	case own.Get("well") != nil:
-		return listedPaths(own, "well", "images"), nil
+		return c.Parts(group.Attributes()), nil
 	case c.IsImage(group):
 		return []string{""}, nil
 	case own.Get(layoutKey) != nil:
 		return series(open)
 	}
 	return nil, errors.New("it is no OME-Zarr image, plate, well or series")
-}
-
-// listedPaths returns the paths of the items of a list in an attribute.
-func listedPaths(own jsondoc.Object, key, list string) []string {
-	return paths(column(own.Get(key).Object().Get(list), "path"))
 }
 
 // series returns what the group OME lists, or else the members that are numbered from 0.
