@@ -17,7 +17,6 @@ import (
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/internal/jobs/rechunk"
-	"github.com/zarr/zarr/internal/scan"
 )
 
 // AutoLevels, as Options.Levels, stops at the level of which a plane fits one chunk.
@@ -110,27 +109,48 @@ func (p *Plan) planLevels(ctx context.Context, n *node) (err error) {
 		count = m.LevelsToFit(job.To.ChunkShape())
 	}
 	for len(m.Levels) < count {
-		last := m.Levels[len(m.Levels)-1]
-		if !slices.Contains(m.Halved(last), true) && y.owner == nil {
+		halved := y.halved()
+		if !slices.Contains(halved, true) && y.owner == nil {
 			n.notef("gets %d levels and not %d, since the last has one pixel", len(m.Levels), count)
 			break
 		}
-		if err := p.addLevel(y, job.To.Layout); err != nil {
+		if err := p.addLevel(y, halved, job.To.Layout); err != nil {
 			return err
 		}
 	}
 	if job.Pyramid, err = p.pyramidIn(p.path, y, 0); err != nil {
 		return err
 	}
-	n.plan, err = rechunk.NewPlan(ctx, job)
-	return err
+	plan, err := rechunk.NewPlan(ctx, job)
+	if err := worst([]error{err, p.checkSweeps(ctx, n)}); err != nil {
+		return err
+	}
+	n.plan = plan
+	return nil
+}
+
+// halved returns the axes that the next level halves. A label image that has the pixels of its
+// image keeps to that, whatever scales it states, since viewers lay them over each other level by level.
+func (y *pyramid) halved() []bool {
+	m, k := y.image, len(y.levels)
+	own, shared := m.Halved(m.Levels[k]), make([]bool, len(m.Axes))
+	if y.owner == nil {
+		return own
+	}
+	for _, axis := range m.SpaceAxes() {
+		other := slices.Index(y.owner.image.Names(), m.Axes[axis].Name)
+		if other < 0 || y.owner.image.Levels[0].Shape[other] != m.Levels[0].Shape[axis] {
+			return own
+		}
+		shared[axis] = y.owner.levels[k].halved[other]
+	}
+	return shared
 }
 
 // addLevel adds the next level, which is laid out as the finest is.
-func (p *Plan) addLevel(y *pyramid, finest *layout.Layout) error {
+func (p *Plan) addLevel(y *pyramid, halved []bool, finest *layout.Layout) error {
 	m := y.image
-	last := m.Levels[len(m.Levels)-1]
-	next := m.Coarser(last)
+	next := m.Levels[len(m.Levels)-1].Halve(halved)
 	next.Path = p.levelPath(y)
 	a, _ := blueprint.Of(finest)
 	a.Shape = next.Shape
@@ -138,7 +158,7 @@ func (p *Plan) addLevel(y *pyramid, finest *layout.Layout) error {
 	convention.ForgetRange(&a)
 	docs, err := a.Node()
 	m.Levels = append(m.Levels, next)
-	y.levels = append(y.levels, level{hierarchy.Draft{Path: meta.Join(p.path, meta.Join(y.group, next.Path)), Node: docs}, m.Halved(last)})
+	y.levels = append(y.levels, level{hierarchy.Draft{Path: meta.Join(p.path, meta.Join(y.group, next.Path)), Node: docs}, halved})
 	return err
 }
 
@@ -160,63 +180,3 @@ func (p *Plan) levelPath(y *pyramid) string {
 	}
 }
 
-// pyramidIn returns the levels after the first few, as they are written under root.
-func (p *Plan) pyramidIn(root string, y *pyramid, skip int) (*rechunk.Pyramid, error) {
-	if y == nil {
-		return nil, nil
-	}
-	made := &rechunk.Pyramid{Kernel: y.kernel, Only: p.inPlace != nil}
-	for _, l := range y.levels[skip:] {
-		to, err := p.env.Stage(p.under(root, l.Path), l.Node).Readable()
-		if err != nil {
-			return nil, err
-		}
-		made.Levels = append(made.Levels, rechunk.Level{To: to, Halved: l.halved})
-	}
-	return made, nil
-}
-
-// completeLevels makes the levels that an array's tasks have left. If it is unsure which state of
-// the source the stored ones are of, it makes them all again, but for those that confirm has seen to.
-func (p *Plan) completeLevels(ctx context.Context, book *journal, n *node, unsure bool) error {
-	done := n.plan.Depth()
-	if n.pyramid == nil {
-		return nil
-	} else if unsure && p.inPlace == nil {
-		done = 0
-	}
-	return p.sweep(ctx, book, n, done, rechunk.Values, unsure)
-}
-
-// sweep makes or compares the levels of an array after the first few, each time from the last that is stored.
-func (p *Plan) sweep(ctx context.Context, book *journal, n *node, done int, mode rechunk.Mode, again bool) error {
-	root := p.rootOf(book)
-	for y := n.pyramid; done < len(y.levels); {
-		last := hierarchy.Draft{Path: n.Path, Node: n.plan.To.Node}
-		if done > 0 {
-			last = y.levels[done-1].Draft
-		}
-		from, err := p.env.Stage(p.under(root, last.Path), last.Node).Readable()
-		if err != nil {
-			return err
-		}
-		job := rechunk.Job{From: scan.Whole(from), To: from, Mode: mode, Memory: p.opts.Memory}
-		if job.Survey, err = scan.TakeSurvey(ctx, job.From, rechunk.ListingMemory(p.opts.Memory)); err != nil {
-			return err
-		}
-		if job.Pyramid, err = p.pyramidIn(root, y, done); err != nil {
-			return err
-		}
-		job.Pyramid.Only, job.Everything = true, again
-		plan, err := rechunk.NewPlan(ctx, job)
-		if err != nil {
-			return err
-		}
-		work := rechunk.Work{Tasks: rechunk.Span{To: plan.Tasks()}, Again: again}
-		if _, err := p.runSteps(ctx, book, []step{{n, plan, work}}, nil); err != nil {
-			return err
-		}
-		done += plan.Depth()
-	}
-	return nil
-}

@@ -44,11 +44,14 @@ func inMeters(unit string) float64 {
 	return 1e-6
 }
 
-// Coarser returns the level after l, without a path. Lengths are rounded up, and a
+// Coarser returns the level after l, without a path.
+func (m *Image) Coarser(l Level) Level { return l.Halve(m.Halved(l)) }
+
+// Halve returns l with some axes halved, and without a path. Lengths are rounded up, and a
 // pixel's centre lies amid those that it stands for.
-func (m *Image) Coarser(l Level) Level {
-	next := Level{Shape: slices.Clone(l.Shape), Transform: Transform{slices.Clone(l.Scale), make([]float64, len(m.Axes))}}
-	for axis, halved := range m.Halved(l) {
+func (l Level) Halve(axes []bool) Level {
+	next := Level{Shape: slices.Clone(l.Shape), Transform: Transform{slices.Clone(l.Scale), make([]float64, len(axes))}}
+	for axis, halved := range axes {
 		if next.Translation[axis] = l.Offset(axis); halved {
 			next.Shape[axis] = nd.CeilDiv(l.Shape[axis], 2)
 			next.Translation[axis] += l.Scale[axis] / 2
