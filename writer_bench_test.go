@@ -45,14 +45,14 @@ func BenchmarkWriter(b *testing.B) {
 		shape, chunks, shards []int64
 		atOnce                int
 	}{
-		{"frames", frames, nil, nil, 1},
+		{"frames/default", frames, nil, nil, 1},
 		{"frames/cubes", frames, []int64{64, 64, 128}, nil, 1},
 		{"frames/chunks=32MiB", frames, []int64{4, 2048, 2048}, nil, 1},
 		{"frames/shards=64MiB", frames, []int64{1, 512, 512}, []int64{8, 2048, 2048}, 1},
 		{"frames/row=128MiB", frames, []int64{1, 512, 512}, []int64{16, 1024, 2048}, 1},
 		{"frames/row=256MiB", frames, []int64{1, 512, 512}, []int64{32, 1024, 1024}, 1},
 		{"frames/shards=512MiB", frames, []int64{1, 512, 512}, []int64{64, 2048, 2048}, 1},
-		{"volumes", volumes, nil, nil, 32},
+		{"volumes/default", volumes, nil, nil, 32},
 		{"volumes/shards=64MiB", volumes, []int64{1, 1, 1, 512, 512}, []int64{1, 1, 8, 2048, 2048}, 32},
 		{"volumes/shards=256MiB", volumes, []int64{1, 1, 1, 512, 512}, []int64{1, 2, 16, 2048, 2048}, 32},
 		{"volumes/frames", volumes, nil, nil, 1},

@@ -31,7 +31,9 @@ func floatMean(t dtype.Type, missing []dtype.Values) reducer {
 	switch {
 	case t == dtype.Float32 && m.marks == nil:
 		return m.mean32
-	case t == dtype.Float64 && m.marks == nil:
+	case t == dtype.Float32:
+		return func(dst, src []byte, r run) { quickMean[float32](m, dst, src, r) }
+	case t == dtype.Float64:
 		return func(dst, src []byte, r run) { quickMean[float64](m, dst, src, r) }
 	}
 	return m.mean
@@ -50,7 +52,8 @@ func (m *floats) mean32(dst, src []byte, r run) {
 	quickMean[float32](m, dst, src, r.skip(n))
 }
 
-// quickMean takes every element to count, and only then asks m about a mean that is not finite.
+// quickMean takes every element to count, and then leaves to m a block that meets a mark, or
+// whose mean is not finite.
 func quickMean[T float32 | float64](m *floats, dst, src []byte, r run) {
 	out, in := buffer.As[T](dst), buffer.As[T](src)
 	share := 1 / float64(r.size)
@@ -59,9 +62,13 @@ func quickMean[T float32 | float64](m *floats, dst, src []byte, r run) {
 		for j, at := range r.from[:r.size] {
 			terms[j] = float64(in[at+i*r.step])
 		}
-		if mean := sum(&terms, r.size) * share; number.IsFinite(mean) {
-			out[r.to+i*r.toStep] = T(mean)
-		} else {
+		mean := T(sum(&terms, r.size) * share)
+		out[r.to+i*r.toStep] = mean
+		plain := number.IsFinite(float64(mean))
+		for _, mark := range m.marks {
+			plain = plain && float64(mean) != mark[0] && !slices.Contains(terms[:r.size], mark[0])
+		}
+		if !plain {
 			m.block(dst, src, &r, i)
 		}
 	}

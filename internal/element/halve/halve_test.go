@@ -167,13 +167,10 @@ func TestTheMeanOfFloatsIsNearestInEveryBox(t *testing.T) {
 				}
 			})
 		}
-		// Any bits give the same alone, and where a mark that is absent rules out the quick ways.
-		noise := func() []byte { return random(rng, typ.Size()) }
-		absent := make([]byte, typ.Size())
-		f.SetFloat(absent, 0, 0.123456789)
-		k, careful := kernel(t, typ, Mean), kernel(t, typ, Mean, absent)
-		eachBlock(rng, k, noise, func(block [][]byte, got []byte) {
-			if !bytes.Equal(got, alone(k, block)) || f.Size >= 4 && !bytes.Equal(got, alone(careful, block)) {
+		// Any bits give the same alone, and by the way that takes no short cut.
+		k, careful := kernel(t, typ, Mean), &Kernel{(&floats{part: f, parts: parts}).mean}
+		eachBlock(rng, k, func() []byte { return random(rng, typ.Size()) }, func(block [][]byte, got []byte) {
+			if !bytes.Equal(got, alone(k, block)) || !bytes.Equal(got, alone(careful, block)) {
 				t.Fatalf("%s: %x gave %x, %x and %x", name, block, got, alone(k, block), alone(careful, block))
 			}
 		})
@@ -204,6 +201,7 @@ func TestBlocksOfFloats(t *testing.T) {
 		{dtype.Float32, []float64{inf, -inf}, nil, nan},
 		{dtype.Float32, []float64{-9999, 1, 2, nan}, []float64{nan, -9999}, 1.5},
 		{dtype.Float32, []float64{-9999, nan}, []float64{-9999}, -9999},
+		{dtype.Float32, []float64{-10000, -9998}, []float64{-9999}, -9999 + 1.0/1024},
 		{dtype.Float16, []float64{1030, 1020}, []float64{1025, 1024}, 1023.5},
 		{dtype.Float16, []float64{65504, 65504}, nil, 65504},
 	} {
