@@ -17,10 +17,10 @@ import (
 // as a whole, such as one chunk, is held even if it is too large, and so are elements of
 // variable length.
 //
-// A slice that has been accepted waits until it is stored, so
-// after an error or a cancellation the same call can be made again. That cannot mend
-// [ErrClash] from a shape that another writer has changed, or the refusal of a filter that
-// judges a value by its neighbors, such as delta, which comes only when they are stored.
+// A slice that has been accepted waits until it is stored, so after an error or a
+// cancellation the same call can be made again. That cannot mend [ErrClash] from a shape
+// that another writer has changed, or the refusal of a filter that judges a value by its
+// neighbors, such as delta, which comes only when they are stored.
 type Writer[T any] struct{ w *appender.Writer }
 
 // NewWriter returns a writer whose first slice has the position start. To append, that is a.Shape()[0].

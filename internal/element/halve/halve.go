@@ -99,12 +99,10 @@ func (k *Kernel) Apply(dst, src []byte, shape []int64, axes []bool) {
 	for i, n := range shape {
 		from, to = from*int(n), to*halved(int(n), axes[i])
 	}
-	switch {
-	case from == 0:
-	case from == to:
-		copy(dst, src)
-	default:
+	if from > to {
 		k.walk(dst, src, shape, axes, from, to, run{size: 1})
+	} else if from > 0 {
+		copy(dst, src)
 	}
 }
 

@@ -294,9 +294,10 @@ func BenchmarkApply(b *testing.B) {
 				f.StoreExact(labels, i, number.IntOf(int64(i%512/37+i/512%512/41)).Value())
 			}
 			run(fmt.Sprint("mean/", name, "/", block), kernel(b, f.Type, Mean), noise, axes)
-			if f.Type == dtype.Uint16 || f.Type == dtype.Float32 {
+			switch f.Type {
+			case dtype.Uint16, dtype.Float32:
 				run(fmt.Sprint("marked/", name, "/", block), kernel(b, f.Type, Mean, noise[:f.Size]), noise, axes)
-			} else if f.Type == dtype.Uint32 {
+			case dtype.Uint32:
 				run(fmt.Sprint("mode/", name, "/", block), kernel(b, f.Type, Mode), labels, axes)
 			}
 		}
