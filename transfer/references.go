@@ -89,6 +89,7 @@ func (o Options) checkForReferences() error {
 		{"Options.NoChecksum", o.NoChecksum},
 		{"Options.Codecs", o.Codecs != nil},
 		{"Options.KeepBits", o.KeepBits != nil},
+		{"Options.Levels", o.Levels != 0},
 		{"Options.Select", o.Select != ""},
 		{"Options.Where", o.Where != ""},
 	} {

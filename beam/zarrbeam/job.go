@@ -1,6 +1,7 @@
 package zarrbeam
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,6 +21,7 @@ import (
 // A Job is a copy. The runner stores and may show it, so leave credentials to the workers' environment.
 type Job struct {
 	// Source and Destination are the paths or URLs of nodes, which mean the same to every worker.
+	// Without a Destination, the job is that of [transfer.Pyramid] on Source, and needs Options.Levels.
 	Source, Destination string
 	// Sources are joined, together with Source unless that is "", along Options.Concat. Any of
 	// them may then be a pattern, as for [location.Opener.Expand], which [Copy] expands once for all workers.
@@ -85,12 +87,18 @@ func (j Job) expanded(ctx context.Context) (Job, error) {
 
 // withPlan makes the plan, which is the same on every machine.
 func (j Job) withPlan(ctx context.Context, use func(*transfer.Plan, destination) error) error {
-	dst, err := location.Open(ctx, j.Destination, location.FindRoot())
+	if j.Destination == "" && j.Options.Levels == 0 {
+		return errors.New("a job needs a destination, or Options.Levels to make levels in place")
+	}
+	dst, err := location.Open(ctx, cmp.Or(j.Destination, j.Source), location.FindRoot())
 	if err != nil {
 		return err
 	}
 	defer dst.Close()
 	j.Options.Resume = true
+	if j.Destination == "" {
+		return j.inPlace(ctx, destination{dst}, use)
+	}
 	finish := func(source fmt.Stringer, plan *transfer.Plan, err error) error {
 		if err == nil {
 			err = use(plan, destination{dst})
@@ -118,6 +126,22 @@ func (j Job) withPlan(ctx context.Context, use func(*transfer.Plan, destination)
 	return finish(src, plan, err)
 }
 
+// inPlace is withPlan for new levels of the image at a location.
+func (j Job) inPlace(ctx context.Context, image destination, use func(*transfer.Plan, destination) error) error {
+	node, err := zarr.OpenNode(ctx, image.Store, image.Path)
+	var plan *transfer.Plan
+	if err == nil {
+		plan, err = transfer.NewPyramidPlan(ctx, node, j.Options)
+	}
+	if err == nil {
+		err = use(plan, image)
+	}
+	if err != nil {
+		return fmt.Errorf("levels of %s: %w", image, err)
+	}
+	return nil
+}
+
 func (j Job) plan(ctx context.Context, src, dst *location.Location) (*transfer.Plan, error) {
 	if dst.Overlaps(src) {
 		return nil, core.ErrOverlap
@@ -142,7 +166,7 @@ func (j Job) plan(ctx context.Context, src, dst *location.Location) (*transfer.P
 func (j Job) runPart(ctx context.Context, k int) error {
 	return j.withPlan(ctx, func(p *transfer.Plan, dst destination) error {
 		// A finished destination has no work left. Publishing checks that it is this copy.
-		if err := p.Begin(ctx); err != nil || !dst.unfinished(ctx) {
+		if err := p.Begin(ctx); err != nil || j.Destination != "" && !dst.unfinished(ctx) {
 			return err
 		}
 		from, to := p.Share(k, j.Parts)

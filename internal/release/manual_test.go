@@ -77,6 +77,36 @@ func TestTheJobOfTheREADME(t *testing.T) {
 	}
 }
 
+const writeTIFFs = `
+import os, sys, numpy as np, tifffile
+os.chdir(sys.argv[1]), os.mkdir("slices")
+values = np.random.default_rng(0).integers(0, 4000, (2, 700, 600), "u2")
+tifffile.imwrite("cells.ome.tif", values, compression="lzw", metadata={"axes": "CYX", "PhysicalSizeX": 0.5, "PhysicalSizeY": 0.5, "Channel": {"Name": ["GFP", "DAPI"]}})
+for z in range(12):
+    tifffile.imwrite(f"slices/z{z}.tif", np.full((9, 7), 2 * z, "u1"))
+`
+
+const readImages = `
+import os, sys, numpy as np, tifffile
+from ome_zarr.io import parse_url
+from ome_zarr.reader import Reader
+os.chdir(sys.argv[1])
+cells, nuclei, volume, older = (next(Reader(parse_url(name + ".zarr"))()).data for name in ("cells", "nuclei", "volume", "older"))
+values = tifffile.imread("cells.ome.tif")
+assert np.array_equal(cells[0], values) and np.array_equal(cells[1], np.rint(values.reshape(2, 350, 2, 300, 2).mean((2, 4))))
+assert np.array_equal(nuclei[0], values[1, 200:501, 200:501]) and np.array_equal(nuclei[1], cells[1][1, 100:251, 100:251])
+assert [level.shape for level in older] == [(12, 9, 7), (6, 5, 4), (3, 3, 2)] and list(np.asarray(older[2][:, 2, 1])) == [3, 11, 19]
+assert all(np.array_equal(a, b) for a, b in zip(volume, older, strict=True))
+`
+
+func TestTheWayFromATIFFToAPyramid(t *testing.T) {
+	dir := t.TempDir()
+	peers.Run(t, peers.Zarr(t), writeTIFFs, dir)
+	commands, _, _ := strings.Cut(blocks(read(t, root+"/docs/images.md"), "sh")[0], "gozarr serve")
+	run(t, dir, "sh", "-ec", commands)
+	peers.Run(t, peers.Zarr(t), readImages, dir)
+}
+
 func TestLinksOfTheManual(t *testing.T) {
 	eachPage(t, func(t *testing.T, path, text string) {
 		for _, link := range regexp.MustCompile(`\]\(([\w./-]+)(#[\w-]+)?\)`).FindAllStringSubmatch(text, -1) {

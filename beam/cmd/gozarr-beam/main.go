@@ -66,8 +66,9 @@ func command(submit func(zarrbeam.Job) error) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "gozarr-beam --runner NAME [Beam's flags] SRC... DST",
 		Long: `Does what "gozarr copy" does, on an Apache Beam runner. Beam's flags stand before SRC, and
-those of the copy after it. Run it again to carry on after a failure.`,
-		Args:          cobra.MinimumNArgs(2),
+those of the copy after it. Run it again to carry on after a failure. With --levels and no
+DST, it does what "gozarr pyramid" does.`,
+		Args:          cobra.MinimumNArgs(1),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -91,7 +92,11 @@ those of the copy after it. Run it again to carry on after a failure.`,
 			}
 		}
 		last := len(args) - 1
-		job.Source, job.Sources, job.Destination, job.Options = args[0], args[1:last], args[last], options()
+		if job.Source, job.Options = args[0], options(); last > 0 {
+			job.Sources, job.Destination = args[1:last], args[last]
+		} else if job.Options.Levels == 0 {
+			return errors.New("DST is missing")
+		}
 		if last > 1 && job.Options.Concat == "" {
 			return errors.New("several sources need --concat DIM, the dimension to join them along")
 		}

@@ -38,6 +38,7 @@ var hints = map[string]string{
 	"the option MissingStatus for": "--missing-status",
 	"the option WithUnsafeWrites":  "--unsafe-writes",
 	"transfer.Copy":                "gozarr copy",
+	"transfer.Pyramid with":        "gozarr pyramid",
 	"transfer.Copy with":           "gozarr copy",
 }
 

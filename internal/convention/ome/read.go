@@ -135,8 +135,14 @@ func readTransform(holder jsondoc.Object, rank int) (t multiscale.Transform, err
 			}
 		}
 	}
+	// JSON has no form for the infinity that a crop or a coarser level would make of more.
+	if slices.ContainsFunc(slices.Concat(t.Scale, t.Translation), func(x float64) bool { return !(math.Abs(x) <= 1e100) }) {
+		return t, errTooLarge
+	}
 	return t, nil
 }
+
+var errTooLarge = errors.New("a scale or translation above 1e100")
 
 func readChannels(omero jsondoc.Object) (channels []multiscale.Display) {
 	for _, v := range omero.Get("channels").List() {

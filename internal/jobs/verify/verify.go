@@ -180,6 +180,8 @@ func (v *verifier) members(ctx context.Context, p place, docs *meta.Node) []plac
 // checkFile checks a key in a node's folder that is not that of a chunk.
 func (v *verifier) checkFile(ctx context.Context, path, name string, docs *meta.Node) {
 	switch key := meta.Join(path, name); {
+	case name == hierarchy.Levels:
+		v.addf(Stray, key, "unfinished levels, which the image does not list; transfer.Pyramid with Options.Resume finishes them")
 	case hierarchy.IsCopyRecord(name) && name != hierarchy.Journal: // that speaks for all
 	case name == hierarchy.Journal && v.awaitsReplacement(ctx, path):
 		v.addf(Stray, key, "the journal of an unfinished overwrite, which has not touched the %s; transfer.Copy with Options.Resume finishes it", docs.Noun())
