@@ -213,7 +213,9 @@ func (w *walk) hold(o *object, n int64, read func([]byte) (int, error)) (b []byt
 }
 
 func (w *walk) fill(o *object, b []byte, read func([]byte) (int, error)) error {
-	if n, err := read(b); n < len(b) {
+	if n, err := read(b); n == 0 && (errors.As(err, new(*fault.Corrupt)) || errors.Is(err, errors.ErrUnsupported) || errors.Is(err, fault.ErrLimit)) {
+		return fmt.Errorf("read %s%s: %w", w.Path, o.key, err) // of a store that makes the bytes as they are read
+	} else if n < len(b) {
 		return fmt.Errorf("read %s%s: got %d of %d bytes: %w", w.Path, o.key, n, len(b), err)
 	}
 	return nil

@@ -12,6 +12,7 @@ import (
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/foreign"
 	"github.com/zarr/zarr/internal/foreign/netcdf"
+	"github.com/zarr/zarr/internal/foreign/tiff"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/location"
@@ -112,7 +113,7 @@ func (t *target) explainAbsence(err error) error {
 	case !hierarchy.IsNotFound(err):
 	case kind.Name != "":
 		return fmt.Errorf("found no such array or group in %s; gozarr info lists those that it has", kind.Name)
-	case slices.ContainsFunc(strings.Split(t.String(), "/"), netcdf.HasName):
+	case slices.ContainsFunc(strings.Split(t.String(), "/"), func(name string) bool { return netcdf.HasName(name) || tiff.HasName(name) }):
 		return fmt.Errorf("found no such file, and %w", err)
 	}
 	return err

@@ -3,7 +3,6 @@ package tiff
 import (
 	"context"
 	"encoding/binary"
-	"errors"
 	"slices"
 
 	"github.com/zarr/zarr/codec"
@@ -21,8 +20,9 @@ const (
 	gatheredBytes = 256 << 10
 	// A compressed piece above largePiece is not decoded in memory.
 	largePiece = 32 << 20
-	// Past manyChunks, small strips are gathered even where a codec would read them.
-	manyChunks, maxChunks = 1 << 22, 1 << 26
+	// Past manyChunks, small strips are gathered even where a codec would read them, since each would take a request.
+	smallStrip, manyChunks = 32 << 10, 1 << 12
+	maxChunks              = 1 << 26
 )
 
 // An array is one level of an image. Its chunks are cut to suit its first page. Where another
@@ -86,14 +86,13 @@ func (a *array) chooseChunks(ctx context.Context, p *page) error {
 	slab := func(height int64) int64 { return foreign.Slab([]int64{height}, slabBytes/rowBytes)[0] }
 	asIs := p.isPlain() && (a.compression == uncompressed || zarrCodecs[a.compression].Name != "" && p.pieceBytes() <= largePiece)
 	if asIs && a.compression == uncompressed {
-		// If the strips are damaged, reading them says so.
 		if _, length, err := p.contiguous(ctx); length > 0 {
 			a.rows = slab(a.height)
-		} else if err != nil && !errors.As(err, new(*fault.Corrupt)) {
+		} else if unlessDamage(err) != nil { // reading the strips reports that
 			return err
 		}
 	}
-	if asIs && (p.tiled || a.rows*rowBytes > gatheredBytes/2 || nd.Fits(a.grid(), manyChunks)) {
+	if asIs && (p.tiled || a.rows == a.height || a.rows*rowBytes > smallStrip || nd.Fits(a.grid(), manyChunks)) {
 		a.bigEndian = p.file.order == binary.BigEndian
 	} else {
 		// Readers take part of a plain chunk to cost only its bytes. One with a checksum they plan for, and ask for once.

@@ -17,7 +17,7 @@ var errStale = errors.New("the description does not fit the pages")
 
 var errManyImages = fault.FixedLimit("the number of images", maxImages)
 
-// A grouping sorts the chain of a file that is not OME-TIFF into images.
+// A grouping sorts the pages that no OME-XML describes into images.
 type grouping struct {
 	file   *file
 	images []*image
@@ -41,7 +41,7 @@ type pile struct {
 
 // chainImages returns the images of a file by the first page's description, and then by the likeness of its pages.
 func chainImages(ctx context.Context, first *page, description string) ([]foreign.Lazy[*image], error) {
-	g := &grouping{file: first.file, alike: map[likeness]*pile{}, descriptions: first.file.Size()}
+	g := newGrouping(first.file)
 	chain, broken := g.file.walk(ctx, maxPages+1)
 	if broken != nil && !errors.As(broken, new(*fault.Corrupt)) {
 		return nil, broken
@@ -56,21 +56,31 @@ func chainImages(ctx context.Context, first *page, description string) ([]foreig
 	}
 	if broken != nil {
 		return nil, broken
-	}
-	for len(chain) > 0 {
-		pages, err := g.add(ctx, chain, isShaped(description))
-		if err != nil {
-			return nil, err
-		} else if len(g.images) > maxImages {
-			return nil, errManyImages
-		}
-		chain = chain[pages:]
+	} else if err := g.addAll(ctx, chain, isShaped(description)); err != nil {
+		return nil, err
 	}
 	aperio := strings.HasPrefix(description, "Aperio")
 	if aperio {
 		g.images[0].useAperio(description)
 	}
 	return g.withLevels(ctx, aperio)
+}
+
+func newGrouping(f *file) *grouping {
+	return &grouping{file: f, alike: map[likeness]*pile{}, descriptions: f.Size()}
+}
+
+func (g *grouping) addAll(ctx context.Context, chain []int64, shaped bool) error {
+	for len(chain) > 0 {
+		pages, err := g.add(ctx, chain, shaped)
+		if err != nil {
+			return err
+		} else if len(g.images) > maxImages {
+			return errManyImages
+		}
+		chain = chain[pages:]
+	}
+	return nil
 }
 
 // add takes pages from the start of chain, and returns how many.
@@ -108,7 +118,7 @@ func (g *grouping) add(ctx context.Context, chain []int64, shaped bool) (int, er
 func (g *grouping) withLevels(ctx context.Context, aperio bool) ([]foreign.Lazy[*image], error) {
 	var images []foreign.Lazy[*image]
 	full := map[bool]*image{} // by whether it is a mask
-	count := len(g.images)
+	children := 0
 	for _, m := range g.images {
 		p := m.first()
 		reduced := p.reduced
@@ -122,21 +132,38 @@ func (g *grouping) withLevels(ctx context.Context, aperio bool) ([]foreign.Lazy[
 		if above == nil || !p.reduced && !aperio {
 			full[p.mask] = m
 		}
-		others, err := m.addChildren(ctx)
-		if count += len(m.levels) - 1 + len(others); err != nil {
+		others, err := m.sortChildren(ctx)
+		if err != nil {
 			return nil, err
-		} else if count > 4*maxImages {
-			return nil, fault.FixedLimit("the number of levels of all images", 4*maxImages)
+		} else if children += len(m.levels) - 1 + len(others); children > maxImages {
+			return nil, fault.FixedLimit("the number of SubIFDs of all images", maxImages)
 		}
-		images = append(images, foreign.Known(m, nil))
-		for _, l := range others {
-			images = append(images, foreign.Known(&image{stack: m.stack, within: m.within, levels: []level{l}}, nil))
+		for _, m := range append([]*image{m}, others...) {
+			images = append(images, foreign.Known(m, nil))
 		}
-	}
-	if len(images) > maxImages {
-		return nil, errManyImages
 	}
 	return images, nil
+}
+
+// sortChildren adds the levels among the SubIFDs of an image, and returns the others as images.
+func (m *image) sortChildren(ctx context.Context) (images []*image, _ error) {
+	if !m.first().has(subIFDs) {
+		return nil, nil
+	}
+	planes, _ := planeCount(m.stack)
+	last, err := m.levels[0].plane(ctx, planes-1)
+	if err != nil {
+		return nil, err
+	}
+	children, err := m.levels[0].childLevels(ctx)
+	for _, l := range children {
+		if !last.has(subIFDs) { // a thumbnail of the first plane alone
+			images = append(images, &image{levels: []level{l}})
+		} else if !m.addLevel(l) {
+			images = append(images, &image{stack: m.stack, within: m.within, levels: []level{l}})
+		}
+	}
+	return images, err
 }
 
 // following returns the level whose planes are p and those that follow it, and how many pages of chain, which starts with p, that takes.
@@ -151,8 +178,9 @@ func following(ctx context.Context, p *page, stack []dimension, chain []int64, m
 		if err != nil {
 			return level{}, 0, err
 		}
-		// If the next directory lay among the values, they would not follow each other.
-		if length > 0 && count <= maxPlane/length && (p.next <= offset || p.next >= offset+count*length) {
+		// If a directory lay among the values, they would not follow each other.
+		isApart := func(directory int64) bool { return directory < offset || directory >= offset+count*length }
+		if length > 0 && count <= maxPlane/length && isApart(p.offset) && isApart(p.next) {
 			return level{p, func(_ context.Context, n int64) (*page, error) {
 				shifted := *p
 				shifted.shift = n * length

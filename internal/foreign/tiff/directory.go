@@ -1,6 +1,7 @@
 package tiff
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -100,6 +101,8 @@ func (d *directory) field(tag uint16) field {
 	}
 	return field{}
 }
+
+func (d *directory) pieceOffsets() field { return cmp.Or(d.field(tileOffsets), d.field(stripOffsets)) }
 
 func (d *directory) has(tag uint16) bool { return d.field(tag).count > 0 }
 

@@ -20,14 +20,15 @@ type file struct {
 	order     binary.ByteOrder
 	word      int64 // the size of an offset: 4, or 8 in BigTIFF
 
-	last    atomic.Pointer[page]
-	dropped int64 // what structure had fetched when it was last emptied; guarded by awake
+	described atomic.Int64 // the bytes of the documents of its images
+	last      atomic.Pointer[page]
+	dropped   int64 // what structure had fetched when it was last emptied; guarded by awake
 
 	mu     sync.Mutex
 	chain  []int64 // the offsets of the directories that have been reached
 	next   int64   // of the one after those, or 0
 	seen   map[int64]bool
-	walked int64 // the bytes of those directories
+	walked int64 // the bytes of those directories, and of their lists of pieces
 }
 
 func openFile(ctx context.Context, bytes *foreign.File, head []byte) (_ *file, err error) {
@@ -98,7 +99,7 @@ func (f *file) walk(ctx context.Context, count int64) ([]int64, error) {
 		switch {
 		case f.seen[f.next]:
 			return nil, damaged(f.File, "its pages form a loop: page %d leads back to byte %d", len(f.chain)-1, f.next)
-		case f.walked > f.Size():
+		case f.walked > 4*f.Size():
 			return nil, damaged(f.File, "the directories of its pages overlap")
 		case len(f.chain) == maxPages:
 			return nil, fault.FixedLimit("the number of pages", maxPages)
@@ -109,7 +110,9 @@ func (f *file) walk(ctx context.Context, count int64) ([]int64, error) {
 			return nil, fmt.Errorf("page %d: %w", len(f.chain), err)
 		}
 		f.seen[f.next] = true
-		f.chain, f.next, f.walked = append(f.chain, f.next), d.next, f.walked+d.span
+		f.chain, f.next = append(f.chain, f.next), d.next
+		pieces := d.pieceOffsets()
+		f.walked += d.span + min(pieces.count*pieces.size(), f.Size())
 	}
 	if f.next == 0 {
 		f.seen = nil
@@ -130,6 +133,14 @@ func (f *file) readAhead(ctx context.Context, count int64) {
 		spans = append(spans, blocks.Span{Offset: f.next + i*(f.next-f.chain[n-1]), Length: length})
 	}
 	_ = f.structure.Prefetch(ctx, spans) // what is needed of it is asked for again
+}
+
+// describe counts a document, and fails once there are more than the file accounts for: its pages may all share one long tag.
+func (f *file) describe(bytes int) error {
+	if limit := 64<<20 + 16*f.Size(); f.described.Add(int64(bytes)) > limit {
+		return fault.FixedLimit("the size of the metadata of all images", limit)
+	}
+	return nil
 }
 
 // awake has the files whose structure is cached, the one that was used last at the end. It is

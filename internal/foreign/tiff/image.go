@@ -101,6 +101,10 @@ func (m *image) space(axis byte, step float64, unit string) {
 
 // group returns the node of the image, with further members.
 func (m *image) group(ctx context.Context, members ...foreign.Member) (*foreign.Node, error) {
+	f := m.first().file
+	if err := f.describe(0); err != nil {
+		return nil, err
+	}
 	channels, err := m.displays(ctx)
 	if err != nil {
 		return nil, err
@@ -116,6 +120,9 @@ func (m *image) group(ctx context.Context, members ...foreign.Member) (*foreign.
 	}
 	for i, l := range m.levels {
 		node, shape, err := m.level(ctx, l)
+		if err == nil {
+			err = f.describe(len(node.Document))
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -128,7 +135,11 @@ func (m *image) group(ctx context.Context, members ...foreign.Member) (*foreign.
 		members = append(members, foreign.Member{Name: own.Path, Node: foreign.Known(node, nil)})
 	}
 	tags, err := m.attributes(ctx)
-	return foreign.Group(slices.Concat(convention.DescribeImage(described, 3), tags), foreign.Known(members, nil)), err
+	if err != nil {
+		return nil, err
+	}
+	group := foreign.Group(slices.Concat(convention.DescribeImage(described, 3), tags), foreign.Known(members, nil))
+	return group, f.describe(len(group.Document))
 }
 
 // displays returns how each channel is shown, or nothing if the file says nothing of that.

@@ -85,15 +85,3 @@ func (m *image) addLevel(l level) bool {
 	m.levels = slices.Insert(m.levels, i, l)
 	return true
 }
-
-// addChildren adds the levels among the SubIFDs of the image's planes, and returns the other SubIFDs.
-func (m *image) addChildren(ctx context.Context) ([]level, error) {
-	children, err := m.levels[0].childLevels(ctx)
-	var others []level
-	for _, l := range children {
-		if !m.addLevel(l) {
-			others = append(others, l)
-		}
-	}
-	return others, err
-}

@@ -16,6 +16,7 @@ import (
 	"github.com/zarr/zarr/internal/base/budget"
 	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/foreign"
+	"github.com/zarr/zarr/internal/nd"
 )
 
 // A fileSet is the files that one OME-XML document describes. Each is opened when it is first needed.
@@ -23,6 +24,7 @@ type fileSet struct {
 	*omeDocument
 	source *foreign.File // of the document
 	own    *file         // the same, unless that is no TIFF file
+	alone  bool          // it has all planes
 	remote bool          // the source is not the presented file
 
 	mu     sync.Mutex
@@ -30,18 +32,58 @@ type fileSet struct {
 }
 
 // omeImages returns those of a file whose first page has OME-XML.
-func omeImages(ctx context.Context, first *page, description string) ([]foreign.Lazy[*image], error) {
+func omeImages(ctx context.Context, first *page, description string) (c contents, _ error) {
 	set, err := newFileSet(ctx, first.file.File, first.file, description)
 	if err != nil {
-		return nil, err
+		return c, err
 	} else if set.metadataFile == "" {
-		return set.findImages(ctx, description)
+		c.images, err = set.findImages(ctx, description)
+		if set.alone {
+			c.more = func(ctx context.Context) ([]foreign.Lazy[*image], error) { return set.undescribed(ctx, first.samples) }
+		}
+		return c, err
 	}
 	source, head, err := first.file.OpenBeside(ctx, set.metadataFile)
+	if err == nil {
+		c.images, err = describedBy(ctx, source, head, true)
+	}
+	return c, err
+}
+
+// undescribed returns the images in the pages that no TiffData names, as after files have been joined by a program
+// that knows no OME-XML. If the chain is broken, the planes that are lost say so.
+func (s *fileSet) undescribed(ctx context.Context, samples int64) ([]foreign.Lazy[*image], error) {
+	chain, err := s.own.walk(ctx, maxPages+1)
 	if err != nil {
+		return nil, unlessDamage(err)
+	}
+	pages := int64(len(chain))
+	change := make([]int32, pages+1) // in the number of runs that cover a page
+	for _, o := range s.images {
+		planes, ok := nd.Product(maxPages, o.size('z'), o.size('t'), nd.CeilDiv(o.size('c'), samples))
+		if !ok {
+			planes = maxPages
+		}
+		for _, r := range o.runs {
+			if r.count < 0 {
+				r.count = planes
+			}
+			change[min(r.page, pages)]++
+			change[min(r.page+r.count, pages)]--
+		}
+	}
+	var rest []int64
+	var runs int32
+	for i, offset := range chain {
+		if runs += change[i]; runs == 0 {
+			rest = append(rest, offset)
+		}
+	}
+	g := newGrouping(s.own)
+	if err := g.addAll(ctx, rest, false); err != nil {
 		return nil, err
 	}
-	return describedBy(ctx, source, head, true)
+	return g.withLevels(ctx, false)
 }
 
 // describedBy returns the images of a file that is OME-XML, or OME-TIFF that has all of it.
@@ -90,7 +132,7 @@ func (s *fileSet) findImages(ctx context.Context, text string) ([]foreign.Lazy[*
 	if len(s.images) == 1 && len(s.images[0].runs) == 0 && s.own != nil {
 		s.images[0].runs = []omeRun{{count: -1}}
 	}
-	alone := s.markOwnRuns()
+	s.alone = s.markOwnRuns()
 	var images []foreign.Lazy[*image]
 	for _, o := range s.images {
 		if o.runs = slices.DeleteFunc(o.runs, func(r omeRun) bool { return r.count == 0 }); len(o.runs) > 0 {
@@ -103,7 +145,7 @@ func (s *fileSet) findImages(ctx context.Context, text string) ([]foreign.Lazy[*
 	first, err := images[0](ctx)
 	if err == nil {
 		first.description = textAttribute(text)
-	} else if alone && errors.As(err, new(otherSize)) {
+	} else if s.alone && errors.As(err, new(otherSize)) {
 		err = errStale
 	}
 	return images, err
@@ -193,7 +235,10 @@ func (s *fileSet) image(ctx context.Context, o *omeImage) (*image, error) {
 		m.space(axis, parseNumber(o.pixels.get(name)), spaceUnit(cmp.Or(o.pixels.get(name+"Unit"), "um")))
 	}
 	m.space('t', parseNumber(o.pixels.get("TimeIncrement")), timeUnit(cmp.Or(o.pixels.get("TimeIncrementUnit"), "s")))
-	_, err = m.addChildren(ctx) // OME-TIFF has no SubIFDs but levels
+	children, err := m.levels[0].childLevels(ctx)
+	for _, l := range children {
+		m.addLevel(l) // OME-TIFF has no other SubIFDs
+	}
 	return m, err
 }
 

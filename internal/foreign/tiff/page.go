@@ -114,7 +114,7 @@ func (p *page) parse(ctx context.Context) (err error) {
 	} else {
 		p.pieceWidth, p.pieceHeight = p.width, int64(min(uint64(cmp.Or(number(rowsPerStrip, 0), p.height)), uint64(p.height)))
 	}
-	p.offsets, p.counts = cmp.Or(p.field(tileOffsets), p.field(stripOffsets)), cmp.Or(p.field(tileByteCounts), p.field(stripByteCounts))
+	p.offsets, p.counts = p.pieceOffsets(), cmp.Or(p.field(tileByteCounts), p.field(stripByteCounts))
 
 	switch {
 	case slices.Min(bits) != slices.Max(bits) || slices.Min(formats) != slices.Max(formats):

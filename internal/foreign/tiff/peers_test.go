@@ -86,6 +86,7 @@ func TestFilesOfTifffile(t *testing.T) {
 	must(t, json.Unmarshal(peers.Run(t, peers.Zarr(t), "testdata/write.py", dir), &files))
 	for name, nodes := range files {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			root := open(t, folder(t, dir), name)
 			compare(t, dir, root, nodes)
 			// A copy goes by the listing, and keeps all that a file is shown as.
@@ -100,6 +101,22 @@ func TestFilesOfTifffile(t *testing.T) {
 			must(t, err)
 			compare(t, dir, root, nodes)
 		})
+	}
+	for name, test := range map[string]func(*testing.T, string){
+		"ImageJ goes past 4 GiB":             testHugeStack,
+		"a large strip is decoded once":      testLargeStrips,
+		"a copy decodes each strip once":     testStripsOnce,
+		"uncompressed values are ranges":     testRanges,
+		"a remote file takes few requests":   testRequests,
+		"a changed sibling is an error":      testChangedSibling,
+		"a missing file spares other planes": testMissingFile,
+		"references lead to the right bytes": testReferences,
+		"zero stays missing in a copy to v2": testMissingInV2,
+		"a location goes by content on disk": testLocations,
+		"damage is an error at worst":        testDamage,
+		"a file that is cut short says so":   testTruncation,
+	} {
+		t.Run(name, func(t *testing.T) { test(t, dir) })
 	}
 }
 

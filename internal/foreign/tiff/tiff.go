@@ -48,9 +48,9 @@ func Open(ctx context.Context, s store.Store, key string) (store.Store, error) {
 		return nil, err
 	}
 	var root *foreign.Node
-	name, images, err := findImages(ctx, f, head)
+	name, found, err := findImages(ctx, f, head)
 	if err == nil {
-		root, err = rootOf(ctx, images)
+		root, err = found.root(ctx)
 	}
 	if err == nil {
 		return foreign.Present(foreign.Kind{Name: name}, f, root), nil
@@ -60,40 +60,58 @@ func Open(ctx context.Context, s store.Store, key string) (store.Store, error) {
 	return nil, err
 }
 
-// findImages returns what kind of file it is, for people, and at least one image.
-func findImages(ctx context.Context, bytes *foreign.File, head []byte) (kind string, _ []foreign.Lazy[*image], err error) {
+// contents is the images of a file.
+type contents struct {
+	images []foreign.Lazy[*image] // at least one
+	// more, if set, looks for further ones. That reads every page's directory, which the others may not need.
+	more foreign.Lazy[[]foreign.Lazy[*image]]
+}
+
+// findImages also returns what kind of file it is, for people.
+func findImages(ctx context.Context, bytes *foreign.File, head []byte) (kind string, c contents, err error) {
 	const ome = "an OME-TIFF file"
 	if isCompanionName(bytes.Key()) {
-		images, err := describedBy(ctx, bytes, head, false)
-		return ome, images, err
+		c.images, err = describedBy(ctx, bytes, head, false)
+		return ome, c, err
 	}
 	f, err := openFile(ctx, bytes, head)
 	if err != nil {
-		return "", nil, err
+		return "", c, err
 	}
 	first, description, err := f.firstPage(ctx)
 	if err != nil {
-		return "", nil, err
+		return "", c, err
 	}
 	if isOME(description) {
-		if images, err := omeImages(ctx, first, description); !errors.Is(err, errStale) {
-			return ome, images, err
+		if c, err := omeImages(ctx, first, description); !errors.Is(err, errStale) {
+			return ome, c, err
 		}
 	}
-	images, err := chainImages(ctx, first, description)
-	return "a TIFF file", images, err
+	c.images, err = chainImages(ctx, first, description)
+	return "a TIFF file", c, err
 }
 
-// rootOf returns the group of the first image, which also leads to all others.
-func rootOf(ctx context.Context, images []foreign.Lazy[*image]) (*foreign.Node, error) {
-	first, err := images[0](ctx)
+// root returns the group of the first image, which also leads to all others.
+func (c contents) root(ctx context.Context) (*foreign.Node, error) {
+	first, err := c.images[0](ctx)
 	if err != nil {
 		return nil, err
-	} else if len(images) == 1 {
+	} else if len(c.images) == 1 && c.more == nil {
 		return first.group(ctx)
 	}
-	all := make([]foreign.Member, len(images))
-	for i, lazy := range images {
+	return first.group(ctx, foreign.Member{Name: "series", Node: foreign.Once(c.series)})
+}
+
+// series returns the group of all images, or nil if there is only one.
+func (c contents) series(ctx context.Context) (*foreign.Node, error) {
+	if c.more != nil {
+		more, err := c.more(ctx)
+		if c.images = slices.Concat(c.images, more); err != nil || len(c.images) == 1 {
+			return nil, err
+		}
+	}
+	all := make([]foreign.Member, len(c.images))
+	for i, lazy := range c.images {
 		// A copy would store the first twice if it were listed.
 		all[i] = foreign.Member{Name: strconv.Itoa(i), Unlisted: i == 0, Node: foreign.Once(func(ctx context.Context) (*foreign.Node, error) {
 			m, err := lazy(ctx)
@@ -103,7 +121,7 @@ func rootOf(ctx context.Context, images []foreign.Lazy[*image]) (*foreign.Node, 
 			return m.group(ctx)
 		})}
 	}
-	return first.group(ctx, foreign.Member{Name: "series", Node: foreign.Known(foreign.Group(nil, foreign.Known(all, nil)), nil)})
+	return foreign.Group(nil, foreign.Known(all, nil)), nil
 }
 
 func damaged(f *foreign.File, format string, args ...any) error {

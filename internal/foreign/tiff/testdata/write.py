@@ -234,6 +234,12 @@ def levels():
         file.write(data[0], metadata=None)
     array("larger_child.tif", label, "yxc")
     array("larger_child.tif", data[0], "yx", "series/1/0")
+    with tifffile.TiffWriter(DIR / "thumbnail.tif") as file:
+        file.write(data[0], subifds=1, metadata=None)
+        file.write(pyramid[2][0], subfiletype=1, metadata=None)
+        file.write(data[1], metadata=None)
+    array("thumbnail.tif", data, "zyx")
+    array("thumbnail.tif", pyramid[2][0], "yx", "series/1/0")
 
 
 def maps():
@@ -317,6 +323,10 @@ def ome():
     write("cropped.ome.tif", data[..., :5], ome_xml(0, "<TiffData/>"))
     array("cropped.ome.tif", data[..., :5].reshape(6, 8, 5), "zyx")
 
+    write("extra.ome.tif", data, ome_xml(0, '<TiffData IFD="1" PlaneCount="2"/>', 'SizeZ="1" SizeC="1" SizeT="2"'))
+    array("extra.ome.tif", data[0, 1:], "tyx")
+    array("extra.ome.tif", data.reshape(6, 8, 9)[[0, 3, 4, 5]], "zyx", "series/1/0")
+
     def spread(*names):
         return "".join(f'<TiffData FirstC="{c}" IFD="0" PlaneCount="3"><UUID FileName="{name}">urn:uuid:{c}</UUID></TiffData>' for c, name in enumerate(names))
 
@@ -342,6 +352,23 @@ def ome():
         shown[f"{name}.ome.tif"] = {"0": {"refused": why}}
 
 
-for part in (storage, jpeg, refusals, plain, shaped, levels, maps, imagej, ome):
+def large():
+    """Files for tests of their own."""
+    # One strip of more than 32 MiB. Each row has its number, and the last are noise.
+    data = np.repeat(np.arange(2100, dtype="u2"), 8192).reshape(2100, 8192)
+    data[-20:] = values((20, 8192))
+    (DIR / "strip.raw").write_bytes(data[-21:].tobytes())
+    for compression in ("lzw", "zlib", "zstd", "packbits"):
+        tifffile.imwrite(DIR / f"strip_{compression}.tif", data if compression != "packbits" else np.concatenate([0 * data[:-21], data[-21:]]),
+                         compression=compression, rowsperstrip=2100, predictor=compression == "lzw")
+    tifffile.imwrite(DIR / "stack.ome.tif", values((200, 128, 128)), metadata={"axes": "ZYX"})
+    tifffile.imwrite(DIR / "cog.tif", values((1024, 2048), "u1"), tile=(64, 64), compression="zlib")
+    with tifffile.TiffWriter(DIR / "pages.tif") as file:
+        for plane in values((200, 256, 256)):
+            file.write(plane, metadata=None)
+    save("many_strips.tif", values((2, 2100, 70)), "zyx", compression="zlib", rowsperstrip=1, **GRAY)
+
+
+for part in (large, storage, jpeg, refusals, plain, shaped, levels, maps, imagej, ome):
     part()
 print(json.dumps(shown))
