@@ -3,6 +3,7 @@ package tiff
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 
@@ -101,7 +102,7 @@ func copyChecked(w io.Writer, r io.Reader, n int64) error {
 	if _, err := io.CopyN(w, r, n); err != nil {
 		return err
 	}
-	if _, err := io.CopyN(io.Discard, r, 1); err != io.EOF {
+	if _, err := io.CopyN(io.Discard, r, 1); !errors.Is(err, io.EOF) {
 		return err
 	}
 	return nil

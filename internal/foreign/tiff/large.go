@@ -155,7 +155,7 @@ type largeSource struct {
 
 func (s *largeSource) Read(p []byte) (int, error) {
 	n, err := s.body.Read(p)
-	if err = cmp.Or(s.ctx.Err(), err); err != io.EOF {
+	if err = cmp.Or(s.ctx.Err(), err); !errors.Is(err, io.EOF) {
 		s.failure = cmp.Or(s.failure, err)
 	}
 	if s.reversedBits {
