@@ -10,7 +10,7 @@ import (
 
 // editMetadata changes what [Metadata] returns, in its place.
 func editMetadata(attrs jsondoc.Object, change func(own jsondoc.Object) jsondoc.Object) jsondoc.Object {
-	if own := attrs.Get(namespace).Object(); slices.ContainsFunc(keys, func(key string) bool { return own.Get(key) != nil }) {
+	if isNamespaced(attrs) {
 		return edit(attrs, namespace, change)
 	}
 	return change(attrs)

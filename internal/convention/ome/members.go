@@ -7,11 +7,8 @@ import (
 )
 
 // Wells returns the paths of the wells that a plate lists.
-func (Convention) Wells(attrs jsondoc.Object) (found []string) {
-	for _, v := range Metadata(attrs).Get("plate").Object().Get("wells").List() {
-		found = append(found, paths([]jsondoc.Value{v.Object().Get("path")})...)
-	}
-	return found
+func (Convention) Wells(attrs jsondoc.Object) []string {
+	return pathsIn(Metadata(attrs).Get("plate").Object().Get("wells"))
 }
 
 // WithFields describes a well that does not list its images, at the given paths.

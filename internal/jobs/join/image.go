@@ -112,11 +112,22 @@ func (e *examination) compareImages(c *contents) error {
 		} else if own == nil {
 			continue
 		}
-		if err := own.CheckLike(want, e.opts.Dimension); err != nil {
+		err := own.CheckLike(want, e.opts.Dimension)
+		if paths, others := levelPaths(own), levelPaths(want); err == nil && !slices.Equal(paths, others) {
+			err = fmt.Errorf("it has the levels %q, and not %q; Options.Variables can name those that all have", paths, others)
+		}
+		if err != nil {
 			return fmt.Errorf("%s%w", strings.TrimPrefix(m.Name+": ", ": "), err)
 		}
 	}
 	return nil
+}
+
+func levelPaths(m *multiscale.Image) (paths []string) {
+	for _, l := range m.Levels {
+		paths = append(paths, l.Path)
+	}
+	return paths
 }
 
 // recordImage fails for a label image that would be out of step with its image.
