@@ -28,7 +28,7 @@ func TestLevelsAreMadeInPartsInACopyAndInPlace(t *testing.T) {
 	run(array, inPlace, 1, 1)
 	run(inPlace, "", 3, 4)
 	want := copytest.Objects(t, whole)
-	if want["2/zarr.json"] == "" {
+	if want["2/.zarray"] == "" {
 		t.Fatal("the third level is missing")
 	}
 	copytest.Same(t, divided, want)
