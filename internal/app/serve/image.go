@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/zarr/zarr/internal/app/display"
 	"github.com/zarr/zarr/internal/app/picture"
@@ -94,6 +95,10 @@ func (s *Server) image(ctx context.Context, group *core.Node) (*image, error) {
 			return nil, fmt.Errorf("the scale along %s is too large", a.Name)
 		}
 		m.Axes = append(m.Axes, imageAxis{shorten(a.Name, maxCaption), a.Type, shorten(a.Unit, maxCaption), finest.Translation[i], finest.Scale[i]})
+	}
+	if p.IsLabels {
+		m.Channel, m.Overlays = -1, []overlay{p.overlay(m.Levels)}
+		return m, nil
 	}
 	m.Channel, m.Channels = p.channels()
 	m.Overlays, m.Remarks = s.overlays(ctx, p)
@@ -192,15 +197,17 @@ func (p pyramid) channels() (axis int, channels []channel) {
 	} else if axis >= 0 {
 		axis, displays = -1, nil
 	}
+	// A writer that has not looked at the values gives all that the type holds. Only a photograph needs that, to keep its hues.
 	full := multiscale.FullWindow(finest.Type)
+	isPhoto := finest.Type.Size() == 1 && slices.EqualFunc(displays[:min(len(displays), 3)], []string{"FF0000", "00FF00", "0000FF"},
+		func(d multiscale.Display, color string) bool { return d.Color == color })
 	for i := range count {
 		var d multiscale.Display
 		if i < len(displays) {
 			d = displays[i]
 		}
 		c := channel{Name: shorten(cmp.Or(d.Label, fmt.Sprint("channel ", i)), maxCaption), Color: cmp.Or(d.Color, multiscale.DefaultColor(i, count)), Hidden: d.Hidden}
-		// A writer that has not looked at the values gives all that the type holds.
-		if w := d.Window; w != nil && w.Start < w.End && (w.Start != full.Start || w.End != full.End) {
+		if w := d.Window; w != nil && w.Start < w.End && (isPhoto || w.Start != full.Start || w.End != full.End) {
 			c.Window = []float64{w.Start, w.End}
 		}
 		channels = append(channels, c)
@@ -221,9 +228,8 @@ func (s *Server) overlays(ctx context.Context, base pyramid) (found []overlay, r
 		remarks = append(remarks, fmt.Sprintf("Only the first %d of %d label images are offered", maxOverlays, len(names)))
 	}
 	for _, name := range names[:min(len(names), maxOverlays)] {
-		o, err := s.overlay(ctx, meta.Join(group.Entry().Path, name), base.Image)
-		if o.Name = shorten(name, maxCaption); err != nil {
-			remarks = append(remarks, fmt.Sprintf("The label image %s is left out: %s", o.Name, display.WithFlags(err.Error())))
+		if o, err := s.openOverlay(ctx, meta.Join(group.Entry().Path, name), base.Image); err != nil {
+			remarks = append(remarks, fmt.Sprintf("The label image %s is left out: %s", shorten(name, maxCaption), display.WithFlags(err.Error())))
 		} else {
 			found = append(found, o)
 		}
@@ -231,7 +237,7 @@ func (s *Server) overlays(ctx context.Context, base pyramid) (found []overlay, r
 	return found, remarks
 }
 
-func (s *Server) overlay(ctx context.Context, path string, base *multiscale.Image) (o overlay, err error) {
+func (s *Server) openOverlay(ctx context.Context, path string, base *multiscale.Image) (o overlay, err error) {
 	group, err := s.open(ctx, path)
 	if err != nil {
 		return o, err
@@ -240,10 +246,18 @@ func (s *Server) overlay(ctx context.Context, path string, base *multiscale.Imag
 	if err != nil {
 		return o, err
 	}
-	o.Colors = map[string][4]uint8{}
+	levels, err := p.place(base)
+	return p.overlay(levels), err
+}
+
+func (p pyramid) overlay(levels []level) overlay {
+	_, name := meta.Split(p.path)
+	if strings.Trim(name, "0123456789") == "" {
+		name = strings.TrimSpace("labels " + name) // beside a value, a number is no name
+	}
+	o := overlay{Name: shorten(name, maxCaption), Levels: levels, Colors: map[string][4]uint8{}}
 	for value, color := range p.Colors {
 		o.Colors[strconv.FormatInt(value, 10)] = color
 	}
-	o.Levels, err = p.place(base)
-	return o, err
+	return o
 }

@@ -81,9 +81,14 @@ func TestChannels(t *testing.T) {
 	putImage(t, st, "m", levelsOf("cyx", "", "1,1,1")+`,"omero":{"channels":[
 		{"label":"a","color":"ff0000","window":{"start":3,"end":9}}, {"active":false,"window":{"start":0,"end":255}}]}`, []int64{3, 4, 4})
 	putImage(t, st, "spectrum", levelsOf("cyx", "", "1,1,1"), []int64{maxChannels + 1, 4, 4})
+	putImage(t, st, "photo", levelsOf("cyx", "", "1,1,1")+`,"omero":{"channels":[
+		{"color":"FF0000","window":{"start":0,"end":255}}, {"color":"00FF00"}, {"color":"0000FF"}]}`, []int64{3, 4, 4})
+	putImage(t, st, "labels", levelsOf("cyx", "", "1,1,1")+`,"image-label":{}`, []int64{1, 4, 4})
 	s := start(t, st, Config{})
 	for path, want := range map[string]string{
 		"m":        "0 [{a FF0000 [3 9] false} {channel 1 FF00FF [] true} {channel 2 00FFFF [] false}]",
+		"photo":    "0 [{channel 0 FF0000 [0 255] false} {channel 1 00FF00 [] false} {channel 2 0000FF [] false}]",
+		"labels":   "-1 []",
 		"spectrum": "-1 [{channel 0 FFFFFF [] false}]",
 	} {
 		if m := ask[description](s, "node?path="+path).Image; fmt.Sprint(m.Channel, m.Channels) != want {

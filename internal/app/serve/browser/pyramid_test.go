@@ -93,6 +93,7 @@ func testPyramid(browser context.Context, t *testing.T, r *relay) {
 		p.wheel(x, y)
 		if level > 0 {
 			p.shows(".notice", fmt.Sprintf("Level %d, 1:%d", level, 1<<level))
+			// The patch has labels over it.
 			if got := p.hover(x+0.3, y).Color; got != [3]int{fillOf(level), fillOf(level) / 2, 0} {
 				t.Errorf("level %d has the colour %v", level, got)
 			}
@@ -182,7 +183,12 @@ func testLayers(p page) {
 	expect("two planes before", [3]int{fillOf(6) / 4, 0, fillOf(6) * 255 / 250})
 
 	p.click("#levels li:nth-child(2) a")
-	p.shows("aside", "15000 × 15000")
+	p.until(`document.querySelector("h1 span").textContent === "1" && !document.querySelector(".layers")`)
+
+	p.do(chromedp.Navigate(eval[string](p, "location.origin") + "/?#path=slide/labels/cells&at=2,0,0&view=4609.5,10240.5,90"))
+	if r := p.hover(0.525, 0.46); r.Value != "5" || r.Color != [3]int{0, 0, 200} {
+		p.Errorf("by itself, the label image has %s at %v, in the colour %v", r.Value, r.At, r.Color)
+	}
 }
 
 func testStaleTiles(browser context.Context, t *testing.T, r *relay) {
@@ -205,6 +211,16 @@ func testStaleTiles(browser context.Context, t *testing.T, r *relay) {
 	p.press("canvas", "+")
 	p.shows(".notice", "Level 4")
 	p.await("it is given up", func() bool { return waiting.Load() == 0 })
+
+	// Tiles that claim 8 MiB each come into view, one after the other.
+	kept := eval[[]int](p, `import("./tiles.js").then(async ({ Tiles }) => {
+		const tiles = new Tiles(() => {}), layer = { fetch: async () => ({ count: [1], values: { byteLength: 2 ** 23 } }) };
+		for (let i = 0; i < 100; i++) await tiles.want([tiles.get(layer, { level: {}, region: { start: [i], count: [1] } })]);
+		return [...tiles].map((tile) => tile.region.start[0]);
+	})`)
+	if len(kept) != 31 || kept[0] != 69 {
+		t.Errorf("256 MiB hold the tiles %v", kept)
+	}
 }
 
 func testOddImages(p page) {

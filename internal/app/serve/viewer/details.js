@@ -36,7 +36,7 @@ function image(path, { axes, levels, overlays }) {
   const lengths = axes.map(({ name, unit, step }, axis) => /** @type {[string, string]} */ ([name, `${levels[0].shape[axis]}${unit ? ` × ${rounded(step, step / 1000)} ${symbolOf(unit)}` : ""}`]));
   /** @type {(to: Level, name: string) => HTMLElement} */
   const link = (to, name) => el("li", {}, el("a", { href: linkTo(to.path) }, name), " ", el("small", {}, shapeText(to.shape)));
-  const links = [...levels.map((level) => link(level, level.path.slice(path.length).replace(/^\//, ""))), ...(overlays ?? []).map((each) => link(each.levels[0], each.name))];
+  const links = [...levels.map((level) => link(level, level.path.slice(path.length).replace(/^\//, ""))), ...(overlays ?? []).filter((each) => each.levels[0].path !== levels[0].path).map((each) => link(each.levels[0], each.name))];
   const members = el("li", {}, el("a", { href: linkTo(path, { members: "" }) }, "All members"));
   return [section("Axes", facts(...lengths)), section("Levels and labels", el("ul", { id: "levels" }, ...links, members))];
 }

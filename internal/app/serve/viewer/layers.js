@@ -200,9 +200,9 @@ export function layersOf(image, chosen) {
   // A label image may have a plane for each channel.
   const labels = (image.overlays ?? []).flatMap(({ name, levels, colors }, place) => {
     const { shape, axes } = levels[0];
-    const length = Math.min((image.channel >= 0 && shape[axes.indexOf(image.channel)]) || 1, channels.length);
+    const length = image.channel < 0 ? 1 : Math.min(shape[axes.indexOf(image.channel)] ?? 1, channels.length);
     return Array.from({ length }, (_, i) => {
-      const look = { on: place < OPENING_LABELS && i === 0, color: "FFFFFF", range: undefined, opacity: 0.5 };
+      const look = { on: place < OPENING_LABELS && i === 0, color: "FFFFFF", range: undefined, opacity: channels.length ? 0.5 : 1 };
       return Object.assign(new Labels(image, levels, i, length > 1 ? `${name}, ${channels[i].name}` : name, look), { stated: colors });
     });
   });

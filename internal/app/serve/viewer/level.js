@@ -56,7 +56,7 @@ export class Level {
   }
 
   /**
-   * Returns the own start of the plane that shows a position, if the level has that. Halving an odd length may have dropped it.
+   * Returns the own start of the plane that shows a position, if the level has it: halving an odd length may drop the last.
    * @param {number[]} at
    */
   planeAt(at) {

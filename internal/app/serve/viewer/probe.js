@@ -11,7 +11,7 @@ import { Lookup } from "./tasks.js";
 
 export class Probe {
   /** @type {Lookup<Sample>} */
-  #samples;
+  samples;
   /**
    * The last that has arrived. It stays, with its own position, until the next does.
    * @type {Sample | undefined}
@@ -25,7 +25,7 @@ export class Probe {
    */
   constructor(explorer, signal) {
     this.#explorer = explorer;
-    this.#samples = new Lookup(signal, () => explorer.redraw());
+    this.samples = new Lookup(signal, () => explorer.redraw());
   }
 
   /** @type {(at: number[] | undefined, layers: Layer[]) => void} */
@@ -35,9 +35,9 @@ export class Probe {
       this.#last = undefined;
       return readout.show(undefined);
     }
-    const sample = this.#samples.get(JSON.stringify([at, layers.map((layer) => [layer.name, layer.at(at)])]), (signal) => this.#ask(at, layers, signal));
+    const sample = this.samples.get(JSON.stringify([at, layers.map((layer) => [layer.name, layer.at(at)])]), (signal) => this.#ask(at, layers, signal));
     this.#last = sample ?? this.#last;
-    readout.element.ariaBusy = String(this.#samples.pending);
+    readout.element.ariaBusy = String(this.samples.pending);
     const shown = this.#last ?? { at, values: layers.map((layer) => ({ layer, text: "…", failure: undefined })) };
 
     const values = shown.values.map(({ layer, text, failure }) => {

@@ -95,7 +95,7 @@ export class PyramidPlot extends Plot {
     /** @param {Tile} tile */
     const distance = ({ edges }) => Math.hypot(...edges.map(([from, to], k) => this.camera.toScreen(k, (from + to) / 2) - this.camera.middle[k]));
     const wanted = this.#on.flatMap((layer) => this.#inView(layer, at)).sort((a, b) => distance(a) - distance(b));
-    this.explorer.say(this.#resolution(wanted.find(({ layer }) => layer instanceof Channel)));
+    this.explorer.say(this.#resolution(wanted.find(({ layer }) => layer === this.#on[0])));
 
     // Requests outlive this read if the next wants the same tiles.
     await Promise.race([this.#tiles.want(wanted), new Promise((stop) => signal.addEventListener("abort", stop))]);
@@ -104,7 +104,11 @@ export class PyramidPlot extends Plot {
     this.draw();
     const failed = wanted.find((tile) => tile.failure || tile.frame?.damage);
     if (failed && !wanted.some((tile) => tile.frame)) throw new Error(failed.failure);
-    if (failed) this.explorer.reportDamage(failed.frame?.damage ?? failed.failure, () => this.#tiles.forgetDamage());
+    if (!failed) return;
+    this.explorer.reportDamage(failed.frame?.damage ?? failed.failure, () => {
+      this.#tiles.forgetDamage();
+      this.#probe.samples.forget();
+    });
   }
 
   /**
