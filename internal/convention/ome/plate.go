@@ -9,9 +9,8 @@ func (Convention) Grid(attrs jsondoc.Object) (rows, columns []string) {
 }
 
 // Parts returns the paths of the wells that a plate lists, or of the images that a well lists.
-func (Convention) Parts(attrs jsondoc.Object) []string {
-	own := Metadata(attrs)
-	return paths(append(column(own.Get("plate").Object().Get("wells"), "path"), column(own.Get("well").Object().Get("images"), "path")...))
+func (c Convention) Parts(attrs jsondoc.Object) []string {
+	return append(c.Wells(attrs), paths(column(Metadata(attrs).Get("well").Object().Get("images"), "path"))...)
 }
 
 // column returns one member of each object of a list.

@@ -19,7 +19,7 @@ export function listen(plot) {
   };
   canvas.onpointermove = (event) => {
     const [now, before] = [(plot.pointer = pixelOf(event)), held.get(event.pointerId)];
-    if (!before) return plot.redraw();
+    if (!before) return plot.pointed();
     const other = [...held].find(([id]) => id !== event.pointerId)?.[1];
     /** @type {(a: number[], b: number[]) => number} */
     const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
@@ -33,7 +33,7 @@ export function listen(plot) {
   canvas.onpointercancel = (event) => held.delete(event.pointerId);
   canvas.onpointerleave = canvas.onblur = () => {
     plot.pointer = undefined;
-    plot.redraw();
+    plot.pointed();
   };
   canvas.onwheel = (event) => {
     event.preventDefault();

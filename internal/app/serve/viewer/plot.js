@@ -180,6 +180,11 @@ export class Plot {
     this.explorer.readout.show(this.reading);
   }
 
+  /** Follows the pointer. */
+  pointed() {
+    this.redraw();
+  }
+
   redraw() {
     if (!this.#dirty) requestAnimationFrame(() => this.draw());
     this.#dirty = true;

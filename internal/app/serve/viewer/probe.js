@@ -22,10 +22,11 @@ export class Probe {
   /**
    * @param {Explorer} explorer
    * @param {AbortSignal} signal
+   * @param {() => void} changed Called when values have arrived.
    */
-  constructor(explorer, signal) {
+  constructor(explorer, signal, changed) {
     this.#explorer = explorer;
-    this.samples = new Lookup(signal, () => explorer.redraw());
+    this.samples = new Lookup(signal, changed);
   }
 
   /** @type {(at: number[] | undefined, layers: Layer[]) => void} */

@@ -44,7 +44,7 @@ export class PyramidPlot extends Plot {
     this.camera.aspect = [1, aspectOf(x, y)];
     this.#image = image;
     this.#layers = layersOf(image, this.state.looks);
-    this.#probe = new Probe(explorer, signal);
+    this.#probe = new Probe(explorer, signal, () => this.pointed());
     this.#bar = new ScaleBar(x);
     this.element.append(this.#bar.element);
     this.#legend = new Legend(explorer, this.#layers, (channel) => this.#fitWindow(channel));
@@ -227,6 +227,14 @@ export class PyramidPlot extends Plot {
       at[axis] = Math.floor(position);
     }
     return at;
+  }
+
+  /**
+   * Only the readout changes, and the layers are slow to blend without a graphics card.
+   * @override
+   */
+  pointed() {
+    if (this.canvas.isConnected) this.showReading();
   }
 
   /** @override */
