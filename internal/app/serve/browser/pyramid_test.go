@@ -223,6 +223,22 @@ func testStaleTiles(browser context.Context, t *testing.T, r *relay) {
 	}
 }
 
+func testFailedTile(browser context.Context, t *testing.T, r *relay) {
+	r.set(func(route string, req *http.Request) bool {
+		return route != "numbers" || req.FormValue("start") != "0,1,2,512,512"
+	})
+	p := open(browser, t, r.url+"#path=slide&view=512,512,4")
+	p.shows(".notice", "the line is down")
+	if !p.striped(0.8, 0.8) || p.striped(0.2, 0.2) {
+		t.Error("the stripes are not on the tile that has failed")
+	}
+	r.fail()
+	p.click(".notice button")
+	if got := p.hover(0.8, 0.8).Color; p.striped(0.8, 0.8) || got != [3]int{fillOf(0), fillOf(0) / 2, 0} {
+		t.Errorf("at the second try it has the colour %v", got)
+	}
+}
+
 func testOddImages(p page) {
 	p.click(".plate a")
 	p.shows("h1", "B27")

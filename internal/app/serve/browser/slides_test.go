@@ -30,7 +30,7 @@ func paint[T uint16 | uint64](m maker, path, plane string, top, left, side int, 
 	}
 	file := filepath.Join(m.TempDir(), "square.npy")
 	check(m.T, os.WriteFile(file, data, 0o666))
-	run(m.T, m.gozarr, "write", filepath.Join(m.dir, path), file, "-s", fmt.Sprintf("%s%d:%d,%d:%d", plane, top, top+side, left, left+side))
+	run(m.T, m.gozarr, "write", filepath.Join(m.dir, path), file, "--quiet", "-s", fmt.Sprintf("%s%d:%d,%d:%d", plane, top, top+side, left, left+side))
 }
 
 func group(ome string) string {

@@ -53,12 +53,13 @@ func TestViewer(t *testing.T) {
 		testLayers(open(browser, t, slides+"#path=slide&at=1,0,2,0,0&view=9216.5,20480.5,90"))
 	})
 	t.Run("stale tiles", func(t *testing.T) { testStaleTiles(browser, t, newRelay(t, slides)) })
+	t.Run("failed tile", func(t *testing.T) { testFailedTile(browser, t, newRelay(t, slides)) })
 	t.Run("odd images", func(t *testing.T) { testOddImages(open(browser, t, slides)) })
 	t.Run("damage", func(t *testing.T) { testDamage(browser, t, slides) })
 	t.Run("zeros", func(t *testing.T) { testZeros(open(browser, t, serve(t, gozarr, writeOldImage(t)))) })
 	t.Run("filter", func(t *testing.T) { testFilter(open(browser, t, serve(t, gozarr, writeCrowd(t)))) })
 	t.Run("kept state of an array", func(t *testing.T) { testKeptState(open(browser, t, climate+"#path=temperature")) })
-	t.Run("kept state of an image", func(t *testing.T) { testKeptState(open(browser, t, slides+"#path=slide&axes=3,4,4")) })
+	t.Run("kept state of an image", func(t *testing.T) { testKeptState(open(browser, t, slides+"#path=slide")) })
 }
 
 const slider = `input[type=range]`
