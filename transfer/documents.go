@@ -50,6 +50,8 @@ func (p *Plan) planDocuments(n *node, original blueprint.Original) (*blueprint.R
 func (p *Plan) apply(n *node, change blueprint.Change, original blueprint.Original) (*blueprint.Result, error) {
 	describe := func(a *blueprint.Spec, format int) {
 		if n.name == "" && n.image != nil {
+			// By way of v3, which spells out a fill value that marks missing values. In an image it marks none.
+			convention.ConvertLevel(a, 3, n.names)
 			convention.ConvertLevel(a, format, n.names)
 		} else {
 			p.album.ConvertArray(n.name, a, format)

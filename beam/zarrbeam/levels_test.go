@@ -23,9 +23,9 @@ func TestLevelsAreMadeInPartsInACopyAndInPlace(t *testing.T) {
 		}
 	}
 	array, whole, divided, inPlace := filepath.Join(folder, "maps"), t.TempDir(), t.TempDir(), t.TempDir()
-	run(array, whole, 3, 1)
-	run(array, divided, 3, 4)
 	run(array, inPlace, 1, 1)
+	run(inPlace, whole, 3, 1)
+	run(inPlace, divided, 3, 4)
 	run(inPlace, "", 3, 4)
 	want := copytest.Objects(t, whole)
 	if want["2/.zarray"] == "" {
