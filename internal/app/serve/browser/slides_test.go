@@ -80,7 +80,7 @@ func writeSlides(t *testing.T, gozarr string) string {
 			{"label": %s, "color": "00FF00", "window": {"start": 0, "end": 510}},
 			{"label": "DAPI", "color": "0000FF", "active": false, "window": {"start": 0, "end": 65535}}]}`, script)),
 		"slide/labels/zarr.json": group(`"labels": ["cells", "gone"]`),
-		"slide/labels/cells/zarr.json": group(multiscales("z y x", "nanometer", "2000, 500, 500", "2000, 16000, 16000") +
+		"slide/labels/cells/zarr.json": group(multiscales("z y x", "nanometer", "2000, 500, 500", "2000, 4000, 4000") +
 			`, "image-label": {"colors": [{"label-value": 5, "rgba": [0, 0, 200, 255]}]}`),
 		"B/2/zarr.json":   group(`"well": {"images": [{"path": "7"}]}`),
 		"B/2/7/zarr.json": group(multiscales("y x", "micrometer", "1, 1")),
@@ -97,7 +97,7 @@ func writeSlides(t *testing.T, gozarr string) string {
 	}
 	paint(m, "slide/6", "1,0,1,", 400, 400, 69, func(int, int) uint16 { return 200 })
 	m.create("slide/labels/cells/0", "4,15000,15000", "1,512,512", "uint64", 0)
-	m.create("slide/labels/cells/1", "4,469,469", "1,512,512", "uint64", 0)
+	m.create("slide/labels/cells/1", "4,1875,1875", "1,512,512", "uint64", 0)
 	paint(m, "slide/labels/cells/0", "2,", patchY/2, patchX/2, patchSide/2, cellAt)
 
 	m.create("B/2/7/0", "8,8", "8,8", "uint8", 3)
