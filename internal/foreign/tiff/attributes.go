@@ -26,7 +26,7 @@ var keptTags = []struct {
 	name string
 }{
 	{269, "DocumentName"}, {imageDescription, "ImageDescription"}, {271, "Make"}, {272, "Model"}, {285, "PageName"},
-	{305, "Software"}, {306, "DateTime"}, {315, "Artist"}, {33432, "Copyright"}, {320, "ColorMap"},
+	{305, "Software"}, {306, "DateTime"}, {315, "Artist"}, {33432, "Copyright"}, {colorMap, "ColorMap"},
 	{33550, "ModelPixelScale"}, {33922, "ModelTiepoint"}, {34264, "ModelTransformation"},
 	{geoKeyDirectory, "GeoKeyDirectory"}, {34736, "GeoDoubleParams"}, {34737, "GeoAsciiParams"},
 	{42112, "GDAL_METADATA"}, {gdalNoData, "GDAL_NODATA"}, {50844, "RPCCoefficient"},

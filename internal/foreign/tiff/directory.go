@@ -23,7 +23,7 @@ const (
 	tileWidth, tileLength                           = 322, 323
 	tileOffsets, tileByteCounts                     = 324, 325
 	subIFDs, extraSamples, sampleFormat, jpegTables = 330, 338, 339, 347
-	yCbCrSubSampling, imageDepth                    = 530, 32997
+	colorMap, yCbCrSubSampling, imageDepth          = 320, 530, 32997
 	geoKeyDirectory, gdalNoData                     = 34735, 42113
 	imageJCounts, imageJMetadata                    = 50838, 50839
 )

@@ -43,6 +43,7 @@ type image struct {
 
 	spacings  map[byte]spacing
 	channels  []multiscale.Display // as far as the file has them
+	measured  bool                 // a palette is only a way to show the values
 	validBits int64                // of an unsigned sample, if the file says so
 
 	// With ownDescription, description is kept in place of the first page's.
@@ -110,6 +111,9 @@ func (m *image) group(ctx context.Context, members ...foreign.Member) (*foreign.
 		return nil, err
 	}
 	described := &multiscale.Image{Name: m.name, Channels: channels}
+	if described.IsLabels, err = m.hasClasses(ctx); err != nil {
+		return nil, err
+	}
 	var scale []float64
 	for _, name := range []byte(m.axes()) {
 		axis, step := multiscale.AxisNamed(string(name)), 1.0
@@ -140,6 +144,26 @@ func (m *image) group(ctx context.Context, members ...foreign.Member) (*foreign.
 	}
 	group := foreign.Group(slices.Concat(convention.DescribeImage(described, 3), tags), foreign.Known(members, nil))
 	return group, f.describe(len(group.Document))
+}
+
+// hasClasses reports whether the values are indexes that have no mean. They have one where each
+// of the palette's colours is close to the next, as in a ramp for measured values.
+func (m *image) hasClasses(ctx context.Context) (bool, error) {
+	const largestStep = 1 << 16 / 8
+	p := m.first()
+	if p.photometric != palette || m.measured || p.format != unsignedFormat || p.bits == 1 {
+		return false, nil
+	}
+	colors, err := p.floats(ctx, colorMap, maxAttribute) // all reds, then all greens, then all blues
+	if len(colors) < 3 {
+		return false, unlessDamage(err)
+	}
+	for i := range colors {
+		if i%(len(colors)/3) > 0 && math.Abs(colors[i]-colors[i-1]) > largestStep {
+			return true, nil
+		}
+	}
+	return false, nil
 }
 
 // displays returns how each channel is shown, or nothing if the file says nothing of that.

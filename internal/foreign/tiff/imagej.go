@@ -42,7 +42,7 @@ func imageJImage(ctx context.Context, p *page, description string, chain []int64
 		name, value, _ := strings.Cut(line, "=")
 		said[strings.TrimSpace(name)] = strings.TrimSpace(value)
 	}
-	m := &image{stack: said.stack(p, int64(len(chain)))}
+	m := &image{stack: said.stack(p, int64(len(chain))), measured: true}
 	// Past 4 GiB ImageJ writes one page. So does a program that has split a stack, but then no other plane fits the file.
 	alone := len(chain) == 1 && p.height*p.rowBytes()*p.layers() <= p.file.Size()/2
 	l, pages, err := following(ctx, p, m.stack, chain, alone || chain == nil)

@@ -225,7 +225,8 @@ func (s *fileSet) image(ctx context.Context, o *omeImage) (*image, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &image{name: o.name, stack: longer(slices.Clone(planes.stack)), levels: []level{{model, planes.page}}, channels: o.channels, ownDescription: true, confirm: planes.confirm}
+	m := &image{name: o.name, stack: longer(slices.Clone(planes.stack)), levels: []level{{model, planes.page}}, channels: o.channels}
+	m.measured, m.ownDescription, m.confirm = true, true, planes.confirm
 	m.validBits, _ = strconv.ParseInt(o.pixels.get("SignificantBits"), 10, 64)
 	if err := m.useResolution(ctx); err != nil {
 		return nil, err

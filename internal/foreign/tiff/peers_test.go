@@ -39,6 +39,7 @@ type shown struct {
 
 type summary struct {
 	Name                          *string
+	IsLabels                      *bool
 	Scales, Translations, Windows [][]float64
 	Units, Labels, Colors         []string
 }
@@ -167,7 +168,7 @@ func compareImage(t *testing.T, root *zarr.Group, path string, want shown) {
 	must(t, err)
 	m, err := convention.ImageOf(core.Of(n).Entry().Node, func(string) []int64 { return nil })
 	must(t, err)
-	got := summary{Name: &m.Name, Labels: []string{}}
+	got := summary{Name: &m.Name, IsLabels: &m.IsLabels, Labels: []string{}}
 	for i := range m.Levels {
 		got.Scales, got.Translations = append(got.Scales, m.Physical(i).Scale), append(got.Translations, m.Physical(i).Translation)
 	}

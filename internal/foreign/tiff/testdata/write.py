@@ -153,7 +153,11 @@ def refusals():
 def plain():
     colors = values((3, 256))
     save("palette.tif", values((9, 13), "u1"), "yx", colormap=colors)
-    group("palette.tif", attributes={"ColorMap": colors.ravel().tolist(), "PhotometricInterpretation": "Palette"})
+    group("palette.tif", attributes={"ColorMap": colors.ravel().tolist(), "PhotometricInterpretation": "Palette"}, islabels=True)
+    save("ramp.tif", values((9, 13), "u1"), "yx", colormap=np.outer((257, 0, 128), np.arange(256)).astype("u2"))
+    save("imagej_palette.tif", values((9, 13), "u1"), "yx", colormap=colors, imagej=True)
+    for name in ("ramp.tif", "imagej_palette.tif"):
+        group(name, islabels=False)
     save("white.tif", values((9, 13), "u1"), "yx", photometric="miniswhite", extratags=[(274, "H", 1, 3)])
     group("white.tif", attributes={"PhotometricInterpretation": "WhiteIsZero", "Orientation": 3})
     save("ycbcr.tif", values((9, 13, 3), "u1"), "yxc", photometric="ycbcr", subsampling=(1, 1))
