@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -139,6 +140,9 @@ func (n *node) crop(byName map[string]*node) (err error) {
 		cropped, picks, err := g.region.Crop(m)
 		if err != nil {
 			return err
+		}
+		if m.Placed && (len(cropped.Axes) < len(m.Axes) || !cropped.Levels[0].SamePlace(m.Levels[0].Transform)) {
+			return errors.New("the image is placed in named coordinate systems, as by SpatialData, which would not hold for the region: copy it from one level, with Options.Levels")
 		}
 		if i == 0 && picks[0] != nil {
 			n.attributes = convention.CropDisplay(n.attributes, m, picks[0])

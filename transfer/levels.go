@@ -17,9 +17,12 @@ import (
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/internal/jobs/rechunk"
+	"github.com/zarr/zarr/internal/nd"
+	"github.com/zarr/zarr/internal/scan"
+	"github.com/zarr/zarr/store"
 )
 
-// AutoLevels, as Options.Levels, stops at the level of which a plane fits one chunk.
+// AutoLevels is the Options.Levels that stops at the level of which a plane fits one chunk.
 const AutoLevels = -1
 
 // A pyramid is the new levels that an array of the copy is the finest of.
@@ -28,6 +31,7 @@ type pyramid struct {
 	image  *multiscale.Image // as the copy has it
 	owner  *pyramid          // of the image that this one labels, or nil
 	old    []string          // the names of the nodes that were its coarser levels
+	taken  []string          // the names of all that lies in the image's folder
 	kernel *halve.Kernel
 	levels []level
 }
@@ -56,13 +60,17 @@ func (p *Plan) findPyramids(ctx context.Context) error {
 		finest := byName[meta.Join(n.name, m.Levels[0].Path)]
 		if m.Levels[0].Shape == nil {
 			return n.blame(fmt.Errorf("the image's finest level, %s, is no array with the axes %q", m.Levels[0].Path, m.Names()))
+		} else if finest.pyramid != nil {
+			return n.blame(errors.New("a group above lists this image's levels as its own, and only one of them can get new ones"))
 		}
-		// An image that is opened by itself may be known for labels only by where it lies.
-		m.IsLabels = m.IsLabels || n.name == "" && strings.HasSuffix(path.Dir(n.source.Address()), "/"+convention.LabelsGroup)
+		m.IsLabels = m.IsLabels || n.name == "" && liesAmongLabels(n.source.Address())
 		finest.pyramid = &pyramid{group: n.name, image: m, owner: byGroup[g.Owner]}
-		for _, l := range g.Images[0].Levels[g.Images[0].LevelAt(m.Levels[0].Path)+1:] {
+		before := g.Images[0].Levels[g.Images[0].LevelAt(m.Levels[0].Path):] // as the source has them
+		for _, l := range before[1:] {
 			shared := slices.ContainsFunc(g.copies[1:], func(other *multiscale.Image) bool { return other.LevelAt(l.Path) >= 0 })
-			if name := meta.Join(n.name, l.Path); !shared && l.Shape != nil {
+			if l.Shape != nil && nd.Volume(l.Shape) > nd.Volume(before[0].Shape) {
+				return n.blame(fmt.Errorf("the level %s is larger than %s, which the image lists as its finest", l.Path, m.Levels[0].Path))
+			} else if name := meta.Join(n.name, l.Path); !shared && l.Shape != nil {
 				finest.pyramid.old, old[name] = append(finest.pyramid.old, name), true
 			}
 		}
@@ -72,8 +80,32 @@ func (p *Plan) findPyramids(ctx context.Context) error {
 		return errors.New("there is no image to give levels: Options.Levels takes an OME-Zarr image, a group that holds some, or in a copy one array")
 	}
 	p.nodes = slices.DeleteFunc(p.nodes, func(n *node) bool { return old[n.name] || p.inPlace != nil && n.from != nil && n.pyramid == nil })
-	return nil
+	return p.findTaken(ctx)
 }
+
+// findTaken lists the folders of the images. One in them that is no node may still hold
+// the chunks of a former level, and those would show where a new one stores none.
+func (p *Plan) findTaken(ctx context.Context) error {
+	if p.joined != nil || p.kind.Name != "" {
+		return nil // their copies take no other files
+	}
+	finest, tree := p.finest(), p.nodes[0].source.Env().Tree
+	return tree.Budget.Each(ctx, len(finest), func(i int) error {
+		y := finest[i].pyramid
+		for e, err := range store.Sub(tree.Store, p.sources[y.group].Entry().Path).List(ctx, "", store.ListOptions{}) {
+			if scan.Unlisted(err) {
+				break
+			} else if err != nil {
+				return err
+			}
+			y.taken = append(y.taken, e.Key)
+		}
+		return nil
+	})
+}
+
+// liesAmongLabels is for an image that is opened by itself, which may be known for labels only by its address.
+func liesAmongLabels(image string) bool { return path.Base(path.Dir(image)) == convention.LabelsGroup }
 
 // finest returns the arrays that get levels, each image's before its labels'.
 func (p *Plan) finest() []*node {
@@ -106,7 +138,9 @@ func (p *Plan) planLevels(ctx context.Context, n *node) (err error) {
 	if y.owner != nil {
 		count = len(y.owner.image.Levels)
 	} else if count == AutoLevels {
-		count = m.LevelsToFit(job.To.ChunkShape())
+		if count = m.LevelsToFit(job.To.ChunkShape()); count <= len(y.old) {
+			n.notef("is left with %d of %d levels, since a plane then fits one chunk: Options.Levels or Options.Chunks gives more", count, len(y.old)+1)
+		}
 	}
 	for len(m.Levels) < count {
 		halved := y.halved()
@@ -174,9 +208,9 @@ func (p *Plan) levelPath(y *pyramid) string {
 		number++
 		at := prefix + strconv.FormatUint(number, 10)
 		name := meta.Join(y.group, at)
-		if _, taken := p.sources[name]; y.image.LevelAt(at) < 0 && (!taken || slices.Contains(y.old, name)) {
+		_, isNode := p.sources[name]
+		if taken := isNode || slices.Contains(y.taken, at); y.image.LevelAt(at) < 0 && (!taken || slices.Contains(y.old, name)) {
 			return at
 		}
 	}
 }
-

@@ -3,6 +3,7 @@ package transfer
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/zarr/zarr/internal/convention"
 	"github.com/zarr/zarr/internal/convention/multiscale"
@@ -44,6 +45,7 @@ func (p *Plan) wrapArray(ctx context.Context) error {
 // cropLevel returns the image that has only the picked part of one of its levels.
 func (n *node) cropLevel(m multiscale.Image, level int) (*multiscale.Image, error) {
 	m.Levels = slices.Clone(m.Levels[level : level+1])
+	m.IsLabels = m.IsLabels || liesAmongLabels(strings.TrimSuffix(n.source.Address(), "/"+m.Levels[0].Path))
 	region, err := m.Region(n.picks)
 	if err != nil {
 		return nil, err

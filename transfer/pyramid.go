@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
+	"github.com/zarr/zarr/internal/jobs/rechunk"
+	"github.com/zarr/zarr/internal/scan"
 	"github.com/zarr/zarr/store"
 )
 
@@ -81,6 +84,9 @@ func (p *Plan) beginLevels(ctx context.Context) error {
 	case found != nil:
 		return exists("the image holds unfinished levels: Options.Resume carries them on, and Options.Overwrite starts again")
 	}
+	if err := p.checkNothingErased(ctx); err != nil {
+		return err
+	}
 	if !vacant {
 		if err := p.clear(ctx, p.path); err != nil {
 			return err
@@ -90,6 +96,27 @@ func (p *Plan) beginLevels(ctx context.Context) error {
 		return err
 	}
 	return p.beginLevels(ctx) // another process was first
+}
+
+// checkNothingErased fails if an image has its only pixels in the levels that are to go, as after the download of a coarse one.
+func (p *Plan) checkNothingErased(ctx context.Context) error {
+	for _, n := range p.finest() {
+		if p.opts.Overwrite || !n.plan.Survey.Listed || n.plan.Survey.Objects > 0 {
+			continue
+		}
+		for _, name := range n.pyramid.old {
+			old, err := p.sources[name].Readable()
+			if err != nil {
+				return err
+			}
+			if survey, err := scan.TakeSurvey(ctx, scan.Whole(old), rechunk.ListingMemory(p.opts.Memory)); err != nil {
+				return err
+			} else if survey.Objects > 0 {
+				return fmt.Errorf("the finest level, %s, has no chunks, so new levels would erase the pixels of %s: Options.Overwrite allows that", n.name, name)
+			}
+		}
+	}
+	return nil
 }
 
 // onlyImages returns the groups and the levels, since a job in place needs no other array, and could not read all.

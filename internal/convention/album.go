@@ -34,7 +34,11 @@ type ImageGroup struct {
 // Album finds the images.
 func (d *Dataset) Album() *Album {
 	a := &Album{dataset: d, byPath: map[string]*ImageGroup{}, levels: map[string]*ImageGroup{}, fields: map[string][]string{}}
+	listed := map[string]bool{} // as label images, whose own image may be out of sight
 	for _, at := range slices.Sorted(maps.Keys(d.groups)) {
+		for _, member := range LabelsIn(d.groups[at]) {
+			listed[meta.Join(at, member)] = true
+		}
 		for _, well := range imager.Wells(d.groups[at].Attributes()) {
 			a.fields[meta.Join(at, well)] = []string{}
 		}
@@ -49,7 +53,7 @@ func (d *Dataset) Album() *Album {
 			return nil
 		})
 		if g.Images != nil || g.Err != nil {
-			a.add(g)
+			a.add(g, listed[at] || g.Owner != nil)
 		}
 	}
 	return a
@@ -67,13 +71,13 @@ func (a *Album) owner(at string) *ImageGroup {
 	return nil
 }
 
-func (a *Album) add(g *ImageGroup) {
+func (a *Album) add(g *ImageGroup, isLabels bool) {
 	a.Groups, a.byPath[g.Path] = append(a.Groups, g), g
 	if well, name := meta.Split(g.Path); a.fields[well] != nil {
 		a.fields[well] = append(a.fields[well], name)
 	}
 	for _, m := range g.Images {
-		m.IsLabels = m.IsLabels || g.Owner != nil
+		m.IsLabels = m.IsLabels || isLabels
 		for _, l := range m.Levels {
 			if l.Shape != nil {
 				a.levels[meta.Join(g.Path, l.Path)] = g

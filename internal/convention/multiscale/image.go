@@ -39,6 +39,16 @@ func (t Transform) Offset(axis int) float64 {
 	return t.Translation[axis]
 }
 
+// SamePlace reports whether two transformations put each pixel in the same place.
+func (t Transform) SamePlace(other Transform) bool {
+	for axis := range t.Scale {
+		if t.Scale[axis] != other.Scale[axis] || t.Offset(axis) != other.Offset(axis) {
+			return false
+		}
+	}
+	return true
+}
+
 // A Level is one resolution of an image.
 type Level struct {
 	Path  string  // of its array, from the image's group
@@ -53,6 +63,9 @@ type Image struct {
 	Axes    []Axis
 	Levels  []Level
 	Outer   Transform // follows each level's own, unless its Scale is nil
+
+	// Placed says that the finest level's pixels are mapped to named coordinate systems, as by SpatialData. Outer is the first such map.
+	Placed bool
 
 	// Method says how new levels have been made. It is not read.
 	Method string
@@ -72,6 +85,10 @@ func OfArray(shape []int64, names []string) (*Image, error) {
 		return nil, fmt.Errorf("an image has two to five axes, and the array has %d", rank)
 	}
 	if names == nil || slices.Contains(names, "") {
+		// No image is this narrow, and a mean along the last axis would mix a photograph's colours.
+		if last := shape[rank-1]; rank > 2 && (last == 3 || last == 4) && min(shape[rank-3], shape[rank-2]) >= 32 {
+			return nil, fmt.Errorf("the last axis has %d positions, like colours, and an image has its channels before its rows and columns", last)
+		}
 		names = []string{"t", "c", "z", "y", "x"}[5-rank:]
 	}
 	m := &Image{Levels: []Level{{Shape: shape, Transform: Transform{Scale: slices.Repeat([]float64{1}, rank)}}}}

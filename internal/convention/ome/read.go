@@ -73,11 +73,11 @@ func readImage(entry jsondoc.Object, shapeOf func(string) []int64) (_ *multiscal
 		return nil, err
 	}
 	for i, d := range datasets {
-		if m.Levels[i].Transform, err = readTransform(d.Object(), len(m.Axes)); err != nil {
+		if m.Levels[i].Transform, err = readTransform(d.Object().Get(transformsKey).List(), len(m.Axes)); err != nil {
 			return nil, fmt.Errorf("has for the level %s %w", m.Levels[i].Path, err)
 		}
 	}
-	if m.Outer, err = readTransform(entry, len(m.Axes)); err != nil {
+	if m.Outer, m.Placed, err = readOuter(entry, len(m.Axes)); err != nil {
 		return nil, fmt.Errorf("has %w", err)
 	}
 	m.Measure(shapeOf)
@@ -108,9 +108,22 @@ func readAxes(list jsondoc.Value, rank int) (axes []multiscale.Axis, err error) 
 	return axes, nil
 }
 
-// readTransform composes the transformations of a level or an image, in their order.
-func readTransform(holder jsondoc.Object, rank int) (t multiscale.Transform, err error) {
-	for _, v := range holder.Get("coordinateTransformations").List() {
+const transformsKey = "coordinateTransformations"
+
+// readOuter returns the transformation of a whole image. Those that name their output do not
+// follow each other: each leads to a coordinate system of its own, and the first counts.
+func readOuter(entry jsondoc.Object, rank int) (t multiscale.Transform, named bool, err error) {
+	steps := entry.Get(transformsKey).List()
+	if named = len(steps) > 0 && steps[0].Object().Get("output") != nil; named {
+		steps = steps[:1]
+	}
+	t, err = readTransform(steps, rank)
+	return t, named, err
+}
+
+// readTransform composes transformations, in their order.
+func readTransform(steps []jsondoc.Value, rank int) (t multiscale.Transform, err error) {
+	for _, v := range steps {
 		kind := text(v.Object().Get("type"))
 		if kind == "identity" {
 			continue

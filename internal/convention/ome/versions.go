@@ -142,7 +142,7 @@ func withNumbers(window jsondoc.Object) jsondoc.Object {
 
 // inVersion returns other attributes together with OME-Zarr's own, which get the version wherever that states it.
 func inVersion(others, own jsondoc.Object, format int) jsondoc.Object {
-	version := jsondoc.Of(versions[format])
+	version := jsondoc.Of(versions[format] + dialectOf(own))
 	stamp := func(o jsondoc.Object) jsondoc.Object {
 		if format == 3 {
 			return o.Without("version")
@@ -161,6 +161,16 @@ func inVersion(others, own jsondoc.Object, format int) jsondoc.Object {
 		others = others.With(m.Name, m.Value)
 	}
 	return others
+}
+
+// dialectOf returns what SpatialData adds to the version, without which it does not read its own images, or "".
+func dialectOf(own jsondoc.Object) string {
+	const dialect = "-dev-spatialdata"
+	states := func(v jsondoc.Value) bool { return strings.HasSuffix(text(v.Object().Get("version")), dialect) }
+	if states(own.Value()) || slices.ContainsFunc(own.Get("multiscales").List(), states) {
+		return dialect
+	}
+	return ""
 }
 
 // Comparable returns the attributes of a group's v2 and v3 documents in one form, without what a
@@ -186,6 +196,6 @@ func isIncomplete(entry jsondoc.Value) bool {
 	return len(axes) == 0 || slices.ContainsFunc(axes, func(v jsondoc.Value) bool {
 		return v.Object().Get("type") == nil && multiscale.AxisNamed(cmp.Or(text(v), text(v.Object().Get("name")))).Type != ""
 	}) || slices.ContainsFunc(entry.Object().Get("datasets").List(), func(v jsondoc.Value) bool {
-		return len(v.Object().Get("coordinateTransformations").List()) == 0
+		return len(v.Object().Get(transformsKey).List()) == 0
 	})
 }

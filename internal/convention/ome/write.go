@@ -62,9 +62,13 @@ func writeImage(entry jsondoc.Object, m *multiscale.Image) jsondoc.Object {
 	for _, l := range m.Levels {
 		datasets = append(datasets, withTransform(withText(before("datasets", "path", l.Path), "path", l.Path), l.Transform).Value())
 	}
+	keepsPlace := m.Placed && len(entry.Get("axes").List()) == len(axes)
 	entry = withText(entry, "name", m.Name).With("axes", jsondoc.ListOf(axes...)).With("datasets", jsondoc.ListOf(datasets...))
 	if m.Method != "" {
 		entry = withText(entry, "type", m.Method).Without("metadata")
+	}
+	if keepsPlace {
+		return entry
 	}
 	return withTransform(entry, m.Outer)
 }
@@ -77,17 +81,16 @@ func withText(o jsondoc.Object, name, value string) jsondoc.Object {
 }
 
 func withTransform(holder jsondoc.Object, t multiscale.Transform) jsondoc.Object {
-	const key = "coordinateTransformations"
 	step := func(kind string, values []float64) jsondoc.Value {
 		return jsondoc.Object{{Name: "type", Value: jsondoc.Of(kind)}, {Name: kind, Value: jsondoc.Of(values)}}.Value()
 	}
 	switch {
 	case t.Scale == nil:
-		return holder.Without(key)
+		return holder.Without(transformsKey)
 	case t.Translation == nil:
-		return holder.With(key, jsondoc.ListOf(step("scale", t.Scale)))
+		return holder.With(transformsKey, jsondoc.ListOf(step("scale", t.Scale)))
 	}
-	return holder.With(key, jsondoc.ListOf(step("scale", t.Scale), step("translation", t.Translation)))
+	return holder.With(transformsKey, jsondoc.ListOf(step("scale", t.Scale), step("translation", t.Translation)))
 }
 
 // writeChannel describes channel i of n. The specification demands a colour and a window.
