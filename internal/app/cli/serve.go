@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"net"
 	"path/filepath"
@@ -8,6 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/zarr/zarr/internal/app/serve"
+	"github.com/zarr/zarr/internal/convention"
+	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/location"
 )
 
@@ -43,7 +46,7 @@ connect, and no other site's page can read anything. Ctrl-C stops the server.`,
 			}
 			defer t.Close()
 			server, err := serve.New(cmd.Context(), t.Store, serve.Config{
-				Name: storeName(t.String()), Origins: origins, Options: t.options,
+				Name: storeName(t.String()), Origins: origins, Options: t.options, Image: a.imageAbove(cmd.Context(), t, args[0]),
 				Warn: func(err error) { a.warn(t.blame(err)) },
 			})
 			if err != nil {
@@ -60,6 +63,27 @@ connect, and no other site's page can read anything. Ctrl-C stops the server.`,
 	cmd.Flags().StringVar(&address, "listen", "127.0.0.1:8080", "listen on `HOST:PORT`; port 0 is any free one")
 	cmd.Flags().StringArrayVar(&origins, "cors", nil, "let pages from `ORIGIN` read /data/; * is any (repeatable)")
 	return cmd
+}
+
+// imageAbove returns the image that the target is a level of, if its zeros would pass for missing values without that.
+func (a *app) imageAbove(ctx context.Context, t *target, loc string) *meta.Node {
+	n, err := t.env.Open(ctx, t.Path)
+	if err != nil || !n.Entry().Array || n.Check() != nil {
+		return nil // the server reports what is wrong
+	}
+	if alone, _ := convention.Coding(n.Layout(), convention.Surroundings{}); len(alone.Marks) == 0 {
+		return nil
+	}
+	// The store that is served leads nowhere else.
+	free, err := a.open(ctx, loc)
+	if err != nil {
+		return nil
+	}
+	defer free.Close()
+	if group, _ := free.node.Parent(ctx); group != nil && convention.IsImage(group.Entry().Node) {
+		return group.Entry().Node
+	}
+	return nil
 }
 
 // storeName returns the last name of a location, also if that is written as ".".

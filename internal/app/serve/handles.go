@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/zarr/zarr/internal/base/optional"
+	"github.com/zarr/zarr/internal/convention"
 	"github.com/zarr/zarr/internal/convention/coding"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/format/meta"
@@ -39,7 +40,13 @@ func (s *Server) open(ctx context.Context, path string) (*handle, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.handles.keep(n), nil
+	h := s.handles.keep(n)
+	if path == "" && s.Image != nil && n.Entry().Array && n.Check() == nil {
+		if c, err := convention.Coding(n.Layout(), convention.Surroundings{Group: s.Image}); err == nil {
+			h.found.Store(&c)
+		}
+	}
+	return h, nil
 }
 
 // array returns the array at path, as the viewer was last told of it.

@@ -183,7 +183,7 @@ func (l level) misfit(first level, axis int, kind string) string {
 		return "" // time goes on while an image is acquired
 	case size < 0.99*first.Size[axis]:
 		return "is finer than the first"
-	case math.Abs(spans-whole) > max(size, whole/8): // lengths are rounded at each level, and scales may be
+	case math.Abs(spans-whole) > max(2*size, whole/8): // a crop may add a pixel at each end, and scales may be rounded
 		return fmt.Sprintf("spans %.3g times as much as the first, by its length and scale", spans/whole)
 	}
 	return ""

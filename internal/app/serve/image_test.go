@@ -9,6 +9,7 @@ import (
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/memstore"
 )
@@ -51,6 +52,10 @@ func TestLabelsLieWhereTheirCoordinatesSay(t *testing.T) {
 		{"corners", levelsOf("yx", "micrometer", "1,1+10,20", "2,2+10,20"), [][]int64{{8, 8}, {4, 4}}, "[1 2] [0 0] [4 4]"},
 		{"centres", levelsOf("yx", "micrometer", "1,1+10.25,20.25", "2,2+10.75,20.75"), [][]int64{{8, 8}, {4, 4}}, "[1 2] [0 0] [4 4]"},
 		{"part", levelsOf("yx", "nanometer", "250,250+11875,19875"), [][]int64{{6, 6}}, "[1 2] [4 0] [0.5 0.5]"},
+		{"unscaled with a unit", levelsOf("yx", "micrometer", "1,1"), [][]int64{{16, 16}}, "[1 2] [0 0] [1 1]"},
+		{"unscaled and cropped", levelsOf("yx", "", "1,3+13,29"), [][]int64{{16, 16}}, "[1 2] [0 0] [1 1]"},
+		{"corners, cropped", levelsOf("yx", "micrometer", "2,2+8.5,19.5"), [][]int64{{5, 5}}, "[1 2] [-3 -1] [4 4]"},
+		{"beside", levelsOf("yx", "micrometer", "0.5,0.5+10,28"), [][]int64{{16, 16}}, "[1 2] [0 16] [1 1]"},
 		{"unscaled", levelsOf("zyx", "", "1,1,1", "1,2,2"), [][]int64{{1, 16, 16}, {1, 8, 8}}, "[-1 1 2] [0 0 0] [1 2 2]"},
 	}
 	names := `"mirrored"`
@@ -72,6 +77,38 @@ func TestLabelsLieWhereTheirCoordinatesSay(t *testing.T) {
 		}
 		if got := fmt.Sprint(l.Axes, l.Origin, l.Size); got != c.want {
 			t.Errorf("%s: got %s, want %s", c.name, got, c.want)
+		}
+	}
+}
+
+func TestCropHasLevelsThatReachFurther(t *testing.T) {
+	// These are pixels 7 to 16 of an image whose levels met at their corners, and of one that kept their centres in place.
+	for _, coarse := range []string{"8,8+0,0", "8,8+3.5,3.5"} {
+		st := storeOf(t, map[string]string{"zarr.json": v3Group})
+		putImage(t, st, "m", levelsOf("yx", "", "1,1+7,7", coarse), []int64{10, 10}, []int64{3, 3})
+		d := ask[description](start(t, st, Config{}), "node?path=m")
+		if d.Image == nil {
+			t.Fatal(d.NoImage)
+		} else if l := d.Image.Levels[1]; fmt.Sprint(l.Origin, l.Size) != "[-7 -7] [8 8]" {
+			t.Errorf("the level %s lies at %v, with pixels of %v", coarse, l.Origin, l.Size)
+		}
+	}
+}
+
+func TestLevelThatIsServedAloneKeepsItsZeros(t *testing.T) {
+	image, err := zarr.OpenNode(t.Context(), storeOf(t, map[string]string{
+		".zgroup": `{"zarr_format":2}`,
+		".zattrs": `{"multiscales":[{"version":"0.3","axes":["y","x"],"datasets":[{"path":"0"}]}]}`,
+	}), "")
+	check(t, err)
+	alone := storeOf(t, map[string]string{
+		".zarray": `{"zarr_format":2,"shape":[1,2],"chunks":[1,2],"dtype":"|u1","fill_value":0,"order":"C","compressor":null,"filters":null}`,
+		".zattrs": `{"_ARRAY_DIMENSIONS":["y","x"]}`,
+		"0.0":     "\x00\x07",
+	})
+	for want, c := range map[string]Config{"[NaN 7]": {}, "[0 7]": {Image: core.Of(image).Entry().Node}} {
+		if _, got := start(t, alone, c).numbers("start=0,0&count=1,2&step=1,1"); got != want {
+			t.Errorf("got %s, want %s", got, want)
 		}
 	}
 }

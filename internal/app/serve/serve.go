@@ -25,6 +25,7 @@ import (
 	"github.com/zarr/zarr/internal/base/budget"
 	"github.com/zarr/zarr/internal/base/optional"
 	"github.com/zarr/zarr/internal/core"
+	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/scan"
 	"github.com/zarr/zarr/store"
 )
@@ -50,6 +51,9 @@ type Config struct {
 	Name    string   // of the store, for the viewer's title
 	Origins []string // whose pages may read /data/; "*" is any
 	Options []zarr.Option
+
+	// Image is the one that the store is a level of, or nil. The server itself reads nothing above the store.
+	Image *meta.Node
 
 	// Warn is told of failures that a client sees only as a status. It may be nil.
 	Warn func(error)

@@ -29,9 +29,8 @@ func (m *Image) Place(level int, base *Image) []Placement {
 			continue
 		}
 		unit, scale, offset := base.Axes[axis].Unit, on.Scale[axis], on.Translation[axis]
-		if a.Unit == "" && finest.Scale[i] == 1 && finest.Translation[i] == 0 && m.Levels[0].Shape[i] == base.Levels[0].Shape[axis] {
-			// Writers' defaults, which say nothing of sizes: these are the image's own pixels.
-			scale, offset = 1, 0
+		if m.HasPixelsOf(base, i, axis) {
+			scale, offset = finest.Scale[i], finest.Translation[i]
 		} else if a.Type == Space && a.Unit != "" && unit != "" {
 			factor := inMeters(unit) / inMeters(a.Unit)
 			scale, offset = scale*factor, offset*factor
@@ -43,16 +42,38 @@ func (m *Image) Place(level int, base *Image) []Placement {
 	return places
 }
 
+// HasPixelsOf reports whether, along one of its axes, a label image lies on the pixels of base whatever it states.
+// It then has their number, and writers' defaults for a scale and a translation, or the whole numbers that a crop makes of those.
+func (m *Image) HasPixelsOf(base *Image, axis, baseAxis int) bool {
+	own, unit, baseUnit := m.spacing(0, axis), m.Axes[axis].Unit, base.Axes[baseAxis].Unit
+	switch {
+	case m.Levels[0].Shape[axis] != base.Levels[0].Shape[baseAxis], unit != "" && baseUnit != "" && unit != baseUnit:
+		return false
+	case own == spacing{0, 1}:
+		return true
+	}
+	counts := own.step >= 1 && isWhole(own.step) && own.first >= 0 && isWhole(own.first)
+	// With the image's own pixel size, a translation is meant.
+	return counts && (unit != baseUnit || !sameSize(own.step, base.spacing(0, baseAxis).step))
+}
+
+func isWhole(x float64) bool { return math.Abs(x-math.Round(x)) <= tolerance }
+
 // lay returns where pixels of one scale start, and their size, in pixels of another. The first centres are shift apart.
 // Most writers give all levels and label images one translation, or none, and mean that their corners meet.
+// A crop then moves each by whole pixels, whereas the centres of pixels that are halved lie half a pixel apart.
 func lay(shift, scale, other float64) (origin, size float64) {
 	if size = 1; scale != other {
 		size = scale / other
 	}
-	if math.Abs(shift/other) > tolerance {
-		origin = shift/other + (1-size)/2
+	finer, factor := min(size, 1), max(size, 1/size)
+	switch origin = shift / other; {
+	case math.Abs(origin) <= tolerance:
+		return 0, size
+	case isWhole(factor/2) && isWhole(origin/finer):
+		return origin, size
 	}
-	return origin, size
+	return origin + (1-size)/2, size
 }
 
 // Plane returns the axes down and across a picture of the image, or nil if it has only one axis.

@@ -292,6 +292,10 @@ func testZeros(p page) {
 	}
 	p.shows(".scalebar", "px")
 	p.pick("0")
+	checkZeroOfLevel(p)
+}
+
+func checkZeroOfLevel(p page) {
 	first := eval[[3]int](p, `fetch("api/site").then((r) => r.json()).then((site) => site.colormaps[0].colors[0])`)
 	if r := p.hover(p.corner(0.25, 0.25)); r.Value != "0" || r.Color != first || strings.Contains(p.text("#readout"), "missing") {
 		p.Errorf("the level's zero reads %q, in the colour %v", p.text("#readout"), r.Color)

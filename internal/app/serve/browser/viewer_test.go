@@ -57,6 +57,7 @@ func TestViewer(t *testing.T) {
 	t.Run("odd images", func(t *testing.T) { testOddImages(open(browser, t, slides)) })
 	t.Run("damage", func(t *testing.T) { testDamage(browser, t, slides) })
 	t.Run("zeros", func(t *testing.T) { testZeros(open(browser, t, serve(t, gozarr, writeOldImage(t)))) })
+	t.Run("zeros of a level", func(t *testing.T) { checkZeroOfLevel(open(browser, t, serve(t, gozarr, writeOldImage(t)+"/0"))) })
 	t.Run("filter", func(t *testing.T) { testFilter(open(browser, t, serve(t, gozarr, writeCrowd(t)))) })
 	t.Run("kept state of an array", func(t *testing.T) { testKeptState(open(browser, t, climate+"#path=temperature")) })
 	t.Run("kept state of an image", func(t *testing.T) { testKeptState(open(browser, t, slides+"#path=slide")) })
