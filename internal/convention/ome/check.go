@@ -52,6 +52,9 @@ func (c checker) check() {
 	attrs := c.groups[c.at].Attributes()
 	own, _ := split(attrs, "")
 	isImage := c.isImage()
+	if list := c.own.Get("multiscales"); isNamespaced(attrs) && list != nil && len(list.List()) == 0 {
+		c.addf(Grave, "the OME-Zarr attribute multiscales is no list of images")
+	}
 	if !isImage && own.Get("plate") == nil && own.Get("well") == nil && own.Get(layoutKey) == nil {
 		return
 	} else if err := (Convention{}).CheckVersion(attrs); err != nil {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/convention/multiscale"
 	"github.com/zarr/zarr/internal/format/layout"
 	"github.com/zarr/zarr/internal/format/meta"
@@ -33,6 +34,9 @@ func (c checker) checkImages() {
 		if m.Version != "" && !isEarly(m.Version) && isIncomplete(c.own.Get("multiscales").List()[i]) {
 			c.addf(Quirk, "it does not state all of its axes with their types, and a scale for each level, as OME-Zarr %s has to", m.Version)
 		}
+		if isOutOfOrder(c.own.Get("multiscales").List()[i]) {
+			c.addf(Quirk, "a level's transformations are not one scale and then at most one translation, so readers differ on where it lies")
+		}
 		c.checkAxes(m)
 		for number := range m.Levels {
 			c.checkLevel(m, number)
@@ -40,6 +44,17 @@ func (c checker) checkImages() {
 	}
 	c.checkChannels(images[0])
 	c.checkLabels(images[0])
+}
+
+// isOutOfOrder reports whether a level of an entry of multiscales has a list of transformations that the specification forbids.
+func isOutOfOrder(entry jsondoc.Value) bool {
+	return slices.ContainsFunc(entry.Object().Get("datasets").List(), func(level jsondoc.Value) bool {
+		var kinds []string
+		for _, v := range level.Object().Get("coordinateTransformations").List() {
+			kinds = append(kinds, text(v.Object().Get("type")))
+		}
+		return !slices.Equal(kinds, []string{"scale", "translation"}[:min(len(kinds), 2)])
+	})
 }
 
 func (c checker) checkAxes(m *multiscale.Image) {
@@ -68,6 +83,14 @@ func (c checker) checkLevel(m *multiscale.Image, number int) {
 		c.addf(Quirk, "the level %s has no dimension_names, which have to be %q", level.Path, m.Names())
 	case l.Node.Format == 3 && !slices.Equal(l.DimensionNames, m.Names()):
 		c.addf(Grave, "the level %s has the dimension_names %q, for the axes %q", level.Path, l.DimensionNames, m.Names())
+	}
+	for _, axis := range m.SpaceAxes() {
+		switch scale := m.Physical(number).Scale[axis]; {
+		case scale == 0 && number == 0 && level.Shape[axis] > 1:
+			c.addf(Grave, "the level %s has a scale of 0 along %s, so its pixels have no size", level.Path, m.Axes[axis].Name)
+		case scale*m.Physical(0).Scale[axis] < 0:
+			c.addf(Grave, "the level %s runs the other way than the finest along %s", level.Path, m.Axes[axis].Name)
+		}
 	}
 	if number == 0 || finest.Shape == nil {
 		return
@@ -183,7 +206,7 @@ func (c checker) checkLabelImage(labels, m *multiscale.Image) {
 		}
 		// Labels may be of a part, and many have the image's pixels without saying how large those are.
 		isPart := own.liesIn(want) && (!own.startsWith(want) || a.Type != multiscale.Space)
-		isUnscaled := isEarly(labels.Version) || own.step == 1 && own.length == want.length
+		isUnscaled := isEarly(labels.Version) || own.step == 1 && own.length == want.length || labels.HasPixelsOf(m, axis, theirs)
 		severity := Grave
 		if isPart || isUnscaled {
 			severity = Quirk
