@@ -126,6 +126,9 @@ func (j *job) plan(ctx context.Context, group *core.Node, sources []join.Source,
 
 // check finds all that refuses the append, and changes nothing.
 func (j *job) check(ctx context.Context) error {
+	if err := j.eachImage(j.checkPlace); err != nil {
+		return err
+	}
 	for _, v := range j.static {
 		if err := j.checkStatic(ctx, v); err != nil {
 			return err

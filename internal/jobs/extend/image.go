@@ -2,6 +2,7 @@ package extend
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -60,4 +61,25 @@ func (j *job) checkSourceImage(group string, m *multiscale.Image, axis int) erro
 		return fmt.Errorf("%s does not go with the destination: %w", j.sources, err)
 	}
 	return nil
+}
+
+// checkPlace fails if the sources' image would be added although its translation puts it before the destination's end.
+// One that starts at 0, or where the destination does, says nothing of its place.
+func (j *job) checkPlace(group string, m *multiscale.Image, axis int) error {
+	member, finest := j.sources.Member(group), meta.Join(group, m.Levels[0].Path)
+	if member == nil || member.Image == nil || m.IsLabels || m.Axes[axis].Type == multiscale.Channel {
+		return nil
+	}
+	own, stored := member.Image.Physical(0).Translation[axis], m.Physical(0)
+	start := (own - stored.Translation[axis]) / stored.Scale[axis]
+	if own == 0 || !(math.Abs(start) > join.PlaceTolerance) {
+		return nil
+	}
+	return j.eachVariable(func(s *series, v *variable) error {
+		if v.path != finest || len(s.runs) == 0 || s.runs[0].at < v.length || start > float64(v.length)-join.PlaceTolerance {
+			return nil // a rerun adds nothing of the first source
+		}
+		return fmt.Errorf("by its translation, %s starts %.4g positions before the destination ends along %s",
+			v.parts[0].Source(), float64(v.length)-start, j.Dimension)
+	})
 }

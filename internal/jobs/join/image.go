@@ -24,8 +24,8 @@ type imageRecord struct {
 	attributes jsondoc.Object
 }
 
-// placeTolerance is the part of a pixel by which two places may differ and still be one.
-const placeTolerance = 0.01
+// PlaceTolerance is the part of a pixel by which two places may differ and still be one.
+const PlaceTolerance = 0.01
 
 // findImages reads the images of a source. It takes out of wanted the levels that are coarser along
 // the dimension, since a pixel of those may reach across two sources.
@@ -139,7 +139,7 @@ func (e *examination) recordImage(m *Member, c *contents) (*imageRecord, error) 
 	length, size := extent(image, dimension)
 	if owner := c.owner(m.Name); owner != nil {
 		want, wantSize := extent(owner, dimension)
-		if length != want && math.Abs(float64(length)*size/wantSize-float64(want)) > placeTolerance {
+		if length != want && math.Abs(float64(length)*size/wantSize-float64(want)) > PlaceTolerance {
 			return nil, fmt.Errorf("%s does not end where its image does along %s, so what follows would be out of step: leave it out with Options.Variables", m, dimension)
 		}
 	}
@@ -148,7 +148,7 @@ func (e *examination) recordImage(m *Member, c *contents) (*imageRecord, error) 
 	for axis, a := range image.Axes {
 		if a.Name == dimension {
 			r.start = own.Translation[axis] / own.Scale[axis]
-		} else if math.Abs(own.Translation[axis]-reference.Translation[axis]) > placeTolerance*math.Abs(own.Scale[axis]) {
+		} else if math.Abs(own.Translation[axis]-reference.Translation[axis]) > PlaceTolerance*math.Abs(own.Scale[axis]) {
 			r.moved = true
 		}
 	}
@@ -165,7 +165,7 @@ func (d *Dataset) orderImages() error {
 		return nil
 	}
 	of := func(s *source) *imageRecord { return s.records[i].image }
-	if !slices.ContainsFunc(d.sources, func(s *source) bool { return math.Abs(of(s).start-of(d.sources[0]).start) > placeTolerance }) {
+	if !slices.ContainsFunc(d.sources, func(s *source) bool { return math.Abs(of(s).start-of(d.sources[0]).start) > PlaceTolerance }) {
 		return nil
 	}
 	slices.SortStableFunc(d.sources, func(a, b *source) int { return cmp.Compare(of(a).start, of(b).start) })
@@ -173,9 +173,9 @@ func (d *Dataset) orderImages() error {
 	for n, s := range d.sources[1:] {
 		before := d.sources[n]
 		switch gap := of(s).start - of(before).start - float64(of(before).length); {
-		case gap < -placeTolerance:
+		case gap < -PlaceTolerance:
 			return fmt.Errorf("%s and %s overlap: by their translations, the second starts %.4g positions before the first ends along %s", before.Name, s.Name, -gap, d.opts.Dimension)
-		case gap > placeTolerance && !noted:
+		case gap > PlaceTolerance && !noted:
 			d.Members[i].notef("closes the gaps along %s, such as that of %.4g positions between %s and %s", d.opts.Dimension, gap, before.Name, s.Name)
 			noted = true
 		}
