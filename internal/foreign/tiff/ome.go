@@ -25,7 +25,7 @@ type fileSet struct {
 	source *foreign.File // of the document
 	own    *file         // the same, unless that is no TIFF file
 	alone  bool          // it has all planes
-	remote bool          // the source is not the presented file
+	sender string        // the name of the presented file, if that only points to the source
 
 	mu     sync.Mutex
 	others map[string]foreign.Lazy[*file]
@@ -37,17 +37,17 @@ func omeImages(ctx context.Context, first *page, description string) (c contents
 	if err != nil {
 		return c, err
 	} else if set.metadataFile == "" {
-		c.images, err = set.findImages(ctx, description)
+		c, err = set.findImages(ctx, description)
 		if set.alone {
 			c.more = func(ctx context.Context) ([]foreign.Lazy[*image], error) { return set.undescribed(ctx, first.samples) }
 		}
 		return c, err
 	}
 	source, head, err := first.file.OpenBeside(ctx, set.metadataFile)
-	if err == nil {
-		c.images, err = describedBy(ctx, source, head, true)
+	if err != nil {
+		return c, err
 	}
-	return c, err
+	return describedBy(ctx, source, head, path.Base(first.file.Key()))
 }
 
 // undescribed returns the images in the pages that no TiffData names, as after files have been joined by a program
@@ -87,14 +87,14 @@ func (s *fileSet) undescribed(ctx context.Context, samples int64) ([]foreign.Laz
 }
 
 // describedBy returns the images of a file that is OME-XML, or OME-TIFF that has all of it.
-func describedBy(ctx context.Context, source *foreign.File, head []byte, remote bool) ([]foreign.Lazy[*image], error) {
+func describedBy(ctx context.Context, source *foreign.File, head []byte, sender string) (c contents, _ error) {
 	var description string
 	own, err := openFile(ctx, source, head)
 	switch {
 	case err == nil:
 		_, description, err = own.firstPage(ctx)
 	case !errors.Is(err, ErrOtherFormat):
-	case !isOME(decodeText(head)) && remote:
+	case !isOME(decodeText(head)) && sender != "":
 		err = damaged(source, "it is named as the metadata of an image, but is no OME-XML")
 	case !isOME(decodeText(head)):
 	case source.Size() > maxDescription:
@@ -105,18 +105,18 @@ func describedBy(ctx context.Context, source *foreign.File, head []byte, remote 
 		description = decodeText(text)
 	}
 	if err != nil {
-		return nil, err
+		return c, err
 	}
 	set, err := newFileSet(ctx, source, own, description)
 	if err != nil {
-		return nil, err
+		return c, err
 	}
-	set.remote = remote
-	images, err := set.findImages(ctx, description)
+	set.sender = sender
+	c, err = set.findImages(ctx, description)
 	if errors.Is(err, errStale) {
 		err = damaged(source, "its OME-XML describes no pages of a TIFF file")
 	}
-	return images, err
+	return c, err
 }
 
 func newFileSet(ctx context.Context, source *foreign.File, own *file, text string) (*fileSet, error) {
@@ -127,28 +127,39 @@ func newFileSet(ctx context.Context, source *foreign.File, own *file, text strin
 	return &fileSet{omeDocument: doc, source: source, own: own, others: map[string]foreign.Lazy[*file]{}}, err
 }
 
-// findImages returns those that have pixels in TIFF files. The first keeps the document's text.
-func (s *fileSet) findImages(ctx context.Context, text string) ([]foreign.Lazy[*image], error) {
+// findImages returns those that have pixels in TIFF files. The main one keeps the document's text. It is the
+// first with a plane in the presented file: where each stage position has a file, all files describe all positions.
+func (s *fileSet) findImages(ctx context.Context, text string) (c contents, _ error) {
 	if len(s.images) == 1 && len(s.images[0].runs) == 0 && s.own != nil {
 		s.images[0].runs = []omeRun{{count: -1}}
 	}
 	s.alone = s.markOwnRuns()
-	var images []foreign.Lazy[*image]
+	s.images = slices.DeleteFunc(s.images, func(o *omeImage) bool {
+		o.runs = slices.DeleteFunc(o.runs, func(r omeRun) bool { return r.count == 0 })
+		return len(o.runs) == 0
+	})
+	if len(s.images) == 0 {
+		return c, errStale
+	}
 	for _, o := range s.images {
-		if o.runs = slices.DeleteFunc(o.runs, func(r omeRun) bool { return r.count == 0 }); len(o.runs) > 0 {
-			images = append(images, foreign.Once(func(ctx context.Context) (*image, error) { return s.image(ctx, o) }))
-		}
+		c.images = append(c.images, foreign.Once(func(ctx context.Context) (*image, error) { return s.image(ctx, o) }))
 	}
-	if len(images) == 0 {
-		return nil, errStale
-	}
-	first, err := images[0](ctx)
+	c.main = max(slices.IndexFunc(s.images, func(o *omeImage) bool { return slices.ContainsFunc(o.runs, s.isPresented) }), 0)
+	m, err := c.images[c.main](ctx)
 	if err == nil {
-		first.description = textAttribute(text)
+		m.description = textAttribute(text)
 	} else if s.alone && errors.As(err, new(otherSize)) {
 		err = errStale
 	}
-	return images, err
+	return c, err
+}
+
+// isPresented reports whether a run lies in the presented file.
+func (s *fileSet) isPresented(r omeRun) bool {
+	if s.sender != "" {
+		return path.Clean(r.file) == s.sender
+	}
+	return r.isOwn()
 }
 
 // markOwnRuns takes the names from the runs that lie in the document's own file, and reports whether all do.
@@ -318,7 +329,7 @@ func (p *omePlanes) name(n int64) string {
 // confirm opens all files of the image, and fails if one has changed since it was opened. One
 // that does not open is left to the chunks that need it.
 func (p *omePlanes) confirm(ctx context.Context) error {
-	if p.set.remote {
+	if p.set.sender != "" {
 		if err := p.set.source.Confirm(ctx); err != nil {
 			return err
 		}

@@ -63,6 +63,7 @@ func Open(ctx context.Context, s store.Store, key string) (store.Store, error) {
 // contents is the images of a file.
 type contents struct {
 	images []foreign.Lazy[*image] // at least one
+	main   int                    // the one that is the root
 	// more, if set, looks for further ones. That reads every page's directory, which the others may not need.
 	more foreign.Lazy[[]foreign.Lazy[*image]]
 }
@@ -71,7 +72,7 @@ type contents struct {
 func findImages(ctx context.Context, bytes *foreign.File, head []byte) (kind string, c contents, err error) {
 	const ome = "an OME-TIFF file"
 	if isCompanionName(bytes.Key()) {
-		c.images, err = describedBy(ctx, bytes, head, false)
+		c, err = describedBy(ctx, bytes, head, "")
 		return ome, c, err
 	}
 	f, err := openFile(ctx, bytes, head)
@@ -91,15 +92,15 @@ func findImages(ctx context.Context, bytes *foreign.File, head []byte) (kind str
 	return "a TIFF file", c, err
 }
 
-// root returns the group of the first image, which also leads to all others.
+// root returns the group of the main image, which also leads to all others.
 func (c contents) root(ctx context.Context) (*foreign.Node, error) {
-	first, err := c.images[0](ctx)
+	m, err := c.images[c.main](ctx)
 	if err != nil {
 		return nil, err
 	} else if len(c.images) == 1 && c.more == nil {
-		return first.group(ctx)
+		return m.group(ctx)
 	}
-	return first.group(ctx, foreign.Member{Name: "series", Node: foreign.Once(c.series)})
+	return m.group(ctx, foreign.Member{Name: "series", Node: foreign.Once(c.series)})
 }
 
 // series returns the group of all images, or nil if there is only one.
@@ -112,8 +113,8 @@ func (c contents) series(ctx context.Context) (*foreign.Node, error) {
 	}
 	all := make([]foreign.Member, len(c.images))
 	for i, lazy := range c.images {
-		// A copy would store the first twice if it were listed.
-		all[i] = foreign.Member{Name: strconv.Itoa(i), Unlisted: i == 0, Node: foreign.Once(func(ctx context.Context) (*foreign.Node, error) {
+		// A copy would store the root twice if it were listed.
+		all[i] = foreign.Member{Name: strconv.Itoa(i), Unlisted: i == c.main, Node: foreign.Once(func(ctx context.Context) (*foreign.Node, error) {
 			m, err := lazy(ctx)
 			if err != nil {
 				return nil, err

@@ -345,6 +345,19 @@ def ome():
     for name in ("part 0.ome.tif", "part 1.ome.tif", "binary_0.ome.tif", "binary_1.ome.tif", "set.companion.ome", "master.ome.tif", "follower.ome.tif"):
         array(name, data, "czyx")
 
+    # Each stage position has a file, and each file describes both or, in the last, points to one that does.
+    for kind in ("full", "pointer"):
+        names = [f"{kind}_Pos{i}.ome.tif" for i in range(2)]
+        both = "<OME>" + "".join(
+            f'<Image Name="Pos{i}"><Pixels DimensionOrder="XYCZT" SizeX="9" SizeY="8" SizeT="3"><TiffData PlaneCount="3">'
+            f'<UUID FileName="{name}">urn:uuid:{i}</UUID></TiffData></Pixels></Image>' for i, name in enumerate(names)) + "</OME>"
+        for i, name in enumerate(names):
+            write(name, data[i], pointer.format(i, names[0]) if i and kind == "pointer" else both)
+            array(name, data[i], "tyx")
+            array(name, data[i], "tyx", f"series/{i}/0", unlisted=True)
+            array(name, data[1 - i], "tyx", f"series/{1 - i}/0")
+            group(name, name=f"Pos{i}")
+
     for name, runs, why in (
         ("gone", spread("gone.ome.tif", "nowhere.ome.tif"), '"nowhere.ome.tif", which is missing'),
         ("out", spread("out.ome.tif", "../secret.tif"), "only those in its own folder"),
