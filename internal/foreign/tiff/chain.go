@@ -46,8 +46,9 @@ func chainImages(ctx context.Context, first *page, description string) ([]foreig
 	if broken != nil && !errors.As(broken, new(*fault.Corrupt)) {
 		return nil, broken
 	}
-	if isImageJ(description) {
-		m, pages, err := imageJImage(ctx, first, description, chain)
+	said := imageJProperties(description)
+	if said.isStack() {
+		m, pages, err := said.image(ctx, first, chain)
 		if err == nil {
 			g.images, chain, broken = append(g.images, m), chain[pages:], nil
 		} else if !errors.Is(err, errStale) {
@@ -58,6 +59,11 @@ func chainImages(ctx context.Context, first *page, description string) ([]foreig
 		return nil, broken
 	} else if err := g.addAll(ctx, chain, isShaped(description)); err != nil {
 		return nil, err
+	}
+	if said != nil && !said.isStack() {
+		if err := said.describe(ctx, g.images[0]); err != nil {
+			return nil, err
+		}
 	}
 	aperio := strings.HasPrefix(description, "Aperio")
 	if aperio {

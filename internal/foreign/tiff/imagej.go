@@ -14,12 +14,26 @@ import (
 	"github.com/zarr/zarr/internal/convention/multiscale"
 )
 
-func isImageJ(description string) bool {
-	return strings.HasPrefix(description, "ImageJ=") || strings.HasPrefix(description, "SCIFIO=")
-}
-
 // properties is the lines of an ImageJ description, each of which is a name, "=" and a value.
 type properties map[string]string
+
+// imageJProperties returns nil for a description that is not ImageJ's.
+func imageJProperties(description string) properties {
+	if !strings.HasPrefix(description, "ImageJ=") && !strings.HasPrefix(description, "SCIFIO=") {
+		return nil
+	}
+	p := properties{}
+	for line := range strings.Lines(description[:min(len(description), maxAttribute)]) {
+		name, value, _ := strings.Cut(line, "=")
+		p[strings.TrimSpace(name)] = strings.TrimSpace(value)
+	}
+	return p
+}
+
+// isStack reports whether several planes are described. If not, more may still follow, as after slices have been joined.
+func (p properties) isStack() bool {
+	return max(p.count("images"), p.count("channels"), p.count("slices"), p.count("frames")) > 1
+}
 
 // number returns NaN for what is none.
 func (p properties) number(name string, otherwise float64) float64 {
@@ -35,25 +49,26 @@ func (p properties) count(name string) int64 {
 	return max(n, 1)
 }
 
-// imageJImage returns the stack that starts at p, and how many pages of chain it takes. chain is nil if it is broken.
-func imageJImage(ctx context.Context, p *page, description string, chain []int64) (*image, int, error) {
-	said := properties{}
-	for line := range strings.Lines(description[:min(len(description), maxAttribute)]) {
-		name, value, _ := strings.Cut(line, "=")
-		said[strings.TrimSpace(name)] = strings.TrimSpace(value)
-	}
-	m := &image{stack: said.stack(p, int64(len(chain))), measured: true}
+// image returns the stack that starts at first, and how many pages of chain it takes. chain is nil if it is broken.
+func (p properties) image(ctx context.Context, first *page, chain []int64) (*image, int, error) {
+	m := &image{stack: p.stack(first, int64(len(chain)))}
 	// Past 4 GiB ImageJ writes one page. So does a program that has split a stack, but then no other plane fits the file.
-	alone := len(chain) == 1 && p.height*p.rowBytes()*p.layers() <= p.file.Size()/2
-	l, pages, err := following(ctx, p, m.stack, chain, alone || chain == nil)
+	alone := len(chain) == 1 && first.height*first.rowBytes()*first.layers() <= first.file.Size()/2
+	l, pages, err := following(ctx, first, m.stack, chain, alone || chain == nil)
 	if err != nil {
 		return nil, 0, err
 	}
 	m.levels = []level{l}
-	if err := said.calibrate(ctx, m); err != nil {
-		return nil, 0, err
+	return m, pages, p.describe(ctx, m)
+}
+
+// describe gives an image its calibration and its channels.
+func (p properties) describe(ctx context.Context, m *image) error {
+	m.measured, m.spacings = true, nil
+	if err := p.calibrate(ctx, m); err != nil {
+		return err
 	}
-	return m, pages, said.describeChannels(ctx, m)
+	return p.describeChannels(ctx, m)
 }
 
 func (p properties) stack(first *page, pages int64) []dimension {

@@ -272,6 +272,9 @@ def imagej():
     save("imagej_stack.tif", values((5, 8, 9)), "zyx", metadata=None, description="ImageJ=1.54f\nimages=5\nunit=\\u00B5m\nmin=2.0\nmax=9.0\n")
     group("imagej_stack.tif", units=["micrometer"] * 3, windows=[[2, 9]])
     save("imagej_split.tif", values((80, 90)), "yx", metadata=None, description="ImageJ=1.54f\nimages=6\nchannels=2\nslices=3\n")
+    # tiffcp has joined slices, so the description is that of the first alone.
+    save("imagej_joined.tif", values((5, 8, 9)), "zyx", metadata=None, resolution=(4, 4), description="ImageJ=1.54f\nunit=um\n")
+    group("imagej_joined.tif", scales=[[1, 0.25, 0.25]], units=["micrometer"] * 3)
 
     # Past 4 GiB there is one page. All between the first plane and the last is a hole.
     first, last = values((1024, 1024)), values((1024, 1024))
