@@ -45,6 +45,10 @@ func chainImages(ctx context.Context, first *page, description string) ([]foreig
 	chain, broken := g.file.walk(ctx, maxPages+1)
 	if broken != nil && !errors.As(broken, new(*fault.Corrupt)) {
 		return nil, broken
+	} else if g.file.word == 4 && g.file.Size() > 1<<32 && len(chain) > 1 {
+		return nil, fault.Refusal("classic TIFF with several pages and more than 4 GiB, as Zeiss LSM may be, is not read: its offsets have wrapped around")
+	} else if planes := first.field(metaMorphPlanes).count; planes > 1 && len(chain) == 1 {
+		return metaMorphStack(ctx, first, planes)
 	}
 	said := imageJProperties(description)
 	if said.isStack() {
@@ -70,6 +74,19 @@ func chainImages(ctx context.Context, first *page, description string) ([]foreig
 		g.images[0].useAperio(description)
 	}
 	return g.withLevels(ctx, aperio)
+}
+
+// metaMorphStack returns the image of an STK file, whose planes follow that of its one page.
+func metaMorphStack(ctx context.Context, p *page, planes int64) ([]foreign.Lazy[*image], error) {
+	m := &image{stack: []dimension{{'z', planes}}}
+	l, _, err := following(ctx, p, m.stack, nil, true)
+	if errors.Is(err, errStale) {
+		return nil, fault.Refusal("a MetaMorph stack is read only if its planes are uncompressed and follow each other")
+	} else if err != nil {
+		return nil, err
+	}
+	m.levels = []level{l}
+	return []foreign.Lazy[*image]{foreign.Known(m, nil)}, m.useResolution(ctx)
 }
 
 func newGrouping(f *file) *grouping {

@@ -10,6 +10,8 @@ import (
 	"io/fs"
 	"maps"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -164,10 +166,20 @@ func TestHostileFiles(t *testing.T) {
 		"a path that leaves":   {ome(`<OME><BinaryOnly MetadataFile="/etc/hostname"/></OME>`), "only those in its own folder"},
 		"no companion":         {ome(`<OME><BinaryOnly MetadataFile="b.ome"/></OME>`), `"b.ome", which is missing`},
 		"its own companion":    {ome(`<OME><BinaryOnly MetadataFile="a.tif"/></OME>`), "describes no pages"},
+		"compressed MetaMorph": {compressed(5, "abcd", tags{33629: {1, 1}}), "a MetaMorph stack is read only if"},
+		"too few STK planes":   {build("abcdefgh", tags{256: {4}, 279: {8}, 33629: {1, 1, 1}}), "a MetaMorph stack is read only if"},
 		"an endless stack":     {ome("ImageJ=1\nimages=99999999999"), "the number of planes"},
 	} {
 		t.Run(name, func(t *testing.T) { wantError(t, exercise(t, c.file), c.want) })
 	}
+}
+
+func TestOffsetsThatHaveWrappedAreRefused(t *testing.T) {
+	dir := t.TempDir()
+	must(t, os.WriteFile(filepath.Join(dir, "a.lsm"), []byte(build("abcd", nil, nil)), 0o600))
+	must(t, os.Truncate(filepath.Join(dir, "a.lsm"), 1<<32+12))
+	_, err := transfer.OpenTIFF(t.Context(), folder(t, dir), "a.lsm")
+	wantError(t, err, "its offsets have wrapped around")
 }
 
 // testDamage passes unless there is a panic.

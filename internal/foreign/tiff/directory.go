@@ -25,6 +25,7 @@ const (
 	subIFDs, extraSamples, sampleFormat, jpegTables = 330, 338, 339, 347
 	colorMap, yCbCrSubSampling, imageDepth          = 320, 530, 32997
 	geoKeyDirectory, gdalNoData                     = 34735, 42113
+	metaMorphPlanes                                 = 33629
 	imageJCounts, imageJMetadata                    = 50838, 50839
 )
 

@@ -287,6 +287,21 @@ def imagej():
     (DIR / "huge.raw").write_bytes(last.tobytes())
 
 
+def metamorph():
+    """One page has a tag with six numbers for each plane, whose count is that of the planes."""
+    data = values((5, 8, 9))
+    tags = [(33628, "I", 2, (0, 1)), (33629, "2I", 15, (2, 1, 2451545, 0, 2451545, 0) * 5)]
+    tifffile.imwrite(DIR / "stk.tif", data[0], metadata=None, extratags=tags)
+    with tifffile.TiffFile(DIR / "stk.tif") as file:
+        counts = {file.pages[0].tags[tag].offset + 4: count for tag, count in ((33628, 1), (33629, 5))}
+    stored = bytearray((DIR / "stk.tif").read_bytes())
+    for offset, count in counts.items():
+        stored[offset] = count
+    (DIR / "stk.tif").write_bytes(stored + data[1:].tobytes())
+    assert np.array_equal(tifffile.imread(DIR / "stk.tif"), data)
+    array("stk.tif", data, "zyx")
+
+
 def ome_xml(uuid, runs, sizes='SizeZ="3" SizeC="2" SizeT="1"'):
     return (f'<?xml version="1.0" encoding="UTF-8"?><!-- Warning --><OME xmlns="http://www.openmicroscopy.org/Schemas/OME/2016-06" UUID="urn:uuid:{uuid}">'
             f'<Image ID="Image:0"><Pixels ID="Pixels:0" DimensionOrder="XYZCT" Type="uint16" SizeX="9" SizeY="8" {sizes}>{runs}</Pixels></Image></OME>')
@@ -389,6 +404,6 @@ def large():
     save("many_strips.tif", values((2, 2100, 70)), "zyx", compression="zlib", rowsperstrip=1, **GRAY)
 
 
-for part in (large, storage, jpeg, refusals, plain, shaped, levels, maps, imagej, ome):
+for part in (large, storage, jpeg, refusals, plain, shaped, levels, maps, imagej, metamorph, ome):
     part()
 print(json.dumps(shown))
