@@ -111,7 +111,11 @@ func copyChecked(w io.Writer, r io.Reader, n int64) error {
 // decompress sets at least those rows of dst, which has the size of a whole piece, that lie within the page.
 func (p *page) decompress(ctx context.Context, dst, src []byte, s piece) error {
 	if p.compression == jpegCompression {
-		return p.decodeJPEG(ctx, dst, src, s)
+		setRow, err := p.decodeJPEG(ctx, src, s)
+		for y := int64(0); y < s.rows && err == nil; y++ {
+			setRow(dst[y*p.rowBytes():][:p.rowBytes()], int(y))
+		}
+		return err
 	}
 	got, err := decoders[p.method()].whole(dst[:0:len(dst)], src)
 	if needed := s.rows * p.rowBytes(); err == nil && int64(len(got)) < needed {

@@ -24,46 +24,46 @@ const (
 	maxScans = 64
 )
 
-// decodeJPEG is decompress for JPEG.
-func (p *page) decodeJPEG(ctx context.Context, dst, src []byte, s piece) error {
+// A rowFunc sets dst to the start of a row, with its components interleaved.
+type rowFunc func(dst []byte, y int)
+
+// decodeJPEG returns the rows of a piece.
+func (p *page) decodeJPEG(ctx context.Context, src []byte, s piece) (rowFunc, error) {
 	tables, err := p.bytes(ctx, jpegTables, 1<<20)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	start := []byte(startOfImage)
 	if p.together() == 4 {
 		start = append(start, untransformed...)
 	}
 	tables = bytes.TrimSuffix(bytes.TrimPrefix(tables, []byte(startOfImage)), []byte(endOfImage))
-	err = p.decodeStream(dst, slices.Concat(start, tables, bytes.TrimPrefix(src, []byte(startOfImage))), s.rows)
+	setRow, err := p.decodeStream(slices.Concat(start, tables, bytes.TrimPrefix(src, []byte(startOfImage))), s.rows)
 	if feature := jpeg.UnsupportedError(""); errors.As(err, &feature) {
-		return fault.Refusal(fmt.Sprintf("%s has a kind of JPEG that is not read, such as lossless or arithmetic: %s", p.file.Key(), string(feature)))
+		return nil, fault.Refusal(fmt.Sprintf("%s has a kind of JPEG that is not read, such as lossless or arithmetic: %s", p.file.Key(), string(feature)))
 	}
-	return p.blame(s, err)
+	return setRow, p.blame(s, err)
 }
 
-func (p *page) decodeStream(dst, stream []byte, rows int64) error {
+func (p *page) decodeStream(stream []byte, rows int64) (rowFunc, error) {
 	const block = 32 // the most by which a writer may round a side up
 	size, err := jpeg.DecodeConfig(bytes.NewReader(stream))
 	if width, height := int64(size.Width), int64(size.Height); err != nil {
-		return err
+		return nil, err
 	} else if width < p.pieceWidth || height < rows || width > p.pieceWidth+block || height > p.pieceHeight+block {
-		return fmt.Errorf("its JPEG has %d by %d pixels, but %d by %d are expected", width, height, p.pieceWidth, rows)
+		return nil, fmt.Errorf("its JPEG has %d by %d pixels, but %d by %d are expected", width, height, p.pieceWidth, rows)
 	} else if bytes.Count(stream, []byte(startOfScan)) > maxScans {
-		return fault.FixedLimit("the number of scans in a JPEG", maxScans)
+		return nil, fault.FixedLimit("the number of scans in a JPEG", maxScans)
 	}
 	decoded, err := jpeg.Decode(bytes.NewReader(stream))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	components, setRow := rowsOf(decoded, p.photometric == yCbCr || hasJFIF(stream))
 	if components != p.together() {
-		return fmt.Errorf("its JPEG has %d components, but %d are expected", components, p.together())
+		return nil, fmt.Errorf("its JPEG has %d components, but %d are expected", components, p.together())
 	}
-	for y := range rows {
-		setRow(dst[y*p.rowBytes():][:p.rowBytes()], int(y))
-	}
-	return nil
+	return setRow, nil
 }
 
 // hasJFIF reports whether a stream says of itself that its colours are YCbCr.
@@ -72,9 +72,9 @@ func hasJFIF(stream []byte) bool {
 	return bytes.Contains(header, []byte("\xff\xe0\x00\x10JFIF\x00"))
 }
 
-// rowsOf returns the number of components of a decoded stream, and a function that gives the start of a row, interleaved.
+// rowsOf returns the number of components of a decoded stream, and its rows.
 // Go calls any three components YCbCr unless the stream denies it, but in TIFF they may be RGB.
-func rowsOf(decoded picture.Image, isYCbCr bool) (int64, func(dst []byte, y int)) {
+func rowsOf(decoded picture.Image, isYCbCr bool) (int64, rowFunc) {
 	switch m := decoded.(type) {
 	case *picture.Gray:
 		return 1, func(dst []byte, y int) { copy(dst, m.Pix[y*m.Stride:]) }

@@ -122,13 +122,15 @@ func (p *page) unpackLarge(ctx context.Context, s piece, size int64) (*os.File, 
 
 func (p *page) writeLarge(ctx context.Context, temp io.Writer, s piece, size int64) error {
 	if p.compression == jpegCompression {
-		src, values := make([]byte, s.length), make([]byte, size)
+		src, row := make([]byte, s.length), make([]byte, p.rowBytes())
 		if err := p.file.ReadChunk(ctx, src, s.offset); err != nil {
 			return err
-		} else if err := p.decodeJPEG(ctx, values, src, s); err != nil {
-			return err
 		}
-		_, err := temp.Write(values)
+		setRow, err := p.decodeJPEG(ctx, src, s)
+		for y := 0; y < int(s.rows) && err == nil; y++ {
+			setRow(row, y)
+			_, err = temp.Write(row)
+		}
 		return err
 	}
 	body, err := p.file.Stream(ctx, store.Range{Offset: s.offset, Length: s.length})

@@ -396,6 +396,9 @@ def large():
     for compression in ("lzw", "zlib", "zstd", "packbits"):
         tifffile.imwrite(DIR / f"strip_{compression}.tif", data if compression != "packbits" else np.concatenate([0 * data[:-21], data[-21:]]),
                          compression=compression, rowsperstrip=2100, predictor=compression == "lzw")
+    # Flat blocks, which JPEG keeps exactly.
+    tifffile.imwrite(DIR / "strip_jpeg.tif", np.repeat((np.arange(4104) // 8).astype("u1"), 8192).reshape(4104, 8192),
+                     compression="jpeg", compressionargs={"level": 100}, rowsperstrip=4104)
     tifffile.imwrite(DIR / "stack.ome.tif", values((200, 128, 128)), metadata={"axes": "ZYX"})
     tifffile.imwrite(DIR / "cog.tif", values((1024, 2048), "u1"), tile=(64, 64), compression="zlib")
     with tifffile.TiffWriter(DIR / "pages.tif") as file:
