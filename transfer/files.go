@@ -111,7 +111,7 @@ func (p *Plan) findFiles(ctx context.Context) error {
 		return s.blame(err)
 	})
 	if unlisted.Load() {
-		root.notef("has only the consolidated arrays and groups, since the source cannot be listed for other files")
+		root.notef("has only the arrays and groups that its metadata names, since the source cannot be listed for other files")
 	}
 	behindLink := map[string]bool{}
 	for _, n := range p.nodes {

@@ -241,3 +241,34 @@ func TestALaterVersionIsNotTakenForAnEarlierOne(t *testing.T) {
 		wantError(t, transfer.Copy(t.Context(), node(t, src, ""), memstore.New(), "", opts), `OME-Zarr "0.6"`)
 	}
 }
+
+func TestAnImageNeedsNeitherAListingNorConsolidatedMetadata(t *testing.T) {
+	for root, attributes := range map[string]string{
+		"":      attributesOf(t, cells(t), ""),
+		"B/3/0": `{"plate":{"rows":[{"name":"B"}],"columns":[{"name":"3"}],"wells":[{"path":"B/3","rowIndex":0,"columnIndex":0}]}}`,
+		"0":     `{"bioformats2raw.layout":3}`,
+	} {
+		src := memstore.New()
+		putGroup(t, src, "", attributes)
+		if root == "B/3/0" {
+			putGroup(t, src, "B/3", `{"well":{"images":[{"path":"0"}]}}`)
+		}
+		for key, text := range contents(t, cells(t)) {
+			put(t, store.Sub(src, root), key, text)
+		}
+		opts := transfer.Options{Select: "y=4:12", Format: 3}
+		sameBytes(t, copied(t, unlisted{src}, opts), copied(t, src, opts))
+	}
+	src := memstore.New()
+	putGroup(t, src, "", `{"labels":["cat"]}`)
+	wantError(t, transfer.Copy(t.Context(), node(t, unlisted{src}, ""), memstore.New(), "", transfer.Options{}), "cannot list")
+}
+
+func TestAPlainArrayGetsTheAxesOfAnImage(t *testing.T) {
+	src := memstore.New()
+	counting(t, src, "", zarr.ArraySpec{Shape: []int64{3, 8, 8}})
+	dst := copied(t, src, transfer.Options{Levels: transfer.AutoLevels, Chunks: transfer.Shape{Names: []string{"z", "x"}, Lengths: []int64{1, 4}}})
+	if got, want := describeLevels(t, dst, ""), "zyx | [3 8 8] [1 1 1] [0 0 0] 1 | [2 4 4] [2 2 2] [0.5 0.5 0.5] 38"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

@@ -147,9 +147,6 @@ func (p *Plan) finishPlanning(ctx context.Context, src *core.Node) (*Plan, error
 	if err := p.checkKeepBits(); err != nil {
 		return nil, err
 	}
-	if err := p.findPyramids(ctx); err != nil {
-		return nil, err
-	}
 	if err := p.planNodes(ctx); err != nil {
 		return nil, err
 	}

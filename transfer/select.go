@@ -56,12 +56,22 @@ func (p *Plan) selectParts(ctx context.Context) error {
 	if err := p.selectWhere(ctx, terms, conditions, selections); err != nil {
 		return err
 	}
-	var before, after []string // the names of all dimensions
-	var ranks []int
 	for i, n := range p.arrays() {
 		if err := n.pick(selections[i]); err != nil {
 			return n.blame(err)
 		}
+	}
+	if err := p.findPyramids(ctx); err != nil { // which may give an array the axes of an image
+		return err
+	}
+	return p.checkNames(terms)
+}
+
+// checkNames fails for a term or a shape that concerns no array.
+func (p *Plan) checkNames(terms []index.Term) error {
+	var before, after []string // the names of all dimensions
+	var ranks []int
+	for _, n := range p.arrays() {
 		before = append(before, n.names...)
 		after = append(after, blueprint.Kept(n.names, n.picks)...)
 		ranks = append(ranks, len(n.picks.Shape()))

@@ -11,9 +11,6 @@ import (
 // imager is the convention of images. A second would need a way to tell whose an image is.
 var imager ome.Convention
 
-// LabelsGroup is the member of an image's group that lists its label images.
-const LabelsGroup = "labels"
-
 // IsImage reports whether a group's arrays are the levels of an image.
 func IsImage(group *meta.Node) bool { return imager.IsImage(group) }
 
@@ -27,18 +24,8 @@ func ImageOf(group *meta.Node, shapeOf func(path string) []int64) (*multiscale.I
 	return images[0], nil
 }
 
-// LabelsIn returns the paths of the label images that an image's [LabelsGroup] lists, from that group.
-func LabelsIn(group *meta.Node) []string { return imager.Labels(group) }
-
 // DescribeImage returns the attributes of the group of a new image, for a version of Zarr.
 func DescribeImage(m *multiscale.Image, format int) jsondoc.Object { return imager.Describe(m, format) }
-
-// ConvertGroup returns a group's attributes with what they say of images in the version for a
-// version of Zarr. That is all of it towards v2; towards v3, only an [Album] knows what else belongs.
-func ConvertGroup(attrs jsondoc.Object, format int) jsondoc.Object {
-	attrs, _ = imager.Convert(attrs, "", format)
-	return attrs
-}
 
 // ComparableGroups returns the attributes of a group's v2 and v3 documents, in forms that are equal if they agree.
 func ComparableGroups(v2, v3 jsondoc.Object) (_, _ jsondoc.Object) { return imager.Comparable(v2, v3) }
@@ -52,3 +39,17 @@ func RewriteImages(attrs jsondoc.Object, images []*multiscale.Image) jsondoc.Obj
 func CropDisplay(attrs jsondoc.Object, m *multiscale.Image, picks index.Picks) jsondoc.Object {
 	return imager.CropDisplay(attrs, m, picks)
 }
+
+// ReshapedImage returns the attributes of an image's group with the axes and levels of m. All else stays.
+func ReshapedImage(attrs jsondoc.Object, m *multiscale.Image) (jsondoc.Object, error) {
+	return imager.Reshaped(attrs, m)
+}
+
+// JoinChannels returns the attributes of an image that has the channels of several, which have the given
+// attributes and numbers of channels. A channel that is not described gets the window.
+func JoinChannels(attrs jsondoc.Object, parts []jsondoc.Object, counts []int64, window *multiscale.Window) jsondoc.Object {
+	return imager.JoinChannels(attrs, parts, counts, window)
+}
+
+// WithoutImage returns a group's attributes without those of an image's levels and channels.
+func WithoutImage(attrs jsondoc.Object) jsondoc.Object { return imager.WithoutImage(attrs) }

@@ -88,6 +88,10 @@ func MarkFillMissing(a *blueprint.Spec) {
 	}
 }
 
+// MarkMissingPixels returns the attributes of a v3 array in an image by which a value means "missing".
+// Unlike [MarkFillMissing] it holds for zero too, and in a copy to v2.
+func MarkMissingPixels(t dtype.Type, mark dtype.Values) jsondoc.Object { return cf.Missing(t, mark) }
+
 // ForgetRange takes from an array that gets other values the attributes that say how far its old ones reach.
 func ForgetRange(a *blueprint.Spec) {
 	for _, c := range interpreters {

@@ -24,7 +24,9 @@ func (t *Tree) Members(ctx context.Context, group *Entry) ([]Member, error) {
 		return nil, nil
 	}
 	ix := t.current(ctx, group.index)
-	if ix == nil {
+	if ix == nil && !t.Store.Capabilities().List {
+		return t.named(ctx, group)
+	} else if ix == nil {
 		return t.list(ctx, group.Path, func(path string) (*Entry, error) { return t.own(ctx, path) })
 	}
 	names := ix.Children(meta.Relative(ix.root, group.Path))
@@ -49,11 +51,15 @@ func (t *Tree) openAll(ctx context.Context, paths []string, open func(path strin
 	return slices.DeleteFunc(members, func(m Member) bool { return m.Entry == nil && m.Err == nil }), err
 }
 
+func cannotList(folder string) error {
+	return fault.Refusal(fmt.Sprintf("the store cannot list the members of %s, and no consolidated metadata is in use: "+
+		"name an array, or have the publisher run Group.Consolidate", describe(folder)))
+}
+
 // list finds members by opening each folder.
 func (t *Tree) list(ctx context.Context, folder string, open func(path string) (*Entry, error)) ([]Member, error) {
 	if !t.Store.Capabilities().List {
-		return nil, fault.Refusal(fmt.Sprintf("the store cannot list the members of %s, and no consolidated metadata is in use: "+
-			"name an array, or have the publisher run Group.Consolidate", describe(folder)))
+		return nil, cannotList(folder)
 	}
 	var paths []string
 	unreachable := map[string]error{}

@@ -54,6 +54,9 @@ type Entry struct {
 	FromConsolidated bool
 
 	index *index // that lists its members, or nil
+
+	// below, unless it is nil, has the paths from the node that groups above have named.
+	below []string
 }
 
 // An index is consolidated metadata and the path of its group.

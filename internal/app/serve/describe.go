@@ -117,7 +117,9 @@ func (s *Server) node(ctx context.Context, q url.Values) (any, error) {
 	}
 	if !n.Entry().Array {
 		d.Parts = convention.PartsOf(n.Entry().Node)
-		d.Rows, d.Columns = convention.PlateGrid(n.Entry().Node)
+		if plate := convention.PlateOf(n.Entry().Node); plate != nil {
+			d.Rows, d.Columns = plate.Rows, plate.Columns
+		}
 	}
 	if d.IsImage {
 		if d.Image, err = s.image(ctx, n.Node); err != nil {

@@ -18,7 +18,7 @@ func (m *Image) Halved(l Level) []bool {
 	spacing, finest := one.Physical(0).Scale, math.Inf(1)
 	halved := make([]bool, len(m.Axes))
 	for axis, a := range m.Axes {
-		spacing[axis] = math.Abs(spacing[axis]) * inMeters(a.Unit)
+		spacing[axis] = math.Abs(spacing[axis]) * m.unitOf(axis)
 		if halved[axis] = a.Type == Space && l.Shape[axis] > 1; halved[axis] {
 			finest = min(finest, spacing[axis])
 		}
@@ -27,6 +27,21 @@ func (m *Image) Halved(l Level) []bool {
 		halved[axis] = halved[axis] && (spacing[axis] == finest || spacing[axis] < 2*finest*(1-tolerance))
 	}
 	return halved
+}
+
+// unitOf returns the length of an axis's unit. Where only others have one, as in a stack of slices
+// whose distance is unknown, it is such that the axis is no finer than all of those.
+func (m *Image) unitOf(axis int) float64 {
+	unit, scale, finest := inMeters(m.Axes[axis].Unit), m.Physical(0).Scale, math.Inf(1)
+	for _, other := range m.SpaceAxes() {
+		if m.Axes[other].Unit != "" {
+			finest = min(finest, math.Abs(scale[other])*inMeters(m.Axes[other].Unit))
+		}
+	}
+	if m.Axes[axis].Unit == "" && scale[axis] == 1 && !math.IsInf(finest, 1) {
+		return max(unit, finest)
+	}
+	return unit
 }
 
 // tolerance is the part of a pixel by which two places may differ and still be one, since scales are rounded decimals.

@@ -81,14 +81,6 @@ func (c checker) isImage() bool {
 	})
 }
 
-// pathsIn returns those of a list of objects.
-func pathsIn(list jsondoc.Value) (found []string) {
-	for _, v := range list.List() {
-		found = append(found, paths([]jsondoc.Value{v.Object().Get("path")})...)
-	}
-	return found
-}
-
 func (c checker) checkVersion() {
 	const repair = "so it is OME-Zarr of neither version; transfer.Copy repairs that"
 	group := c.groups[c.at]
@@ -140,14 +132,6 @@ func (c checker) checkPlate() {
 			well.addf(Quirk, "the well does not list its images")
 		}
 	}
-}
-
-// namesIn returns those of a list of objects.
-func namesIn(list jsondoc.Value) (names []string) {
-	for _, v := range list.List() {
-		names = append(names, text(v.Object().Get("name")))
-	}
-	return names
 }
 
 func (c checker) checkWell() {

@@ -36,7 +36,7 @@ func (c Convention) Collection(group *meta.Node, open func(path string) (*meta.N
 
 // series returns what the group OME lists, or else the members that are numbered from 0.
 func series(open func(path string) (*meta.Node, error)) (images []string, _ error) {
-	if index, err := open("OME"); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if index, err := open(SeriesGroup); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	} else if err == nil && Metadata(index.Attributes()).Get("series").IsList() {
 		return paths(Metadata(index.Attributes()).Get("series").List()), nil

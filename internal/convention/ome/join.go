@@ -1,38 +1,11 @@
 package ome
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/convention/multiscale"
 )
-
-// editMetadata changes what [Metadata] returns, in its place.
-func editMetadata(attrs jsondoc.Object, change func(own jsondoc.Object) jsondoc.Object) jsondoc.Object {
-	if isNamespaced(attrs) {
-		return edit(attrs, namespace, change)
-	}
-	return change(attrs)
-}
-
-// Reshaped returns the attributes of an image's group with other axes or levels. All else stays.
-func (Convention) Reshaped(attrs jsondoc.Object, m *multiscale.Image) (jsondoc.Object, error) {
-	if len(Metadata(attrs).Get("multiscales").List()) > 1 {
-		return nil, errors.New("the OME-Zarr attribute multiscales lists several pyramids, and only a single one can be given other axes or levels")
-	}
-	return editMetadata(attrs, func(own jsondoc.Object) jsondoc.Object {
-		return editEach(own, "multiscales", func(_ int, entry jsondoc.Object) jsondoc.Object {
-			if isEarly(text(entry.Get("version"))) {
-				entry = entry.With("version", jsondoc.Of(versions[2]))
-			}
-			return writeImage(entry, m)
-		})
-	}), nil
-}
-
-// isEarly reports whether a version is from before levels had scales.
-func isEarly(version string) bool { return version == "0.1" || version == "0.2" || version == "0.3" }
 
 // JoinChannels returns the attributes of an image that has the channels of several, which have the given
 // attributes and numbers of channels. One that is not described gets the window.
@@ -66,9 +39,4 @@ func (Convention) JoinChannels(attrs jsondoc.Object, parts []jsondoc.Object, cou
 		omero = edit(omero, "rdefs", func(rdefs jsondoc.Object) jsondoc.Object { return withText(rdefs, "model", "color") })
 	}
 	return editMetadata(attrs, func(own jsondoc.Object) jsondoc.Object { return own.With("omero", omero.Value()) })
-}
-
-// WithoutImage returns attributes without those of an image's levels and channels.
-func (Convention) WithoutImage(attrs jsondoc.Object) jsondoc.Object {
-	return editMetadata(attrs, func(own jsondoc.Object) jsondoc.Object { return own.Without("multiscales").Without("omero") })
 }

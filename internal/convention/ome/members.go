@@ -4,24 +4,35 @@ import (
 	"slices"
 
 	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/format/meta"
 )
 
-// Wells returns the paths of the wells that a plate lists.
-func (Convention) Wells(attrs jsondoc.Object) []string {
-	return pathsIn(Metadata(attrs).Get("plate").Object().Get("wells"))
+// The members of a group that have a name of their own.
+const (
+	LabelsGroup = "labels" // of an image: it lists the label images
+	SeriesGroup = "OME"    // in bioformats2raw's layout: it may list the images
+)
+
+// Labels returns the paths of the label images that a group lists, from that group.
+func (Convention) Labels(group *meta.Node) []string {
+	return paths(Metadata(group.Attributes()).Get("labels").List())
 }
 
-// WithFields describes a well that does not list its images, at the given paths.
-func (Convention) WithFields(attrs jsondoc.Object, images []string) jsondoc.Object {
-	if Metadata(attrs).Get("well") != nil || len(images) == 0 {
-		return attrs
+// Members returns the paths of the nodes that a group's attributes name, and of those that it may have
+// beside them. open is as for Collection.
+func (c Convention) Members(group *meta.Node, open func(path string) (*meta.Node, error)) (named, possible []string, err error) {
+	own, _ := split(group.Attributes(), "")
+	named = c.Parts(own)
+	for _, entry := range own.Get("multiscales").List() {
+		named, possible = append(named, pathsIn(entry.Object().Get("datasets"))...), []string{LabelsGroup}
 	}
-	fields := make([]jsondoc.Value, len(images))
-	for i, at := range images {
-		fields[i] = withText(nil, "path", at).Value()
+	if own.Get(layoutKey) != nil && named == nil {
+		named, err = series(open)
 	}
-	well := jsondoc.Object{{Name: "images", Value: jsondoc.ListOf(fields...)}}
-	return editMetadata(attrs, func(own jsondoc.Object) jsondoc.Object { return own.With("well", well.Value()) })
+	if own.Get(layoutKey) != nil {
+		possible = append(possible, SeriesGroup)
+	}
+	return named, possible, err
 }
 
 // ListIn returns the attribute in which a group of that name lists label images or a series, if it does.
@@ -29,9 +40,9 @@ func (Convention) WithFields(attrs jsondoc.Object, images []string) jsondoc.Obje
 func (Convention) ListIn(name string, attrs jsondoc.Object, isImage func(path string) bool) string {
 	own := Metadata(attrs)
 	switch {
-	case own.Get("labels").IsList() && (name == "labels" && isImage("..") || slices.ContainsFunc(paths(own.Get("labels").List()), isImage)):
+	case own.Get("labels").IsList() && (name == LabelsGroup && isImage("..") || slices.ContainsFunc(paths(own.Get("labels").List()), isImage)):
 		return "labels"
-	case name == "OME" && slices.ContainsFunc(paths(own.Get("series").List()), func(at string) bool { return isImage("../" + at) }):
+	case name == SeriesGroup && slices.ContainsFunc(paths(own.Get("series").List()), func(at string) bool { return isImage("../" + at) }):
 		return "series"
 	}
 	return ""

@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/zarr/zarr/internal/base/jsondoc"
@@ -34,26 +32,6 @@ func (c Convention) Images(group *meta.Node, shapeOf func(path string) []int64) 
 		images = append(images, m)
 	}
 	return images, nil
-}
-
-// Labels returns the paths of the label images that a group lists, from that group.
-func (Convention) Labels(group *meta.Node) []string {
-	return paths(Metadata(group.Attributes()).Get("labels").List())
-}
-
-func paths(list []jsondoc.Value) (found []string) {
-	for _, v := range list {
-		if p, ok := memberPath(v); ok {
-			found = append(found, p)
-		}
-	}
-	return found
-}
-
-// memberPath returns a path that stays below its group.
-func memberPath(v jsondoc.Value) (string, bool) {
-	p := path.Clean(strings.Trim(text(v), "/"))
-	return p, p != "." && p != ".." && !strings.HasPrefix(p, "../")
 }
 
 func readImage(entry jsondoc.Object, shapeOf func(string) []int64) (_ *multiscale.Image, err error) {
@@ -115,10 +93,13 @@ const transformsKey = "coordinateTransformations"
 func readOuter(entry jsondoc.Object, rank int) (t multiscale.Transform, named bool, err error) {
 	steps := entry.Get(transformsKey).List()
 	if named = len(steps) > 0 && steps[0].Object().Get("output") != nil; named {
-		steps = steps[:1]
+		if t, err = readTransform(steps[:1], rank); err != nil {
+			t = multiscale.Transform{} // such as a rotation, which gives the pixels no size
+		}
+		return t, true, nil
 	}
 	t, err = readTransform(steps, rank)
-	return t, named, err
+	return t, false, err
 }
 
 // readTransform composes transformations, in their order.
@@ -189,35 +170,4 @@ func readColors(label jsondoc.Object) map[int64][4]uint8 {
 		}
 	}
 	return colors
-}
-
-// text returns a string, or a whole number as one. For anything else it returns "".
-func text(v jsondoc.Value) string {
-	if s, ok := v.Text(); ok {
-		return s
-	} else if n, ok := v.Int(); ok {
-		return strconv.FormatInt(n, 10)
-	}
-	return ""
-}
-
-// number returns a finite number, which may be written as text.
-func number(v jsondoc.Value) (float64, bool) {
-	s, ok := v.Text()
-	if !ok {
-		s = string(v)
-	}
-	x, err := strconv.ParseFloat(s, 64)
-	return x, err == nil && !math.IsNaN(x) && !math.IsInf(x, 0)
-}
-
-func numbers(list jsondoc.Value) (values []float64, ok bool) {
-	for _, v := range list.List() {
-		x, ok := number(v)
-		if !ok {
-			return nil, false
-		}
-		values = append(values, x)
-	}
-	return values, list.IsList()
 }

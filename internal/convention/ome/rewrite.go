@@ -1,6 +1,7 @@
 package ome
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/zarr/zarr/internal/base/jsondoc"
@@ -8,13 +9,25 @@ import (
 	"github.com/zarr/zarr/internal/nd/index"
 )
 
+// editMetadata changes what [Metadata] returns, in its place.
+func editMetadata(attrs jsondoc.Object, change func(own jsondoc.Object) jsondoc.Object) jsondoc.Object {
+	if isNamespaced(attrs) {
+		return edit(attrs, namespace, change)
+	}
+	return change(attrs)
+}
+
 // Rewrite gives the images of a group the axes and levels of others, in the same order. One without levels goes.
 func (Convention) Rewrite(attrs jsondoc.Object, images []*multiscale.Image) jsondoc.Object {
 	return editMetadata(attrs, func(own jsondoc.Object) jsondoc.Object {
 		var entries []jsondoc.Value
-		for i, entry := range own.Get("multiscales").List() {
+		for i, v := range own.Get("multiscales").List() {
+			entry := v.Object()
+			if isEarly(text(entry.Get("version"))) {
+				entry = entry.With("version", jsondoc.Of(versions[2]))
+			}
 			if len(images[i].Levels) > 0 {
-				entries = append(entries, writeImage(entry.Object(), images[i]).Value())
+				entries = append(entries, writeImage(entry, images[i]).Value())
 			}
 		}
 		if entries == nil {
@@ -22,6 +35,14 @@ func (Convention) Rewrite(attrs jsondoc.Object, images []*multiscale.Image) json
 		}
 		return own.With("multiscales", jsondoc.ListOf(entries...))
 	})
+}
+
+// Reshaped is Rewrite for a group that has to have one image.
+func (c Convention) Reshaped(attrs jsondoc.Object, m *multiscale.Image) (jsondoc.Object, error) {
+	if len(Metadata(attrs).Get("multiscales").List()) > 1 {
+		return nil, errors.New("the OME-Zarr attribute multiscales lists several pyramids, and only a single one can be given other axes or levels")
+	}
+	return c.Rewrite(attrs, []*multiscale.Image{m}), nil
 }
 
 // Complete adds what 0.4 asks of an image and earlier versions, or some writers, leave out.
@@ -58,4 +79,29 @@ func (Convention) CropDisplay(attrs jsondoc.Object, m *multiscale.Image, picks i
 		})
 	}
 	return editMetadata(attrs, func(own jsondoc.Object) jsondoc.Object { return edit(own, "omero", crop) })
+}
+
+// WithoutLevels takes those that are gone out of a group's images. It fails if one would have none left.
+func (Convention) WithoutLevels(attrs jsondoc.Object, gone func(path string) bool) (_ jsondoc.Object, err error) {
+	attrs = editMetadata(attrs, func(own jsondoc.Object) jsondoc.Object {
+		return editEach(own, "multiscales", func(_ int, entry jsondoc.Object) jsondoc.Object {
+			all := entry.Get("datasets").List()
+			left := slices.DeleteFunc(slices.Clone(all), func(v jsondoc.Value) bool {
+				at, ok := memberPath(v.Object().Get("path"))
+				return ok && gone(at)
+			})
+			if len(left) == len(all) {
+				return entry
+			} else if len(left) == 0 {
+				err = errors.New("the image would have no level left: delete the whole image")
+			}
+			return entry.With("datasets", jsondoc.ListOf(left...))
+		})
+	})
+	return attrs, err
+}
+
+// WithoutImage returns attributes without those of an image's levels and channels.
+func (Convention) WithoutImage(attrs jsondoc.Object) jsondoc.Object {
+	return editMetadata(attrs, func(own jsondoc.Object) jsondoc.Object { return own.Without("multiscales").Without("omero") })
 }

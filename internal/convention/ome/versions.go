@@ -199,3 +199,6 @@ func isIncomplete(entry jsondoc.Value) bool {
 		return len(v.Object().Get(transformsKey).List()) == 0
 	})
 }
+
+// isEarly reports whether a version is from before levels had scales.
+func isEarly(version string) bool { return version == "0.1" || version == "0.2" || version == "0.3" }
