@@ -129,6 +129,20 @@ func TestLabelsWithoutTrueScalesAreCutAsTheirImageIs(t *testing.T) {
 	}
 }
 
+func TestACropOfACropIsOneCrop(t *testing.T) {
+	src := memstore.New()
+	putImage(t, src, "", "yx", "", resolution{[]int64{16, 16}, []float64{0.3, 0.3}, []float64{100.1, 50.2}})
+	putImage(t, src, "labels/unscaled", "yx", "", resolution{shape: []int64{16, 16}, scale: []float64{1, 1}})
+	putImage(t, src, "labels/unmoved", "yx", "", resolution{shape: []int64{16, 16}, scale: []float64{0.3, 0.3}})
+	putImage(t, src, "labels/finer", "yx", "", resolution{shape: []int64{32, 32}, scale: []float64{1, 1}}, resolution{shape: []int64{16, 16}, scale: []float64{2, 2}})
+	twice := copied(t, copied(t, src, transfer.Options{Select: "y=3:,x=5:"}), transfer.Options{Select: "y=2:9,x=1:7"})
+	once := copied(t, src, transfer.Options{Select: "y=5:12,x=6:12"})
+	for _, path := range []string{"labels/unscaled/0", "labels/unmoved/0", "labels/finer/1"} {
+		sameValues(t, values(t, once, path), values(t, once, "0"))
+		sameValues(t, values(t, twice, path), values(t, once, "0"))
+	}
+}
+
 func TestACoordinateBesideALevelIsCutWithIt(t *testing.T) {
 	src := cells(t)
 	counting(t, src, "coarse_x", zarr.ArraySpec{Format: 2, Shape: []int64{6}, DimensionNames: []string{"x"}})

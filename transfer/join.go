@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/internal/base/address"
 	"github.com/zarr/zarr/internal/core"
+	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/jobs/join"
 	"github.com/zarr/zarr/internal/scan"
 	"github.com/zarr/zarr/store"
@@ -71,7 +73,17 @@ func joinSources(ctx context.Context, sources []Source, dst store.Store, path st
 	}
 	p.joined, err = join.New(ctx, all, join.Options{
 		Dimension: opts.Concat, Format: opts.Format, Memory: p.opts.Memory, Check: p.checkOne,
-		Choose: func(found []core.Found) ([]core.Found, error) { return newCatalog(found).wanted(opts.Variables) },
+		Choose: func(found []core.Found) ([]core.Found, error) {
+			c := newCatalog(found)
+			found, err := c.wanted(opts.Variables)
+			if opts.Levels != 0 { // so the sources need not agree in those that are made anew
+				found = slices.DeleteFunc(slices.Clone(found), func(f core.Found) bool {
+					m, g := c.album.Level(f.Name)
+					return m != nil && opts.Variables == nil && m.LevelAt(meta.Relative(g.Path, f.Name)) > 0
+				})
+			}
+			return found, err
+		},
 	})
 	if err != nil {
 		return nil, nil, err

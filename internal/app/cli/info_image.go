@@ -12,7 +12,6 @@ import (
 	"github.com/zarr/zarr/internal/convention"
 	"github.com/zarr/zarr/internal/convention/multiscale"
 	"github.com/zarr/zarr/internal/core"
-	"github.com/zarr/zarr/internal/element/number"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/jobs/coordinate"
 )
@@ -25,7 +24,7 @@ type images struct {
 	above *coordinate.Level
 }
 
-// findImages makes requests only for an array without names, and for an image that cannot be listed.
+// findImages makes requests only for an array without names.
 func findImages(ctx context.Context, t *target, members []core.Member) images {
 	all := images{nodes: map[string]*core.Node{}}
 	for _, m := range members {
@@ -35,12 +34,6 @@ func findImages(ctx context.Context, t *target, members []core.Member) images {
 	}
 	if t.node.Entry().Array && t.node.Layout().DimensionNames == nil {
 		all.above, _ = coordinate.Around(t.node).Level(ctx) // the array is worth showing without it
-	} else if m, _ := convention.ImageOf(t.node.Entry().Node, func(string) []int64 { return nil }); m != nil && members[0].Err != nil {
-		for _, l := range append(m.Levels, multiscale.Level{Path: convention.LabelsGroup}) {
-			if n, _ := t.node.Guess(ctx, l.Path); n != nil {
-				all.nodes[n.Entry().Path] = n
-			}
-		}
 	}
 	all.album = core.DatasetOf(all.nodes).Album()
 	return all
@@ -98,17 +91,9 @@ func (all images) describe(path string) *imageInfo {
 	}
 	for i, l := range m.Levels {
 		t := m.Physical(i)
-		info.Levels = append(info.Levels, levelInfo{l.Path, l.Shape, finite(t.Scale), finite(t.Translation)})
+		info.Levels = append(info.Levels, levelInfo{l.Path, l.Shape, t.Scale, t.Translation})
 	}
 	return info
-}
-
-// finite returns nil for numbers that JSON cannot hold, as the product of two scales may be.
-func finite(numbers []float64) []float64 {
-	if slices.ContainsFunc(numbers, func(x float64) bool { return !number.IsFinite(x) }) {
-		return nil
-	}
-	return numbers
 }
 
 func (all images) labels(path string) []string {

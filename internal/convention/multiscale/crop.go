@@ -67,7 +67,7 @@ func (r Region) Crop(m *Image) (_ *Image, picks []index.Picks, err error) {
 			}
 			p.Axis, p.Dropped, t.Translation[axis] = axis, dropped[axis], l.Offset(axis)
 			if a.Type == Space || a.Type == Time {
-				t.Translation[axis] += float64(p.Start) * t.Scale[axis]
+				t.Translation[axis] += float64(p.Start)*t.Scale[axis] + r.lacking(m, axis)
 				t.Scale[axis] *= float64(p.Step)
 			}
 		}
@@ -146,8 +146,8 @@ func (r Region) pick(m *Image, level, axis int) (index.Pick, error) {
 		return p, fmt.Errorf("the level %s has %d positions along %s, where the image has %d", m.Levels[level].Path, length, a.Name, all)
 	}
 	// The edges of the region, in the level's pixels.
-	edge := r.edges(m, level, axis, own)
-	from, to := edge(float64(p.Start)), edge(float64(p.Start+(p.Count-1)*p.Step+1))
+	at := r.place(m, level, axis, own)
+	from, to := (float64(p.Start)-at.Origin)/at.Size, (float64(p.Start+(p.Count-1)*p.Step+1)-at.Origin)/at.Size
 	if from, to = min(from, to), max(from, to); p.Dropped {
 		from = (from + to) / 2
 		to = from
@@ -157,37 +157,36 @@ func (r Region) pick(m *Image, level, axis int) (index.Pick, error) {
 	return index.Pick{Start: start, Step: p.Step, Count: (stop-start-1)/p.Step + 1}, nil
 }
 
-// edges returns what turns a place in the region's image into one in a level of m, both counted in
-// pixels from the edge of the first. own is the axis of the region's image.
-func (r Region) edges(m *Image, level, axis, own int) func(float64) float64 {
-	from, length := r.image.spacing(0, own), r.image.Levels[0].Shape[own]
-	to := m.spacing(level, axis)
-	// A level of the same length is the image's twin, unless it is said to lie elsewhere. Many
-	// label images state no true scale, and so the twin is taken to lie where the image does.
-	twin := slices.IndexFunc(m.Levels, func(l Level) bool { return l.Shape != nil && l.Shape[axis] == length })
-	if twin >= 0 {
-		if s := m.spacing(twin, axis); s.first == 0 || math.Abs(s.first/s.step-from.first/from.step) < tolerance {
-			from = s
-			// Nor do all levels state theirs. They span the same, but for a pixel at each end.
-			if n := m.Levels[level].Shape[axis]; math.Abs(float64(n)*to.step-float64(length)*s.step) > 2*max(math.Abs(to.step), math.Abs(s.step)) || to.step == s.step && n != length {
-				to = spacing{s.first, s.step * Factor(length, n)}
-			}
-		}
+// place returns where an axis of a level lies on one of the region's image.
+func (r Region) place(m *Image, level, axis, own int) Placement {
+	at, finest, length := m.placeAxis(level, axis, r.image, own), m.placeAxis(0, axis, r.image, own), m.Levels[level].Shape[axis]
+	// Not all writers state true scales. The levels span the same, but for a pixel at each end.
+	if at.isNowhere() || finest.isNowhere() {
+		return Placement{own, 0, Factor(r.image.Levels[0].Shape[own], length)}
+	} else if m.Levels[0].Shape == nil {
+		return at
 	}
-	shift := (from.first - from.step/2) - (to.first - to.step/2)
-	if math.Abs(from.first-to.first) <= tolerance*math.Abs(from.step) {
-		shift = 0 // where the translation is the same for all levels, it is that of their common corner
+	all := m.Levels[0].Shape[axis]
+	if math.Abs(float64(length)*at.Size-float64(all)*finest.Size) > 2*max(math.Abs(at.Size), math.Abs(finest.Size)) || at.Size == finest.Size && length <= (all+1)/2 {
+		return Placement{own, finest.Origin, finest.Size * Factor(all, length)}
 	}
-	return func(at float64) float64 { return (at*from.step + shift) / to.step }
+	return at
 }
 
-// A spacing has the place of the first pixel along an axis, and the distance to the next, which is not 0.
-type spacing struct{ first, step float64 }
+// isNowhere reports what a scale of 0 leads to.
+func (p Placement) isNowhere() bool {
+	return p.Size == 0 || math.IsNaN(p.Origin+p.Size) || math.IsInf(p.Origin+p.Size, 0)
+}
 
-func (m *Image) spacing(level, axis int) spacing {
-	t := m.Physical(level)
-	if t.Scale[axis] == 0 {
-		return spacing{t.Translation[axis], 1}
+// lacking returns the translation that a label image has left to its image. After a crop it has one of its own, and needs all of it.
+func (r Region) lacking(m *Image, axis int) float64 {
+	own := slices.Index(r.image.Names(), m.Axes[axis].Name)
+	if own < 0 || m.Outer.Scale != nil {
+		return 0
 	}
-	return spacing{t.Translation[axis], t.Scale[axis]}
+	on := r.image.spacing(0, own)
+	if twin := m.twin(r.image, axis, own); twin >= 0 && m.spacing(twin, axis).first == 0 && sameSize(m.spacing(twin, axis).step, on.step) {
+		return on.first
+	}
+	return 0
 }

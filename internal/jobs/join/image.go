@@ -114,7 +114,7 @@ func (e *examination) compareImages(c *contents) error {
 		}
 		err := own.CheckLike(want, e.opts.Dimension)
 		if paths, others := levelPaths(own), levelPaths(want); err == nil && !slices.Equal(paths, others) {
-			err = fmt.Errorf("it has the levels %q, and not %q; Options.Variables can name those that all have", paths, others)
+			err = fmt.Errorf("it has the levels %q, and not %q; Options.Variables can name those that all have, and Options.Levels makes them anew", paths, others)
 		}
 		if err != nil {
 			return fmt.Errorf("%s%w", strings.TrimPrefix(m.Name+": ", ": "), err)

@@ -3,6 +3,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -59,8 +60,9 @@ func Run(ctx context.Context, job *scan.Job, s store.Store, path string, o core.
 // A place is a folder that may hold a node.
 type place struct {
 	path   string
-	copies []consolidated // of the groups above it
-	listed bool           // the folder exists
+	copies []consolidated   // of the groups above it
+	listed bool             // the folder exists
+	named  *hierarchy.Entry // if the attributes above have led to it, in a store that cannot list
 }
 
 // visit checks the metadata at a place, and returns the places below it.
@@ -87,6 +89,9 @@ func (v *verifier) visit(ctx context.Context, p place, top bool) ([]place, error
 	if docs == nil {
 		// The chunks can still be checked where a server publishes only the copy, or the document is damaged.
 		docs = p.copied()
+	}
+	if docs == nil && absent && p.named != nil {
+		docs = p.named.Node // a group without a document, on the way to others
 	}
 	switch {
 	case docs != nil && docs.Array:
@@ -146,7 +151,7 @@ func (v *verifier) holdsJournal(ctx context.Context, path string) (found bool) {
 // members returns the folders of a group and whatever its copies name, and checks its files.
 // docs is nil if they are damaged.
 func (v *verifier) members(ctx context.Context, p place, docs *meta.Node) []place {
-	listed := map[string]bool{}
+	listed, named := map[string]bool{}, map[string]*hierarchy.Entry{}
 	for _, c := range p.copies {
 		for _, name := range c.Children(meta.Relative(c.root, p.path)) {
 			listed[name] = false
@@ -157,9 +162,10 @@ func (v *verifier) members(ctx context.Context, p place, docs *meta.Node) []plac
 		case scan.Unlisted(err) && len(p.copies) > 0:
 			v.count(func(t *Totals) { t.Listed = false })
 		case scan.Unlisted(err):
-			v.count(func(t *Totals) { t.Listed, v.unlisted = false, true })
-			v.addf(Unreadable, p.path, "the store cannot list this group's members, and it has no consolidated metadata: "+
-				"name an array, or have the publisher run Group.Consolidate")
+			for _, m := range v.namedMembers(ctx, p, docs) {
+				_, name := meta.Split(m.Path)
+				listed[name], named[name] = false, m.Entry
+			}
 		case err != nil:
 			v.failed(ctx, p.path, err)
 		case e.Err != nil && !hierarchy.IsHidden(name):
@@ -172,7 +178,18 @@ func (v *verifier) members(ctx context.Context, p place, docs *meta.Node) []plac
 	}
 	var members []place
 	for _, name := range slices.Sorted(maps.Keys(listed)) {
-		members = append(members, place{meta.Join(p.path, name), p.copies, listed[name]})
+		members = append(members, place{meta.Join(p.path, name), p.copies, listed[name], named[name]})
+	}
+	return members
+}
+
+// namedMembers returns those that the attributes of a group name, which cannot be listed. It reports a group that names none.
+func (v *verifier) namedMembers(ctx context.Context, p place, docs *meta.Node) []hierarchy.Member {
+	members, err := v.env.Tree.Members(ctx, cmp.Or(p.named, &hierarchy.Entry{Path: p.path, Node: cmp.Or(docs, new(meta.Node))}))
+	v.count(func(t *Totals) { t.Listed, v.unlisted = false, v.unlisted || err != nil })
+	if err != nil {
+		v.addf(Unreadable, p.path, "the store cannot list this group's members, and it has no consolidated metadata: "+
+			"name an array, or have the publisher run Group.Consolidate")
 	}
 	return members
 }

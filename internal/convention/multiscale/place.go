@@ -15,7 +15,6 @@ type Placement struct {
 // Place returns where the axes of a level lie on base, which is m itself or the image that m labels.
 // Both have to be measured, and to have a plane. Planes are matched, and other axes go by name.
 func (m *Image) Place(level int, base *Image) []Placement {
-	own, finest, on := m.Physical(level), m.Physical(0), base.Physical(0)
 	plane, basePlane := m.Plane(), base.Plane()
 	places := make([]Placement, len(m.Axes))
 	for i, a := range m.Axes {
@@ -25,36 +24,65 @@ func (m *Image) Place(level int, base *Image) []Placement {
 		} else if slices.Contains(basePlane, axis) {
 			axis = -1
 		}
-		if places[i] = (Placement{axis, 0, 1}); axis < 0 || a.Type == Channel {
-			continue
+		if places[i] = (Placement{axis, 0, 1}); axis >= 0 && a.Type != Channel {
+			places[i] = m.placeAxis(level, i, base, axis)
 		}
-		unit, scale, offset := base.Axes[axis].Unit, on.Scale[axis], on.Translation[axis]
-		if m.HasPixelsOf(base, i, axis) {
-			scale, offset = finest.Scale[i], finest.Translation[i]
-		} else if a.Type == Space && a.Unit != "" && unit != "" {
-			factor := inMeters(unit) / inMeters(a.Unit)
-			scale, offset = scale*factor, offset*factor
-		}
-		origin, size := lay(finest.Translation[i]-offset, finest.Scale[i], scale)
-		within, factor := lay(own.Translation[i]-finest.Translation[i], own.Scale[i], finest.Scale[i])
-		places[i] = Placement{axis, origin + within*size, factor * size}
 	}
 	return places
 }
 
-// HasPixelsOf reports whether, along one of its axes, a label image lies on the pixels of base whatever it states.
-// It then has their number, and writers' defaults for a scale and a translation, or the whole numbers that a crop makes of those.
+// placeAxis returns where one axis of a level lies on an axis of base.
+func (m *Image) placeAxis(level, axis int, base *Image, baseAxis int) Placement {
+	anchor, on := m.spacing(0, axis), base.spacing(0, baseAxis)
+	if twin := m.twin(base, axis, baseAxis); twin >= 0 {
+		anchor = m.spacing(twin, axis)
+		on = anchor
+	} else if a, unit := m.Axes[axis], base.Axes[baseAxis].Unit; a.Type == Space && a.Unit != "" && unit != "" {
+		factor := inMeters(unit) / inMeters(a.Unit)
+		on = spacing{on.first * factor, on.step * factor}
+	}
+	own := m.spacing(level, axis)
+	origin, size := lay(anchor.first-on.first, anchor.step, on.step)
+	within, factor := lay(own.first-anchor.first, own.step, anchor.step)
+	return Placement{baseAxis, origin + within*size, factor * size}
+}
+
+// A spacing has the place of the first pixel along an axis, and the distance to the next.
+type spacing struct{ first, step float64 }
+
+func (m *Image) spacing(level, axis int) spacing {
+	t := m.Physical(level)
+	return spacing{t.Translation[axis], t.Scale[axis]}
+}
+
+// HasPixelsOf reports whether, along one of its axes, a level of a label image lies on the pixels of base whatever it states.
 func (m *Image) HasPixelsOf(base *Image, axis, baseAxis int) bool {
-	own, unit, baseUnit := m.spacing(0, axis), m.Axes[axis].Unit, base.Axes[baseAxis].Unit
+	return m.twin(base, axis, baseAxis) >= 0
+}
+
+// twin returns that level, or -1.
+func (m *Image) twin(base *Image, axis, baseAxis int) int {
+	level := slices.IndexFunc(m.Levels, func(l Level) bool { return l.Shape != nil && l.Shape[axis] == base.Levels[0].Shape[baseAxis] })
+	if level < 0 || !m.saysNothing(level, axis, base, baseAxis) {
+		return -1
+	}
+	return level
+}
+
+// saysNothing reports whether a level has no translation beside its image's scale, or writers' defaults for both,
+// or the whole numbers that a crop makes of those.
+func (m *Image) saysNothing(level, axis int, base *Image, baseAxis int) bool {
+	own, unit, baseUnit := m.spacing(level, axis), m.Axes[axis].Unit, base.Axes[baseAxis].Unit
+	sameStep := sameSize(own.step, base.spacing(0, baseAxis).step)
 	switch {
-	case m.Levels[0].Shape[axis] != base.Levels[0].Shape[baseAxis], unit != "" && baseUnit != "" && unit != baseUnit:
+	case unit != "" && baseUnit != "" && unit != baseUnit:
 		return false
-	case own == spacing{0, 1}:
+	case own.first == 0 && (own.step == 1 || sameStep):
 		return true
 	}
 	counts := own.step >= 1 && isWhole(own.step) && own.first >= 0 && isWhole(own.first)
 	// With the image's own pixel size, a translation is meant.
-	return counts && (unit != baseUnit || !sameSize(own.step, base.spacing(0, baseAxis).step))
+	return counts && (unit != baseUnit || !sameStep)
 }
 
 func isWhole(x float64) bool { return math.Abs(x-math.Round(x)) <= tolerance }
