@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/ome"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/filestore"
 	"github.com/zarr/zarr/store/memstore"
@@ -113,5 +114,23 @@ func TestAnAppendThatAReleaseBeganCanBeFinishedOrUndone(t *testing.T) {
 		run(t, dir, "gozarr", strings.Fields(command)...)
 		run(t, dir, "gozarr", "diff", "--decode", "--consolidated", "ignore", want, "appending.zarr")
 		run(t, dir, "gozarr", "verify", "appending.zarr")
+	}
+}
+
+// The new levels were complete. One job was stopped before the old ones went, and one while it moved the new ones.
+func TestLevelsThatAReleaseBeganCanBePutInPlace(t *testing.T) {
+	dir := unpack(t, "testdata/formats/5")
+	for _, image := range []string{"clearing.zarr", "moving.zarr"} {
+		run(t, dir, "gozarr", "pyramid", image, "--resume")
+		run(t, dir, "gozarr", "diff", "older.zarr", image)
+		run(t, dir, "gozarr", "verify", "--strict", image)
+	}
+}
+
+func TestAStreamThatAReleaseLeftOpenSaysWhatIsSafe(t *testing.T) {
+	image, err := ome.Open(t.Context(), inMemory(t, "testdata/formats/5/streaming.zarr"), "")
+	check(t, err)
+	if frames, unfinished := image.Unfinished(); frames != 3 || !unfinished {
+		t.Errorf("it has %d safe frames, and is unfinished: %t", frames, unfinished)
 	}
 }
