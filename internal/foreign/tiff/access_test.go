@@ -69,6 +69,11 @@ func testLargeStrips(t *testing.T, dir string) {
 		}
 	}
 	wantValues(t, []byte{255, 255, 0, 0}, open(t, folder(t, dir), "strip_jpeg.tif"), zarr.Span(4094, 4098), zarr.At(8191))
+	copied := testkit.Holding(t, nil)
+	must(t, transfer.Copy(t.Context(), &open(t, folder(t, dir), "strips_24MiB.tif").Node, copied, "", transfer.Options{Memory: 64 << 20, AutoCompressor: true}))
+	g, err := zarr.OpenGroup(t.Context(), copied, "")
+	must(t, err)
+	wantValues(t, want, g, zarr.Span(2079, 2100))
 	// These streams are whole, but hold next to nothing.
 	for compression, stored := range map[int64]string{5: "\x80\x00\x40\x40", 8: "\x78\x01\x03\x00\x00\x00\x00\x01", 32773: "\x81\x01", 50000: "\x28\xb5\x2f\xfd\x20\x00\x01\x00\x00"} {
 		file := build(stored, tags{256: {8192}, 257: {8192}, 259: {compression}, 279: {int64(len(stored))}})

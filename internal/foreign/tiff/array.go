@@ -18,8 +18,8 @@ const (
 	slabBytes = 4 << 20
 	// Small strips that the store decodes are gathered up to gatheredBytes.
 	gatheredBytes = 256 << 10
-	// A compressed piece above largePiece is not decoded in memory.
-	largePiece = 32 << 20
+	// A compressed piece above largePiece is not decoded in memory, where a copy would need four times its size.
+	largePiece = 12 << 20
 	// Past manyChunks, small strips are gathered even where a codec would read them, since each would take a request.
 	smallStrip, manyChunks = 32 << 10, 1 << 12
 	maxChunks              = 1 << 26

@@ -14,8 +14,10 @@ import (
 	"github.com/zarr/zarr/internal/nd"
 )
 
-// maxParts bounds the pieces of one chunk.
-const maxParts = 1 << 22
+const (
+	maxParts     = 1 << 22 // the pieces of one chunk
+	maxConverted = 64 << 20
+)
 
 // making bounds the scratch space of the chunks that are being made, in all files, since no budget of a reader's covers it.
 var making = budget.NewLimit(32 << 20)
@@ -63,8 +65,8 @@ func (a *array) made(r parts) foreign.Chunk {
 				return err
 			})
 		}}
-	case size > 2*largePiece:
-		return foreign.Chunk{Err: fault.FixedLimit("the size of a chunk that has to be converted", 2*largePiece)}
+	case size > maxConverted:
+		return foreign.Chunk{Err: fault.FixedLimit("the size of a chunk that has to be converted", maxConverted)}
 	case a.compression == uncompressed:
 		return foreign.Chunk{Length: size, Fill: func(ctx context.Context, dst []byte) error {
 			return making.With(ctx, scratch, func() error { return a.compose(ctx, dst, r) })

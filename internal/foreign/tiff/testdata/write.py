@@ -88,6 +88,11 @@ def storage():
     save("old_deflate.tif", values((9, 13)), "yx", compression="deflate")
     save("long_lzw.tif", np.concatenate([values((100, 600), "u1"), values((300, 600), "u1", 3)]), "yx", compression="lzw", rowsperstrip=400)
     save("short_slab.tif", values((1031, 2039)), "yx", rowsperstrip=100)
+    for compression in ("zlib", "zstd", "lzw"):  # the last strip is filled up
+        name, data = f"full_{compression}.tif", values((12, 10))
+        tifffile.imwrite(DIR / name, data, metadata=None, compression=compression, predictor=True, rowsperstrip=4)
+        patch(name, ImageLength=10)
+        array(name, data[:10], "yx")
 
     data = values((45, 37, 3))
     save("source.tif", data, "yxc", metadata=None)
@@ -389,13 +394,14 @@ def ome():
 
 def large():
     """Files for tests of their own."""
-    # One strip of more than 32 MiB. Each row has its number, and the last are noise.
+    # One strip that is too large to decode in memory. Each row has its number, and the last are noise.
     data = np.repeat(np.arange(2100, dtype="u2"), 8192).reshape(2100, 8192)
     data[-20:] = values((20, 8192))
     (DIR / "strip.raw").write_bytes(data[-21:].tobytes())
     for compression in ("lzw", "zlib", "zstd", "packbits"):
         tifffile.imwrite(DIR / f"strip_{compression}.tif", data if compression != "packbits" else np.concatenate([0 * data[:-21], data[-21:]]),
                          compression=compression, rowsperstrip=2100, predictor=compression == "lzw")
+    tifffile.imwrite(DIR / "strips_24MiB.tif", data, compression="zstd", rowsperstrip=1500)
     # Flat blocks, which JPEG keeps exactly.
     tifffile.imwrite(DIR / "strip_jpeg.tif", np.repeat((np.arange(4104) // 8).astype("u1"), 8192).reshape(4104, 8192),
                      compression="jpeg", compressionargs={"level": 100}, rowsperstrip=4104)
