@@ -177,6 +177,21 @@ func testChangedSibling(t *testing.T, dir string) {
 	}
 }
 
+func testJoiningASet(t *testing.T, dir string) {
+	join := func(names ...string) error {
+		var sources []transfer.Source
+		for _, name := range names {
+			sources = append(sources, transfer.Source{Name: name, Open: func(context.Context) (*zarr.Node, error) { return &open(t, folder(t, dir), name).Node, nil }})
+		}
+		return transfer.Join(t.Context(), sources, testkit.Holding(t, nil), "", transfer.Options{Concat: "z", Variables: []string{"0"}})
+	}
+	wantError(t, join("part 0.ome.tif", "part 1.ome.tif"), "files of one image")
+	wantError(t, join("binary_0.ome.tif", "binary_1.ome.tif"), "files of one image")
+	if err := join("full_Pos0.ome.tif", "full_Pos1.ome.tif"); err != nil {
+		t.Error(err)
+	}
+}
+
 func testMissingFile(t *testing.T, dir string) {
 	want := load(t, dir, "part 0.ome.tif.0.raw")
 	wantValues(t, want[:len(want)/2], open(t, folder(t, dir), "gone.ome.tif"), zarr.At(0))

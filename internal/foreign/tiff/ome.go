@@ -145,6 +145,9 @@ func (s *fileSet) findImages(ctx context.Context, text string) (c contents, _ er
 		c.images = append(c.images, foreign.Once(func(ctx context.Context) (*image, error) { return s.image(ctx, o) }))
 	}
 	c.main = max(slices.IndexFunc(s.images, func(o *omeImage) bool { return slices.ContainsFunc(o.runs, s.isPresented) }), 0)
+	if !s.alone {
+		c.set = fmt.Sprint(path.Clean(cmp.Or(s.images[c.main].runs[0].file, path.Base(s.source.Key()))), "#", c.main)
+	}
 	m, err := c.images[c.main](ctx)
 	if err == nil {
 		m.description = textAttribute(text)

@@ -111,6 +111,7 @@ func TestFilesOfTifffile(t *testing.T) {
 		"a remote file takes few requests":   testRequests,
 		"a changed sibling is an error":      testChangedSibling,
 		"a missing file spares other planes": testMissingFile,
+		"a set of files is joined only once": testJoiningASet,
 		"references lead to the right bytes": testReferences,
 		"zero stays missing in a copy to v2": testMissingInV2,
 		"a location goes by content on disk": testLocations,

@@ -53,7 +53,7 @@ func Open(ctx context.Context, s store.Store, key string) (store.Store, error) {
 		root, err = found.root(ctx)
 	}
 	if err == nil {
-		return foreign.Present(foreign.Kind{Name: name}, f, root), nil
+		return foreign.Present(foreign.Kind{Name: name, Set: found.set}, f, root), nil
 	} else if !errors.As(err, new(*fault.Corrupt)) && !strings.HasPrefix(err.Error(), key) {
 		err = fmt.Errorf("%s: %w", key, err)
 	}
@@ -64,6 +64,7 @@ func Open(ctx context.Context, s store.Store, key string) (store.Store, error) {
 type contents struct {
 	images []foreign.Lazy[*image] // at least one
 	main   int                    // the one that is the root
+	set    string                 // as in foreign.Kind
 	// more, if set, looks for further ones. That reads every page's directory, which the others may not need.
 	more foreign.Lazy[[]foreign.Lazy[*image]]
 }

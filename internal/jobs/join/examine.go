@@ -19,6 +19,7 @@ import (
 	"github.com/zarr/zarr/internal/convention/coding"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/element"
+	"github.com/zarr/zarr/internal/foreign"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/scan"
 )
@@ -129,7 +130,7 @@ func (d *Dataset) checkDistinct() error {
 		if i > 0 && s.Name == d.sources[i-1].Name {
 			return fmt.Errorf("%s is given twice", s.Name)
 		} else if other := seen[s.address]; other != nil && s.address != "" {
-			return fmt.Errorf("%s and %s are the same source", other.Name, s.Name)
+			return fmt.Errorf("%s and %s are the same source, or files of one image, which each of them opens whole", other.Name, s.Name)
 		}
 		seen[s.address] = s
 	}
@@ -148,7 +149,8 @@ func (e *examination) examine(ctx context.Context, s *source, c *contents) error
 	if err := e.checkLengths(c); err != nil {
 		return s.blame(err)
 	}
-	s.address, s.records = address.Resolved(c.root.Address()), make([]record, len(e.Members))
+	s.address = cmp.Or(foreign.Identity(c.root.Env().Tree.Store, c.root.Entry().Path), address.Resolved(c.root.Address()))
+	s.records = make([]record, len(e.Members))
 	open := map[int]*openArray{}
 	for _, m := range e.Members {
 		n, r := c.nodes[m.Name], &s.records[m.number]
