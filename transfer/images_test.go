@@ -247,6 +247,17 @@ func TestAttributesThatOnlySoundLikeAnImagesStay(t *testing.T) {
 	wantAttributes(t, copied(t, src, transfer.Options{Format: 3}), "", attributes)
 }
 
+func TestAPyramidOfMapsIsADatasetAndNoImage(t *testing.T) {
+	const attributes = `{"multiscales":[{"datasets":[{"path":"0","pixels_per_tile":128}],"type":"reduce"}]}`
+	src := memstore.New()
+	putGroup(t, src, "", attributes)
+	counting(t, src, "0/rain", zarr.ArraySpec{Format: 2, Shape: []int64{3, 2, 2}, DimensionNames: []string{"month", "y", "x"}})
+	dst := copied(t, src, transfer.Options{Format: 3, Select: "month=1:"})
+	must(transfer.Migrate(t.Context(), node(t, src, ""), transfer.MigrateOptions{}))
+	wantAttributes(t, dst, "", attributes)
+	wantAttributes(t, src, "", attributes)
+}
+
 func TestALaterVersionIsNotTakenForAnEarlierOne(t *testing.T) {
 	src := memstore.New()
 	put(t, src, "zarr.json", `{"zarr_format":3,"node_type":"group","attributes":{"ome":{"version":"0.6","multiscales":[{"datasets":[{"path":"0"}]}]}}}`)

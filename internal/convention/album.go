@@ -40,7 +40,7 @@ func (d *Dataset) Album() *Album {
 		for _, well := range imager.Wells(d.groups[at].Attributes()) {
 			a.fields[meta.Join(at, well)] = []string{}
 		}
-		if !IsImage(d.groups[at]) {
+		if !imager.Owns(d.groups[at].Attributes(), func(path string) bool { return d.groups[meta.Join(at, path)] != nil }) {
 			continue
 		}
 		g := &ImageGroup{Path: at, Owner: a.owner(at)}
@@ -104,7 +104,7 @@ func (a *Album) Err() error {
 	return nil
 }
 
-// Image returns the first of the group at a path, or nil. A pyramid of maps, whose levels are groups, is none.
+// Image returns the first of the group at a path, or nil. One whose levels are groups is none.
 func (a *Album) Image(group string) *multiscale.Image {
 	g := a.byPath[group]
 	if g == nil || g.Err != nil || a.dataset.groups[meta.Join(group, g.Images[0].Levels[0].Path)] != nil {

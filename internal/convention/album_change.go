@@ -13,7 +13,8 @@ import (
 // on what that loses. They are as given if that is its version and they suit it, unless anew is set.
 func (a *Album) Convert(at string, attrs jsondoc.Object, format int, anew bool) (_ jsondoc.Object, notes []string, err error) {
 	source := a.dataset.groups[at]
-	if source.Format == format && imager.Suits(attrs, format) && !anew {
+	isOthers := IsImage(source) && a.byPath[at] == nil
+	if isOthers || source.Format == format && imager.Suits(attrs, format) && !anew {
 		return attrs, nil, nil
 	} else if err := imager.CheckVersion(attrs); err != nil {
 		return nil, nil, err

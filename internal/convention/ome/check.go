@@ -73,12 +73,8 @@ func (c checker) check() {
 	c.checkSeries()
 }
 
-// isImage tells OME-Zarr from the pyramids of maps that borrow its words, and have no axes, and groups for levels.
 func (c checker) isImage() bool {
-	return slices.ContainsFunc(c.own.Get("multiscales").List(), func(v jsondoc.Value) bool {
-		levels := pathsIn(v.Object().Get("datasets"))
-		return v.Object().Get("axes") != nil || len(levels) > 0 && c.groups[meta.Join(c.at, levels[0])] == nil
-	})
+	return Convention{}.Owns(c.groups[c.at].Attributes(), func(path string) bool { return c.groups[meta.Join(c.at, path)] != nil })
 }
 
 func (c checker) checkVersion() {
