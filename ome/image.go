@@ -12,6 +12,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
+	"slices"
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/internal/convention"
@@ -149,7 +151,8 @@ func (m *Image) Unfinished() (frames int64, ok bool) {
 }
 
 // List returns the paths of the images of a plate, a well or a series of bioformats2raw, from its group
-// and in its order. For an image it returns the one path "", and for any other group an error.
+// and in its order. For an image it returns the path "", and then those of the other images of a TIFF
+// file, such as "series/1". For any other group it returns an error.
 func List(ctx context.Context, g *zarr.Group) ([]string, error) {
 	paths, err := convention.ImagesIn(core.Of(g).Entry().Node, func(path string) (*meta.Node, error) {
 		n, err := g.OpenNode(ctx, path)
@@ -158,8 +161,38 @@ func List(ctx context.Context, g *zarr.Group) ([]string, error) {
 		}
 		return core.Of(n).Entry().Node, nil
 	})
+	if err == nil && slices.Equal(paths, []string{""}) {
+		var others []string
+		others, err = otherImages(ctx, g)
+		paths = append(paths, others...)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("/%s: %w", g.Path(), err)
 	}
+	return paths, nil
+}
+
+// otherImages returns the paths of the images that a TIFF file, or a copy of one, has below its main image.
+// They are listed, since their numbers leave that of the main image out.
+func otherImages(ctx context.Context, image *zarr.Group) (paths []string, _ error) {
+	const name = "series"
+	n, err := image.OpenNode(ctx, name)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && n.IsArray() {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	series, err := n.AsGroup()
+	if err != nil {
+		return nil, err
+	}
+	for member, err := range series.Members(ctx) {
+		if err != nil {
+			return nil, err
+		} else if convention.IsImage(core.Of(member).Entry().Node) {
+			paths = append(paths, meta.Join(name, path.Base(member.Path())))
+		}
+	}
+	slices.SortStableFunc(paths, func(a, b string) int { return len(a) - len(b) }) // 2 before 10
 	return paths, nil
 }

@@ -61,6 +61,18 @@ func TestListFindsASeries(t *testing.T) {
 	}
 }
 
+func TestListFindsTheOtherImagesOfATIFFFile(t *testing.T) {
+	const image = `{"multiscales": [{"axes": ["y", "x"], "datasets": [{"path": "0"}]}]}`
+	objects := map[string]string{"series/.zgroup": v2Group, "series/notes/.zgroup": v2Group}
+	for _, at := range []string{"", "series/0/", "series/2/", "series/10/"} {
+		objects[at+".zgroup"], objects[at+".zattrs"], objects[at+"0/.zarray"] = v2Group, image, v2Array
+	}
+	got := ok(ome.List(t.Context(), ok(zarr.OpenGroup(t.Context(), testkit.Holding(t, objects), ""))(t)))(t)
+	if want := `["" "series/0" "series/2" "series/10"]`; fmt.Sprintf("%q", got) != want {
+		t.Errorf("the images are %q, want %s", got, want)
+	}
+}
+
 func TestWhatIsNoImageIsRefusedWithTheCause(t *testing.T) {
 	for want, attrs := range map[string]string{
 		"/ is no OME-Zarr image":   `{}`,
