@@ -368,8 +368,8 @@ func TestABadSpecIsRefusedBeforeAnythingIsStored(t *testing.T) {
 		"v2 cannot express shards":    func(s *ome.Spec) { s.Format, s.ShardShape = 2, []int64{1, 1, 1, 2048, 2048} },
 		"has to be 2 or 3":            func(s *ome.Spec) { s.Format = 4 },
 		"no-such-codec":               func(s *ome.Spec) { s.Compressors = []codec.Config{{Name: "no-such-codec"}} },
-		"over the limit of 256.0 MiB": func(s *ome.Spec) { s.ShardShape = []int64{2, 1, 1, 2048, 2048} },
-		"or raise it with WithMemory": func(s *ome.Spec) { s.Axes[3].Length, s.Axes[4].Length = 1<<40, 1<<40 },
+		"256.0 MiB: let those span":   func(s *ome.Spec) { s.ShardShape = []int64{2, 1, 1, 2048, 2048} },
+		"of 256.0 MiB: raise it with": func(s *ome.Spec) { s.Axes[3].Length, s.Axes[4].Length = 1<<40, 1<<40 },
 	} {
 		where, spec := memstore.New(), specOf("tczyx", 0, 2, 16, 2048, 2048)
 		change(&spec)

@@ -96,8 +96,12 @@ func (s *Stream) shareMemory(bound int64) error {
 	worker := 3*float64(codecs.Bytes())*rounding + float64(codecs.Workspace(codecs.Bytes()))
 	memory, waiting := float64(bound), s.waiting()
 	if waiting+worker > memory {
-		return fmt.Errorf("frames in this order, with chunks of %v and shards of %v, need %.0f MiB of memory, over the %w of %.1f MiB: let those span fewer frames, or raise it with WithMemory",
-			s.levels[0].chunk, s.levels[0].ShardShape(), math.Ceil((waiting+worker)/(1<<20)), zarrerr.ErrLimit, memory/(1<<20))
+		shard, advice := s.levels[0].ShardShape(), "raise it with WithMemory"
+		if nd.Volume(shard[:len(shard)-2]) > 1 {
+			advice = "let those span fewer frames, or " + advice
+		}
+		return fmt.Errorf("frames in this order, with chunks of %v and shards of %v, need %.0f MiB of memory, over the %w of %.1f MiB: %s",
+			s.levels[0].chunk, shard, math.Ceil((waiting+worker)/(1<<20)), zarrerr.ErrLimit, memory/(1<<20), advice)
 	}
 	workers := int(max(min(min(memory/4, memory-waiting)/worker, float64(runtime.GOMAXPROCS(0))), 1))
 	s.workers, s.encoders = budget.NewLimit(int64(workers)), budget.NewPool(workers)
