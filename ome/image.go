@@ -19,7 +19,6 @@ import (
 	"github.com/zarr/zarr/internal/convention"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/format/meta"
-	"github.com/zarr/zarr/internal/jobs/acquire"
 	"github.com/zarr/zarr/store"
 )
 
@@ -147,7 +146,8 @@ func (m *Image) Labels(ctx context.Context) ([]string, error) {
 // with gaps, as within a time point. If so, it returns the number of frames that were safe. A plane
 // after those, in the stream's order, may be zeros that stand for a frame which never came.
 func (m *Image) Unfinished() (frames int64, ok bool) {
-	return acquire.Unfinished(core.Of(m.Group).Entry().Node)
+	progress, ok := convention.ProgressOf(core.Of(m.Group).Entry().Attributes())
+	return progress.Frames, ok
 }
 
 // List returns the paths of the images of a plate, a well or a series of bioformats2raw, from its group

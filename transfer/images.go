@@ -145,7 +145,7 @@ func (n *node) crop(byName map[string]*node) (err error) {
 			return errors.New("the image is placed in named coordinate systems, as by SpatialData, which would not hold for the region: copy it from one level, with Options.Levels")
 		}
 		if i == 0 && picks[0] != nil {
-			n.attributes = convention.CropDisplay(n.attributes, m, picks[0])
+			n.attributes = convention.CropProgress(convention.CropDisplay(n.attributes, m, picks[0]), m, cropped, picks[0])
 		}
 		for k, l := range m.Levels {
 			if array := byName[meta.Join(n.name, l.Path)]; array != nil && picks[k] == nil {

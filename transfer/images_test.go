@@ -119,6 +119,42 @@ func TestACropKeepsTheChannelsTrue(t *testing.T) {
 	}
 }
 
+// unfinished returns an image of 3 time points, 2 channels and 4 slices, of which some frames have come, both channels at each slice.
+func unfinished(t testing.TB, frames int) store.Store {
+	s := memstore.New()
+	putImage(t, s, "", "tczyx", fmt.Sprintf(`,"gozarr_unfinished":{"frames":%d,"order":["t","z","c"]}`, frames),
+		resolution{shape: []int64{3, 2, 4, 2, 2}, scale: []float64{1, 1, 1, 1, 1}})
+	return s
+}
+
+func TestACropOfAnUnfinishedImageCountsItsOwnFrames(t *testing.T) {
+	for selection, want := range map[string]string{
+		"x=0:1":       `{"frames":19,"order":["t","z","c"]}`,
+		"t=1:":        `{"frames":11,"order":["t","z","c"]}`,
+		"t=::2,z=1:":  `{"frames":7,"order":["t","z","c"]}`,
+		"t=2":         `{"frames":3,"order":["z","c"]}`,
+		"c=1":         `{"frames":9,"order":["t","z"]}`,
+		"c=[1,0]":     `{"frames":18,"order":["t","z","c"]}`,
+		"t=2,c=1,z=1": `{"frames":0,"order":[]}`,
+		"t=2,c=0,z=1": "",
+		"t=:2":        "",
+		"z=0":         "",
+	} {
+		dst := copied(t, unfinished(t, 19), transfer.Options{Select: selection})
+		if got := jsondoc.Value(attributesOf(t, dst, "")).Object().Get("gozarr_unfinished"); string(got) != want {
+			t.Errorf("%s gives %s, want %s", selection, got, want)
+		}
+	}
+}
+
+func TestFramesThatNeverCameAreNotJoined(t *testing.T) {
+	opts := transfer.Options{Concat: "t"}
+	wantError(t, transfer.Join(t.Context(), named("", unfinished(t, 24), unfinished(t, 19)), memstore.New(), "", opts), "the zeros after its 19 frames")
+	if got := attributesOf(t, joined(t, named("", unfinished(t, 24), unfinished(t, 24)), opts), ""); strings.Contains(got, "unfinished") {
+		t.Errorf("a join of whole time points has the attributes %s", got)
+	}
+}
+
 func TestLabelsWithoutTrueScalesAreCutAsTheirImageIs(t *testing.T) {
 	src := memstore.New()
 	putImage(t, src, "", "cyx", "", resolution{shape: []int64{2, 16, 16}, scale: []float64{1, 0.1, 0.1}})

@@ -8,25 +8,16 @@ import (
 
 	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/base/lock"
+	"github.com/zarr/zarr/internal/convention"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/format/layout"
-	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/internal/nd"
 	"github.com/zarr/zarr/zarrerr"
 )
 
-// progressKey is the attribute that tells frames from the zeros after them, in an image that is unfinished.
-const progressKey = "gozarr_unfinished"
-
-// Unfinished returns the number of frames that were safe, if an image's group says that its stream is not complete.
-func Unfinished(group *meta.Node) (frames int64, ok bool) {
-	return group.Attributes().Get(progressKey).Object().Get("frames").Int()
-}
-
 func (s *Stream) withProgress(attrs jsondoc.Object, frames int64) jsondoc.Object {
-	order := nd.Permute(s.image.Names(), s.order)
-	return attrs.With(progressKey, jsondoc.Object{{Name: "frames", Value: jsondoc.Of(frames)}, {Name: "order", Value: jsondoc.Of(order)}}.Value())
+	return convention.WithProgress(attrs, convention.Progress{Frames: frames, Order: nd.Permute(s.image.Names(), s.order)})
 }
 
 // shapeAfter returns the shape of a level that holds so many frames.
@@ -138,7 +129,7 @@ func (s *Stream) grow(ctx context.Context, g *core.GroupAppend, frames int64) er
 // finishDocuments leaves a plain image. Programs that add labels to one do not keep consolidated metadata current.
 func (s *Stream) finishDocuments(ctx context.Context) error {
 	if s.isWhole(s.Frames()) {
-		if err := s.group.UpdateAttributes(ctx, func(attrs jsondoc.Object) jsondoc.Object { return attrs.Without(progressKey) }); err != nil {
+		if err := s.group.UpdateAttributes(ctx, convention.WithoutProgress); err != nil {
 			return err
 		}
 	}

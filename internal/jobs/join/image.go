@@ -130,11 +130,14 @@ func levelPaths(m *multiscale.Image) (paths []string) {
 	return paths
 }
 
-// recordImage fails for a label image that would be out of step with its image.
+// recordImage fails for an unfinished image, and for a label image that would be out of step with its image.
 func (e *examination) recordImage(m *Member, c *contents) (*imageRecord, error) {
 	image, dimension := c.images[m.Name], e.opts.Dimension
 	if image == nil || m.finest(image).Axis == Static {
 		return nil, nil
+	}
+	if err := convention.CheckFrames(c.nodes[m.Name].Entry().Attributes(), c.album.Image(m.Name)); err != nil {
+		return nil, err
 	}
 	length, size := extent(image, dimension)
 	if owner := c.owner(m.Name); owner != nil {
@@ -212,7 +215,7 @@ func (m *Member) describeImage(c *contents) (err error) {
 
 // joinImages adds to an image's attributes what the other sources have to say.
 func (m *Member) joinImages(attrs jsondoc.Object, finest *Member) jsondoc.Object {
-	d := m.dataset
+	d, attrs := m.dataset, convention.WithoutProgress(attrs)
 	if slices.ContainsFunc(d.sources, func(s *source) bool { return s.records[m.number].image.moved }) {
 		m.notef("has the translation of %s, from which others differ along other axes than %s", d.sources[0].Name, d.opts.Dimension)
 	}
