@@ -35,6 +35,9 @@ var cameras = []struct {
 }{
 	{"default", func(*ome.Spec) {}},
 	{"halving z", func(s *ome.Spec) { s.Axes[2].Spacing = 1 }},
+	{"four channels in turn", func(s *ome.Spec) {
+		s.Axes[1].Length, s.Axes[2].Length, s.Axes[2].Spacing, s.Order = 4, 8, 1, []string{"t", "z", "c"}
+	}},
 	{"deep shards", func(s *ome.Spec) { s.ShardShape = []int64{1, 1, 16, side, side} }},
 	{"deep chunks", func(s *ome.Spec) { s.ChunkShape = []int64{1, 1, 8, 256, 256} }},
 	{"v2", func(s *ome.Spec) { s.Format = 2 }},

@@ -63,6 +63,7 @@ func (s *Stream) startPublisher() {
 			frames := s.stored()
 			c.Unlock()
 			if err = s.publish(ctx, frames); err == nil {
+				s.memory.collect()
 				err = lock.Sleep(ctx, pause)
 			}
 			c.Lock()

@@ -111,7 +111,6 @@ func (s *Stream) admit(ctx context.Context, finest []int64) error {
 // is not final stands in during a flush, and is written again.
 func (s *Stream) pass(i int, at []int64, plane []byte, final bool) {
 	l := s.levels[i]
-	var freed int64
 	if l.isPaired() {
 		pair := l.pairs.at(at)
 		copy(pair.plane(at), plane)
@@ -122,7 +121,6 @@ func (s *Stream) pass(i int, at []int64, plane []byte, final bool) {
 			s.halve(i, pair.Origin, pair.values, true)
 			delete(l.pairs.open, l.pairs.key(at))
 			buffer.Put(pair.values)
-			freed = int64(l.stackBytes(pair.Shape))
 		}
 	} else if l.halved != nil {
 		s.halve(i, at, plane, final)
@@ -132,7 +130,6 @@ func (s *Stream) pass(i int, at []int64, plane []byte, final bool) {
 	}
 	s.crew.Lock()
 	defer s.crew.Unlock()
-	s.memory.held -= freed
 	slab := l.slabs.at(at)
 	if slab.missing--; slab.missing == 0 {
 		delete(l.slabs.open, l.slabs.key(at))
