@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"context"
 	"io"
-	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
 
+	"github.com/zarr/zarr/internal/base/scratch"
 	"github.com/zarr/zarr/internal/stores/storekit"
 	"github.com/zarr/zarr/store"
 )
@@ -38,7 +38,7 @@ type excerpt struct {
 
 	ready          chan struct{} // closed once the fields below are set
 	bytes          io.ReaderAt   // nil if the request has failed
-	temp           *os.File
+	temp           scratch.File
 	recent, strong bool // as in store.Object
 
 	users atomic.Int32 // the list, and each who has been given the excerpt
@@ -88,7 +88,7 @@ func (c *excerpts) fill(e *excerpt, got *store.Object, err error) error {
 		return err
 	}
 	e.span, e.weight = store.Range{Offset: got.Offset, Length: got.Length}, max(got.Length, leastWeight)
-	if e.temp != nil {
+	if e.temp.File != nil {
 		e.weight = fileWeight
 	}
 	e.users.Add(1)
@@ -116,10 +116,9 @@ func (e *excerpt) load(got *store.Object) (err error) {
 		e.bytes = bytes.NewReader(data)
 		return nil
 	}
-	if e.temp, err = os.CreateTemp("", "gozarr-*"); err != nil {
+	if e.temp, err = scratch.Create(""); err != nil {
 		return err
 	}
-	_ = os.Remove(e.temp.Name()) // where the system lets an open file go, not even a kill leaves it behind
 	if _, err := io.Copy(e.temp, got.Body); err != nil {
 		return err
 	}
@@ -149,9 +148,8 @@ func (e *excerpt) cut(r store.Range) *store.Object {
 
 // Close gives up one hold on the excerpt.
 func (e *excerpt) Close() error {
-	if e.users.Add(-1) == 0 && e.temp != nil {
-		e.temp.Close()
-		_ = os.Remove(e.temp.Name())
+	if e.users.Add(-1) == 0 {
+		e.temp.Remove()
 	}
 	return nil
 }

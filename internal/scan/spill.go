@@ -10,26 +10,10 @@ import (
 
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/buffer"
+	"github.com/zarr/zarr/internal/base/scratch"
 	"github.com/zarr/zarr/internal/nd"
 	"github.com/zarr/zarr/store"
 )
-
-// A tempFile is a file that leaves nothing behind, not even after a kill where the system allows that.
-type tempFile struct{ *os.File }
-
-// newTempFile creates one in dir, or with "" in the system's temporary folder.
-func newTempFile(dir string) (tempFile, error) {
-	file, err := os.CreateTemp(dir, "gozarr-*")
-	if err == nil {
-		_ = os.Remove(file.Name())
-	}
-	return tempFile{file}, err
-}
-
-func (f tempFile) remove() {
-	f.Close()
-	_ = os.Remove(f.Name())
-}
 
 // OnDisk makes an object one that can be read again without holding it in memory: as the
 // file that it is, or as a temporary one in dir.
@@ -37,21 +21,21 @@ func OnDisk(got *store.Object, dir string) (_ store.Value, done func(), err erro
 	if file, ok := got.Body.(io.ReaderAt); ok {
 		return io.NewSectionReader(file, 0, got.Length), func() {}, nil
 	}
-	file, err := newTempFile(dir)
+	file, err := scratch.Create(dir)
 	if err != nil {
 		return nil, nil, err
 	}
 	if _, err := io.CopyN(file, got.Body, got.Length); err != nil {
-		file.remove()
+		file.Remove()
 		return nil, nil, err
 	}
-	return io.NewSectionReader(file, 0, got.Length), file.remove, nil
+	return io.NewSectionReader(file, 0, got.Length), file.Remove, nil
 }
 
 // A Spill holds the values of a box in a temporary file, in C order. It turns one order of
 // access into another where memory cannot.
 type Spill struct {
-	file tempFile
+	file scratch.File
 	t    dtype.Type
 	// The text of strings follows their extents, which stand in the place of the elements.
 	text int64
@@ -64,7 +48,7 @@ const extentBytes = 16
 
 // NewSpill returns an empty spill.
 func NewSpill(t dtype.Type) (*Spill, error) {
-	file, err := newTempFile("")
+	file, err := scratch.Create("")
 	if err != nil {
 		return nil, fmt.Errorf("the values do not fit in memory, and need a temporary file: %w", err)
 	}
@@ -74,7 +58,7 @@ func NewSpill(t dtype.Type) (*Spill, error) {
 // Close removes the file. A nil spill has none.
 func (s *Spill) Close() {
 	if s != nil {
-		s.file.remove()
+		s.file.Remove()
 	}
 }
 

@@ -7,12 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"sync"
 
 	"github.com/zarr/zarr/internal/base/budget"
 	"github.com/zarr/zarr/internal/base/fault"
+	"github.com/zarr/zarr/internal/base/scratch"
 	"github.com/zarr/zarr/internal/foreign"
 	"github.com/zarr/zarr/store"
 )
@@ -45,8 +45,8 @@ type largeKey struct {
 type largeFile struct {
 	largeKey
 	size    int64
-	open    foreign.Lazy[*os.File]
-	temp    *os.File // once open has succeeded
+	open    foreign.Lazy[scratch.File]
+	temp    scratch.File // once open has succeeded
 	readers int
 }
 
@@ -69,7 +69,7 @@ func (p *page) holdLarge(s piece) *largeFile {
 		l = unpacked.list[i]
 		unpacked.list = slices.Delete(unpacked.list, i, i+1)
 	} else {
-		l.open = foreign.Once(func(ctx context.Context) (_ *os.File, err error) {
+		l.open = foreign.Once(func(ctx context.Context) (_ scratch.File, err error) {
 			l.temp, err = p.unpackLarge(ctx, s, l.size)
 			return l.temp, err
 		})
@@ -86,36 +86,28 @@ func (l *largeFile) release() {
 	var total int64
 	for i, other := range slices.Backward(unpacked.list) {
 		if total += max(other.size, largePiece); total > keptBytes && other.readers == 0 {
-			discard(other.temp)
+			other.temp.Remove()
 			unpacked.list = slices.Delete(unpacked.list, i, i+1)
 		}
 	}
 }
 
-func discard(temp *os.File) {
-	if temp != nil {
-		_ = temp.Close()
-		_ = os.Remove(temp.Name())
-	}
-}
-
-func (p *page) unpackLarge(ctx context.Context, s piece, size int64) (*os.File, error) {
+func (p *page) unpackLarge(ctx context.Context, s piece, size int64) (scratch.File, error) {
 	share := int64(1)
 	if size > maxLarge {
-		return nil, fault.FixedLimit("the size of a compressed strip or tile, once it is decoded,", maxLarge)
+		return scratch.File{}, fault.FixedLimit("the size of a compressed strip or tile, once it is decoded,", maxLarge)
 	} else if p.compression == jpegCompression {
 		if share = unpacking.Size(); max(p.pieceBytes(), s.length) > maxLargeJPEG {
-			return nil, fault.FixedLimit("the size of a strip or tile of JPEG", maxLargeJPEG)
+			return scratch.File{}, fault.FixedLimit("the size of a strip or tile of JPEG", maxLargeJPEG)
 		}
 	}
-	temp, err := os.CreateTemp("", "gozarr-*")
+	temp, err := scratch.Create("")
 	if err != nil {
-		return nil, fmt.Errorf("a large strip or tile needs a temporary file: %w", err)
+		return scratch.File{}, fmt.Errorf("a large strip or tile needs a temporary file: %w", err)
 	}
-	_ = os.Remove(temp.Name()) // where the system lets an open file go, not even a kill leaves it behind
 	if err := unpacking.With(ctx, share, func() error { return p.writeLarge(ctx, temp, s, size) }); err != nil {
-		discard(temp)
-		return nil, err
+		temp.Remove()
+		return scratch.File{}, err
 	}
 	return temp, nil
 }

@@ -6,13 +6,13 @@ import (
 	"encoding/base64"
 	"fmt"
 	"io"
-	"os"
 	"strconv"
 	"strings"
 
 	"github.com/zarr/zarr/internal/base/address"
 	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/base/scratch"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/stores/reference"
@@ -23,7 +23,7 @@ import (
 type File struct {
 	env    *core.Env
 	folder *address.Area // that will hold it
-	temp   *os.File
+	temp   scratch.File
 	w      *bufio.Writer
 	position
 }
@@ -39,20 +39,16 @@ const head, tail = `{"version":1,"refs":{`, "\n}}\n"
 // Create begins a file that is meant for the folder at an address. It is kept in tempDir,
 // or with "" in the system's temporary folder, until [File.Close].
 func Create(env *core.Env, folder, tempDir string) (*File, error) {
-	temp, err := os.CreateTemp(tempDir, "gozarr-*")
+	temp, err := scratch.Create(tempDir)
 	if err != nil {
 		return nil, fmt.Errorf("references need a temporary file: %w", err)
 	}
-	_ = os.Remove(temp.Name()) // where the system allows it, so that not even a kill leaves it behind
 	f := &File{env: env, folder: address.NewArea(folder), temp: temp, w: bufio.NewWriterSize(io.NewOffsetWriter(temp, 0), 64<<10)}
 	return f, f.write([]byte(head))
 }
 
 // Close removes the temporary file.
-func (f *File) Close() {
-	_ = f.temp.Close()
-	_ = os.Remove(f.temp.Name())
-}
+func (f *File) Close() { f.temp.Remove() }
 
 // Finish returns the content of the file, which lasts until [File.Close].
 func (f *File) Finish() (store.Value, error) {
