@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"iter"
-	"strings"
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/internal/base/fault"
@@ -86,7 +85,7 @@ func (j arrayJob[R]) partOf(ctx context.Context, f core.Found, h *meaning.Hierar
 	}
 	if p.coding = coding.Plain(p.array.Type); j.decodes {
 		if p.coding, err = h.Coding(ctx, f.Name); err != nil {
-			return p, fmt.Errorf("%s%w", strings.TrimPrefix(f.Name+": ", ": "), err)
+			return p, fault.At(f.Name, err)
 		}
 	}
 	p.picks, err = s.Picks(f.Name)

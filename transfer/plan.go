@@ -9,6 +9,7 @@ import (
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/internal/base/address"
+	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/convention/multiscale"
 	"github.com/zarr/zarr/internal/core"
@@ -91,12 +92,7 @@ func (p *Plan) drafts() []hierarchy.Draft {
 }
 
 // blame names the node in an error.
-func (n *node) blame(err error) error {
-	if err == nil || n.name == "" {
-		return err
-	}
-	return fmt.Errorf("%s: %w", n.name, err)
-}
+func (n *node) blame(err error) error { return fault.At(n.name, err) }
 
 // NewPlan plans what [Copy] does. It reads metadata and lists the source, writes nothing,
 // and refuses what the version cannot express or the memory cannot hold.

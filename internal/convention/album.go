@@ -1,11 +1,10 @@
 package convention
 
 import (
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
+	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/convention/multiscale"
 	"github.com/zarr/zarr/internal/format/meta"
 )
@@ -98,7 +97,7 @@ func (a *Album) Level(at string) (*multiscale.Image, *ImageGroup) {
 func (a *Album) Err() error {
 	for _, g := range a.Groups {
 		if g.Err != nil {
-			return fmt.Errorf("%s%w", strings.TrimPrefix(g.Path+": ", ": "), g.Err)
+			return fault.At(g.Path, g.Err)
 		}
 	}
 	return nil

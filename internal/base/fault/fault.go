@@ -33,6 +33,14 @@ func (f Fixed) Unwrap() error { return f.error }
 // FixedLimit is Limit for one that no option raises.
 func FixedLimit(what string, limit int64) error { return Fixed{Limit(what, limit)} }
 
+// At puts the path of a node before an error, unless that is nil or the node is the root.
+func At(path string, err error) error {
+	if err == nil || path == "" {
+		return err
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}
+
 // A Refusal is an error that matches errors.ErrUnsupported, in its own words.
 type Refusal string
 

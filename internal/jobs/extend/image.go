@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
+	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/convention/multiscale"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/jobs/join"
@@ -17,7 +17,7 @@ func (j *job) eachImage(check func(group string, m *multiscale.Image, axis int) 
 	for _, g := range album.Groups {
 		if m := album.Image(g.Path); m != nil && slices.Contains(m.Names(), j.Dimension) {
 			if err := check(g.Path, m, slices.Index(m.Names(), j.Dimension)); err != nil {
-				return fmt.Errorf("%s%w", strings.TrimPrefix(g.Path+": ", ": "), err)
+				return fault.At(g.Path, err)
 			}
 		}
 	}

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
+	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/convention"
 	"github.com/zarr/zarr/internal/convention/multiscale"
@@ -117,7 +117,7 @@ func (e *examination) compareImages(c *contents) error {
 			err = fmt.Errorf("it has the levels %q, and not %q; Options.Variables can name those that all have, and Options.Levels makes them anew", paths, others)
 		}
 		if err != nil {
-			return fmt.Errorf("%s%w", strings.TrimPrefix(m.Name+": ", ": "), err)
+			return fault.At(m.Name, err)
 		}
 	}
 	return nil
