@@ -14,6 +14,7 @@ import (
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/memstore"
 	"github.com/zarr/zarr/transfer"
@@ -34,12 +35,7 @@ func check(t testing.TB, err error) {
 	}
 }
 
-func wantError(t testing.TB, err error, text string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), text) {
-		t.Fatalf("got the error %v, want one with %q", err, text)
-	}
-}
+var wantError = testkit.WantError
 
 func node(t testing.TB, s store.Store, path string) *zarr.Node {
 	return must(zarr.OpenNode(t.Context(), s, path))

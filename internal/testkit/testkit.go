@@ -23,6 +23,14 @@ func Must(t testing.TB, err error) {
 	}
 }
 
+// WantError ends the test unless err has the text in it.
+func WantError(t testing.TB, err error, text string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), text) {
+		t.Fatalf("got the error %v, want one with %q", err, text)
+	}
+}
+
 // Noise returns n bytes that do not compress, and in which a wrong offset shows.
 func Noise(n int) []byte {
 	data := make([]byte, n)

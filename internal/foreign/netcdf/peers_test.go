@@ -55,12 +55,7 @@ func read[T any](t *testing.T, g *zarr.Group, path string, where ...zarr.Index) 
 	return zarr.Read[T](t.Context(), a, where...)
 }
 
-func wantError(t *testing.T, err error, want string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), want) {
-		t.Errorf("got the error %v, want one with %q", err, want)
-	}
-}
+var wantError = testkit.WantError
 
 // TestFilesOfThePeers starts Python once, for all the tests that need its files.
 func TestFilesOfThePeers(t *testing.T) {

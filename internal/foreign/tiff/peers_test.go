@@ -73,12 +73,7 @@ func read(t testing.TB, g *zarr.Group, path string, where ...zarr.Index) ([]byte
 	return values.Bytes, err
 }
 
-func wantError(t *testing.T, err error, want string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), want) {
-		t.Errorf("got the error %v, want one with %q", err, want)
-	}
-}
+var wantError = testkit.WantError
 
 // TestFilesOfTifffile starts Python once, for all the tests that need its files.
 func TestFilesOfTifffile(t *testing.T) {
