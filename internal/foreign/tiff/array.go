@@ -187,9 +187,9 @@ func (a *array) Each(ctx context.Context, visit func([]int64, foreign.Chunk) err
 		err  error
 	}
 	grid, coords := a.grid(), make([]int64, len(a.axes))
-	place := make([]int64, len(grid))
+	cells, place := nd.Whole(grid), make([]int64, len(grid))
 	inPlane := a.layers() * grid[a.rowDimension()] * grid[a.rowDimension()+1]
-	return budget.InOrder(ctx, ahead, nd.Whole(grid).Len()/int(inPlane), func(ctx context.Context, n int) opened {
+	return budget.InOrder(ctx, ahead, cells.Len()/int(inPlane), func(ctx context.Context, n int) opened {
 		p, err := a.page(ctx, int64(n))
 		return opened{p, err}
 	}, func(o opened) error {
@@ -207,20 +207,10 @@ func (a *array) Each(ctx context.Context, visit func([]int64, foreign.Chunk) err
 					return err
 				}
 			}
-			advance(place, grid)
+			cells.Advance(place)
 		}
 		return nil
 	})
-}
-
-// advance moves a place to the next one of a grid, in C order.
-func advance(place, grid []int64) {
-	for i := len(place) - 1; i >= 0; i-- {
-		if place[i]++; place[i] < grid[i] {
-			return
-		}
-		place[i] = 0
-	}
 }
 
 // page returns that of a plane, if it fits the array.

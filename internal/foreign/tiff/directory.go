@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding/charmap"
+
 	"github.com/zarr/zarr/internal/base/fault"
 )
 
@@ -126,14 +128,10 @@ func (d *directory) text(ctx context.Context, tag uint16, limit int64) (string, 
 
 // decodeText takes what is not UTF-8 for Latin-1, in which older programs write the sign for micro.
 func decodeText(b []byte) string {
-	if utf8.Valid(b) {
-		return strings.TrimRight(string(b), "\x00")
+	if !utf8.Valid(b) {
+		b, _ = charmap.ISO8859_1.NewDecoder().Bytes(b) // every byte has a meaning
 	}
-	var text strings.Builder
-	for _, c := range b {
-		text.WriteRune(rune(c))
-	}
-	return strings.TrimRight(text.String(), "\x00")
+	return strings.TrimRight(string(b), "\x00")
 }
 
 // integers returns n values of a field, which has to have them, from the given one on.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/zarr/zarr/internal/base/buffer"
 	"github.com/zarr/zarr/internal/codecs/algorithm/shuffle"
+	"github.com/zarr/zarr/internal/element/number"
 )
 
 // restore turns decompressed rows of a piece into little-endian values. Unless the samples are packed, stored is dst.
@@ -90,20 +91,13 @@ func (s sample) swap(data []byte) {
 	if s.format == complexFormat {
 		size /= 2
 	}
-	switch size {
-	case 2:
-		apply(buffer.As[uint16](data), bits.ReverseBytes16)
-	case 4:
-		apply(buffer.As[uint32](data), bits.ReverseBytes32)
-	case 8:
-		apply(buffer.As[uint64](data), bits.ReverseBytes64)
+	if size > 1 {
+		number.ReverseWords(data, data, int(size))
 	}
 }
 
-func reverseBits(data []byte) { apply(data, bits.Reverse8) }
-
-func apply[T any](values []T, change func(T) T) {
-	for i, v := range values {
-		values[i] = change(v)
+func reverseBits(data []byte) {
+	for i, b := range data {
+		data[i] = bits.Reverse8(b)
 	}
 }
