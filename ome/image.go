@@ -16,6 +16,7 @@ import (
 	"slices"
 
 	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/internal/base/natural"
 	"github.com/zarr/zarr/internal/convention"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/format/meta"
@@ -193,6 +194,6 @@ func otherImages(ctx context.Context, image *zarr.Group) (paths []string, _ erro
 			paths = append(paths, meta.Join(name, path.Base(member.Path())))
 		}
 	}
-	slices.SortStableFunc(paths, func(a, b string) int { return len(a) - len(b) }) // 2 before 10
+	slices.SortFunc(paths, natural.Compare)
 	return paths, nil
 }

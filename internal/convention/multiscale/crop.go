@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/zarr/zarr/internal/element/number"
 	"github.com/zarr/zarr/internal/nd/index"
 )
 
@@ -175,7 +176,7 @@ func (r Region) place(m *Image, level, axis, own int) Placement {
 
 // isNowhere reports what a scale of 0 leads to.
 func (p Placement) isNowhere() bool {
-	return p.Size == 0 || math.IsNaN(p.Origin+p.Size) || math.IsInf(p.Origin+p.Size, 0)
+	return p.Size == 0 || !number.IsFinite(p.Origin+p.Size)
 }
 
 // lacking returns the translation that a label image has left to its image. After a crop it has one of its own, and needs all of it.

@@ -16,8 +16,8 @@ func (a Axis) String() string {
 	return a.Name
 }
 
-// Stage orders the types of axes: time is 0, a channel or any other type 1, and space 2.
-func (a Axis) Stage() int {
+// stage orders the types of axes: time is 0, a channel or any other type 1, and space 2.
+func (a Axis) stage() int {
 	switch a.Type {
 	case Time:
 		return 0
@@ -27,23 +27,35 @@ func (a Axis) Stage() int {
 	return 1
 }
 
-// MostAxes is how many axes of each [Axis.Stage] an image may have.
-var MostAxes = [...]int{1, 1, 3}
+// mostAxes is how many axes of each stage an image may have.
+var mostAxes = [...]int{1, 1, 3}
+
+// HasAxesInOrder reports whether there is at most one of time, then at most one of channels
+// or of another type, and then two or three in space.
+func (m *Image) HasAxesInOrder() bool {
+	var counts [len(mostAxes)]int
+	for i, a := range m.Axes {
+		if counts[a.stage()]++; counts[a.stage()] > mostAxes[a.stage()] || i > 0 && m.Axes[i-1].stage() > a.stage() {
+			return false
+		}
+	}
+	return len(m.SpaceAxes()) >= 2
+}
 
 // WithAxis returns the image with one more axis, of one position, and the number of that in the order t, c, z, y, x.
 func (m *Image) WithAxis(name string) (_ *Image, at int, err error) {
 	added := AxisNamed(name)
 	var alike []string
 	for _, a := range m.Axes {
-		if a.Stage() == added.Stage() {
+		if a.stage() == added.stage() {
 			alike = append(alike, a.Name)
 		}
 		// Backwards, an unknown name comes last.
-		if a.Stage() < added.Stage() || a.Stage() == added.Stage() && strings.Index("xyz", a.Name) > strings.Index("xyz", name) {
+		if a.stage() < added.stage() || a.stage() == added.stage() && strings.Index("xyz", a.Name) > strings.Index("xyz", name) {
 			at++
 		}
 	}
-	if len(alike) >= MostAxes[added.Stage()] {
+	if len(alike) >= mostAxes[added.stage()] {
 		return nil, 0, fmt.Errorf("an image has at most one axis of time, one of channels or of another kind, and three in space, so %s cannot be added beside %s: its axes are %q",
 			name, strings.Join(alike, ", "), m.Names())
 	}

@@ -58,13 +58,7 @@ func isOutOfOrder(entry jsondoc.Value) bool {
 }
 
 func (c checker) checkAxes(m *multiscale.Image) {
-	var counts [len(multiscale.MostAxes)]int
-	fits := len(m.SpaceAxes()) >= 2
-	for i, a := range m.Axes {
-		counts[a.Stage()]++
-		fits = fits && counts[a.Stage()] <= multiscale.MostAxes[a.Stage()] && (i == 0 || m.Axes[i-1].Stage() <= a.Stage())
-	}
-	if !fits {
+	if !m.HasAxesInOrder() {
 		c.addf(Grave, "its axes are %v, and have to be at most one of time, then at most one of channels or of another kind, then two or three in space", m.Axes)
 	}
 }
@@ -167,7 +161,7 @@ func (c checker) checkChannels(m *multiscale.Image) {
 
 // checkLabels holds the label images to their image. Each has its own checks as an image too.
 func (c checker) checkLabels(m *multiscale.Image) {
-	at := meta.Join(c.at, "labels")
+	at := meta.Join(c.at, LabelsGroup)
 	if c.groups[at] == nil || c.in(at).own.Get("labels") == nil {
 		return
 	}

@@ -2,9 +2,10 @@
 package ome
 
 import (
+	"slices"
+
 	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/format/meta"
-	"slices"
 )
 
 // Convention answers the questions of package convention.

@@ -12,6 +12,7 @@ import (
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/convention/multiscale"
+	"github.com/zarr/zarr/internal/element/number"
 	"github.com/zarr/zarr/internal/nd"
 )
 
@@ -112,7 +113,7 @@ func (s *Spec) Check() error {
 }
 
 func checkAxes(m *multiscale.Image) error {
-	finest, rest := m.Levels[0], m.Axes
+	finest := m.Levels[0]
 	for i, a := range m.Axes {
 		if a.Name == "" || slices.Index(m.Names(), a.Name) < i {
 			return fmt.Errorf("each of the axes %q needs a name of its own", m.Names())
@@ -121,13 +122,7 @@ func checkAxes(m *multiscale.Image) error {
 			return fmt.Errorf("the axis %q needs a finite, positive spacing and a finite origin", a.Name)
 		}
 	}
-	if len(rest) > 0 && rest[0].Type == multiscale.Time {
-		rest = rest[1:]
-	}
-	if len(rest) > 0 && rest[0].Type != multiscale.Time && rest[0].Type != multiscale.Space {
-		rest = rest[1:]
-	}
-	if len(rest) < 2 || len(rest) > 3 || slices.ContainsFunc(rest, func(a multiscale.Axis) bool { return a.Type != multiscale.Space }) {
+	if !m.HasAxesInOrder() {
 		return fmt.Errorf("the axes %q are not OME-Zarr's: at most one of time, then at most one of channels or another type, then two or three of space", m.Names())
 	}
 	return nil
@@ -153,7 +148,7 @@ func checkChannels(m *multiscale.Image) error {
 }
 
 func finite(numbers ...float64) bool {
-	return !slices.ContainsFunc(numbers, func(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) })
+	return !slices.ContainsFunc(numbers, func(x float64) bool { return !number.IsFinite(x) })
 }
 
 // chunks returns the chunks of the finest level.

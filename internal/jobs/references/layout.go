@@ -19,7 +19,7 @@ const smallCoordinateChunk = 8 << 10
 // layOut sets the documents of the result.
 func (r *referrer) layOut() (err error) {
 	chunk := r.model.ChunkShape()
-	r.blank = r.model.isBlank() && (len(r.Parts) > 1 || !r.fillsAgree(r.model))
+	r.blank = r.model.blank && (len(r.Parts) > 1 || !r.fillsAgree(r.model))
 	if r.slabs = r.model.rows != nil; r.slabs || r.blank {
 		slab, ok := r.slab()
 		if r.slabs = r.slabs && ok; ok {
@@ -104,11 +104,11 @@ func (r *referrer) check(p *source, i int) error {
 	switch {
 	case !slices.Equal(p.Shape, r.Parts[i].Shape):
 		return p.blame(scan.ErrChanged)
-	case r.blank && !p.isBlank(), r.slabs && p.hasRecords() && chunk[0] > 1:
+	case r.blank && !p.blank, r.slabs && p.hasRecords() && chunk[0] > 1:
 		return startOver{p}
 	case r.slabs && p.rows != nil:
 		p.divide(chunk)
-	case p.isBlank():
+	case p.blank:
 	case r.slabs:
 		return differ("it is stored in one piece in %s, and in chunks of %s in %s", r.model.name, nd.Format(p.ChunkShape()), p.name)
 	case !slices.Equal(p.ChunkShape(), chunk):
@@ -118,7 +118,7 @@ func (r *referrer) check(p *source, i int) error {
 		return differ("its length of %d along %s in %s is no multiple of its chunks' %d, so those of %s cannot follow",
 			p.Shape[r.Axis], r.axisName(), p.name, chunk[r.Axis], r.Parts[i+1].Name)
 	}
-	if p.isBlank() {
+	if p.blank {
 		return nil
 	}
 	l, err := r.over(p)

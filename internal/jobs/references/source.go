@@ -40,7 +40,7 @@ type source struct {
 	// Of an array in a file of another format.
 	file  reference.Place
 	index foreign.Index
-	blank bool          // it has no chunk
+	blank bool          // it is known to store no chunk
 	rows  *foreign.Rows // the index, if the values lie in C order
 }
 
@@ -86,9 +86,6 @@ func (s *source) findIndex(ctx context.Context) error {
 func (s *source) hasRecords() bool {
 	return s.rows != nil && len(s.Shape) > 0 && s.rows.Stride > s.rows.RowBytes()
 }
-
-// isBlank reports whether the source is known to store no chunk.
-func (s *source) isBlank() bool { return s.blank }
 
 // divide gives rows the chunks of a shape, each of which is one range of the file.
 func (s *source) divide(shape []int64) {
