@@ -63,8 +63,8 @@ func (j *job) checkSourceImage(group string, m *multiscale.Image, axis int) erro
 	return nil
 }
 
-// checkPlace fails if the sources' image would be added although its translation puts it before the destination's end.
-// One that starts at 0, or where the destination does, says nothing of its place.
+// checkPlace fails if the sources' image would be added although its translation puts it before the destination's end,
+// and notes a gap. One that starts at 0, or where the destination does, says nothing of its place.
 func (j *job) checkPlace(group string, m *multiscale.Image, axis int) error {
 	member, finest := j.sources.Member(group), meta.Join(group, m.Levels[0].Path)
 	if member == nil || member.Image == nil || m.IsLabels || m.Axes[axis].Type == multiscale.Channel {
@@ -76,10 +76,15 @@ func (j *job) checkPlace(group string, m *multiscale.Image, axis int) error {
 		return nil
 	}
 	return j.eachVariable(func(s *series, v *variable) error {
-		if v.path != finest || len(s.runs) == 0 || s.runs[0].at < v.length || start > float64(v.length)-join.PlaceTolerance {
+		if v.path != finest || len(s.runs) == 0 || s.runs[0].at < v.length {
 			return nil // a rerun adds nothing of the first source
 		}
-		return fmt.Errorf("by its translation, %s starts %.4g positions before the destination ends along %s",
-			v.parts[0].Source(), float64(v.length)-start, j.Dimension)
+		switch gap := start - float64(v.length); {
+		case gap < -join.PlaceTolerance:
+			return fmt.Errorf("by its translation, %s starts %.4g positions before the destination ends along %s", v.parts[0].Source(), -gap, j.Dimension)
+		case gap > join.PlaceTolerance:
+			j.notef("the gap of %.4g positions along %s, between the destination and %s, is closed", gap, j.Dimension, v.parts[0].Source())
+		}
+		return nil
 	})
 }
