@@ -82,7 +82,7 @@ func (p *Plan) cropImages(terms []index.Term, conditions []coordinate.Condition)
 		var err error
 		if g.Owner != nil {
 			g.region = byName[g.Owner.Path].picture.region
-		} else if g.region, err = p.regionOf(g.Images[0], terms, conditions); err != nil {
+		} else if g.region, err = p.regionOf(g.Images[0], p.selectableAxes(n), terms, conditions); err != nil {
 			return n.blame(err)
 		}
 		if err := n.crop(byName); err != nil {
@@ -99,15 +99,26 @@ func (p *Plan) cropImages(terms []index.Term, conditions []coordinate.Condition)
 	return nil
 }
 
-// regionOf applies the terms and conditions that name an axis of an image.
-func (p *Plan) regionOf(m *multiscale.Image, terms []index.Term, conditions []coordinate.Condition) (multiscale.Region, error) {
+// selectableAxes returns the names by which a selection cuts a group's image. If the root is an image, the names
+// of its axes count its own pixels. They say nothing of an image in it with others, such as a slide's thumbnail.
+func (p *Plan) selectableAxes(n *node) []string {
+	m, root := n.picture.Images[0], p.nodes[0].picture
+	if root == nil || slices.Equal(m.Names(), root.Images[0].Names()) && slices.Equal(m.Levels[0].Shape, root.Images[0].Levels[0].Shape) {
+		return m.Names()
+	}
+	n.notef("is not cut with the image that holds it, since it has other lengths")
+	return slices.DeleteFunc(m.Names(), func(name string) bool { return slices.Contains(root.Images[0].Names(), name) })
+}
+
+// regionOf applies the terms and conditions that name one of some axes of an image.
+func (p *Plan) regionOf(m *multiscale.Image, axes []string, terms []index.Term, conditions []coordinate.Condition) (multiscale.Region, error) {
 	if finest := m.Levels[0]; finest.Shape == nil {
 		return multiscale.Region{}, fmt.Errorf("the image's finest level, %s, is no array with the axes %q", finest.Path, m.Names())
 	}
-	terms = slices.DeleteFunc(slices.Clone(terms), func(t index.Term) bool { return !slices.Contains(m.Names(), t.Name) })
+	terms = slices.DeleteFunc(slices.Clone(terms), func(t index.Term) bool { return !slices.Contains(axes, t.Name) })
 	var choices []coordinate.Choice
 	for _, cond := range conditions {
-		if !slices.Contains(m.Names(), cond.Name) {
+		if !slices.Contains(axes, cond.Name) {
 			continue
 		}
 		choice, err := coordinate.ChooseInImage(m, cond)

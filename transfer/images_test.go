@@ -188,6 +188,23 @@ func TestACoordinateBesideALevelIsCutWithIt(t *testing.T) {
 	}
 }
 
+func TestACropOfASlideLeavesItsThumbnailWhole(t *testing.T) {
+	s, slide := memstore.New(), resolution{shape: []int64{16, 12}, scale: []float64{1, 1}}
+	putImage(t, s, "", "yx", "", slide)
+	putGroup(t, s, "series", "{}")
+	putImage(t, s, "series/1", "yx", "", slide)
+	putImage(t, s, "series/2", "yx", "", fine)
+	for _, opts := range []transfer.Options{{Select: "y=8:12,x=1:3"}, {Where: "y=8:11,x=1:2"}} {
+		dst := copied(t, s, opts)
+		const cut = "yx | [4 2] [1 1] [8 1] 98"
+		for path, want := range map[string]string{"": cut, "series/1": cut, "series/2": "yx | [4 4] [1 1] [0 0] 1"} {
+			if got := describeLevels(t, dst, path); got != want {
+				t.Errorf("%s%s gives %q the levels %s, want %s", opts.Select, opts.Where, path, got, want)
+			}
+		}
+	}
+}
+
 func TestCropsThatLeaveNoImageAreRefused(t *testing.T) {
 	for _, c := range []struct{ selection, where, want string }{
 		{"x=::-1", "", "rise in even steps"},
