@@ -29,6 +29,9 @@ type referrer struct {
 	made atomic.Int64 // the bytes of the chunks that have been read to be stored inline
 }
 
+// So many bytes of an array's chunks may be stored inline without a word.
+const notWorthANote = 64 << 10
+
 func (r *referrer) run(ctx context.Context) (s Summary, err error) {
 	r.made.Store(0)
 	if err := r.layOut(); err != nil {
@@ -62,6 +65,9 @@ func (r *referrer) run(ctx context.Context) (s Summary, err error) {
 		}
 		return err
 	})
+	if r.Data && r.made.Load() > notWorthANote {
+		s.Note = fmt.Sprintf("has %d chunks stored inline, since they are not ranges of any file that Zarr can decode", s.Inline)
+	}
 	return s, err
 }
 
