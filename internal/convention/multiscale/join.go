@@ -42,9 +42,16 @@ func (m *Image) HasAxesInOrder() bool {
 	return len(m.SpaceAxes()) >= 2
 }
 
+// A Step is the distance between positions on an axis.
+type Step struct {
+	Scale float64 `json:"scale"`
+	Unit  string  `json:"unit,omitempty"`
+}
+
 // WithAxis returns the image with one more axis, of one position, and the number of that in the order t, c, z, y, x.
-func (m *Image) WithAxis(name string) (_ *Image, at int, err error) {
+func (m *Image) WithAxis(name string, step Step) (_ *Image, at int, err error) {
 	added := AxisNamed(name)
+	added.Unit = step.Unit
 	var alike []string
 	for _, a := range m.Axes {
 		if a.stage() == added.stage() {
@@ -60,15 +67,15 @@ func (m *Image) WithAxis(name string) (_ *Image, at int, err error) {
 			name, strings.Join(alike, ", "), m.Names())
 	}
 	grown := *m
-	grown.Axes, grown.Levels, grown.Outer = inserted(m.Axes, at, added), nil, m.Outer.withAxis(at)
+	grown.Axes, grown.Levels, grown.Outer = inserted(m.Axes, at, added), nil, m.Outer.withAxis(at, 1)
 	for _, l := range m.Levels {
-		grown.Levels = append(grown.Levels, Level{l.Path, inserted(l.Shape, at, 1), l.withAxis(at)})
+		grown.Levels = append(grown.Levels, Level{l.Path, inserted(l.Shape, at, 1), l.withAxis(at, step.Scale)})
 	}
 	return &grown, at, nil
 }
 
-func (t Transform) withAxis(at int) Transform {
-	return Transform{inserted(t.Scale, at, 1), inserted(t.Translation, at, 0)}
+func (t Transform) withAxis(at int, scale float64) Transform {
+	return Transform{inserted(t.Scale, at, scale), inserted(t.Translation, at, 0)}
 }
 
 // inserted returns a list with one more item. It leaves nil as it is.

@@ -74,6 +74,11 @@ func (m *image) attributes(ctx context.Context) (attrs jsondoc.Object, _ error) 
 	if name := photometricNames[p.photometric]; name != "" && (p.photometric != yCbCr || !p.isJPEGColor()) {
 		attrs = attrs.With("PhotometricInterpretation", jsondoc.Of(name))
 	}
+	for _, axis := range []byte("tz") {
+		if s, known := m.spacings[axis]; known && m.length(axis) == 0 && s.Scale != 1 { // 1 is what writers put for none
+			attrs = convention.WithSpacing(attrs, string(axis), s)
+		}
+	}
 	turn, err := p.float(ctx, orientation, 1)
 	if turn >= 2 && turn <= 8 {
 		attrs = attrs.With("Orientation", jsondoc.Of(int(turn)))

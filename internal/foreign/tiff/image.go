@@ -28,12 +28,6 @@ type level struct {
 	plane planeFunc
 }
 
-// A spacing is the distance between positions on an axis.
-type spacing struct {
-	step float64
-	unit string
-}
-
 // An image is planes of one form, at one or more resolutions.
 type image struct {
 	name   string
@@ -41,7 +35,7 @@ type image struct {
 	within string      // the axes of the rows and the columns of a page, or "" for "yx"
 	levels []level
 
-	spacings  map[byte]spacing
+	spacings  map[byte]multiscale.Step
 	channels  []multiscale.Display // as far as the file has them
 	measured  bool                 // a palette is only a way to show the values
 	validBits int64                // of an unsigned sample, if the file says so
@@ -94,9 +88,9 @@ func (m *image) space(axis byte, step float64, unit string) {
 	const least, most = 1e-100, 1e100
 	if step = math.Abs(step); step > least && step < most {
 		if m.spacings == nil {
-			m.spacings = map[byte]spacing{}
+			m.spacings = map[byte]multiscale.Step{}
 		}
-		m.spacings[axis] = spacing{step, unit}
+		m.spacings[axis] = multiscale.Step{Scale: step, Unit: unit}
 	}
 }
 
@@ -118,7 +112,7 @@ func (m *image) group(ctx context.Context, members ...foreign.Member) (*foreign.
 	for _, name := range []byte(m.axes()) {
 		axis, step := multiscale.AxisNamed(string(name)), 1.0
 		if s, known := m.spacings[name]; known {
-			axis.Unit, step = s.unit, s.step
+			axis.Unit, step = s.Unit, s.Scale
 		}
 		described.Axes, scale = append(described.Axes, axis), append(scale, step)
 	}

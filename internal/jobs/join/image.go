@@ -86,7 +86,7 @@ func (d *Dataset) placeLevels(c *contents, group string) (err error) {
 	if axis == -1 && c.hasDimension {
 		axis = Static
 	} else if axis == -1 {
-		if _, at, err = m.WithAxis(d.opts.Dimension); err != nil {
+		if _, at, err = m.WithAxis(d.opts.Dimension, multiscale.Step{}); err != nil {
 			return err
 		}
 		axis = NewAxis
@@ -198,7 +198,11 @@ func (m *Member) describeImage(c *contents) (err error) {
 		m.notef("keeps %d of its %d levels, since the others are coarser along %s; Options.Levels builds them anew", len(m.Image.Levels), len(stored.Levels), d.opts.Dimension)
 	}
 	if finest.Axis == NewAxis {
-		m.Image, _, err = m.Image.WithAxis(d.opts.Dimension)
+		step := multiscale.Step{Scale: 1}
+		if _, disputed := m.disputed[convention.SpacingKey]; !disputed {
+			step, attrs = convention.TakeSpacing(attrs, d.opts.Dimension)
+		}
+		m.Image, _, err = m.Image.WithAxis(d.opts.Dimension, step)
 	}
 	if err == nil && (finest.Axis == NewAxis || len(m.Image.Levels) < len(stored.Levels)) {
 		attrs, err = convention.ReshapedImage(attrs, m.Image)
