@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,7 +28,7 @@ const AutoLevels = -1
 type pyramid struct {
 	group  string            // the name of the image's node
 	image  *multiscale.Image // as the copy has it
-	owner  *pyramid          // of the image that this one labels, or nil
+	owner  *multiscale.Image // that this one labels, as the destination has it, or nil
 	old    []string          // the names of the nodes that were its coarser levels
 	taken  []string          // the names of all that lies in the image's folder
 	kernel *halve.Kernel
@@ -48,7 +47,7 @@ func (p *Plan) findPyramids(ctx context.Context) error {
 	} else if p.nodes[0].from != nil {
 		return p.wrapArray(ctx)
 	}
-	byName, byGroup, old := p.byName(), map[*convention.ImageGroup]*pyramid{}, map[string]bool{}
+	byName, byGroup, old := p.byName(), map[*convention.ImageGroup]*multiscale.Image{}, map[string]bool{}
 	for _, n := range p.pictures() {
 		g := n.picture
 		if g.Err != nil {
@@ -63,8 +62,10 @@ func (p *Plan) findPyramids(ctx context.Context) error {
 		} else if finest.pyramid != nil {
 			return n.blame(errors.New("a group above lists this image's levels as its own, and only one of them can get new ones"))
 		}
-		m.IsLabels = m.IsLabels || n.name == "" && liesAmongLabels(n.source.Address())
 		finest.pyramid = &pyramid{group: n.name, image: m, owner: byGroup[g.Owner]}
+		if n.name == "" {
+			m.IsLabels, finest.pyramid.owner = m.IsLabels || liesAmongLabels(n.source.Address()), p.labelled
+		}
 		before := g.Images[0].Levels[g.Images[0].LevelAt(m.Levels[0].Path):] // as the source has them
 		for _, l := range before[1:] {
 			shared := slices.ContainsFunc(g.copies[1:], func(other *multiscale.Image) bool { return other.LevelAt(l.Path) >= 0 })
@@ -74,7 +75,7 @@ func (p *Plan) findPyramids(ctx context.Context) error {
 				finest.pyramid.old, old[name] = append(finest.pyramid.old, name), true
 			}
 		}
-		m.Levels, g.changed, byGroup[g.ImageGroup] = m.Levels[:1:1], true, finest.pyramid
+		m.Levels, g.changed, byGroup[g.ImageGroup] = m.Levels[:1:1], true, m
 	}
 	if len(byGroup) == 0 {
 		return errors.New("there is no image to give levels: Options.Levels takes an OME-Zarr image, a group that holds some, or in a copy one array")
@@ -103,9 +104,6 @@ func (p *Plan) findTaken(ctx context.Context) error {
 		return nil
 	})
 }
-
-// liesAmongLabels is for an image that is opened by itself, which may be known for labels only by its address.
-func liesAmongLabels(image string) bool { return path.Base(path.Dir(image)) == convention.LabelsGroup }
 
 // finest returns the arrays that get levels, each image's before its labels'.
 func (p *Plan) finest() []*node {
@@ -136,7 +134,9 @@ func (p *Plan) planLevels(ctx context.Context, n *node) (err error) {
 	}
 	count := p.opts.Levels
 	if y.owner != nil {
-		count = len(y.owner.image.Levels)
+		if count = len(y.owner.Levels); y.owner == p.labelled && p.opts.Levels != AutoLevels && p.opts.Levels != count {
+			n.notef("gets as many levels as the image that it labels, which has %d", count)
+		}
 	} else if count == AutoLevels {
 		if count = m.LevelsToFit(job.To.ChunkShape()); count <= len(y.old) {
 			n.notef("is left with %d of %d levels, since a plane then fits one chunk: Options.Levels or Options.Chunks gives more", count, len(y.old)+1)
@@ -171,12 +171,16 @@ func (y *pyramid) halved() []bool {
 	if y.owner == nil {
 		return own
 	}
+	fine, coarse := y.owner.Levels[k].Shape, y.owner.Levels[k+1].Shape
+	if fine == nil || coarse == nil { // a stored image may lack a level
+		return own
+	}
 	for _, axis := range m.SpaceAxes() {
-		other := slices.Index(y.owner.image.Names(), m.Axes[axis].Name)
-		if other < 0 || y.owner.image.Levels[0].Shape[other] != m.Levels[0].Shape[axis] {
+		other := slices.Index(y.owner.Names(), m.Axes[axis].Name)
+		if other < 0 || y.owner.Levels[0].Shape[other] != m.Levels[0].Shape[axis] {
 			return own
 		}
-		shared[axis] = y.owner.levels[k].halved[other]
+		shared[axis] = coarse[other] < fine[other]
 	}
 	return shared
 }

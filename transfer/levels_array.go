@@ -31,7 +31,8 @@ func (p *Plan) wrapArray(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	m.Levels[0].Path, n.Path, n.image, n.pyramid = name, meta.Join(p.path, name), m, &pyramid{image: m}
+	p.layOnLabelled(n, m)
+	m.Levels[0].Path, n.Path, n.image, n.pyramid = name, meta.Join(p.path, name), m, &pyramid{image: m, owner: p.labelled}
 	n.names = make([]string, len(n.picks))
 	kept := m.Names()
 	for axis, pick := range n.picks {

@@ -39,7 +39,8 @@ type Plan struct {
 	kind   foreign.Kind  // of the source
 	joined *join.Dataset // if the source is several, for which its nodes only stand
 
-	inPlace *inPlace // or nil
+	inPlace  *inPlace          // or nil
+	labelled *multiscale.Image // the stored image among whose labels the copy lies, or nil
 }
 
 // A node is the copy of an array or a group.

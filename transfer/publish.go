@@ -137,6 +137,9 @@ func (p *Plan) finish(ctx context.Context, format int) error {
 	if err := p.env.ReconcileDataset(ctx, p.path, format); err != nil {
 		return err
 	}
+	if err := p.env.ListLabelImage(ctx, p.path); err != nil {
+		return err
+	}
 	p.env.WarnIfHiddenFromV2(ctx, p.path, format)
 	return p.removeRecords(ctx)
 }

@@ -61,6 +61,9 @@ func (p *Plan) selectParts(ctx context.Context) error {
 			return n.blame(err)
 		}
 	}
+	if err := p.findLabelled(ctx); err != nil {
+		return err
+	}
 	if err := p.findPyramids(ctx); err != nil { // which may give an array the axes of an image
 		return err
 	}

@@ -1,6 +1,7 @@
 package convention
 
 import (
+	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/convention/ome"
 	"github.com/zarr/zarr/internal/format/meta"
 )
@@ -13,6 +14,11 @@ const (
 
 // LabelsIn returns the paths of the label images that an image's [LabelsGroup] lists, from that group.
 func LabelsIn(group *meta.Node) []string { return imager.Labels(group) }
+
+// WithLabelImage returns the attributes of a [LabelsGroup], in a version of Zarr, that list one more.
+func WithLabelImage(attrs jsondoc.Object, name string, format int) jsondoc.Object {
+	return imager.WithLabelImage(attrs, name, format)
+}
 
 // A Plate is images in rows and columns of wells.
 type Plate = ome.Plate

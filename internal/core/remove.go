@@ -92,9 +92,9 @@ func (env *Env) unlinkFromImages(ctx context.Context, gone string) error {
 	}
 	nodes := map[string]*Node{}
 	for _, at := range paths {
-		if docs, err := env.Tree.OwnDocuments(ctx, at, 0); docs != nil && !docs.Array {
+		if docs, err := env.intactDocuments(ctx, at); docs != nil && !docs.Array {
 			nodes[at] = env.With(options).Node(&hierarchy.Entry{Path: at, Node: docs})
-		} else if err != nil && !hierarchy.IsDamage(err) {
+		} else if err != nil {
 			return err
 		}
 	}

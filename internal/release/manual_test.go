@@ -84,6 +84,7 @@ values = np.random.default_rng(0).integers(0, 4000, (2, 700, 600), "u2")
 tifffile.imwrite("cells.ome.tif", values, compression="lzw", metadata={"axes": "CYX", "PhysicalSizeX": 0.5, "PhysicalSizeY": 0.5, "Channel": {"Name": ["GFP", "DAPI"]}})
 for z in range(12):
     tifffile.imwrite(f"slices/z{z}.tif", np.full((9, 7), 2 * z, "u1"))
+tifffile.imwrite("mask.tif", np.tile(np.arange(600, dtype="u2") // 7 % 3 * 100, (700, 1)))
 `
 
 const readImages = `
@@ -97,6 +98,8 @@ assert np.array_equal(cells[0], values) and np.array_equal(cells[1], np.rint(val
 assert np.array_equal(nuclei[0], values[1, 200:501, 200:501]) and np.array_equal(nuclei[1], cells[1][1, 100:251, 100:251])
 assert [level.shape for level in older] == [(12, 9, 7), (6, 5, 4), (3, 3, 2)] and list(np.asarray(older[2][:, 2, 1])) == [3, 11, 19]
 assert all(np.array_equal(a, b) for a, b in zip(volume, older, strict=True))
+mask = list(Reader(parse_url("nuclei.zarr"))())[-1].data
+assert np.array_equal(mask[0], tifffile.imread("mask.tif")[200:501, 200:501]) and set(np.unique(np.asarray(mask[1]))) == {0, 100, 200}
 `
 
 func TestTheWayFromATIFFToAPyramid(t *testing.T) {

@@ -60,6 +60,33 @@ func (m *Image) HasPixelsOf(base *Image, axis, baseAxis int) bool {
 	return m.twin(base, axis, baseAxis) >= 0
 }
 
+// LayOn gives a label image the unit, scale and translation of base along each axis where it has
+// that one's length and says nothing of its own. It reports whether anything has changed.
+func (m *Image) LayOn(base *Image) (changed bool) {
+	if m.Outer.Scale != nil || m.Placed || len(m.Levels) == 0 || m.Levels[0].Shape == nil {
+		return false
+	}
+	unstated := spacing{0, 1}
+	for axis, a := range m.Axes {
+		other := slices.Index(base.Names(), a.Name)
+		if other < 0 || a.Unit != "" || m.spacing(0, axis) != unstated || m.Levels[0].Shape[axis] != base.Levels[0].Shape[other] {
+			continue
+		}
+		on, unit := base.spacing(0, other), base.Axes[other].Unit
+		if on == unstated && unit == "" {
+			continue
+		}
+		m.Axes, changed = slices.Clone(m.Axes), true
+		m.Axes[axis].Unit = unit
+		for i := range m.Levels {
+			t := m.Physical(i)
+			t.Scale[axis], t.Translation[axis] = t.Scale[axis]*on.step, t.Translation[axis]*on.step+on.first
+			m.Levels[i].Transform = t
+		}
+	}
+	return changed
+}
+
 // twin returns that level, or -1.
 func (m *Image) twin(base *Image, axis, baseAxis int) int {
 	level := slices.IndexFunc(m.Levels, func(l Level) bool { return l.Shape != nil && l.Shape[axis] == base.Levels[0].Shape[baseAxis] })

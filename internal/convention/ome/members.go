@@ -18,6 +18,16 @@ func (Convention) Labels(group *meta.Node) []string {
 	return paths(Metadata(group.Attributes()).Get("labels").List())
 }
 
+// WithLabelImage returns the attributes of a [LabelsGroup], in a version of Zarr, that list one more.
+func (Convention) WithLabelImage(attrs jsondoc.Object, name string, format int) jsondoc.Object {
+	own, others := split(attrs, "labels")
+	listed := own.Get("labels").List()
+	if slices.Contains(paths(listed), name) {
+		return attrs
+	}
+	return inVersion(others, own.With("labels", jsondoc.ListOf(append(listed, jsondoc.Of(name))...)), format)
+}
+
 // Members returns the paths of the nodes that a group's attributes name, and of those that it may have
 // beside them. open is as for Collection.
 func (c Convention) Members(group *meta.Node, open func(path string) (*meta.Node, error)) (named, possible []string, err error) {
