@@ -134,7 +134,8 @@ func (p *Plan) planLevels(ctx context.Context, n *node) (err error) {
 	}
 	count := p.opts.Levels
 	if y.owner != nil {
-		if count = len(y.owner.Levels); y.owner == p.labelled && p.opts.Levels != AutoLevels && p.opts.Levels != count {
+		count = len(y.owner.Levels)
+		if unasked := p.opts.Levels != AutoLevels && p.opts.Levels != count; y.owner == p.labelled && (unasked || count <= len(y.old)) {
 			n.notef("gets as many levels as the image that it labels, which has %d", count)
 		}
 	} else if count == AutoLevels {
