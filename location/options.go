@@ -14,6 +14,8 @@ type options struct {
 	findRoot, create            bool
 	anonymous, noSync, confined bool
 	root                        string
+	pays                        bool
+	project                     string // that pays on GCS
 	allow                       []string
 	missing                     []int
 	log                         *trace.Log
@@ -58,6 +60,12 @@ func Allow(prefixes ...string) Option {
 // Anonymous sends no credentials to S3, GCS and Azure.
 func Anonymous() Option {
 	return func(o *options) { o.anonymous = true }
+}
+
+// RequesterPays accepts the charges of Requester Pays buckets. S3 bills the account of the
+// credentials. GCS bills the given project, which may be "" if no bucket is there.
+func RequesterPays(project string) Option {
+	return func(o *options) { o.pays, o.project = true, project }
 }
 
 // MissingStatus names further HTTP statuses that mean "not found", such as the

@@ -139,10 +139,15 @@ func parseWeb(text string) (place, error) {
 // parseBucket takes the path literally, as the vendors' own commands do.
 func parseBucket(scheme, rest string) (place, error) {
 	bucket, path, _ := strings.Cut(rest, "/")
-	if strings.Contains(bucket, "@") || strings.Contains(rest, "?") {
+	// A secret key may hold a slash, and its start would then pass for a tenant's bucket.
+	if strings.Contains(bucket, "@") || strings.Contains(rest, "?") || strings.Contains(bucket, ":") && strings.Contains(path, "@") {
 		return place{}, fmt.Errorf("credentials and queries have no place in %s:// URLs; set them in the environment", scheme)
 	}
-	if err := remote.CheckBucket(bucket); err != nil {
+	check := remote.CheckBucket
+	if scheme == "s3" {
+		check = remote.CheckTenantsBucket
+	}
+	if err := check(bucket); err != nil {
 		return place{}, err
 	}
 	return place{scheme: scheme, host: bucket}.join(path), nil

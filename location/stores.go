@@ -112,9 +112,10 @@ func (o *opener) open(ctx context.Context, p place, confined bool) (store.Store,
 	case "file":
 		return filestore.Open(p.String(), append(when(o.noSync, filestore.NoSync()), when(confined, filestore.Confined())...)...)
 	case "s3":
-		return s3store.Open(ctx, p.host, append(when(o.anonymous, s3store.Anonymous()), s3store.MissingStatus(o.missing...))...)
+		opts := append(when(o.anonymous, s3store.Anonymous()), when(o.pays, s3store.RequesterPays())...)
+		return s3store.Open(ctx, p.host, append(opts, s3store.MissingStatus(o.missing...))...)
 	case "gs":
-		return gcsstore.Open(ctx, p.host, append(when(o.anonymous, gcsstore.Anonymous()), gcsstore.MissingStatus(o.missing...))...)
+		return gcsstore.Open(ctx, p.host, append(when(o.anonymous, gcsstore.Anonymous()), gcsstore.MissingStatus(o.missing...), gcsstore.RequesterPays(o.project))...)
 	case "az":
 		return azurestore.Open(ctx, p.host, append(when(o.anonymous, azurestore.Anonymous()), azurestore.MissingStatus(o.missing...))...)
 	}

@@ -19,6 +19,9 @@ func (p *Plan) Begin(ctx context.Context) error {
 	if p.inPlace != nil {
 		return p.beginLevels(ctx)
 	}
+	if err := tree.CheckRefreshable(ctx, p.path); err != nil {
+		return err
+	}
 	// In this order, since another part writes the journal before any object.
 	vacant, err := isEmpty(ctx, p.folder())
 	if err != nil {

@@ -149,10 +149,7 @@ func (p *Plan) writeJournal(ctx context.Context, book *journal, cond store.Condi
 	if err != nil {
 		return err
 	}
-	if !p.env.Tree.Store.Capabilities().ConditionalPut {
-		cond = store.Condition{}
-	}
-	return p.folder().Put(ctx, hierarchy.Journal, bytes.NewReader(append(data, '\n')), cond)
+	return lock.PutIfAble(ctx, p.folder(), hierarchy.Journal, bytes.NewReader(append(data, '\n')), cond)
 }
 
 // match fails if a journal is that of another job.

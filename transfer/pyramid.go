@@ -42,7 +42,7 @@ func NewPyramidPlan(ctx context.Context, image *zarr.Node, opts Options) (*Plan,
 	}
 	src := core.Of(image)
 	root, tree := src.Entry().Path, src.Env().Tree
-	if err := tree.CheckRewritable(); err != nil {
+	if err := tree.CheckWritable(); err != nil {
 		return nil, err
 	} else if src.Entry().Array {
 		return nil, errors.New("an array cannot become an image in place: name the group of its image, or copy it with Options.Levels")
@@ -70,6 +70,9 @@ func NewPyramidPlan(ctx context.Context, image *zarr.Node, opts Options) (*Plan,
 
 // beginLevels is Begin for a job in place. Whatever lies in its folder without a journal has been left by a straggler.
 func (p *Plan) beginLevels(ctx context.Context) error {
+	if err := p.env.Tree.CheckRewritable(ctx, p.path); err != nil {
+		return err
+	}
 	vacant, err := isEmpty(ctx, p.folder())
 	if err != nil || p.isPending() {
 		return err

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/zarr/zarr/internal/base/escape"
+	"github.com/zarr/zarr/internal/base/lock"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/jobs/references"
@@ -170,15 +171,7 @@ func oneSource(ctx context.Context, source Source, dst store.Store, key string, 
 
 // Publish makes the file appear, whole or not at all. It fails if the destination has changed meanwhile.
 func (r *References) Publish(ctx context.Context) error {
-	dst, cond := r.plan.env.Tree.Store, r.replaces
-	if !dst.Capabilities().ConditionalPut {
-		cond = store.Condition{}
-	}
-	err := dst.Put(ctx, r.plan.path, r.content, cond)
-	if errors.Is(err, errors.ErrUnsupported) && cond != (store.Condition{}) {
-		err = dst.Put(ctx, r.plan.path, r.content, store.Condition{}) // some services show only now that they have no conditions
-	}
-	return err
+	return lock.PutIfAble(ctx, r.plan.env.Tree.Store, r.plan.path, r.content, r.replaces)
 }
 
 // Close removes the temporary file.

@@ -39,6 +39,10 @@ type Job struct {
 	Anonymous     bool
 	Allow         []string
 	MissingStatus []int
+
+	// RequesterPays accepts the charges of Requester Pays buckets, for the destination too. GCS bills them to BillingProject.
+	RequesterPays  bool
+	BillingProject string
 }
 
 type destination struct{ *location.Location }
@@ -57,7 +61,14 @@ func (j Job) locationOptions() []location.Option {
 	if j.Anonymous {
 		opts = append(opts, location.Anonymous())
 	}
-	return opts
+	return append(opts, j.payment()...)
+}
+
+func (j Job) payment() []location.Option {
+	if !j.RequesterPays {
+		return nil
+	}
+	return []location.Option{location.RequesterPays(j.BillingProject)}
 }
 
 // findSources returns those of a join.
@@ -90,7 +101,7 @@ func (j Job) withPlan(ctx context.Context, use func(*transfer.Plan, destination)
 	if j.Destination == "" && j.Options.Levels == 0 {
 		return errors.New("a job needs a destination, or Options.Levels to make levels in place")
 	}
-	dst, err := location.Open(ctx, cmp.Or(j.Destination, j.Source), location.FindRoot())
+	dst, err := location.Open(ctx, cmp.Or(j.Destination, j.Source), append(j.payment(), location.FindRoot())...)
 	if err != nil {
 		return err
 	}

@@ -20,7 +20,7 @@ import (
 func (n *Node) UpdateAttributes(ctx context.Context, change func(jsondoc.Object) jsondoc.Object) error {
 	env := n.env
 	edit := func(attrs jsondoc.Object) jsondoc.Object { return convention.Edited(attrs, change(attrs)) }
-	if err := env.Tree.CheckRewritable(); err != nil {
+	if err := env.Tree.CheckRewritable(ctx, n.Entry().Path); err != nil {
 		return err
 	}
 	// store reports ErrVersions, and changes nothing, for a node of both versions unless it has the lease.

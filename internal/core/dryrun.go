@@ -81,8 +81,8 @@ func (a *Array) CheckValues(ctx context.Context, src dtype.Values) error {
 }
 
 // CheckSafe fails if writing the picked elements could lose another writer's update.
-func (a *Array) CheckSafe(picks index.Picks) error {
-	return a.engine.CheckSafe(engine.One(picks.Selection(), dtype.Values{}))
+func (a *Array) CheckSafe(ctx context.Context, picks index.Picks) error {
+	return a.engine.CheckSafe(ctx, engine.One(picks.Selection(), dtype.Values{}))
 }
 
 // Discarding returns the array with writes that encode their objects, and store nothing.

@@ -73,7 +73,7 @@ func (env *Env) fence(ctx context.Context, path string, lease *lock.Lease) error
 
 // reshape runs do on the array as it is stored, while nobody else changes its shape.
 func (n *Node) reshape(ctx context.Context, do func(r *reshaping) error) error {
-	if err := n.env.Tree.CheckRewritable(); err != nil {
+	if err := n.env.Tree.CheckRewritable(ctx, n.Entry().Path); err != nil {
 		return err
 	}
 	// A refusal comes before the lease, which would leave traces.

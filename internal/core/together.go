@@ -48,7 +48,7 @@ func (h *heldArray) own() *hierarchy.Entry { return h.versions[len(h.versions)-1
 func (n *Node) AppendTogether(ctx context.Context, do func(context.Context, *GroupAppend) error) (err error) {
 	ctx = hierarchy.Unbatched(ctx) // a batch would show what a failure has left
 	tree := n.env.Tree
-	if err := tree.CheckRewritable(); err != nil {
+	if err := tree.CheckRewritable(ctx, n.Entry().Path); err != nil {
 		return err
 	}
 	g := &GroupAppend{env: n.env, path: n.Entry().Path}

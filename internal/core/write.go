@@ -59,7 +59,7 @@ func (a *Array) writeRegions(ctx context.Context, regions engine.Regions) error 
 	defer leave()
 
 	e := *a.engine
-	e.Stale, e.KeepPadding = w, true
+	e.Stale, e.KeepPadding, e.Unawaited = w, true, !awaited
 	if err := e.CheckStale(ctx, sel, true); err != nil {
 		return err
 	}

@@ -55,6 +55,8 @@ type Array struct {
 	StringBytes *atomic.Int64
 
 	Stale StaleCheck // or nil, where the document is trusted or not stored
+	// Unawaited says that whoever removes the array does not wait for this write, as in a folder without locks.
+	Unawaited bool
 
 	// KeepPadding has a write keep what an object holds past the end of the array,
 	// where another writer may be appending.

@@ -114,7 +114,7 @@ func (r *reader) run(rs Regions) error {
 // mayCommit fails if the array is no longer the writer's. It waits for a stale check that is overdue.
 // The caller holds the slot of a request.
 func (w *writer) mayCommit() error {
-	if w.Stale == nil || w.Stale.Cheap() {
+	if w.Stale == nil || w.Stale.Cheap() && !w.Unawaited {
 		return nil
 	}
 	if w.Stale.Age() >= lock.Trust {

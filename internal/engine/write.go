@@ -25,24 +25,29 @@ func (a *Array) Write(ctx context.Context, sel nd.Selection, src dtype.Values) e
 
 // WriteRegions is Write for any number of selections, in their order. It replaces each object once.
 func (a *Array) WriteRegions(ctx context.Context, rs Regions) error {
-	if err := a.CheckSafe(rs); err != nil {
+	if err := a.CheckSafe(ctx, rs); err != nil {
 		return err
 	}
 	return (&writer{walk: walk{Array: a, ctx: ctx}}).run(rs)
 }
 
 // CheckSafe fails if writing the regions could lose another writer's update.
-func (a *Array) CheckSafe(rs Regions) error {
-	if a.Store.Capabilities().ConditionalPut || a.Unsafe {
+func (a *Array) CheckSafe(ctx context.Context, rs Regions) error {
+	if caps := a.Store.Capabilities(); !caps.Untested && (caps.ConditionalPut || a.Unsafe) {
 		return nil
 	}
 	objects := rs.split(a.Grid)
 	var part cell
 	for i := range objects.len() {
 		objects.at(i, &part)
-		if !a.covers(&part) {
-			return fmt.Errorf("%s%s: %w", a.Path, a.Key(part.coords), fault.ErrUnsafe)
+		if a.covers(&part) {
+			continue
 		}
+		key := a.Key(part.coords)
+		if safe, err := lock.HasConditions(ctx, a.Store, key); safe || err != nil || a.Unsafe {
+			return err
+		}
+		return fmt.Errorf("%s%s: %w", a.Path, key, fault.ErrUnsafe)
 	}
 	return nil
 }
@@ -68,7 +73,12 @@ func (w *writer) run(rs Regions) error {
 			return err
 		}
 		defer unlock()
-		merge := !covered || w.KeepPadding && w.caps.ConditionalPut && w.padded(part.coords)
+		merge := !covered
+		if covered && w.KeepPadding && w.padded(part.coords) {
+			if merge, err = lock.HasConditions(w.ctx, w.Store, key); err != nil {
+				return err
+			}
+		}
 		err = w.replace(c, key, part, merge)
 		if merge && covered && errors.As(err, new(*fault.Corrupt)) {
 			return w.replace(c, key, part, false) // which repairs it

@@ -84,6 +84,9 @@ func (t *Tree) Create(ctx context.Context, placement Placement, path string, n *
 	if err := placement.Admits(n.Format); err != nil {
 		return err
 	}
+	if err := t.CheckRefreshable(ctx, path); err != nil {
+		return err
+	}
 	t.pending(ctx).postpone(t, path, n.Format) // already, since a failure may leave some documents stored
 	if err := t.CreateParents(ctx, placement, n.Format); err != nil {
 		return err
@@ -120,14 +123,6 @@ func (t *Tree) Put(ctx context.Context, path string, n *meta.Node) error {
 	return t.write(ctx, meta.Join(path, n.Name()), n.Doc.Value(), store.Condition{})
 }
 
-// CheckRewritable fails if the store's documents cannot be changed safely.
-func (t *Tree) CheckRewritable() error {
-	if err := t.CheckWritable(); err != nil || t.Store.Capabilities().ConditionalPut || t.Unsafe {
-		return err
-	}
-	return fault.ErrUnsafe
-}
-
 // rewrite replaces a document by what edit makes of it, starting over if it
 // changes meanwhile. edit is given nil for an absent one, and returns nil for no change.
 func (t *Tree) rewrite(ctx context.Context, key string, edit func(v jsondoc.Value, readErr error) (jsondoc.Value, error)) error {
@@ -162,7 +157,7 @@ func (t *Tree) Touch(ctx context.Context, key string) error {
 		if err != nil {
 			return err
 		}
-		return t.Store.Put(ctx, key, bytes.NewReader(append(text, '\n')), store.Condition{Version: got.Version})
+		return lock.PutIfAble(ctx, t.Store, key, bytes.NewReader(append(text, '\n')), store.Condition{Version: got.Version})
 	})
 }
 
@@ -177,7 +172,7 @@ func (t *Tree) Update(ctx context.Context, e *Entry, edit func(*meta.Node) (*met
 
 // Edit changes a node's main document, starting from the stored one.
 func (t *Tree) Edit(ctx context.Context, e *Entry, edit func(*meta.Node) (*meta.Node, error)) (n *meta.Node, err error) {
-	if err := t.CheckRewritable(); err != nil {
+	if err := t.CheckRewritable(ctx, e.Path); err != nil {
 		return nil, err
 	}
 	batch := t.pending(ctx)
@@ -221,7 +216,7 @@ func (t *Tree) EditAttributes(ctx context.Context, e *Entry, edit func(jsondoc.O
 	if e.Format == 3 {
 		return t.Edit(ctx, e, apply)
 	}
-	if err := t.CheckRewritable(); err != nil {
+	if err := t.CheckRewritable(ctx, e.Path); err != nil {
 		return nil, err
 	}
 	n = e.Node

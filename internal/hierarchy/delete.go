@@ -22,6 +22,9 @@ func (t *Tree) delete(ctx context.Context, path string, spare func(key string) b
 	if err := t.CheckWritable(); err != nil {
 		return err
 	}
+	if err := t.CheckRefreshable(ctx, path); err != nil {
+		return err
+	}
 	if path != "" && t.mayHaveLinks() {
 		if err := t.Store.Delete(ctx, path, store.Condition{}); err != nil {
 			return err
@@ -105,7 +108,7 @@ func (d deletion) withdraw(ctx context.Context, path string) error {
 		return err
 	}
 	unseen := time.Now().Add(lock.Trust + lock.Trust/4)
-	if err := d.refreshBoth(ctx, path); err != nil || d.Store.Capabilities().Local {
+	if err := d.refreshBoth(ctx, path); err != nil || d.Store.Capabilities().Local && d.Store.Capabilities().Lock {
 		return err
 	}
 	return lock.Sleep(ctx, time.Until(unseen)) // by then no writer begins another put

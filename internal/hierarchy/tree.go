@@ -15,6 +15,7 @@ import (
 	"github.com/zarr/zarr/internal/base/budget"
 	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/base/lock"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/store"
 )
@@ -118,9 +119,6 @@ func IsDamage(err error) bool { return errors.As(err, new(*fault.Corrupt)) }
 
 // write stores a document, on a condition if the store has them.
 func (t *Tree) write(ctx context.Context, key string, v jsondoc.Value, cond store.Condition) error {
-	if !t.Store.Capabilities().ConditionalPut {
-		cond = store.Condition{}
-	}
 	// What could not be read back must not replace what can.
 	text := v.Indented()
 	if int64(len(text)) > t.MaxDocument {
@@ -129,7 +127,7 @@ func (t *Tree) write(ctx context.Context, key string, v jsondoc.Value, cond stor
 	if _, err := jsondoc.Parse(v, t.MaxDepth); err != nil {
 		return fmt.Errorf("%s: %w", key, err)
 	}
-	return t.Store.Put(ctx, key, bytes.NewReader(text), cond)
+	return lock.PutIfAble(ctx, t.Store, key, bytes.NewReader(text), cond)
 }
 
 // CheckWritable fails if the store is read-only.

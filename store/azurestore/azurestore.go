@@ -74,6 +74,7 @@ func Open(_ context.Context, container string, opts ...Option) (*Store, error) {
 	}
 	o.config.Address = remote.BucketAddress(name, o.client.URL())
 	o.config.NoSuffix, o.config.NoBackslash, o.config.ConditionalDelete = true, true, true
+	o.config.TestConditions = !isMicrosoft(o.client.URL())
 	d := driver{o.client.ServiceClient().NewContainerClient(container), o.config.PageSize}
 	return &Store{remote.New(name, d, o.config)}, nil
 }

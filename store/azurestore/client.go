@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"net/url"
 	"os"
 	"strings"
 
@@ -57,6 +58,12 @@ func newClient(anonymous bool) (*azblob.Client, error) {
 		return nil, remote.NoCredentials(err)
 	}
 	return azblob.NewClient(endpoint, credential{chain}, opts)
+}
+
+// isMicrosoft reports whether an endpoint is one of Azure's public cloud.
+func isMicrosoft(endpoint string) bool {
+	u, err := url.Parse(endpoint)
+	return err == nil && strings.HasSuffix(strings.ToLower(u.Hostname()), ".core.windows.net")
 }
 
 // A credential marks its errors, so that they are not taken for the service's.

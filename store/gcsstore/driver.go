@@ -1,222 +1,197 @@
 package gcsstore
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"fmt"
-	"hash/crc32"
-	"io"
 	"io/fs"
 	"net/http"
+	"net/url"
 	"strconv"
+	"strings"
 	"sync/atomic"
-
-	"cloud.google.com/go/auth"
-	"cloud.google.com/go/storage"
-	"google.golang.org/api/googleapi"
-	"google.golang.org/api/iterator"
 
 	"github.com/zarr/zarr/internal/stores/remote"
 	"github.com/zarr/zarr/internal/stores/retry"
 	"github.com/zarr/zarr/store"
 )
 
-const chunkAttempts = 4
-
 // A driver sends single requests.
 type driver struct {
-	bucket   *storage.BucketHandle
-	partSize int64
+	*client
+	bucket   string
 	pageSize int
 	exists   atomic.Bool // the bucket does
 }
 
-// object returns the handle for requests that succeed only if cond holds.
-func (d *driver) object(key string, cond store.Condition) (*storage.ObjectHandle, error) {
-	o := d.bucket.Object(key)
-	switch {
-	case cond.Absent:
-		return o.If(storage.Conditions{DoesNotExist: true}), nil
-	case cond.Version == "":
-		return o, nil
-	}
-	generation, err := strconv.ParseInt(string(cond.Version), 10, 64)
-	if err != nil || generation <= 0 {
-		return nil, store.ErrChanged
-	}
-	return o.If(storage.Conditions{GenerationMatch: generation}), nil
+const api = "/storage/v1"
+
+// objects returns the path of the bucket's objects, below that of the API.
+func (d *driver) objects() string { return "/b/" + d.bucket + "/o" }
+
+// object returns the path of one of them, in which the key's slashes are escaped too.
+func (d *driver) object(key string) string {
+	return d.objects() + "/" + strings.ReplaceAll(remote.EscapePath(key), "/", "%2F")
 }
 
-func versionOf(generation int64) store.Version {
-	if generation <= 0 {
+// only returns the query of a request that succeeds only if cond holds.
+func only(cond store.Condition) (url.Values, error) {
+	switch {
+	case cond.Absent:
+		return url.Values{"ifGenerationMatch": {"0"}}, nil
+	case cond.Version == "":
+		return url.Values{}, nil
+	case versionOf(string(cond.Version)) == "":
+		return nil, store.ErrChanged
+	}
+	return url.Values{"ifGenerationMatch": {string(cond.Version)}}, nil
+}
+
+// versionOf returns "" for what is no generation.
+func versionOf(generation string) store.Version {
+	if n, err := strconv.ParseInt(generation, 10, 64); err != nil || n <= 0 {
 		return ""
 	}
-	return store.Version(strconv.FormatInt(generation, 10))
+	return store.Version(generation)
 }
 
 func (d *driver) Fetch(ctx context.Context, key string, r store.Range, version store.Version) (*remote.Answer, error) {
-	o, err := d.object(key, store.Condition{Version: version})
+	query, err := only(store.Condition{Version: version})
 	if err != nil {
 		return nil, err
 	}
-	length := r.Length
-	if length == 0 {
-		length = -1
+	query.Set("alt", "media")
+	req, err := d.request(ctx, http.MethodGet, api+d.object(key), query)
+	if err != nil {
+		return nil, err
 	}
-	body, err := o.NewRangeReader(ctx, r.Offset, length)
+	// An object that is stored as gzip then comes as it is, and so with a checksum that applies.
+	req.Header.Set("Accept-Encoding", "gzip")
+	if r != (store.Range{}) {
+		req.Header.Set("Range", "bytes="+r.String())
+	}
+	resp, err := d.send(req) //nolint:bodyclose // the answer owns it
 	if err != nil {
 		return nil, d.objectError(ctx, err)
 	}
 	d.exists.Store(true)
-	attrs := body.Attrs
-	a := &remote.Answer{Body: body, Length: body.Remain(), Version: versionOf(attrs.Generation)}
-	if attrs.Decompressed {
-		return a, nil // an object that is stored as gzip comes expanded, and whole whatever the range
+	a := &remote.Answer{
+		Body:         resp.Body,
+		Length:       resp.ContentLength,
+		ContentRange: resp.Header.Get("Content-Range"),
+		Encoding:     resp.Header.Get("Content-Encoding"),
+		Version:      versionOf(resp.Header.Get("X-Goog-Generation")),
 	}
-	a.Encoding = attrs.ContentEncoding
-	if a.Length < 0 && attrs.Size >= 0 {
-		_, a.Length = r.Clip(attrs.Size)
-	}
-	if a.Length != attrs.Size {
-		a.ContentRange = fmt.Sprintf("bytes %d-%d/%d", attrs.StartOffset, attrs.StartOffset+a.Length-1, attrs.Size)
-	} else if attrs.Size >= 0 && attrs.Size < -r.Offset {
-		return readAhead(a)
+	if resp.StatusCode == http.StatusPartialContent && a.ContentRange == "" {
+		resp.Body.Close()
+		return nil, errors.New("the server sent part of the object without a Content-Range")
+	} else if resp.StatusCode == http.StatusOK {
+		a.Body = checked(resp)
 	}
 	return a, nil
-}
-
-// readAhead reads an object that is shorter than the suffix that was asked for.
-// The SDK resumes such a transfer at the wrong byte, which shows only in its length.
-func readAhead(a *remote.Answer) (*remote.Answer, error) {
-	defer a.Body.Close()
-	data, err := io.ReadAll(io.LimitReader(a.Body, a.Length+1))
-	if err != nil || int64(len(data)) != a.Length {
-		return nil, remote.Failure(io.ErrUnexpectedEOF)
-	}
-	a.Body = io.NopCloser(bytes.NewReader(data))
-	return a, nil
-}
-
-func (d *driver) Put(ctx context.Context, key string, value *io.SectionReader, cond store.Condition, tag string) error {
-	o, err := d.object(key, cond)
-	if err != nil {
-		return err
-	}
-	// Sent ahead, the checksum makes the service refuse damaged data. The SDK's own is compared only once that is stored.
-	sum := crc32.New(crc32.MakeTable(crc32.Castagnoli))
-	if _, err := io.Copy(sum, io.NewSectionReader(value, 0, value.Size())); err != nil {
-		return err
-	}
-	chunk := 0
-	if value.Size() > d.partSize {
-		// The chunks of a resumable upload can be repeated safely, and only the SDK can do so.
-		o = o.Retryer(storage.WithPolicy(storage.RetryAlways), storage.WithMaxAttempts(chunkAttempts))
-		chunk = int(d.partSize / 4)
-	}
-	// Cancelling is how a writer is abandoned; closing it would commit.
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	w := o.NewWriter(ctx)
-	w.ChunkSize = chunk
-	w.ContentType = "application/octet-stream"
-	w.Metadata = remote.Metadata(tag)
-	w.CRC32C, w.SendCRC32C = sum.Sum32(), true
-	if _, err = io.Copy(w, value); err != nil {
-		cancel()
-	} else {
-		err = w.Close()
-	}
-	err = translate(err)
-	if status := remote.StatusOf(err); chunk > 0 && (status == http.StatusNotFound || status == http.StatusGone) {
-		// The upload's session is gone, perhaps because it was completed and the answer lost.
-		return &retry.Transient{Err: err}
-	}
-	return err
 }
 
 func (d *driver) Tag(ctx context.Context, key string) (string, error) {
-	attrs, err := d.bucket.Object(key).Attrs(ctx)
+	req, err := d.request(ctx, http.MethodGet, api+d.object(key), url.Values{"fields": {"metadata"}})
 	if err != nil {
+		return "", err
+	}
+	var answer struct{ Metadata map[string]string }
+	if err := d.call(req, &answer); err != nil {
 		return "", d.objectError(ctx, err)
 	}
-	return attrs.Metadata[remote.TagName], nil
+	return answer.Metadata[remote.TagName], nil
 }
 
 func (d *driver) Delete(ctx context.Context, key string, version store.Version) error {
-	o, err := d.object(key, store.Condition{Version: version})
+	query, err := only(store.Condition{Version: version})
 	if err != nil {
 		return err
 	}
-	return d.objectError(ctx, o.Delete(ctx))
+	req, err := d.request(ctx, http.MethodDelete, api+d.object(key), query)
+	if err != nil {
+		return err
+	}
+	return d.objectError(ctx, d.call(req, nil))
 }
 
+// Copy goes on for as many calls as the service needs, each of which copies some more.
 func (d *driver) Copy(ctx context.Context, from, to string) error {
-	copier := d.bucket.Object(to).CopierFrom(d.bucket.Object(from))
-	copier.ProgressFunc = func(_, _ uint64) { retry.Progress(ctx) }
-	_, err := copier.Run(ctx)
-	if e, ok := errors.AsType[*googleapi.Error](err); ok && e.Code == http.StatusNotFound {
-		err = storage.ErrObjectNotExist
+	for query := (url.Values{}); ; {
+		req, err := d.request(ctx, http.MethodPost, api+d.object(from)+"/rewriteTo"+d.object(to), query)
+		if err != nil {
+			return err
+		}
+		setJSON(req, []byte("{}")) // which keeps the object's metadata
+		var answer struct {
+			Done         bool
+			RewriteToken string
+		}
+		if err := d.call(req, &answer); err != nil || answer.Done {
+			return d.objectError(ctx, err)
+		}
+		if answer.RewriteToken == "" {
+			return errors.New("the server neither finished the copy nor said how it goes on")
+		}
+		if answer.RewriteToken != query.Get("rewriteToken") {
+			retry.Progress(ctx)
+		}
+		query.Set("rewriteToken", answer.RewriteToken)
 	}
-	return d.objectError(ctx, err)
 }
 
 func (d *driver) Page(ctx context.Context, prefix string, recursive bool, token string) ([]store.Entry, string, error) {
-	query := &storage.Query{Prefix: prefix, Projection: storage.ProjectionNoACL}
+	query := url.Values{"prefix": {prefix}}
 	if !recursive {
-		query.Delimiter = "/"
+		query.Set("delimiter", "/")
 	}
-	if err := query.SetAttrSelection([]string{"Name", "Size", "Generation"}); err != nil {
-		return nil, "", err
+	if token != "" {
+		query.Set("pageToken", token)
 	}
-	var page []*storage.ObjectAttrs
-	next, err := iterator.NewPager(d.bucket.Objects(ctx, query), d.pageSize, token).NextPage(&page)
-	if err != nil {
-		return nil, "", translate(err)
-	}
-	entries := make([]store.Entry, len(page))
-	for i, o := range page {
-		entries[i] = store.Entry{Key: o.Prefix + o.Name, Size: o.Size, Folder: o.Prefix != "", Version: versionOf(o.Generation)}
-	}
-	return entries, next, nil
+	return d.list(ctx, query, d.pageSize)
 }
 
-// objectError translates the error of a request for one object. The service
+func (d *driver) list(ctx context.Context, query url.Values, most int) (entries []store.Entry, next string, err error) {
+	query.Set("maxResults", strconv.Itoa(most))
+	query.Set("fields", "nextPageToken,prefixes,items(name,size,generation)")
+	req, err := d.request(ctx, http.MethodGet, api+d.objects(), query)
+	if err != nil {
+		return nil, "", err
+	}
+	var page struct {
+		Items []struct {
+			Name       string
+			Size       int64 `json:",string"`
+			Generation string
+		}
+		Prefixes      []string
+		NextPageToken string
+	}
+	if err := d.call(req, &page); remote.StatusOf(err) == http.StatusNotFound {
+		return nil, "", remote.StatusIs(nil, http.StatusNotFound, "NoSuchBucket")
+	} else if err != nil {
+		return nil, "", err
+	}
+	for _, o := range page.Items {
+		entries = append(entries, store.Entry{Key: o.Name, Size: o.Size, Version: versionOf(o.Generation)})
+	}
+	for _, folder := range page.Prefixes {
+		entries = append(entries, store.Entry{Key: folder, Folder: true})
+	}
+	return entries, page.NextPageToken, nil
+}
+
+// objectError completes the error of a request for one object. The service
 // answers the same for a missing bucket, so the first "not found" costs a listing.
 func (d *driver) objectError(ctx context.Context, err error) error {
-	if !errors.Is(err, storage.ErrObjectNotExist) {
-		return translate(err)
+	if remote.StatusOf(err) != http.StatusNotFound {
+		return err
 	}
 	if !d.exists.Load() {
-		objects := d.bucket.Objects(ctx, &storage.Query{Projection: storage.ProjectionNoACL})
-		objects.PageInfo().MaxSize = 1
-		if _, err := objects.Next(); !errors.Is(err, iterator.Done) {
-			// Only a bucket that exists can deny a listing.
-			if err = translate(err); err != nil && !errors.Is(err, fs.ErrPermission) {
-				return err
-			}
+		// Only a bucket that exists can deny a listing.
+		if _, _, err := d.list(ctx, url.Values{}, 1); err != nil && (remote.StatusOf(err) == 0 || !errors.Is(err, fs.ErrPermission)) {
+			return err
 		}
 		d.exists.Store(true)
 	}
 	return remote.StatusIs(fs.ErrNotExist, http.StatusNotFound, "")
-}
-
-func translate(err error) error {
-	if err == nil {
-		return nil
-	}
-	if errors.Is(err, storage.ErrBucketNotExist) {
-		return remote.StatusIs(nil, http.StatusNotFound, "NoSuchBucket")
-	}
-	if e, ok := errors.AsType[*googleapi.Error](err); ok {
-		reason := ""
-		if len(e.Errors) > 0 {
-			reason = e.Errors[0].Reason
-		}
-		return remote.Status(e.Code, reason, e.Header)
-	}
-	if e, ok := errors.AsType[*auth.Error](err); ok && e.Response != nil && !e.Temporary() {
-		return remote.NoCredentials(remote.StatusIs(nil, e.Response.StatusCode, ""))
-	}
-	return remote.Failure(err)
 }

@@ -1,18 +1,17 @@
-// Package gcsstore keeps objects in a bucket of Google Cloud Storage. Use
-// [store.Sub] for a prefix.
+// Package gcsstore keeps objects in a bucket of Google Cloud Storage, through its
+// JSON API. Use [store.Sub] for a prefix.
 //
 // It uses Application Default Credentials. If STORAGE_EMULATOR_HOST is set,
 // requests go there instead, without credentials, and a delete cannot be conditional.
 package gcsstore
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
+	"net/http"
 	"os"
-
-	"cloud.google.com/go/storage"
-	"google.golang.org/api/option"
 
 	"github.com/zarr/zarr/internal/stores/remote"
 	"github.com/zarr/zarr/store"
@@ -27,20 +26,33 @@ type Store struct {
 type Option func(*options)
 
 type options struct {
-	client    *storage.Client
+	client    *http.Client
+	endpoint  string
+	project   string
 	anonymous bool
 	config    remote.Config
 }
 
-// Client uses c, which must come from [storage.NewClient], with its credentials
-// and endpoint. The store does its own retrying, and never closes c.
-func Client(c *storage.Client) Option {
+// Client sends the requests through c, which adds the credentials, as one from
+// golang.org/x/oauth2 does. The store does its own retrying.
+func Client(c *http.Client) Option {
 	return func(o *options) { o.client = c }
+}
+
+// Endpoint sends the requests, with their credentials, to another address than
+// "https://storage.googleapis.com", such as a regional or private one. It outranks STORAGE_EMULATOR_HOST.
+func Endpoint(url string) Option {
+	return func(o *options) { o.endpoint = url }
 }
 
 // Anonymous sends no credentials, as for a public bucket. It has no effect with [Client].
 func Anonymous() Option {
 	return func(o *options) { o.anonymous = true }
+}
+
+// RequesterPays bills the requests to a project, as a Requester Pays bucket demands.
+func RequesterPays(project string) Option {
+	return func(o *options) { o.project = project }
 }
 
 // MissingStatus names further statuses that mean "not found" on a read. A
@@ -61,26 +73,21 @@ func Open(ctx context.Context, bucket string, opts ...Option) (*Store, error) {
 		return nil, err
 	}
 	name := "gs://" + bucket
-	if o.client == nil {
-		settings := []option.ClientOption{storage.WithJSONReads()}
-		if o.anonymous {
-			settings = append(settings, option.WithoutAuthentication())
-		}
-		// The client keeps its context, to renew tokens with.
-		var err error
-		if o.client, err = storage.NewClient(context.WithoutCancel(ctx), settings...); err != nil {
-			return nil, fmt.Errorf("open %s: %w", name, remote.NoCredentials(err))
-		}
-	}
 	emulator := os.Getenv("STORAGE_EMULATOR_HOST")
-	o.config.Address = remote.BucketAddress(name, emulator)
-	o.config.ConditionalDelete = emulator == "" // fake-gcs-server deletes whatever the condition says
-	d := &driver{
-		bucket:   o.client.Bucket(bucket).Retryer(storage.WithPolicy(storage.RetryNever)),
-		partSize: o.config.PartSize,
-		pageSize: int(o.config.PageSize),
+	emulated := o.endpoint == "" && emulator != ""
+	o.endpoint = cmp.Or(o.endpoint, emulator)
+	o.anonymous = o.anonymous || emulated
+	c, err := newClient(ctx, o)
+	if err != nil {
+		return nil, fmt.Errorf("open %s: %w", name, err)
 	}
-	return &Store{remote.New(name, d, o.config)}, nil
+	o.config.Address = name
+	if o.endpoint != "" && !isGoogle(c.origin) {
+		o.config.Address = remote.BucketAddress(name, c.origin.String())
+		o.config.TestConditions = true
+	}
+	o.config.ConditionalDelete = !emulated // fake-gcs-server deletes whatever the condition says
+	return &Store{remote.New(name, &driver{client: c, bucket: bucket, pageSize: int(o.config.PageSize)}, o.config)}, nil
 }
 
 // Get opens an object, or part of one. If the object changes while a broken
@@ -115,5 +122,5 @@ func (s *Store) List(ctx context.Context, folder string, opts store.ListOptions)
 }
 
 // Capabilities implements [store.Store]. The address is "gs://bucket", or "gs://bucket@host:port"
-// under STORAGE_EMULATOR_HOST. The SDK does not reveal the endpoint of a [Client].
+// at an endpoint that is not Google's.
 func (s *Store) Capabilities() store.Capabilities { return s.remote.Capabilities() }

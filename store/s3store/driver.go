@@ -23,18 +23,26 @@ import (
 
 // A driver sends single requests.
 type driver struct {
-	client   *s3.Client
-	bucket   *string
-	pageSize int32
-	foreign  bool // the endpoint is a custom one
+	client    *s3.Client
+	bucket    *string
+	pageSize  int32
+	custom    bool // the service may not be Amazon's
+	pays      bool
+	checksums checksums
 
 	region   atomic.Pointer[string]
 	signedIn atomic.Bool
 }
 
-func newDriver(client *s3.Client, bucket string, pageSize int32) *driver {
-	d := &driver{client: client, bucket: &bucket, pageSize: pageSize, foreign: client.Options().BaseEndpoint != nil}
-	d.region.Store(new(client.Options().Region))
+func newDriver(o options, bucket string, chosen checksums) *driver {
+	d := &driver{client: o.client, bucket: &bucket, pageSize: o.config.PageSize, custom: isCustom(o.client), pays: o.pays}
+	own := o.client.Options()
+	d.region.Store(&own.Region)
+	d.checksums = checksums{own.RequestChecksumCalculation, own.ResponseChecksumValidation}
+	if d.custom {
+		// Ceph and others refuse a checksum in a trailer, and some send that of the whole object with a range.
+		d.checksums = chosen.or(checksums{aws.RequestChecksumCalculationWhenRequired, aws.ResponseChecksumValidationWhenRequired})
+	}
 	return d
 }
 
@@ -47,6 +55,10 @@ func send[In, Out any](ctx context.Context, d *driver, request func(context.Cont
 	out, err = request(ctx, in, func(o *s3.Options) {
 		o.Region = region
 		o.Retryer = aws.NopRetryer{}
+		o.RequestChecksumCalculation, o.ResponseChecksumValidation = d.checksums.send, d.checksums.check
+		if d.pays {
+			o.APIOptions = append(o.APIOptions, smithyhttp.SetHeaderValue("X-Amz-Request-Payer", "requester"))
+		}
 	})
 	if err == nil {
 		return out, nil
@@ -65,7 +77,11 @@ func send[In, Out any](ctx context.Context, d *driver, request func(context.Cont
 		d.region.Store(&home)
 		return out, &retry.Transient{Err: remote.StatusIs(nil, status, code), Refused: true}
 	}
-	return out, translate(status, code, header)
+	err = translate(status, code, header)
+	if code == "AccessDenied" && !d.pays {
+		err = fmt.Errorf("%w (a Requester Pays bucket needs the option RequesterPays)", err)
+	}
+	return out, err
 }
 
 // signIn gets the first credentials apart from any request, in which their
@@ -135,7 +151,7 @@ func (d *driver) Put(ctx context.Context, key string, value *io.SectionReader, c
 // service but Amazon's. MinIO before September 2025 ignores If-Match where the
 // object is gone; this leaves it only a delete that falls between two requests.
 func (d *driver) precheck(ctx context.Context, key string, cond store.Condition) error {
-	if cond.Version == "" || !d.foreign {
+	if cond.Version == "" || !d.custom {
 		return nil
 	}
 	_, err := send(ctx, d, d.client.HeadObject, &s3.HeadObjectInput{Bucket: d.bucket, Key: &key})

@@ -22,7 +22,7 @@ type upload struct {
 func (d *driver) Begin(ctx context.Context, key string, parts int, tag string) (remote.Upload, error) {
 	u := &upload{d: d, key: &key, parts: make([]types.CompletedPart, parts)}
 	// The SDK adds a checksum to each part unless told not to, and the upload has to expect it.
-	if d.client.Options().RequestChecksumCalculation == aws.RequestChecksumCalculationWhenSupported {
+	if d.checksums.send == aws.RequestChecksumCalculationWhenSupported {
 		u.checksum = types.ChecksumAlgorithmCrc32
 	}
 	out, err := send(ctx, d, d.client.CreateMultipartUpload, &s3.CreateMultipartUploadInput{

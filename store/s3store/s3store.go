@@ -5,22 +5,23 @@
 // custom endpoint, such as AWS_ENDPOINT_URL or AWS_ENDPOINT_URL_S3, is addressed
 // with the bucket in the path. A bucket in another region is followed there.
 //
-// Conditional puts rest on If-Match and If-None-Match. A service that ignores
-// those headers can lose updates between concurrent writers. At a custom
-// endpoint, a put at a version first checks that the object still exists.
+// Conditional puts rest on If-Match and If-None-Match, which some services refuse
+// or ignore. At a custom endpoint the store therefore tests them before it relies on
+// them, on a small object that it deletes again; see [store.Capabilities.Untested].
+// There, a put at a version also first checks that the object still exists.
+//
+// Many services fail on the checksums that the SDK adds. Except on Amazon's, they are used only
+// where a request requires one, or where AWS_REQUEST_CHECKSUM_CALCULATION,
+// AWS_RESPONSE_CHECKSUM_VALIDATION or the profile asks for them.
 package s3store
 
 import (
-	"cmp"
 	"context"
 	"fmt"
+	"io/fs"
 	"iter"
-	"net/url"
 	"strings"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
-	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
-	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
 	"github.com/zarr/zarr/internal/stores/remote"
@@ -38,6 +39,7 @@ type Option func(*options)
 type options struct {
 	client    *s3.Client
 	anonymous bool
+	pays      bool
 	config    remote.Config
 }
 
@@ -51,6 +53,11 @@ func Anonymous() Option {
 	return func(o *options) { o.anonymous = true }
 }
 
+// RequesterPays accepts the charges of a Requester Pays bucket, which go to the account of the credentials.
+func RequesterPays() Option {
+	return func(o *options) { o.pays = true }
+}
+
 // MissingStatus names further statuses that mean "not found" on a read. A
 // bucket that denies listing answers 403 for a missing key. So it does to
 // wrong credentials, whose chunks then read as the fill value.
@@ -60,51 +67,30 @@ func MissingStatus(codes ...int) Option {
 
 // Open returns the store in a bucket. It sends nothing to the bucket, so a
 // missing one shows at the first request, and not as [io/fs.ErrNotExist].
+// On Ceph, that of another tenant is named "tenant:bucket".
 func Open(ctx context.Context, bucket string, opts ...Option) (*Store, error) {
 	o := options{config: remote.CloudConfig()}
 	for _, opt := range opts {
 		opt(&o)
 	}
-	if err := remote.CheckBucket(bucket); err != nil {
+	if err := remote.CheckTenantsBucket(bucket); err != nil {
 		return nil, err
 	}
 	name := "s3://" + bucket
+	var chosen checksums
 	if o.client == nil {
 		var err error
-		if o.client, err = newClient(ctx, o.anonymous); err != nil {
+		if o.client, chosen, err = newClient(ctx, o.anonymous); err != nil {
 			return nil, fmt.Errorf("open %s: %s", name, remote.Scrub(err.Error()))
 		}
 	}
+	d := newDriver(o, bucket, chosen)
+	if strings.Contains(bucket, ":") && !d.custom {
+		return nil, fmt.Errorf("no bucket of Amazon's has a colon in its name, and another service is named by AWS_ENDPOINT_URL: %w", fs.ErrInvalid)
+	}
 	o.config.Address = remote.BucketAddress(name, otherService(o.client))
-	return &Store{remote.New(name, newDriver(o.client, bucket, o.config.PageSize), o.config)}, nil
-}
-
-// otherService returns the client's endpoint, unless that leads to Amazon's own buckets.
-func otherService(client *s3.Client) string {
-	endpoint := aws.ToString(client.Options().BaseEndpoint)
-	if u, err := url.Parse(endpoint); err == nil && strings.HasSuffix(strings.ToLower(u.Hostname()), ".amazonaws.com") {
-		return ""
-	}
-	return endpoint
-}
-
-func newClient(ctx context.Context, anonymous bool) (*s3.Client, error) {
-	load := []func(*config.LoadOptions) error{
-		config.WithHTTPClient(awshttp.NewBuildableClient().WithTransportOptions(remote.Tune)),
-	}
-	if anonymous {
-		load = append(load, config.WithCredentialsProvider(aws.AnonymousCredentials{}))
-	}
-	cfg, err := config.LoadDefaultConfig(ctx, load...)
-	if err != nil {
-		return nil, err
-	}
-	return s3.NewFromConfig(cfg, func(o *s3.Options) {
-		// Any region will do to be told the right one.
-		o.Region = cmp.Or(o.Region, "us-east-1")
-		o.UsePathStyle = o.BaseEndpoint != nil
-		o.DisableLogOutputChecksumValidationSkipped = true
-	}), nil
+	o.config.TestConditions = d.custom
+	return &Store{remote.New(name, d, o.config)}, nil
 }
 
 // Get opens an object, or part of one. If the object changes while a broken

@@ -35,7 +35,7 @@ func TestMinIO(t *testing.T) {
 	}.Run(t)
 
 	server.Setenv(t)
-	client, err := newClient(t.Context(), false)
+	client, _, err := newClient(t.Context(), false)
 	must(t, err)
 	s, err := Open(t.Context(), server.Bucket, Client(client), quick)
 	must(t, err)

@@ -77,6 +77,7 @@ DST, it does what "gozarr pyramid" does.`,
 	temp := f.String("temp", "", "`FOLDER` on each worker for values between two passes")
 	f.IntVar(&job.Parts, "parts", 0, "number of shares to divide the work into (default 100)")
 	f.BoolVar(&job.Anonymous, "anonymous", false, "send no credentials for SRC")
+	payer := cli.AddPayerFlag(f)
 	f.StringArrayVar(&job.Allow, "allow", nil, "let references point below `PREFIX` (repeatable)")
 	f.IntSliceVar(&job.MissingStatus, "missing-status", nil, "HTTP status `CODE` that also means \"not found\" in SRC")
 	cmd.RunE = func(_ *cobra.Command, args []string) (err error) {
@@ -101,6 +102,7 @@ DST, it does what "gozarr pyramid" does.`,
 			return errors.New("several sources need --concat DIM, the dimension to join them along")
 		}
 		job.Options.TempDir = *temp
+		job.RequesterPays, job.BillingProject = payer.Pays, payer.Project
 		return submit(job)
 	}
 	return cmd

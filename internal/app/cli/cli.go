@@ -128,7 +128,6 @@ The exit code is 0 for success, 1 for a failure or a difference, and 2 for wrong
 		Example: `  gozarr info era5.zarr
   gozarr read era5.zarr/temperature -s time=0,lat=10:20 -o slice.csv
   gozarr copy era5.zarr series.zarr --chunks time=-1,lat=10,lon=10`,
-		Version:       fmt.Sprintf("%s (%s, %s/%s, zstd encoder %s)", cmp.Or(version, "(devel)"), runtime.Version(), runtime.GOOS, runtime.GOARCH, compress.ZstdEncoder),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 
@@ -142,9 +141,17 @@ The exit code is 0 for success, 1 for a failure or a difference, and 2 for wrong
 			}
 			return fmt.Errorf("unknown command %q", args[0])
 		},
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	root.SetVersionTemplate("gozarr {{.Version}}\n")
+	// Cobra's own flag takes a template for this text. Templates call methods by name, and so
+	// make the linker keep every method of the cloud SDKs, a quarter of the program.
+	showVersion := root.Flags().BoolP("version", "v", false, "version for gozarr")
+	root.RunE = func(cmd *cobra.Command, _ []string) error {
+		if !*showVersion {
+			return cmd.Help()
+		}
+		_, err := fmt.Fprintf(a.stdout, "gozarr %s (%s, %s/%s, zstd encoder %s)\n", cmp.Or(version, "(devel)"), runtime.Version(), runtime.GOOS, runtime.GOARCH, compress.ZstdEncoder)
+		return err
+	}
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)

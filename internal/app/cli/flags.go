@@ -10,6 +10,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/internal/jobs/coordinate"
@@ -22,6 +23,7 @@ type globalFlags struct {
 	root          string
 	allow         []string
 	anonymous     bool
+	payer         *Payer
 	missingStatus []int
 	concurrency   int
 	limits        zarr.Limits
@@ -36,6 +38,7 @@ func (g *globalFlags) addGlobalFlags(root *cobra.Command) {
 	f.StringVar(&g.root, "root", "", "`LOC` of the hierarchy's root, up to which changes keep consolidated metadata current")
 	f.StringArrayVar(&g.allow, "allow", nil, "let references point below `PREFIX`, a path or URL (repeatable)")
 	f.BoolVar(&g.anonymous, "anonymous", false, "send no credentials to S3, GCS or Azure")
+	g.payer = AddPayerFlag(f)
 	f.Var(parsed("CODE", g.addMissingStatus), "missing-status", "HTTP status that also means \"not found\", such as 403 (repeatable)")
 	f.Var(parsed("N", func(text string) (err error) {
 		g.concurrency, err = parsePositive(text)
@@ -50,6 +53,26 @@ func (g *globalFlags) addGlobalFlags(root *cobra.Command) {
 	complete(root, "concurrency")
 	_ = root.RegisterFlagCompletionFunc("limit", cobra.FixedCompletions(
 		strings.Fields(strings.Join(limitNames(), "= ")+"="), cobra.ShellCompDirectiveNoFileComp|cobra.ShellCompDirectiveNoSpace))
+}
+
+// A Payer is what --requester-pays says.
+type Payer struct {
+	Pays    bool
+	Project string // on GCS
+}
+
+// AddPayerFlag adds --requester-pays, whose value is optional.
+func AddPayerFlag(flags *pflag.FlagSet) *Payer {
+	p := new(Payer)
+	// With the type "bool" and "true" for no value, the help shows the flag bare.
+	flags.VarPF(parsed("bool", func(text string) error {
+		*p = Payer{Pays: text != "false"}
+		if text != "true" && text != "false" {
+			p.Project = text
+		}
+		return nil
+	}), "requester-pays", "", "pay for the requests to a Requester Pays bucket; on GCS, --requester-pays=PROJECT").NoOptDefVal = "true"
+	return p
 }
 
 func (g *globalFlags) addMissingStatus(text string) error {

@@ -117,7 +117,7 @@ func (in input) writeTo(ctx context.Context, dst *core.Array, picks index.Picks)
 			return fmt.Errorf("nothing was written: %w", err)
 		}
 	}
-	if err := dst.CheckSafe(picks); err != nil {
+	if err := dst.CheckSafe(ctx, picks); err != nil {
 		return err
 	}
 	return feed("writing", dst.Write)

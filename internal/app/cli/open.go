@@ -53,6 +53,9 @@ func (a *app) locationOptions() []location.Option {
 	if a.anonymous {
 		opts = append(opts, location.Anonymous())
 	}
+	if a.payer.Pays {
+		opts = append(opts, location.RequesterPays(a.payer.Project))
+	}
 	if a.trace {
 		opts = append(opts, location.Trace(a.stderr))
 	}

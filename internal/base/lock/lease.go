@@ -51,12 +51,14 @@ func Take(ctx context.Context, s store.Store, key string) (*Lease, error) {
 
 // take uses l and acquire only in a store where a lease is an object.
 func take(ctx context.Context, s store.Store, key string, l *Lease, acquire func(*Lease) error) (*Lease, error) {
-	caps := s.Capabilities()
-	if locker, ok := s.(store.Locker); ok && caps.Lock {
-		unlock, err := locker.Lock(ctx, key)
-		return &Lease{unlock: unlock}, err
-	} else if !caps.ConditionalPut {
-		return &Lease{unlock: func() {}}, nil
+	if locker, ok := s.(store.Locker); ok && s.Capabilities().Lock {
+		// A file system shows only now that it has no locks.
+		if unlock, err := locker.Lock(ctx, key); !errors.Is(err, errors.ErrUnsupported) {
+			return &Lease{unlock: unlock}, err
+		}
+	}
+	if conditional, err := HasConditions(ctx, s, key); !conditional {
+		return &Lease{unlock: func() {}}, err
 	}
 	l.store, l.key = s, key
 	if err := acquire(l); err != nil {

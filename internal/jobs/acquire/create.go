@@ -29,10 +29,10 @@ func Create(ctx context.Context, where store.Store, path string, spec Spec, o co
 		o.Requests = max(where.Capabilities().Concurrency, 16)
 	}
 	env := core.NewEnv(where, o)
-	if err := env.Tree.CheckRewritable(); err != nil {
+	if path, err = meta.CleanPath(path); err != nil {
 		return nil, err
 	}
-	if path, err = meta.CleanPath(path); err != nil {
+	if err := env.Tree.CheckRewritable(ctx, path); err != nil {
 		return nil, err
 	}
 	ctx = hierarchy.Unbatched(ctx)

@@ -197,7 +197,7 @@ func (w *Writer) store(ctx context.Context, r row) error {
 
 func write(ctx context.Context, a *core.Array, r row) error {
 	picks := index.Box(r.box.Origin, r.box.Shape)
-	if err := a.CheckSafe(picks); err != nil {
+	if err := a.CheckSafe(ctx, picks); err != nil {
 		return err
 	}
 	// Write has checked each value, which may be all there is to check.

@@ -30,7 +30,7 @@ func picksOf(b nd.Box) index.Picks { return index.Box(b.Origin, b.Shape) }
 func (j *job) checkFit(ctx context.Context, s *series, v *variable) error {
 	added := s.runs.within(v.length, s.length)
 	for stretch := range slices.Concat(v.changed, added).stretches() {
-		if err := v.array.CheckSafe(picksOf(v.box(stretch))); err != nil {
+		if err := v.array.CheckSafe(ctx, picksOf(v.box(stretch))); err != nil {
 			return err
 		}
 	}

@@ -193,6 +193,9 @@ func (p *Plan) Removed() []string { return slices.Concat(p.old...) }
 // Run migrates.
 func (p *Plan) Run(ctx context.Context) error {
 	tree, root := p.env.Tree, p.drafts[0]
+	if err := tree.CheckRefreshable(ctx, root.Path); err != nil {
+		return err
+	}
 	if err := tree.PutAll(ctx, p.drafts); err != nil {
 		return err
 	}

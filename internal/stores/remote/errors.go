@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -152,4 +153,13 @@ func CheckBucket(name string) error {
 		return fmt.Errorf("not the name of a bucket or container: %w", fs.ErrInvalid)
 	}
 	return nil
+}
+
+// CheckTenantsBucket is CheckBucket for S3, where Ceph has the names "tenant:bucket" and ":bucket" too.
+func CheckTenantsBucket(name string) error {
+	tenant, bucket, found := strings.Cut(name, ":")
+	if !found {
+		return CheckBucket(name)
+	}
+	return cmp.Or(CheckBucket(cmp.Or(tenant, bucket)), CheckBucket(bucket))
 }

@@ -35,10 +35,16 @@ const (
 	abortTime   = 5 * time.Second
 )
 
-func (s *Store) putParts(ctx context.Context, bucket Multipart, key string, value store.Value, cond store.Condition) error {
-	return s.config.Retry.Loop(ctx, func() error {
+// putLarge sends an object in several requests, and starts over if the service drops what it has.
+func (s *Store) putLarge(ctx context.Context, key string, value store.Value, cond store.Condition) error {
+	return s.config.Retry.Loop(ctx, func() (err error) {
+		switch bucket := s.bucket.(type) {
+		case Multipart:
+			err = s.upload(ctx, bucket, key, value, cond)
+		case Resumable:
+			err = s.resume(ctx, bucket, key, value, cond)
+		}
 		// On Azure, a rival's commit discards the parts of every other upload to its key.
-		err := s.upload(ctx, bucket, key, value, cond)
 		if errors.Is(err, ErrPartsGone) {
 			return &retry.Transient{Err: err}
 		}
@@ -71,7 +77,7 @@ func (s *Store) upload(ctx context.Context, bucket Multipart, key string, value 
 	err = budget.Range(ctx, budget.NewPool(partsAtOnce), indexes, func(ctx context.Context, i int) error {
 		offset := int64(i) * partSize
 		return s.config.Retry.Do(ctx, func(ctx context.Context) error {
-			return lend(ctx, value, offset, min(partSize, size-offset), func(r *io.SectionReader) error {
+			return lend(ctx, value, offset, min(partSize, size-offset), func(ctx context.Context, r *io.SectionReader) error {
 				return upload.Part(ctx, i, r)
 			})
 		})
@@ -83,10 +89,14 @@ func (s *Store) upload(ctx context.Context, bucket Multipart, key string, value 
 		})
 	}
 	if err != nil {
-		// Parts that are left behind are billed, so this outlives a cancelled context.
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), abortTime)
-		defer cancel()
-		upload.Abort(ctx)
+		abort(ctx, upload.Abort)
 	}
 	return err
+}
+
+// abort cleans up, also after ctx has ended, since what is left behind is billed.
+func abort(ctx context.Context, clean func(context.Context)) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), abortTime)
+	defer cancel()
+	clean(ctx)
 }

@@ -1,7 +1,8 @@
 // Package remote makes a [store.Store] out of a driver that sends single
 // requests. It holds what web servers and the cloud services have in common:
 // retries, ranges that are refused or ignored, bodies that are cut short,
-// writes whose answer is lost, uploads in parts, moves and paged listings.
+// writes whose answer is lost, conditions that are not honoured, uploads in
+// parts, moves and paged listings.
 //
 // It imports no cloud SDK.
 package remote
@@ -14,10 +15,12 @@ import (
 	"io/fs"
 	"iter"
 	"net/http"
+	"path"
 	"strings"
 	"sync/atomic"
 	"time"
 
+	"github.com/zarr/zarr/internal/base/lock"
 	"github.com/zarr/zarr/internal/stores/retry"
 	"github.com/zarr/zarr/internal/stores/storekit"
 	"github.com/zarr/zarr/store"
@@ -58,6 +61,7 @@ type Config struct {
 	Missing           []int // further statuses that mean "not found" on a read
 	NoSuffix          bool  // the service has no suffix ranges
 	ConditionalDelete bool
+	TestConditions    bool // it is not the vendor's own service, and so may not honour them
 	NoBackslash       bool // the service takes it for a slash, so that `..\k` might leave its folder
 
 	PageSize  int32 // of a listing
@@ -114,6 +118,9 @@ type Store struct {
 	fetcher  Fetcher
 	bucket   Bucket // nil if the driver only reads
 	noSuffix atomic.Bool
+
+	whole, large route // large.put is nil if the driver has only one way
+	probing      lock.Table
 }
 
 // New returns a store on driver, which may be a [Bucket]. Errors start with
@@ -122,16 +129,30 @@ func New(name string, driver Fetcher, config Config) *Store {
 	s := &Store{name: name, config: config, fetcher: driver}
 	s.bucket, _ = driver.(Bucket)
 	s.noSuffix.Store(config.NoSuffix)
+	s.whole.name, s.large.name = "whole", "large"
+	s.whole.put = s.putWhole
+	switch driver.(type) {
+	case Multipart, Resumable:
+		s.large.put = s.putLarge
+	}
+	if s.bucket == nil {
+		s.whole.support.Store(int32(lacking))
+	} else if !config.TestConditions {
+		s.whole.support.Store(int32(honoured))
+		s.large.support.Store(int32(honoured))
+	}
 	return s
 }
 
 // Capabilities implements [store.Store].
 func (s *Store) Capabilities() store.Capabilities {
+	conditions := s.whole.known()
 	return store.Capabilities{
 		Write:             s.bucket != nil,
 		List:              s.bucket != nil,
-		ConditionalPut:    s.bucket != nil,
-		ConditionalDelete: s.config.ConditionalDelete,
+		ConditionalPut:    conditions != lacking,
+		ConditionalDelete: conditions != lacking && s.config.ConditionalDelete,
+		Untested:          conditions == untested,
 		Address:           s.config.Address,
 		Concurrency:       storekit.NetworkConcurrency,
 		JoinGap:           storekit.NetworkJoinGap,
@@ -170,7 +191,8 @@ func (s *Store) list(ctx context.Context, folder string, recursive bool, yield f
 				e.Key = strings.TrimSuffix(e.Key, "/")
 			}
 			// This skips the empty objects that mark folders, whose names end in a slash.
-			if store.ValidKey(e.Key) && strings.HasPrefix(e.Key, prefix) && !yield(e, nil) {
+			wanted := store.ValidKey(e.Key) && strings.HasPrefix(e.Key, prefix) && !strings.HasPrefix(path.Base(e.Key), probeName)
+			if wanted && !yield(e, nil) {
 				return nil
 			}
 		}

@@ -7,11 +7,9 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"sync"
 
 	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/stores/retry"
-	"github.com/zarr/zarr/internal/stores/storekit"
 	"github.com/zarr/zarr/store"
 )
 
@@ -39,18 +37,35 @@ func (s *Store) put(ctx context.Context, key string, value store.Value, cond sto
 		return errReadOnly
 	case !s.valid(key):
 		return errKey
-	case cond.Absent && cond.Version != "":
+	}
+	r := &s.whole
+	if s.large.put != nil && value.Size() > s.config.PartSize {
+		r = &s.large
+	}
+	if cond == (store.Condition{}) {
+		return r.put(ctx, key, value, cond)
+	}
+	if err := s.requireConditions(ctx, key); err != nil {
+		return err
+	} else if cond.Absent && cond.Version != "" {
 		return store.ErrChanged
 	}
-	if parts, ok := s.bucket.(Multipart); ok && value.Size() > s.config.PartSize {
-		return s.putParts(ctx, parts, key, value, cond)
+	if found, err := s.supportOf(ctx, r, key); err != nil {
+		return err
+	} else if found == lacking {
+		r = &s.whole
 	}
+	return r.put(ctx, key, value, r.known().spell(cond))
+}
+
+// putWhole sends an object in one request.
+func (s *Store) putWhole(ctx context.Context, key string, value store.Value, cond store.Condition) error {
 	tag := ""
 	if cond != (store.Condition{}) {
 		tag = rand.Text()
 	}
 	return s.commit(ctx, s.config.Retry, s.hasTag(key, tag), func(ctx context.Context) error {
-		return conflict(cond, lend(ctx, value, 0, value.Size(), func(r *io.SectionReader) error {
+		return conflict(cond, lend(ctx, value, 0, value.Size(), func(ctx context.Context, r *io.SectionReader) error {
 			return s.bucket.Put(ctx, key, r, cond, tag)
 		}))
 	})
@@ -80,6 +95,11 @@ func (s *Store) delete(ctx context.Context, key string, cond store.Condition) er
 		return fmt.Errorf("a delete cannot be conditional here: %w", errors.ErrUnsupported)
 	case cond.Absent && cond.Version != "":
 		return store.ErrChanged
+	}
+	if cond.Version != "" {
+		if err := s.requireConditions(ctx, key); err != nil {
+			return err
+		}
 	}
 	gone := func(ctx context.Context) (bool, error) {
 		_, exists, err := s.tagOf(ctx, key)
@@ -154,41 +174,4 @@ func (s *Store) tagOf(ctx context.Context, key string) (tag string, exists bool,
 		return "", false, nil
 	}
 	return tag, err == nil, err
-}
-
-// lend lets send read part of value until it returns. net/http may go on
-// reading a request's body after that, when the caller has its buffer back.
-func lend(ctx context.Context, value store.Value, offset, length int64, send func(*io.SectionReader) error) error {
-	l := &loan{ctx: ctx, value: value}
-	err := send(io.NewSectionReader(l, offset, length))
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.value = nil
-	if l.err != nil {
-		// It would otherwise pass for a fault of the network, and be retried.
-		return fmt.Errorf("reading the value: %w", l.err)
-	}
-	return err
-}
-
-type loan struct {
-	ctx   context.Context
-	mu    sync.Mutex
-	value io.ReaderAt
-	err   error
-}
-
-func (l *loan) ReadAt(p []byte, offset int64) (int, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.value == nil {
-		return 0, fs.ErrClosed
-	}
-	n, err := l.value.ReadAt(p, offset)
-	retry.Progress(l.ctx)
-	if n == len(p) {
-		return n, nil
-	}
-	l.err = storekit.Early(err)
-	return n, l.err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 )
 
@@ -16,6 +17,9 @@ type Watch struct {
 	cancel context.CancelCauseFunc
 	timer  *time.Timer
 	stall  time.Duration
+
+	moving    atomic.Pointer[func() bool]
+	reprieves atomic.Int32 // that moving has granted since the last call of Progress
 }
 
 type watchKey struct{}
@@ -24,13 +28,33 @@ type watchKey struct{}
 func (p Policy) Watch(ctx context.Context) (context.Context, *Watch) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	w := &Watch{ctx: ctx, cancel: cancel, stall: p.Stall}
-	w.timer = time.AfterFunc(p.Stall, func() { cancel(errStalled) })
+	w.timer = time.AfterFunc(p.Stall, w.expire)
 	return context.WithValue(ctx, watchKey{}, w), w
+}
+
+// maxReprieves ends a request that hangs on a connection which others keep busy.
+const maxReprieves = 10
+
+func (w *Watch) expire() {
+	if moving := w.moving.Load(); moving != nil && w.ctx.Err() == nil && (*moving)() && w.reprieves.Add(1) <= maxReprieves {
+		w.Resume()
+		return
+	}
+	w.cancel(errStalled)
+}
+
+// AskBeforeCancelling makes the Watch of ctx, if it has one, wait on while moving reports
+// progress that nobody can announce.
+func AskBeforeCancelling(ctx context.Context, moving func() bool) {
+	if w, ok := ctx.Value(watchKey{}).(*Watch); ok {
+		w.moving.Store(&moving)
+	}
 }
 
 // Progress tells the Watch of ctx, if it has one, that bytes have moved.
 func Progress(ctx context.Context) {
 	if w, ok := ctx.Value(watchKey{}).(*Watch); ok && ctx.Err() == nil {
+		w.reprieves.Store(0)
 		w.Resume()
 	}
 }
