@@ -52,6 +52,7 @@ func badLocations() map[string]string {
 		"http:///a?SECRET":                    "not a valid URL",
 		"http://u:SE/SECRET@127.0.0.1/a":      "not a valid URL",
 		"http://u:SECRET?x@127.0.0.1/a":       "not a valid URL",
+		"s3://id:SECRET/x@bucket/a":           "environment",
 		"s3://id:SECRET@bucket/a":             "environment",
 		"az://bucket/a?sig=SECRET":            "environment",
 		"s3:/bucket/a":                        "s3://bucket/path, or ./s3:",

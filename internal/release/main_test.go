@@ -25,6 +25,17 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
+func TestTheCommandIsLight(t *testing.T) {
+	path, err := exec.LookPath("gozarr")
+	check(t, err)
+	info, err := os.Stat(path)
+	check(t, err)
+	// One use of text/template is enough to pass this: the linker then keeps every method of the cloud SDKs.
+	if packages := len(strings.Fields(run(t, root, "go", "list", "-deps", "./cmd/gozarr"))); packages > 700 || info.Size() > 50e6 {
+		t.Errorf("it has %d packages and %d bytes", packages, info.Size())
+	}
+}
+
 func check(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {

@@ -1,5 +1,5 @@
 // Package testkit holds what only tests use: the other implementations (peers) and the
-// tests against them (interop), servers on loopback (testserver), a store that spies and
+// tests against them (interop) and of rival processes (rivals), servers on loopback (testserver), a store that spies and
 // fails (hookstore), runners of property tests (proptest) and of data files (datatest),
 // and the suites that codecs (bytestest) and cloud stores (cloudtest) pass.
 //

@@ -16,6 +16,7 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/container"
 	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/sas"
 
+	"github.com/zarr/zarr/internal/stores/remote"
 	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/internal/testkit/cloudtest"
 	"github.com/zarr/zarr/internal/testkit/testserver"
@@ -27,9 +28,11 @@ func quick(o *options) { cloudtest.Quick(&o.config) }
 func TestAzurite(t *testing.T) {
 	server := testserver.Azure(t)
 	service := cloudtest.Service{
-		Server:  server,
-		Env:     testserver.AzureEnv,
-		Open:    func(ctx context.Context, name string) (store.Store, error) { return Open(ctx, name, quick) },
+		Server: server,
+		Env:    testserver.AzureEnv,
+		Open: func(ctx context.Context, name string, tune func(*remote.Config)) (store.Store, error) {
+			return Open(ctx, name, func(o *options) { tune(&o.config) })
+		},
 		Commits: func(r *http.Request) bool { return r.Method == http.MethodPut && r.URL.Query().Get("comp") != "block" },
 	}
 	service.Run(t)

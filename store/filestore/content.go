@@ -27,7 +27,7 @@ func (s *Store) write(ctx context.Context, f file, value store.Value) error {
 	if source, ok := value.(io.WriterTo); ok {
 		if n, err := source.WriteTo(w); err != nil {
 			return err
-		} else if n == w.size {
+		} else if n == w.size || w.size == storekit.UnknownSize {
 			return w.flush()
 		}
 		// A reader that was read before writes only its remainder. Start over.
@@ -139,7 +139,11 @@ func (s *sink) readAhead(section *io.SectionReader) (read int64, err error) {
 func (s *sink) room() (_ []byte, err error) {
 	if s.gathered == nil {
 		// With a byte to spare, the read that finds the end does not force a write.
-		s.gathered = buffer.Get(int(min(max(s.size, 0), gatherSize-1)) + 1)[:0]
+		size := s.size
+		if size < 0 {
+			size = gatherSize
+		}
+		s.gathered = buffer.Get(int(min(size, gatherSize-1)) + 1)[:0]
 	} else if len(s.gathered) == cap(s.gathered) {
 		err = s.flush()
 	}

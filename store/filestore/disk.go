@@ -44,12 +44,18 @@ type disk interface {
 	SetModTime(f file, name string, t time.Time) error
 	Write(f file, p []byte) (int, error)
 	Sync(f file) error
+	Flush(f file) error // reports what closing f would, and keeps its lock
+	TryLock(f file) (bool, error)
 }
 
 // openFiles is the part of a disk that needs no names.
 type openFiles struct{}
 
 func (openFiles) Sync(f file) error { return f.Sync() }
+
+func (openFiles) Flush(f file) error { return flush(f) }
+
+func (openFiles) TryLock(f file) (bool, error) { return tryLock(f) }
 
 func (openFiles) Write(f file, p []byte) (int, error) { return f.Write(p) }
 

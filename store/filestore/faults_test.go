@@ -73,6 +73,10 @@ func (d watchedDisk) Sync(f file) error {
 	return d.do("sync", func() error { return d.disk.Sync(f) })
 }
 
+func (d watchedDisk) Flush(f file) error {
+	return d.do("close", func() error { return d.disk.Flush(f) })
+}
+
 // Write fails halfway, as on a full disk.
 func (d watchedDisk) Write(f file, p []byte) (int, error) {
 	if err := d.before("write"); err != nil {
@@ -158,7 +162,7 @@ func failStep(t *testing.T, c change, fault error, step int) bool {
 	}))
 	when := fmt.Sprintf("step %d %s", step, failed)
 	switch got := c.check(t, s, when); {
-	case err == nil && (got != c.new || failed == "write" || failed == "sync"):
+	case err == nil && (got != c.new || failed == "write" || failed == "sync" || failed == "close"):
 		t.Errorf("%s: no error, and the object is %q", when, got)
 	case err != nil && (!errors.Is(err, fault) || !strings.Contains(err.Error(), "a/b/k")):
 		t.Errorf("%s: the error is %v", when, err)

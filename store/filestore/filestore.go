@@ -2,8 +2,13 @@
 //
 // An object is replaced by writing a new file and renaming it, so a reader sees
 // the old content or the new. Writers of one key queue for an advisory
-// lock, which makes conditions hold between processes, and between machines where
-// the file system shares its locks. Programs that do not take the lock are not held back.
+// lock, which makes conditions hold between processes and machines. Programs that
+// do not take the lock are not held back.
+//
+// Some file systems have no locks, or none that other machines see. There the
+// lock of a key is a folder, which a rival takes over once its holder has stood still
+// for 30 seconds. Conditions hold as before, but Lock, Share and Drain fail with
+// [errors.ErrUnsupported], and [store.Capabilities.Lock] is false once the store has noticed.
 //
 // Names that start with ".gozarr~" are the store's temporary and lock files. They
 // are never keys. A temporary file that a killed process left goes with the next
@@ -19,6 +24,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/zarr/zarr/internal/base/address"
@@ -34,11 +40,14 @@ type Store struct {
 	noSync bool
 
 	address string
-	slots   *sync.Map // the names of the files that its calls of Share hold
+	slots   *sync.Map    // the names of the files that its calls of Share hold
+	noLocks *atomic.Bool // it has met a file system without them
 }
 
 func newStore(root string) *Store {
-	return &Store{root: root, disk: newPlainDisk(root), address: address.OfAbs(root), slots: new(sync.Map)}
+	s := &Store{root: root, disk: newPlainDisk(root), address: address.OfAbs(root), slots: new(sync.Map), noLocks: new(atomic.Bool)}
+	s.noLocks.Store(!canLock)
+	return s
 }
 
 func (s *Store) confined() bool {
@@ -81,7 +90,7 @@ func Open(path string, opts ...Option) (*Store, error) {
 // Capabilities implements [store.Store].
 func (s *Store) Capabilities() store.Capabilities {
 	return store.Capabilities{
-		Write: true, List: true, ConditionalPut: canLock, ConditionalDelete: canLock, Lock: canLock, Local: true,
+		Write: true, List: true, ConditionalPut: true, ConditionalDelete: true, Lock: !s.noLocks.Load(), Local: true,
 		Address:     s.address,
 		Concurrency: max(4, 2*runtime.GOMAXPROCS(0)),
 		JoinGap:     16 << 10,

@@ -50,9 +50,9 @@ func TestSteps(t *testing.T) {
 		{"get", "open", func(s *Store) { content(t, s, "a/old") }},
 		{"get of nothing", "open lstat lstat", func(s *Store) { content(t, s, "a/none") }},
 		{"delete of nothing", "lstat lstat", func(s *Store) { must(t, s.Delete(t.Context(), "b/none", store.Condition{})) }},
-		{"put", "open lstat stat write stamp sync rename open sync", func(s *Store) { put(t, s, "a/new", "x") }},
-		{"put in a new folder", "open mkdir open sync open lstat stat write stamp sync rename open sync", func(s *Store) { put(t, s, "b/new", "x") }},
-		{"put in pieces, without sync", "open lstat stat write stamp rename", func(s *Store) {
+		{"put", "open lstat stat write stamp sync close rename open sync", func(s *Store) { put(t, s, "a/new", "x") }},
+		{"put in a new folder", "open mkdir open sync open lstat stat write stamp sync close rename open sync", func(s *Store) { put(t, s, "b/new", "x") }},
+		{"put in pieces, without sync", "open lstat stat write stamp close rename", func(s *Store) {
 			NoSync()(s)
 			must(t, s.Put(t.Context(), "a/old", inPieces{strings.NewReader("pieces")}, store.Condition{}))
 		}},
@@ -91,6 +91,37 @@ func TestWritersOutrunThePruningOfTheirFolder(t *testing.T) {
 	}
 	all.Wait()
 	wantFiles(t, s, "")
+}
+
+func TestEmptyFoldersMakeWay(t *testing.T) {
+	for _, opts := range [][]Option{{}, {Confined()}, {withoutLocks}} {
+		s := open(t, t.TempDir(), opts...)
+		must(t, os.MkdirAll(s.root+"/c/0/1", 0o777))
+		must(t, s.Put(t.Context(), "c/0", strings.NewReader("x"), store.Condition{Absent: true}))
+		if err := s.Put(t.Context(), "c", strings.NewReader("x"), store.Condition{}); err == nil || errors.Is(err, errors.ErrUnsupported) {
+			t.Errorf("a folder with an object gives %v", err)
+		}
+		wantFiles(t, s, "c c/0")
+	}
+}
+
+func TestAReadOnlyFileStays(t *testing.T) {
+	s := open(t, t.TempDir())
+	put(t, s, "k", "old")
+	put(t, s, "other", "new")
+	must(t, os.Chmod(s.root+"/k", 0o444))
+	for _, err := range []error{testkit.Put(t, s, "k", "new"), s.Delete(t.Context(), "k", store.Condition{}), s.Move(t.Context(), "other", "k")} {
+		if !errors.Is(err, fs.ErrPermission) || content(t, s, "k") != "old" {
+			t.Errorf("the error is %v, and the file holds %q", err, content(t, s, "k"))
+		}
+	}
+	wantFiles(t, s, "k other")
+
+	// As git-annex keeps its files.
+	if os.Symlink("k", s.root+"/link") == nil {
+		put(t, s, "link", "new")
+		put(t, s, "link", "newer")
+	}
 }
 
 func TestNames(t *testing.T) {

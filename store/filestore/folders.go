@@ -99,10 +99,12 @@ func (s *Store) removeUnused(folder string) error {
 		busy := false
 		name := folder + "/" + file.Name()
 		switch {
+		case lockable(file.Name()):
+			if busy, err = s.clearAbandoned(name); errors.Is(err, errNoLocks) {
+				busy, err = s.clearFolder(name, longUnchanged)
+			}
 		case file.IsDir():
 			err = s.removeUnused(name)
-		case lockable(file.Name()):
-			busy, err = s.clearAbandoned(name)
 		default:
 			err = errOccupied
 		}

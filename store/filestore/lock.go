@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/zarr/zarr/internal/base/address"
@@ -17,7 +18,7 @@ import (
 
 // Lock implements [store.Locker]. Calling unlock again does nothing.
 func (s *Store) Lock(ctx context.Context, key string) (unlock func(), err error) {
-	if err := check(ctx, key); err != nil {
+	if err := s.checkLocking(ctx, key); err != nil {
 		return nil, failure("lock", key, err)
 	}
 	held, err := s.lock(ctx, beside(key, lockPrefix))
@@ -27,12 +28,29 @@ func (s *Store) Lock(ctx context.Context, key string) (unlock func(), err error)
 	return sync.OnceFunc(func() { s.release(held) }), nil
 }
 
+func (s *Store) checkLocking(ctx context.Context, key string) error {
+	if s.noLocks.Load() {
+		return errNoLocks
+	}
+	return check(ctx, key)
+}
+
 // A lockedFile is a file that we created, empty, and have locked. Only the holder of
 // a file's lock may rename or remove it, so the name stays ours until we do.
 type lockedFile struct {
 	file file
 	name string
 	info fs.FileInfo // as it was created
+
+	// inFolder says that name is the entry of a folder that is the lock. For a delete or
+	// a move it is a folder itself, and there is no file.
+	inFolder bool
+}
+
+func (l *lockedFile) close() {
+	if l.file != nil {
+		l.file.Close()
+	}
 }
 
 // maxVanished bounds how often a writer makes its folder only to find it missing.
@@ -95,23 +113,33 @@ func (s *Store) tryCreate(name string) (held *lockedFile, busy bool, err error) 
 	}
 	info, err := s.hold(f, name)
 	if info != nil {
-		return &lockedFile{f, name, info}, false, nil
+		return &lockedFile{file: f, name: name, info: info}, false, nil
 	}
-	if errors.Is(err, errCannotLock) {
-		_ = s.disk.Remove(name)
+	if errors.Is(err, errCannotLock) || errors.Is(err, errNoLocks) {
+		s.removeOwn(f, name)
 	}
 	f.Close()
 	return nil, err == nil, err
 }
 
+// removeOwn removes a file that could not be locked, unless a rival who can has replaced it.
+func (s *Store) removeOwn(f file, name string) {
+	opened, err := f.Stat()
+	if named, absent := s.disk.Lstat(name); err == nil && absent == nil && identical(opened, named) {
+		_ = s.disk.Remove(name)
+	}
+}
+
 // clearAbandoned removes the file at name if nobody holds it. Reusing the file
 // would be wrong if it belonged to another user or had another name too.
 func (s *Store) clearAbandoned(name string) (busy bool, err error) {
-	if info, err := s.disk.Lstat(name); err == nil && !info.Mode().IsRegular() {
+	if info, err := s.disk.Lstat(name); err == nil && info.IsDir() {
+		return false, errNoLocks // on the machine that made it
+	} else if err == nil && !info.Mode().IsRegular() {
 		return false, fmt.Errorf("%s is in the way: remove it", name)
 	}
 	f, err := s.openToLock(name)
-	if address.Absent(err) {
+	if address.Absent(err) || errors.Is(err, syscall.EISDIR) {
 		return false, nil
 	} else if err != nil {
 		return false, err
@@ -131,18 +159,38 @@ func (s *Store) openToLock(name string) (file, error) {
 	return f, err
 }
 
-var errCannotLock = errors.New("cannot lock a file here")
+var (
+	errCannotLock = errors.New("cannot lock a file here")
+	errNoLocks    = fmt.Errorf("%w: the file system has no locks that all its machines share", errors.ErrUnsupported)
+)
+
+// tryLock locks f, which info describes, unless another holds it.
+func (s *Store) tryLock(f file, info fs.FileInfo) (bool, error) {
+	locked, err := s.disk.TryLock(f)
+	switch {
+	case lacksLocks(err), locksStayLocal(info):
+		s.noLocks.Store(true)
+		return false, errNoLocks
+	case err != nil:
+		return false, fmt.Errorf("%w: %w", errCannotLock, err)
+	}
+	return locked, nil
+}
+
+// lacksLocks reports whether err is how a file system says that it has no locks.
+func lacksLocks(err error) bool {
+	const notSupported = syscall.Errno(524) // the kernel's own code, which Cray's DVS lets out
+	return errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.ENOLCK) || errors.Is(err, notSupported)
+}
 
 // hold locks f and describes it, or returns nil if it is busy or no longer the file
 // at name: the previous holder may have renamed or removed it since it was opened.
 func (s *Store) hold(f file, name string) (fs.FileInfo, error) {
-	if locked, err := tryLock(f); err != nil {
-		return nil, fmt.Errorf("%w: %w", errCannotLock, err)
-	} else if !locked {
-		return nil, nil
-	}
 	opened, err := f.Stat()
 	if err != nil {
+		return nil, err
+	}
+	if locked, err := s.tryLock(f, opened); !locked {
 		return nil, err
 	}
 	named, err := s.disk.Lstat(name)
@@ -165,7 +213,12 @@ func (s *Store) release(held *lockedFile) {
 // discard gives up a locked file and the folders that only it kept. A file that cannot
 // be removed is left to the next writer.
 func (s *Store) discard(held *lockedFile) {
-	_ = s.disk.Remove(held.name)
-	held.file.Close()
+	if held.inFolder {
+		held.close()
+		_ = s.removeAll(held.name)
+	} else {
+		_ = s.disk.Remove(held.name)
+		held.close()
+	}
 	s.prune(parent(held.name))
 }

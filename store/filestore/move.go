@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/zarr/zarr/internal/base/access"
 	"github.com/zarr/zarr/internal/base/address"
 )
 
@@ -70,7 +71,7 @@ func sameFile(stat func(string) (fs.FileInfo, error), a, b string) bool {
 func (s *Store) lockAndRename(ctx context.Context, from, to string) error {
 	// In one order, or two opposite moves would wait for each other.
 	for _, key := range []string{min(from, to), max(from, to)} {
-		held, err := s.lock(ctx, beside(key, putPrefix))
+		held, err := s.lockKey(ctx, key, false)
 		if err != nil {
 			return err
 		}
@@ -113,6 +114,8 @@ func (s *Store) rename(source fs.FileInfo, from, to string) error {
 		}
 	case source.IsDir():
 		return errOccupied
+	case access.ReadOnly(old):
+		return access.ErrReadOnly
 	}
 	switch err := s.disk.Rename(from, to); {
 	case errors.Is(err, errOtherDevice), errors.Is(err, syscall.EBUSY): // the second for a mount point

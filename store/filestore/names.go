@@ -7,16 +7,18 @@ import (
 	"io/fs"
 	"path"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/zarr/zarr/internal/stores/storekit"
 )
 
 const (
-	reserved    = storekit.Reserved
-	putPrefix   = reserved + "put."
-	lockPrefix  = reserved + "lock."
-	sharePrefix = reserved + "share."
+	reserved       = storekit.Reserved
+	putPrefix      = reserved + "put."
+	lockPrefix     = reserved + "lock."
+	sharePrefix    = reserved + "share."
+	preparedPrefix = reserved + "new." // a folder that is about to become a lock
 
 	maxName = 255 // bytes, on every common file system
 )
@@ -31,9 +33,9 @@ func beside(key, prefix string) string {
 	return folder + prefix + name
 }
 
-// lockable reports whether a file of this name is in use only while it is locked.
+// lockable reports whether a file or folder of this name is in use only while it is locked.
 func lockable(name string) bool {
-	return strings.HasPrefix(name, putPrefix) || strings.HasPrefix(name, lockPrefix) || strings.HasPrefix(name, sharePrefix)
+	return slices.ContainsFunc([]string{putPrefix, lockPrefix, sharePrefix, preparedPrefix}, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
 
 // parent returns the folder that holds name, which is "." at the top.

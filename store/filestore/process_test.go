@@ -40,6 +40,12 @@ func child(ctx context.Context, root, role, argument string) error {
 		return err
 	}
 	n, _ := strconv.Atoi(argument)
+	switch os.Getenv("FILESTORE_NO_LOCKS") {
+	case "true":
+		s.noLocks.Store(true)
+	case "some":
+		s.noLocks.Store(n%2 == 0)
+	}
 	wait := func() {
 		fmt.Println("waiting")
 		_, _ = io.Copy(io.Discard, os.Stdin)
@@ -140,6 +146,15 @@ func count(ctx context.Context, s *Store, writer int) error {
 }
 
 func TestProcessesLoseNoUpdate(t *testing.T) {
+	for _, noLocks := range []string{"false", "true", "some"} {
+		t.Run("no locks="+noLocks, func(t *testing.T) {
+			t.Setenv("FILESTORE_NO_LOCKS", noLocks)
+			raceProcesses(t)
+		})
+	}
+}
+
+func raceProcesses(t *testing.T) {
 	s := open(t, t.TempDir())
 	var children []*process
 	for writer := range writers {

@@ -22,7 +22,7 @@ func (s *Store) Share(ctx context.Context, key string) (release func(), err erro
 }
 
 func (s *Store) share(ctx context.Context, key string) (release func(), err error) {
-	if err := checkShared(ctx, key); err != nil {
+	if err := s.checkLocking(ctx, key); err != nil {
 		return nil, err
 	}
 	var made []string // the root and the folders above it, where only this call needed them
@@ -66,7 +66,7 @@ func (s *Store) Drain(ctx context.Context, key string) error {
 }
 
 func (s *Store) drain(ctx context.Context, key string) error {
-	if err := checkShared(ctx, key); err != nil {
+	if err := s.checkLocking(ctx, key); err != nil {
 		return err
 	}
 	// All are opened before the first wait, during which a later holder may take a slot over.
@@ -106,30 +106,17 @@ func (s *Store) drain(ctx context.Context, key string) error {
 
 // await waits until the holder of f lets go of it, and then closes f.
 func (s *Store) await(ctx context.Context, f file, name string) error {
-	for wait := new(backoff); ; {
-		locked, err := tryLock(f)
-		if locked {
+	info, err := f.Stat()
+	for wait := new(backoff); err == nil; {
+		var locked bool
+		if locked, err = s.tryLock(f, info); locked {
+			s.release(&lockedFile{file: f, name: name, info: info})
 			break
-		}
-		if err == nil {
+		} else if err == nil {
 			err = wait.sleep(ctx)
 		}
-		if err != nil {
-			return err
-		}
-	}
-	info, err := f.Stat()
-	if err == nil {
-		s.release(&lockedFile{f, name, info})
 	}
 	return err
-}
-
-func checkShared(ctx context.Context, key string) error {
-	if !canLock {
-		return errors.ErrUnsupported
-	}
-	return check(ctx, key)
 }
 
 func shareName(key, slot string) string { return beside(key, sharePrefix+slot+".") }

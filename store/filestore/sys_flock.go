@@ -24,6 +24,15 @@ func tryLock(f file) (bool, error) {
 	return err == nil, err
 }
 
+// flush closes a second descriptor of f. NFS sends what it has cached at every close.
+func flush(f file) error {
+	fd, err := unix.FcntlInt(f.Fd(), unix.F_DUPFD_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	return unix.Close(fd)
+}
+
 func fileNumber(info fs.FileInfo) uint64 {
 	if stat, ok := info.Sys().(*syscall.Stat_t); ok {
 		return stat.Ino

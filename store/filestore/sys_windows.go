@@ -101,5 +101,8 @@ func tryLock(f file) (bool, error) {
 	return err == nil, err
 }
 
+// flush has nothing to do, since closing a handle reports no failed write.
+func flush(file) error { return nil }
+
 // fileNumber is not in what Stat returns here, so versions rest on time and size.
 func fileNumber(fs.FileInfo) uint64 { return 0 }

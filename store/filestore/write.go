@@ -3,15 +3,20 @@ package filestore
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
+	"os"
+	"path/filepath"
 
+	"github.com/zarr/zarr/internal/base/access"
 	"github.com/zarr/zarr/internal/base/address"
 	"github.com/zarr/zarr/internal/stores/storekit"
 	"github.com/zarr/zarr/store"
 )
 
-// Put implements [store.Store]. A file that is replaced passes on its permissions.
-// A symbolic link is itself replaced, and its target left alone.
+// Put implements [store.Store]. A file that is replaced passes on its group and permissions,
+// and one that is read-only is refused with [fs.ErrPermission]. A symbolic link is itself
+// replaced, and its target left alone. Empty folders at the key make way.
 //
 // After an error the object is as it was, unless only the last step failed, the
 // sync of its folder: then it is new, but might not survive a power cut.
@@ -23,22 +28,58 @@ func (s *Store) put(ctx context.Context, key string, value store.Value, cond sto
 	if err := check(ctx, key); err != nil {
 		return err
 	}
-	// One file is both the lock and the new content, so a crash leaves only it.
-	held, err := s.lock(ctx, beside(key, putPrefix))
+	held, err := s.lockKey(ctx, key, true)
 	if err != nil {
 		return err
 	}
 	if err = s.fill(ctx, held, key, value, cond); err == nil {
-		err = s.disk.Rename(held.name, key)
+		err = s.commit(held, key)
 	}
 	if err != nil {
-		s.discard(held)
-		return err
+		return s.giveUp(held, cond, err)
 	}
-	if err := held.file.Close(); err != nil {
-		return err
+	if held.inFolder {
+		_ = s.disk.Rmdir(parent(held.name)) // which fails if it is the next writer's by now
+	} else {
+		held.close()
 	}
 	return s.syncFolder(s.disk, parent(key))
+}
+
+// commit puts the locked file in the place of key. Some file systems report a full quota only
+// when a file is closed, so that comes first.
+func (s *Store) commit(held *lockedFile, key string) (err error) {
+	if held.inFolder {
+		err = held.file.Close()
+	} else {
+		err = s.disk.Flush(held.file)
+	}
+	if err != nil {
+		return err
+	}
+	if err = s.disk.Rename(held.name, key); err == nil {
+		return nil
+	} else if info, absent := s.disk.Lstat(key); absent != nil || !info.IsDir() {
+		return err
+	}
+	if err := s.removeUnused(key); errors.Is(err, errOccupied) || errors.Is(err, errBusy) {
+		return errors.New("a folder that is in use has this name")
+	} else if err != nil {
+		return err
+	}
+	return s.disk.Rename(held.name, key)
+}
+
+// giveUp discards the lock of a change that has failed with err, and returns the error to report.
+func (s *Store) giveUp(held *lockedFile, cond store.Condition, err error) error {
+	defer s.discard(held)
+	switch {
+	case !s.lost(held):
+		return err
+	case cond == store.Condition{}:
+		return errLockLost
+	}
+	return fmt.Errorf("%w: %w", store.ErrChanged, errLockLost)
 }
 
 // fill makes the locked file ready to take the place of key.
@@ -47,8 +88,13 @@ func (s *Store) fill(ctx context.Context, held *lockedFile, key string, value st
 	if err != nil {
 		return err
 	}
-	if old != nil && old.Mode().Perm()|0o200 != held.info.Mode().Perm() {
-		_ = held.file.Chmod(old.Mode().Perm() | 0o200) // not every file system has permissions
+	if old != nil {
+		if err := s.checkWritable(key, old); err != nil {
+			return err
+		}
+		if err := access.Inherit(held.file, held.info, filepath.Join(s.root, key), old); err != nil {
+			return err
+		}
 	}
 	if err := s.write(ctx, held.file, value); err != nil {
 		return err
@@ -73,7 +119,7 @@ func (s *Store) fill(ctx context.Context, held *lockedFile, key string, value st
 // compare checks cond, and returns the file at key if there is one. Without a
 // condition it does not fail, so that what cannot be read can still be replaced.
 func (s *Store) compare(key string, cond store.Condition) (fs.FileInfo, error) {
-	info, err := s.disk.Stat(key)
+	info, err := s.statAfresh(key)
 	if err == nil {
 		if err = storekit.Regular(info); err == nil {
 			return info, storekit.Holds(cond, true, versionOf(info))
@@ -88,10 +134,33 @@ func (s *Store) compare(key string, cond store.Condition) (fs.FileInfo, error) {
 	return nil, err
 }
 
+// statAfresh describes the file at key. Without locks it opens it, since only that makes a
+// network file system ask its server.
+func (s *Store) statAfresh(key string) (fs.FileInfo, error) {
+	if s.noLocks.Load() {
+		if f, err := s.disk.Open(key, os.O_RDONLY); err == nil {
+			defer f.Close()
+			return f.Stat()
+		}
+	}
+	return s.disk.Stat(key)
+}
+
+// checkWritable refuses a change to old, the file at key, if that is read-only and no link leads to it.
+func (s *Store) checkWritable(key string, old fs.FileInfo) error {
+	if !access.ReadOnly(old) {
+		return nil
+	} else if own, err := s.disk.Lstat(key); err == nil && !access.ReadOnly(own) {
+		return nil
+	}
+	return access.ErrReadOnly
+}
+
 // Delete implements [store.Store]. It also removes the folders that it leaves
 // empty, except the store's own. A symbolic link, also one to a folder, is itself
 // removed, and its target left alone. A folder is removed only if it holds nothing
 // but empty folders, and temporary and lock files that are no longer in use.
+// A file that is read-only is refused with [fs.ErrPermission].
 func (s *Store) Delete(ctx context.Context, key string, cond store.Condition) error {
 	return failure("delete", key, s.delete(ctx, key, cond))
 }
@@ -110,32 +179,39 @@ func (s *Store) delete(ctx context.Context, key string, cond store.Condition) er
 			return storekit.Holds(cond, false, "")
 		}
 	}
-	held, err := s.lock(ctx, temporary)
+	held, err := s.lockKey(ctx, key, false)
 	if err != nil {
 		return err
 	}
-	err = s.remove(ctx, key, cond)
+	if err := s.remove(ctx, held, key, cond); err != nil {
+		return s.giveUp(held, cond, err)
+	}
 	s.discard(held)
-	if err != nil {
-		return err
-	}
 	return s.syncFolder(s.disk, parent(key))
 }
 
-func (s *Store) remove(ctx context.Context, key string, cond store.Condition) error {
+func (s *Store) remove(ctx context.Context, held *lockedFile, key string, cond store.Condition) error {
 	old, err := s.compare(key, cond)
 	if err != nil {
 		return err
 	}
 	if old != nil {
+		if err := s.checkWritable(key, old); err != nil {
+			return err
+		}
 		if err := outlive(ctx, old); err != nil {
 			return err
 		}
 	} else if info, err := s.disk.Lstat(key); err == nil && info.IsDir() {
 		return nil // a folder is no object
 	}
-	if err := s.disk.Remove(key); !address.Absent(err) {
-		return err
+	if held.inFolder {
+		err = s.disk.Rename(key, held.name+"/old")
+	} else {
+		err = s.disk.Remove(key)
 	}
-	return nil
+	if address.Absent(err) && !s.lost(held) {
+		return nil
+	}
+	return err
 }

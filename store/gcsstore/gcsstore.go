@@ -30,6 +30,7 @@ type options struct {
 	endpoint  string
 	project   string
 	anonymous bool
+	trusted   bool // the endpoint behaves as Google's does
 	config    remote.Config
 }
 
@@ -84,7 +85,7 @@ func Open(ctx context.Context, bucket string, opts ...Option) (*Store, error) {
 	o.config.Address = name
 	if o.endpoint != "" && !isGoogle(c.origin) {
 		o.config.Address = remote.BucketAddress(name, c.origin.String())
-		o.config.TestConditions = true
+		o.config.TestConditions = !o.trusted
 	}
 	o.config.ConditionalDelete = !emulated // fake-gcs-server deletes whatever the condition says
 	return &Store{remote.New(name, &driver{client: c, bucket: bucket, pageSize: int(o.config.PageSize)}, o.config)}, nil

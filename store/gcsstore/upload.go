@@ -19,8 +19,32 @@ import (
 
 const binaryType = "application/octet-stream"
 
-// insert returns a request, still without a body, for an upload of the given type, and the JSON that describes the object.
-func (d *driver) insert(ctx context.Context, uploadType, key string, value *io.SectionReader, cond store.Condition, tag string) (*http.Request, []byte, error) {
+// A resource describes an object.
+type resource struct {
+	Name        string            `json:"name"`
+	ContentType string            `json:"contentType"`
+	Checksum    string            `json:"crc32c"`
+	Metadata    map[string]string `json:"metadata,omitempty"`
+}
+
+func (r *resource) json() []byte {
+	text, _ := json.Marshal(r) // it has only strings
+	return text
+}
+
+// confirm compares the object that an upload has made with the one that was announced. Google's own
+// service has done that before it stored anything, but an emulator may not.
+func (r *resource) confirm(resp *http.Response) error {
+	var stored resource
+	_ = json.NewDecoder(io.LimitReader(resp.Body, maxAnswer)).Decode(&stored) // the status says that it is stored
+	if stored.Checksum != "" && stored.Checksum != r.Checksum {
+		return errors.New("the server has stored other bytes than it was sent")
+	}
+	return nil
+}
+
+// insert returns a request, still without a body, for an upload of the given type.
+func (d *driver) insert(ctx context.Context, uploadType, key string, value *io.SectionReader, cond store.Condition, tag string) (*http.Request, *resource, error) {
 	query, err := only(cond)
 	if err != nil {
 		return nil, nil, err
@@ -32,48 +56,45 @@ func (d *driver) insert(ctx context.Context, uploadType, key string, value *io.S
 	if _, err := io.Copy(sum, whole(value)); err != nil {
 		return nil, nil, err
 	}
-	resource, err := json.Marshal(struct {
-		Name        string            `json:"name"`
-		ContentType string            `json:"contentType"`
-		Checksum    string            `json:"crc32c"`
-		Metadata    map[string]string `json:"metadata,omitempty"`
-	}{key, binaryType, spell(sum), remote.Metadata(tag)})
-	if err != nil {
-		return nil, nil, err
-	}
 	req, err := d.request(ctx, http.MethodPost, "/upload"+api+d.objects(), query)
-	return req, resource, err
+	return req, &resource{key, binaryType, spell(sum), remote.Metadata(tag)}, err
 }
 
 func (d *driver) Put(ctx context.Context, key string, value *io.SectionReader, cond store.Condition, tag string) error {
-	req, resource, err := d.insert(ctx, "multipart", key, value, cond, tag)
+	req, object, err := d.insert(ctx, "multipart", key, value, cond, tag)
 	if err != nil {
 		return err
 	}
 	// The parts are framed here, since mime/multipart would need a copy of the value, or a pipe and no length.
 	boundary := rand.Text()
-	head := fmt.Sprintf("--%s\r\nContent-Type: %s\r\n\r\n%s\r\n--%[1]s\r\nContent-Type: %[4]s\r\n\r\n", boundary, jsonType, resource, binaryType)
+	head := fmt.Sprintf("--%s\r\nContent-Type: %s\r\n\r\n%s\r\n--%[1]s\r\nContent-Type: %[4]s\r\n\r\n", boundary, jsonType, object.json(), binaryType)
 	tail := "\r\n--" + boundary + "--\r\n"
 	req.Header.Set("Content-Type", "multipart/related; boundary="+boundary)
 	setBody(req, int64(len(head)+len(tail))+value.Size(), func() io.Reader {
 		return io.MultiReader(strings.NewReader(head), whole(value), strings.NewReader(tail))
 	})
-	return d.call(req, nil)
+	resp, err := d.send(req) //nolint:bodyclose // Discard does
+	if err != nil {
+		return err
+	}
+	defer remote.Discard(resp.Body, 0) //nolint:errcheck // all that matters has been read
+	return object.confirm(resp)
 }
 
 // A session is a resumable upload. Its address is as good as a credential.
 type session struct {
 	*client
 	address *url.URL
+	object  *resource
 	size    int64
 }
 
 func (d *driver) Start(ctx context.Context, key string, value *io.SectionReader, cond store.Condition, tag string) (remote.Session, error) {
-	req, resource, err := d.insert(ctx, "resumable", key, value, cond, tag)
+	req, object, err := d.insert(ctx, "resumable", key, value, cond, tag)
 	if err != nil {
 		return nil, err
 	}
-	setJSON(req, resource)
+	setJSON(req, object.json())
 	req.Header.Set("X-Upload-Content-Type", binaryType)
 	req.Header.Set("X-Upload-Content-Length", strconv.FormatInt(value.Size(), 10))
 	resp, err := d.send(req) //nolint:bodyclose // Discard does
@@ -85,7 +106,7 @@ func (d *driver) Start(ctx context.Context, key string, value *io.SectionReader,
 	if err != nil {
 		return nil, errors.New("the server gave no address for the upload")
 	}
-	return &session{d.client, address, value.Size()}, nil
+	return &session{d.client, address, object, value.Size()}, nil
 }
 
 func (s *session) Send(ctx context.Context, offset int64, piece *io.SectionReader) (held int64, complete bool, err error) {
@@ -105,10 +126,10 @@ func (s *session) Send(ctx context.Context, offset int64, piece *io.SectionReade
 	} else if err != nil {
 		return 0, false, err
 	}
-	_ = remote.Discard(resp.Body, resp.ContentLength)
+	defer remote.Discard(resp.Body, 0) //nolint:errcheck // all that matters has been read
 	kept := resp.Header.Get("Range")
 	if resp.StatusCode != http.StatusPermanentRedirect {
-		return s.size, true, nil
+		return s.size, true, s.object.confirm(resp)
 	} else if kept == "" {
 		return 0, false, nil
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
+	"github.com/zarr/zarr/internal/stores/remote"
 	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/internal/testkit/cloudtest"
 	"github.com/zarr/zarr/internal/testkit/testserver"
@@ -28,7 +29,9 @@ func TestMinIO(t *testing.T) {
 	cloudtest.Service{
 		Server: server,
 		Env:    testserver.S3Env,
-		Open:   func(ctx context.Context, bucket string) (store.Store, error) { return Open(ctx, bucket, quick) },
+		Open: func(ctx context.Context, bucket string, tune func(*remote.Config)) (store.Store, error) {
+			return Open(ctx, bucket, func(o *options) { tune(&o.config) })
+		},
 		Commits: func(r *http.Request) bool {
 			return (r.Method == http.MethodPost) == r.URL.Query().Has("uploadId") && r.Header.Get("If-None-Match") != ""
 		},
@@ -90,7 +93,14 @@ func TestMinIO(t *testing.T) {
 
 // mock returns a store on a server that answers as S3 does where MinIO does not.
 func mock(t *testing.T, handler http.HandlerFunc) *Store {
-	server := httptest.NewServer(handler)
+	sound := testserver.MockS3(t, testserver.Quirks{})
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if cloudtest.IsProbe(r) {
+			sound.ServeHTTP(w, r)
+		} else {
+			handler(w, r)
+		}
+	}))
 	t.Cleanup(server.Close)
 	(&testserver.Server{Env: testserver.S3Env(server.URL)}).Setenv(t)
 	s, err := Open(t.Context(), "bucket", quick)
@@ -183,15 +193,6 @@ func TestAMoveDeletesOnlyWhatWasCopied(t *testing.T) {
 		})
 		if err := s.Move(t.Context(), "from", "to"); err == nil || errors.Is(err, errors.ErrUnsupported) != test.unsupported {
 			t.Errorf("%s gives %v", name, err)
-		}
-	}
-}
-
-func TestAmazonsEndpointsHaveOneSetOfBuckets(t *testing.T) {
-	// These clients send nothing.
-	for _, endpoint := range []*string{nil, new("https://s3.eu-north-1.amazonaws.com")} {
-		if other := otherService(s3.New(s3.Options{BaseEndpoint: endpoint})); other != "" {
-			t.Errorf("%s counts as another service", other)
 		}
 	}
 }

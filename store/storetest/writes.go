@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/zarr/zarr/internal/base/lock"
 	"github.com/zarr/zarr/store"
 )
 
@@ -41,6 +42,7 @@ func runWrites(t *testing.T, open opener) {
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			s := open(t, nil)
+			findOut(t, s)
 			if test.needs != nil && !test.needs(s.Capabilities()) {
 				t.Skip("not among the store's capabilities")
 			}
@@ -221,6 +223,17 @@ func testConditionalDelete(t *testing.T, s store.Store) {
 	wantAbsent(t, s, "a/k")
 	wantError(t, "Delete at a deleted version", remove(store.Condition{Version: second}), store.ErrChanged)
 	must(t, remove(store.Condition{Absent: true}))
+}
+
+// findOut makes a store learn what it can only assume at first.
+func findOut(t *testing.T, s store.Store) {
+	_, err := lock.HasConditions(t.Context(), s, "k")
+	must(t, err)
+	if locker, ok := s.(store.Locker); ok && s.Capabilities().Lock {
+		if unlock, err := locker.Lock(t.Context(), "k"); err == nil {
+			unlock()
+		}
+	}
 }
 
 func testLocks(t *testing.T, s store.Store) {

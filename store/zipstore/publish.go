@@ -15,6 +15,7 @@ import (
 	"slices"
 	"syscall"
 
+	"github.com/zarr/zarr/internal/base/access"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/stores/storekit"
 )
@@ -29,8 +30,19 @@ func (w *Writer) temporary() (*os.File, error) {
 func (w *Writer) vacant() error {
 	if info, err := os.Lstat(w.path); err == nil && (!w.replace || info.IsDir()) {
 		return fs.ErrExist
+	} else if err == nil && access.ReadOnly(info) {
+		return access.ErrReadOnly
 	}
 	return nil
+}
+
+// inherit gives f the group and permissions of the archive that it replaces, if there is one.
+func (w *Writer) inherit(f *os.File) error {
+	own, err := f.Stat()
+	if old, absent := os.Stat(w.path); err == nil && absent == nil && w.replace {
+		return access.Inherit(f, own, w.path, old)
+	}
+	return err
 }
 
 func (w *Writer) publish() error {
@@ -39,6 +51,9 @@ func (w *Writer) publish() error {
 		return err
 	}
 	defer discard(f) //nolint:errcheck // the archive stands or falls without it
+	if err := w.inherit(f); err != nil {
+		return err
+	}
 	if err := w.pack(f); err != nil {
 		return err
 	}

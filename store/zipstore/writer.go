@@ -47,7 +47,8 @@ type pending struct {
 // A CreateOption changes how an archive is created.
 type CreateOption func(*Writer)
 
-// Replace lets the new archive take the place of a file that exists.
+// Replace lets the new archive take the place of a file that exists, and with it its group and
+// permissions. One that is read-only is refused.
 func Replace() CreateOption { return func(w *Writer) { w.replace = true } }
 
 // Create begins a new archive at path, and makes the folders above it. If the

@@ -3,17 +3,15 @@ package cli
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"strings"
 	"time"
 
+	"github.com/zarr/zarr/internal/app/outfile"
 	"github.com/zarr/zarr/internal/base/address"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/format/meta"
@@ -37,32 +35,7 @@ func (a *app) writeOutput(ctx context.Context, name string, write func(io.Writer
 			return cmp.Or(write(f), f.Close())
 		})
 	}
-	path, err := address.Abs(name)
-	if err != nil {
-		return err
-	}
-	mode := fs.FileMode(0o666)
-	if old != nil {
-		if path, err = filepath.EvalSymlinks(path); err != nil {
-			return err
-		}
-		mode = old.Mode().Perm()
-	}
-	// os.CreateTemp would make the file private, whatever the umask.
-	temp := filepath.Join(filepath.Dir(path), ".gozarr-"+rand.Text())
-	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", name, errors.Unwrap(err))
-	}
-	defer os.Remove(temp)
-	defer f.Close()
-	if err := write(f); err != nil {
-		return err
-	}
-	if err := cmp.Or(f.Sync(), f.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temp, path)
+	return outfile.Write(ctx, name, write)
 }
 
 // checkOutput fails if writing the named file could destroy any of the array that is read.

@@ -94,12 +94,19 @@ func (s *Store) probe(ctx context.Context, r *route, key string) (support, error
 	} else if first.Version == "" {
 		return lacking, nil
 	}
+	put := func(text string, cond store.Condition) error {
+		err := r.put(ctx, key, strings.NewReader(text), cond)
+		if errors.Is(err, fault.ErrInDoubt) {
+			return store.ErrChanged // since no rival can have replaced it
+		}
+		return err
+	}
 	current := store.Condition{Version: first.Version}
 	found := honoured
-	err = r.put(ctx, key, strings.NewReader("2"), current)
+	err = put("2", current)
 	if errors.Is(err, store.ErrChanged) {
 		found = honouredUnquoted
-		err = r.put(ctx, key, strings.NewReader("2"), found.spell(current))
+		err = put("2", found.spell(current))
 	}
 	if errors.Is(err, store.ErrChanged) || notImplemented(err) {
 		return lacking, nil
@@ -107,7 +114,7 @@ func (s *Store) probe(ctx context.Context, r *route, key string) (support, error
 		return untested, err
 	}
 	for _, cond := range []store.Condition{found.spell(current), {Absent: true}} {
-		switch err := r.put(ctx, key, strings.NewReader("3"), cond); {
+		switch err := put("3", cond); {
 		case err == nil, notImplemented(err):
 			return lacking, nil
 		case !errors.Is(err, store.ErrChanged):

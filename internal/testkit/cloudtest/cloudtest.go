@@ -21,6 +21,7 @@ import (
 	"time"
 
 	"github.com/zarr/zarr/internal/stores/remote"
+	"github.com/zarr/zarr/internal/stores/storekit"
 	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/internal/testkit/testserver"
 	"github.com/zarr/zarr/store"
@@ -44,8 +45,9 @@ type Service struct {
 	Server *testserver.Server
 	Env    func(endpoint string) []string
 
-	// Open opens a bucket as the environment says, with [Quick] applied.
-	Open func(ctx context.Context, bucket string) (store.Store, error)
+	// Open opens a bucket as the environment says, with the store's settings changed by tune.
+	Open func(ctx context.Context, bucket string, tune func(*remote.Config)) (store.Store, error)
+	tune func(*remote.Config) // after [Quick]
 
 	// Commits reports whether a request is the one that makes an object appear.
 	Commits func(*http.Request) bool
@@ -69,12 +71,19 @@ func (v Service) Run(t *testing.T) {
 	t.Run("Denied", v.testDenied)
 	t.Run("CutShort", v.testCutShort)
 	t.Run("LostAnswer", v.testLostAnswer)
+	t.Run("IgnoredConditions", v.testIgnoredConditions)
+	t.Run("SlowLink", v.testSlowLink)
 }
 
 func (v Service) at(t *testing.T, endpoint, bucket string) store.Store {
 	t.Helper()
 	(&testserver.Server{Env: v.Env(endpoint)}).Setenv(t)
-	s, err := v.Open(t.Context(), bucket)
+	s, err := v.Open(t.Context(), bucket, func(c *remote.Config) {
+		Quick(c)
+		if v.tune != nil {
+			v.tune(c)
+		}
+	})
 	must(t, err)
 	return s
 }
@@ -83,13 +92,22 @@ func (v Service) direct(t *testing.T, bucket string) store.Store {
 	return v.at(t, v.Server.Endpoint, bucket)
 }
 
-// Through returns the store behind a proxy that hands each request to fault.
+// IsProbe reports whether a request belongs to a store's test of conditions.
+func IsProbe(r *http.Request) bool { return strings.Contains(r.RequestURI, storekit.Reserved) }
+
+// Through returns the store behind a proxy that hands each other request to fault.
 func (v Service) Through(t *testing.T, fault func(w http.ResponseWriter, r *http.Request, server http.Handler)) store.Store {
 	target, err := url.Parse(v.Server.Endpoint)
 	must(t, err)
 	forward := httputil.NewSingleHostReverseProxy(target)
 	forward.ErrorHandler = func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) }
-	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { fault(w, r, forward) }))
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if IsProbe(r) {
+			forward.ServeHTTP(w, r)
+		} else {
+			fault(w, r, forward)
+		}
+	}))
 	t.Cleanup(proxy.Close)
 	return v.at(t, proxy.URL, v.Server.Bucket)
 }

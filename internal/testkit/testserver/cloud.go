@@ -62,7 +62,7 @@ func GCS(t testing.TB) *Server {
 	return &Server{URL: "gs://" + bucket, Bucket: bucket, Endpoint: endpoint, Env: GCSEnv(endpoint)}
 }
 
-// GCSEnv returns the settings that lead Google's SDK to endpoint, without credentials.
+// GCSEnv returns the settings that lead the store to endpoint, without credentials.
 func GCSEnv(endpoint string) []string {
 	return []string{"STORAGE_EMULATOR_HOST=" + endpoint}
 }

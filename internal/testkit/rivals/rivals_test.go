@@ -1,15 +1,17 @@
-package zarr_test
+package rivals
 
 import (
 	"bufio"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -17,13 +19,17 @@ import (
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/internal/testkit/testserver"
 	"github.com/zarr/zarr/location"
 	"github.com/zarr/zarr/store"
 )
 
 // The tests of this file start the test binary again, as a writer with a job.
-const jobVariable = "ZARR_TEST_JOB"
+const (
+	jobVariable     = "ZARR_TEST_JOB"
+	wrapperVariable = "ZARR_TEST_WRAPPER" // a command that starts the writers
+)
 
 const cell = 16 // elements that one write sets to one value
 
@@ -55,7 +61,7 @@ func work(ctx context.Context, job string) error {
 		case "attributes":
 			err = a.UpdateAttributes(ctx, map[string]any{fmt.Sprint(i): i})
 		case "append":
-			for _, err = zarr.Append(ctx, a, 0, values); errors.Is(err, zarr.ErrClash) && strings.Contains(where, "://"); {
+			for _, err = zarr.Append(ctx, a, 0, values); errors.Is(err, zarr.ErrClash) && !loc.Store.Capabilities().Lock; {
 				time.Sleep(20 * time.Millisecond)
 				_, err = zarr.Append(ctx, a, 0, values)
 			}
@@ -68,7 +74,8 @@ func work(ctx context.Context, job string) error {
 }
 
 func writer(t *testing.T, kind, where string, first, step, end int) *exec.Cmd {
-	cmd := exec.CommandContext(t.Context(), os.Args[0])
+	args := append(strings.Fields(os.Getenv(wrapperVariable)), os.Args[0])
+	cmd := exec.CommandContext(t.Context(), args[0], args[1:]...)
 	cmd.Env, cmd.Stderr = append(os.Environ(), fmt.Sprintf("%s=%s %q %d %d %d", jobVariable, kind, where, first, step, end)), os.Stderr
 	return cmd
 }
@@ -112,12 +119,45 @@ func rows(t *testing.T, a *zarr.Array, where ...zarr.Index) (values []int32) {
 
 func TestRivalProcessesLoseNothing(t *testing.T) {
 	t.Run("files", func(t *testing.T) { rivals(t, t.TempDir(), 8, 2000, 48) })
+	t.Run("files without flock", func(t *testing.T) {
+		if _, err := exec.LookPath("strace"); err != nil {
+			testkit.Missing(t, "strace is not installed")
+		}
+		t.Setenv(wrapperVariable, "strace -f -qq --seccomp-bpf -o "+os.DevNull+" -e trace=flock -e inject=flock:error=ENOSYS")
+		rivals(t, t.TempDir(), 8, 400, 24)
+	})
+	t.Run("ETags without quotes", func(t *testing.T) {
+		server := testserver.MockS3(t, testserver.Quirks{UnquotedETags: true})
+		server.Setenv(t)
+		rivals(t, server.URL, 8, 160, 16)
+	})
 	for name, start := range map[string]func(testing.TB) *testserver.Server{"S3": testserver.S3, "GCS": testserver.GCS, "Azure": testserver.Azure} {
 		t.Run(name, func(t *testing.T) {
 			server := start(t)
 			server.Setenv(t)
 			rivals(t, server.URL, 4, 80, 12)
 		})
+	}
+}
+
+func TestRivalsAreRefusedWhereConditionsAreIgnored(t *testing.T) {
+	server := testserver.MockS3(t, testserver.Quirks{IgnoresIfMatch: true, IgnoresIfNone: true})
+	server.Setenv(t)
+	shared(t, server.URL, zarr.ArraySpec{ShardShape: []int64{8, cell}}, 8)
+	before := server.Objects()
+	var writers sync.WaitGroup
+	for p := range 8 {
+		cmd := writer(t, "cells", server.URL, p, 8, 8)
+		cmd.Stderr = nil
+		writers.Go(func() {
+			if out, err := cmd.CombinedOutput(); err == nil || !strings.Contains(string(out), "WithUnsafeWrites") {
+				t.Errorf("a writer ends with %v and %q", err, out)
+			}
+		})
+	}
+	writers.Wait()
+	if !maps.Equal(server.Objects(), before) {
+		t.Error("the bucket has changed")
 	}
 }
 
@@ -169,7 +209,12 @@ func TestAKilledWriterLeavesEachObjectOldOrNew(t *testing.T) {
 		for shard := range slices.Chunk(rows(t, a), 100) {
 			equal(t, shard, slices.Repeat([]int32{max(shard[0], 1)}, 100))
 		}
-		equal(t, []int{len(contents(t, s))}, []int{2 + 8})
+		objects := 0
+		for _, err := range s.List(t.Context(), "", store.ListOptions{Recursive: true}) {
+			check(t, err)
+			objects++
+		}
+		equal(t, []int{objects}, []int{2 + 8})
 	}
 	check(t, zarr.Write(t.Context(), a, slices.Repeat([]int64{-1}, 800*cell)))
 	equal(t, ok(filepath.Glob(filepath.Join(dir, "a/c/*/.*")))(t), nil)

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package access
+
+func inheritList(File, string) {}

@@ -1,0 +1,7 @@
+//go:build !unix
+
+package access
+
+import "io/fs"
+
+func inheritOwners(_ File, _, _ fs.FileInfo) error { return nil }
