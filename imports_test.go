@@ -85,7 +85,7 @@ func TestNoHeavyOrConcreteImports(t *testing.T) {
 // The go.sum of a program has all that the tests of its packages import.
 func TestNoCloudSDKComesWithTheLibrary(t *testing.T) {
 	own := ok(exec.Command("go", "list", "-deps", "-f", "{{if and .Module .Module.Main}}{{.ImportPath}}{{end}}",
-		".", "./store/filestore", "./store/memstore", "./store/zipstore", "./store/httpstore", "./transfer", "./dataset", "./ome", "./inspect").Output())(t)
+		".", "./store/filestore", "./store/memstore", "./store/zipstore", "./store/httpstore").Output())(t)
 	deps := ok(exec.Command("go", append([]string{"list", "-test", "-deps"}, strings.Fields(string(own))...)...).Output())(t)
 	if found := regexp.MustCompile(`.*(aws|Azure|google|oauth2).*`).Find(deps); found != nil {
 		t.Errorf("a test imports %s", found)

@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# Makes the Beam module require the library as of the last commit. Commit the result by itself, since
+# the commit that it names has to stay as it is.
+set -euo pipefail
+cd "$(dirname "$0")/../beam"
+library=github.com/zarr/zarr
+old=$(go mod edit -json | grep -A1 "\"Path\": \"$library\"" | grep -o 'v[0-9][^"]*')
+new=$(cd / && "$OLDPWD/../scripts/from-checkout.sh" go list -m -f '{{.Version}}' "$library@$(git -C "$OLDPWD" rev-parse HEAD)")
+go mod edit -require="$library@$new"
+go work edit -dropreplace="$library@$old" -replace="$library@$new=../"
+../scripts/from-checkout.sh go mod tidy
