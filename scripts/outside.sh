@@ -18,14 +18,14 @@ bin/gozarr-beam --help 2>&1 | grep -- --requester-pays
 echo "A program imports zarrbeam."
 mkdir pipeline && cd pipeline
 printf 'package main\n\nimport "%s/beam/zarrbeam"\n\nvar _ = zarrbeam.Copy\n\nfunc main() {}\n' "$library" >main.go
-go mod init -- pipeline 2>/dev/null
+go mod init pipeline 2>/dev/null
 go mod tidy
 go vet .
 
 echo "The README's program needs no cloud SDK, and runs as WebAssembly."
 mkdir ../weather && cd ../weather
 awk '/^```go$/ { on = 1; next } /^```$/ { on = 0 } on' "$checkout/README.md" >main.go
-go mod init -- weather 2>/dev/null
+go mod init weather 2>/dev/null
 go mod tidy
 if grep -iE 'aws|azure|google\.(golang|com)|oauth2' go.sum; then exit 1; fi
 PATH=$PATH:$(go env GOROOT)/lib/wasm

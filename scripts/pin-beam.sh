@@ -4,8 +4,8 @@
 set -euo pipefail
 cd "$(dirname "$0")/../beam"
 library=github.com/zarr/zarr
-old=$(go mod edit -json | grep -A1 "\"Path\": \"$library\"" | grep -o 'v[0-9][^"]*')
-new=$(cd / && "$OLDPWD/../scripts/from-checkout.sh" go list -m -f '{{.Version}}' "$library@$(git -C "$OLDPWD" rev-parse HEAD)")
+old=$(awk -v module=$library '$1 == module { print $2 }' go.mod)
+new=$(../scripts/from-checkout.sh go -C / list -m -f '{{.Version}}' "$library@$(git rev-parse HEAD)")
 go mod edit -require="$library@$new"
 go work edit -dropreplace="$library@$old" -replace="$library@$new=../"
 ../scripts/from-checkout.sh go mod tidy
