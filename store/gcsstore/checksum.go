@@ -2,46 +2,31 @@ package gcsstore
 
 import (
 	"encoding/base64"
-	"errors"
-	"hash"
+	"encoding/binary"
 	"hash/crc32"
 	"io"
 	"net/http"
 	"strings"
 )
 
-func newChecksum() hash.Hash32 { return crc32.New(crc32.MakeTable(crc32.Castagnoli)) }
+// checksumOf returns the CRC-32C of what r holds, as the service writes it.
+func checksumOf(r io.Reader) (string, error) {
+	sum := crc32.New(crc32.MakeTable(crc32.Castagnoli))
+	_, err := io.Copy(sum, r)
+	return base64.StdEncoding.EncodeToString(sum.Sum(nil)), err
+}
 
-// spell returns a checksum as the service writes it.
-func spell(sum hash.Hash32) string { return base64.StdEncoding.EncodeToString(sum.Sum(nil)) }
-
-// checked returns the body of a whole object. It ends with an error if the checksum does not match.
-func checked(resp *http.Response) io.ReadCloser {
-	// The checksum is that of the stored bytes, which are not those of an object that was packed or expanded on its way.
-	if (resp.Header.Get("X-Goog-Stored-Content-Encoding") == "gzip") != (resp.Header.Get("Content-Encoding") == "gzip") {
-		return resp.Body
+// statedChecksum returns the CRC-32C of an object that is downloaded, or nil. That of one which is stored
+// as gzip is of no use: it may have been expanded on its way, and otherwise gzip has its own.
+func statedChecksum(header http.Header) *uint32 {
+	if header.Get("X-Goog-Stored-Content-Encoding") == "gzip" {
+		return nil
 	}
-	for field := range strings.SplitSeq(strings.Join(resp.Header.Values("X-Goog-Hash"), ","), ",") {
-		if want, ok := strings.CutPrefix(strings.TrimSpace(field), "crc32c="); ok && want != "" {
-			return &checkedBody{resp.Body, newChecksum(), want, resp.ContentLength}
+	for field := range strings.SplitSeq(strings.Join(header.Values("X-Goog-Hash"), ","), ",") {
+		text, found := strings.CutPrefix(strings.TrimSpace(field), "crc32c=")
+		if sum, _ := base64.StdEncoding.DecodeString(text); found && len(sum) == crc32.Size {
+			return new(binary.BigEndian.Uint32(sum))
 		}
 	}
-	return resp.Body
-}
-
-type checkedBody struct {
-	io.ReadCloser
-	sum  hash.Hash32
-	want string
-	rest int64 // negative if the length is unknown
-}
-
-func (b *checkedBody) Read(p []byte) (int, error) {
-	n, err := b.ReadCloser.Read(p)
-	b.sum.Write(p[:n])
-	b.rest -= int64(n)
-	if (b.rest == 0 || errors.Is(err, io.EOF)) && spell(b.sum) != b.want {
-		return 0, errors.New("the bytes that arrived do not have the object's checksum")
-	}
-	return n, err
+	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"os"
 	"strings"
 
 	"golang.org/x/oauth2"
@@ -19,21 +20,22 @@ import (
 
 // A client sends requests to the JSON API, and turns its refusals into errors.
 type client struct {
-	http    *http.Client
-	origin  *url.URL
-	project string   // that pays, or ""
-	account *account // nil if the client adds no credentials
+	http      *http.Client
+	origin    *url.URL
+	anonymous bool
+	project   string   // that pays, or ""
+	account   *account // nil if the client adds no credentials
 }
 
 func newClient(ctx context.Context, o options) (*client, error) {
-	c := &client{http: cmp.Or(o.client, &http.Client{Transport: remote.NewTransport()}), project: o.project}
-	domain := "googleapis.com"
+	c := &client{http: cmp.Or(o.client, &http.Client{Transport: remote.NewTransport()}), anonymous: o.anonymous && o.client == nil, project: o.project}
+	domain := cmp.Or(os.Getenv("GOOGLE_CLOUD_UNIVERSE_DOMAIN"), "googleapis.com")
 	if o.client == nil && !o.anonymous {
 		var err error
 		if c.account, err = findAccount(ctx); err != nil {
 			return nil, remote.NoCredentials(err)
 		}
-		domain = c.account.domain
+		domain = cmp.Or(c.account.domain, domain)
 	}
 	endpoint := cmp.Or(o.endpoint, "https://storage."+domain)
 	if !strings.Contains(endpoint, "://") {
@@ -80,6 +82,10 @@ func (c *client) send(req *http.Request) (*http.Response, error) {
 	} else if err != nil {
 		return nil, remote.Failure(err)
 	}
+	if resp.Request != nil && resp.Request.Method != req.Method {
+		resp.Body.Close()
+		return nil, errors.New("the server redirected the change to a page, and did not make it")
+	}
 	if resp.StatusCode/100 == 2 || resp.StatusCode == http.StatusPermanentRedirect && req.Method == http.MethodPut {
 		return resp, nil
 	}
@@ -117,11 +123,19 @@ func (c *client) refusal(resp *http.Response) error {
 		reason = answer.Error.Errors[0].Reason
 	}
 	err := remote.Status(resp.StatusCode, reason, resp.Header)
-	switch says := strings.ToLower(string(text)); {
-	case resp.StatusCode == http.StatusPreconditionFailed && reason != "" && reason != "conditionNotMet":
-		return remote.StatusIs(nil, resp.StatusCode, reason) // such as a policy, which starting over would never get past
-	case resp.StatusCode == http.StatusBadRequest && c.project == "" && strings.Contains(says, "requester pays"):
-		return fmt.Errorf("%w: in this bucket the requester pays, so pass the option RequesterPays for PROJECT, the project to bill", err)
+	unpaid := reason == "userProjectMissing" || strings.Contains(strings.ToLower(string(text)), "requester pays")
+	switch status := resp.StatusCode; {
+	case status == http.StatusPreconditionFailed && reason != "" && reason != "conditionNotMet":
+		return remote.StatusIs(nil, status, reason) // such as a policy, which starting over would never get past
+	case status == http.StatusConflict:
+		return &retry.Transient{Err: err, Refused: true}
+	case status == http.StatusBadRequest && unpaid && c.project == "", reason == "AuthenticationRequiredRequesterPays":
+		// Without its status, so that it can never pass for a missing key.
+		return fmt.Errorf("%s: in this bucket the requester pays, so pass credentials and the option RequesterPays for PROJECT, the project to bill", err.Error())
+	case status == http.StatusServiceUnavailable:
+		if t, ok := errors.AsType[*retry.Transient](err); ok {
+			t.Refused = false // here it is an internal error like any other
+		}
 	}
 	return err
 }

@@ -20,7 +20,7 @@ import (
 // An account is what Application Default Credentials name.
 type account struct {
 	tokens       oauth2.TokenSource
-	domain       string // of the services that the tokens are for
+	domain       string // of the services that the tokens are for, if that is stated
 	quotaProject string
 }
 
@@ -40,10 +40,14 @@ func findAccount(ctx context.Context) (*account, error) {
 	}
 	var file struct {
 		QuotaProject string `json:"quota_project_id"`
+		Domain       string `json:"universe_domain"`
 	}
 	_ = json.Unmarshal(found.JSON, &file) // a machine's own account has no file
-	domain, err := found.GetUniverseDomain()
-	return &account{found.TokenSource, domain, cmp.Or(os.Getenv("GOOGLE_CLOUD_QUOTA_PROJECT"), file.QuotaProject)}, err
+	return &account{
+		tokens:       oauth2.ReuseTokenSourceWithExpiry(nil, found.TokenSource, renewEarly),
+		domain:       file.Domain,
+		quotaProject: cmp.Or(os.Getenv("GOOGLE_CLOUD_QUOTA_PROJECT"), file.QuotaProject),
+	}, nil
 }
 
 // sign adds the credentials to req. Without a project that pays, the account's own is named.

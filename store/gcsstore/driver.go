@@ -64,8 +64,10 @@ func (d *driver) Fetch(ctx context.Context, key string, r store.Range, version s
 	if err != nil {
 		return nil, err
 	}
-	// An object that is stored as gzip then comes as it is, and so with a checksum that applies.
-	req.Header.Set("Accept-Encoding", "gzip")
+	req.Header.Set("Accept-Encoding", "gzip") // an object that is stored so then comes as it is
+	if !d.anonymous {
+		req.Header.Set("Cache-Control", "no-store") // a public object may otherwise be an hour old
+	}
 	if r != (store.Range{}) {
 		req.Header.Set("Range", "bytes="+r.String())
 	}
@@ -85,7 +87,7 @@ func (d *driver) Fetch(ctx context.Context, key string, r store.Range, version s
 		resp.Body.Close()
 		return nil, errors.New("the server sent part of the object without a Content-Range")
 	} else if resp.StatusCode == http.StatusOK {
-		a.Body = checked(resp)
+		a.CRC32C = statedChecksum(resp.Header)
 	}
 	return a, nil
 }
@@ -126,7 +128,9 @@ func (d *driver) Copy(ctx context.Context, from, to string) error {
 			Done         bool
 			RewriteToken string
 		}
-		if err := d.call(req, &answer); err != nil || answer.Done {
+		if err := d.call(req, &answer); remote.StatusOf(err) == http.StatusGone {
+			return &retry.Transient{Err: err} // it has to start again
+		} else if err != nil || answer.Done {
 			return d.objectError(ctx, err)
 		}
 		if answer.RewriteToken == "" {

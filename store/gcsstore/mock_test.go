@@ -16,7 +16,9 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
+	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/store"
 )
@@ -62,16 +64,71 @@ func TestConditionalDelete(t *testing.T) {
 }
 
 func TestDamageOnTheWayIsNoticed(t *testing.T) {
-	// The check value of CRC-32C, 0xE3069283, is that of the nine digits.
-	for text, sound := range map[string]bool{"123456789": true, "123456780": false} {
-		s := mock(t, func(w http.ResponseWriter, _ *http.Request) {
-			w.Header().Set("X-Goog-Generation", "1")
-			w.Header().Add("X-Goog-Hash", "md5=x")
-			w.Header().Add("X-Goog-Hash", "crc32c=4waSgw==")
-			fmt.Fprint(w, text)
-		}, quick)
-		if got, err := testkit.Read(t, s, "k"); (err == nil) != sound || sound && got != text {
-			t.Errorf("%s gives %q and %v", text, got, err)
+	if sum, _ := checksumOf(strings.NewReader("123456789")); sum != "4waSgw==" { // 0xE3069283, the standard's check value
+		t.Errorf("the checksum is %s", sum)
+	}
+	data := testkit.Noise(1 << 20)
+	sum, _ := checksumOf(bytes.NewReader(data))
+	for _, way := range []string{"whole", "cut short", "without a length", "without a generation"} {
+		for _, damage := range []byte{0, 1} {
+			sent := slices.Concat([]byte{data[0] ^ damage}, data[1:])
+			s := mock(t, func(w http.ResponseWriter, r *http.Request) {
+				w.Header().Set("X-Goog-Hash", "md5=x, crc32c="+sum)
+				if way != "without a generation" {
+					w.Header().Set("X-Goog-Generation", "1")
+				}
+				switch {
+				case way == "cut short" && r.Header.Get("Range") == "":
+					w.Header().Set("Content-Length", fmt.Sprint(len(sent)))
+					_, _ = w.Write(sent[:1000])
+				case way == "without a length":
+					_, _ = w.Write(sent)
+				default:
+					http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(sent))
+				}
+			}, quick)
+			if got, err := testkit.Read(t, s, "k"); (err == nil) != (damage == 0) || (got == string(sent)) != (damage == 0) {
+				t.Errorf("%s, with the damage %d, it gives %d bytes and %v", way, damage, len(got), err)
+			}
+		}
+	}
+}
+
+func TestARedirectedChangeIsNoSuccess(t *testing.T) {
+	s := mock(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/login" {
+			http.Redirect(w, r, "/login", http.StatusFound)
+		}
+	})
+	testkit.WantError(t, testkit.Put(t, s, "k", "x"), "redirected")
+	testkit.WantError(t, s.Delete(t.Context(), "k", store.Condition{}), "redirected")
+}
+
+// The answers are those to the requests of one conditional put, in order.
+func TestWhatAFailedPutMeans(t *testing.T) {
+	for _, test := range []struct {
+		value   string
+		answers []int
+		want    error
+	}{
+		{"small", []int{409, 429, 200}, nil},
+		{"small", []int{429, 412, 200}, store.ErrChanged},
+		{"small", []int{503, 412, 200}, fault.ErrInDoubt},
+		{"a larger value", []int{200, 308, 500, 410, 200, 499, 200, 308, 200}, nil},
+		{"a larger value", []int{200, 308, 500, 410, 200, 499, 412}, fault.ErrInDoubt},
+	} {
+		rest := test.answers
+		s := mock(t, func(w http.ResponseWriter, r *http.Request) {
+			if r.Method == http.MethodPost {
+				w.Header().Set("Location", "/session")
+			}
+			w.Header().Set("Range", "bytes=0-7")
+			w.WriteHeader(append(rest, http.StatusTeapot)[0])
+			rest = rest[min(1, len(rest)):]
+			fmt.Fprint(w, "{}")
+		}, quick, func(o *options) { o.config.PartSize = 12 })
+		if err := s.Put(t.Context(), "k", strings.NewReader(test.value), store.Condition{Absent: true}); !errors.Is(err, test.want) || len(rest) > 0 {
+			t.Errorf("%v gives %v, and leaves %v", test.answers, err, rest)
 		}
 	}
 }
@@ -205,6 +262,19 @@ func TestApplicationDefaultCredentials(t *testing.T) {
 	}
 	testkit.WantError(t, testkit.Put(t, s, "k", "large"), "ended the upload before")
 	if n := asked.Load(); n > 3 {
+		t.Errorf("it asks for %d tokens", n)
+	}
+}
+
+func TestATokenIsRenewedWellBeforeItEnds(t *testing.T) {
+	var asked atomic.Int32
+	s := signedIn(t, func(w http.ResponseWriter, _ *http.Request) {
+		asked.Add(1)
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprint(w, `{"access_token": "token", "expires_in": 120}`)
+	}, func(http.ResponseWriter, *http.Request) {})
+	must(t, errors.Join(testkit.Put(t, s, "k", "x"), testkit.Put(t, s, "k", "x")))
+	if n := asked.Load(); n != 2 {
 		t.Errorf("it asks for %d tokens", n)
 	}
 }

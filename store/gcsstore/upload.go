@@ -52,12 +52,12 @@ func (d *driver) insert(ctx context.Context, uploadType, key string, value *io.S
 	query.Set("uploadType", uploadType)
 	query.Set("name", key)
 	// Sent ahead, the checksum makes the service refuse damaged data.
-	sum := newChecksum()
-	if _, err := io.Copy(sum, whole(value)); err != nil {
+	sum, err := checksumOf(whole(value))
+	if err != nil {
 		return nil, nil, err
 	}
 	req, err := d.request(ctx, http.MethodPost, "/upload"+api+d.objects(), query)
-	return req, &resource{key, binaryType, spell(sum), remote.Metadata(tag)}, err
+	return req, &resource{key, binaryType, sum, remote.Metadata(tag)}, err
 }
 
 func (d *driver) Put(ctx context.Context, key string, value *io.SectionReader, cond store.Condition, tag string) error {

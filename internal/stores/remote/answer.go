@@ -29,6 +29,8 @@ type Answer struct {
 	Modified string // with the size, it stands in for an absent Version
 	Date     string // by the same clock
 
+	CRC32C *uint32 // of the whole object, if the server gives it
+
 	// HasRanges says that the server claims to honour ranges.
 	HasRanges bool
 }

@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,6 +34,7 @@ type body struct {
 	next, rest int64 // the offset of the next byte, and how many are to come
 	response   io.ReadCloser
 	watch      *retry.Watch
+	sum        *checksum
 
 	failures int
 	moved    int64 // since the last failure
@@ -44,12 +46,13 @@ func (b *body) Read(p []byte) (int, error) {
 		b.watch.Resume()
 		n, err := b.response.Read(p[:min(int64(len(p)), b.rest)])
 		b.watch.Suspend()
+		b.sum.add(p[:n])
 		b.next += int64(n)
 		b.rest -= int64(n)
 		b.moved += int64(n)
 		switch {
 		case b.rest == 0:
-			if err := b.finish(err); err != nil {
+			if err := cmp.Or(b.finish(err), b.sum.verdict()); err != nil {
 				// The bytes are withheld, since io.ReadFull drops an error that comes with the last of them.
 				b.err = b.store.describe("get", b.key, err)
 				return 0, b.err

@@ -53,9 +53,10 @@ func (s *Store) Get(ctx context.Context, key string, opts store.GetOptions) (*st
 		watch.End()
 		return obj, nil
 	}
+	summed, _ := obj.Body.(summedBody)
 	obj.Body = &body{
 		ctx: ctx, store: s, key: key, version: obj.Version, size: obj.Size,
-		next: obj.Offset, rest: obj.Length, response: obj.Body, watch: watch,
+		next: obj.Offset, rest: obj.Length, response: obj.Body, watch: watch, sum: summed.sum,
 	}
 	return obj, nil
 }
@@ -197,6 +198,9 @@ func (s *Store) accept(ctx context.Context, key string, opts store.GetOptions, a
 		err = fmt.Errorf("the server sent Content-Range %q when asked for bytes %v", a.ContentRange, opts.Range)
 	default:
 		err = cut(ctx, obj, offset, length)
+	}
+	if err == nil && a.CRC32C != nil && !gzipped && obj.Length == size {
+		err = expect(obj, *a.CRC32C)
 	}
 	if err != nil {
 		_ = Discard(a.Body, a.Length)

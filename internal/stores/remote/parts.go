@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/zarr/zarr/internal/base/budget"
+	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/stores/retry"
 	"github.com/zarr/zarr/store"
 )
@@ -37,12 +38,17 @@ const (
 
 // putLarge sends an object in several requests, and starts over if the service drops what it has.
 func (s *Store) putLarge(ctx context.Context, key string, value store.Value, cond store.Condition) error {
+	maybeMade := false
 	return s.config.Retry.Loop(ctx, func() (err error) {
 		switch bucket := s.bucket.(type) {
 		case Multipart:
 			err = s.upload(ctx, bucket, key, value, cond)
 		case Resumable:
 			err = s.resume(ctx, bucket, key, value, cond)
+		}
+		maybeMade = maybeMade || errors.Is(err, errMaybeMade)
+		if maybeMade && errors.Is(err, store.ErrChanged) {
+			return fault.ErrInDoubt
 		}
 		// On Azure, a rival's commit discards the parts of every other upload to its key.
 		if errors.Is(err, ErrPartsGone) {

@@ -124,6 +124,8 @@ func (s *Store) delete(ctx context.Context, key string, cond store.Condition) er
 	})
 }
 
+var errMaybeMade = errors.New("perhaps because it was completed, and the answer lost")
+
 // commit retries a change. If an attempt took effect but its answer was lost,
 // the next one fails against its own predecessor; done tells that case from a
 // rival's change.
@@ -150,6 +152,8 @@ func (s *Store) commit(ctx context.Context, policy retry.Policy, done func(conte
 		return fmt.Errorf("checking for a change whose answer was lost: %w", checkErr)
 	case ok:
 		return nil
+	case answerLost && errors.Is(err, ErrPartsGone):
+		return fmt.Errorf("%w: %w", err, errMaybeMade)
 	case answerLost:
 		return fault.ErrInDoubt
 	}
