@@ -7,14 +7,17 @@ import (
 	"io/fs"
 	"log"
 	"math"
+	"reflect"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/jobs/rechunk"
 	"github.com/zarr/zarr/internal/nd"
+	"github.com/zarr/zarr/internal/testkit/hookstore"
 	"github.com/zarr/zarr/internal/testkit/proptest"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/memstore"
@@ -183,6 +186,37 @@ func TestAnInterruptedPyramidIsAValidImageAndResumes(t *testing.T) {
 				t.Fatalf("after %d changes: %v", cut, err)
 			}
 			sameBytes(t, s, want)
+		}
+	}
+}
+
+func TestTwoProcessesThatFinishLevelsWithoutLocksLoseNone(t *testing.T) {
+	ctx, plain := t.Context(), memstore.New()
+	counting(t, plain, "", zarr.ArraySpec{Shape: []int64{10, 10}, ChunkShape: []int64{5, 5}})
+	fresh := func() store.Store { return streamed{copied(t, plain, transfer.Options{Levels: 3})} }
+	opts, want := transfer.Options{Levels: 2, Chunks: lengths(3, 3), Resume: true}, fresh()
+	check(t, transfer.Pyramid(ctx, node(t, want, ""), opts))
+	for turn := int64(1); ; turn++ {
+		// The other process does it all while this one waits to ask for something.
+		s := fresh()
+		var requests atomic.Int64
+		var failure error
+		slow := hookstore.Wrap(s, func(request string, do func() error) error {
+			if asks := !strings.HasPrefix(request, "delete") || strings.Contains(request, ".gozarr"); asks && requests.Add(1) == turn {
+				failure = transfer.Pyramid(ctx, node(t, s, ""), opts)
+			}
+			return do()
+		})
+		_ = transfer.Pyramid(ctx, must(zarr.OpenNode(ctx, slow, "", zarr.WithConcurrency(1))), opts) // it may find its work gone
+		check(t, failure)
+		for _, level := range []string{"0", "1"} {
+			sameValues(t, values(t, s, level), values(t, want, level))
+		}
+		if got, want := node(t, s, "").Attributes(), node(t, want, "").Attributes(); !reflect.DeepEqual(got, want) {
+			t.Fatalf("at request %d the attributes end as %v", turn, got)
+		}
+		if requests.Load() < turn {
+			return
 		}
 	}
 }

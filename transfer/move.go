@@ -19,6 +19,7 @@ import (
 )
 
 // renameEntries moves what it can of a local folder, but for its documents and a copy's records.
+// The caller has locked other processes out.
 func (p *Plan) renameEntries(ctx context.Context, from, to string) error {
 	tree := p.env.Tree
 	mover, ok := tree.Store.(store.Mover)
@@ -43,9 +44,11 @@ func (p *Plan) renameEntries(ctx context.Context, from, to string) error {
 
 // moveIn moves all that is left in the staging folder to the destination. Documents go
 // last, from the deepest up, so that no node appears before all that it holds.
-func (p *Plan) moveIn(ctx context.Context, staging string) error {
-	if err := p.renameEntries(ctx, staging, p.path); err != nil {
-		return err
+func (p *Plan) moveIn(ctx context.Context, staging string, locked bool) error {
+	if locked {
+		if err := p.renameEntries(ctx, staging, p.path); err != nil {
+			return err
+		}
 	}
 	tree := p.env.Tree
 	var mu sync.Mutex

@@ -277,10 +277,25 @@ func TestACopyNeverOverlapsItsSource(t *testing.T) {
 	wantError(t, transfer.Copy(ctx, node(t, whole, "g"), memstore.New(), "", transfer.Options{TempDir: dir + "/g/tmp"}), "lies in the source")
 }
 
+// lockless moves objects and folders but has no locks, like some file systems.
+type lockless struct {
+	store.Store
+	store.Mover
+}
+
 func TestTwoProcessesThatFinishAnOverwriteWithoutLocksLoseNothing(t *testing.T) {
+	finishTogether(t, func() store.Store { return streamed{small(t, 3, 5)} })
+	finishTogether(t, func() store.Store {
+		s := must(filestore.Open(t.TempDir(), filestore.NoSync()))
+		check(t, transfer.Copy(t.Context(), node(t, small(t, 3, 5), ""), s, "", transfer.Options{}))
+		return lockless{s, s}
+	})
+}
+
+func finishTogether(t *testing.T, old func() store.Store) {
 	ctx, src := t.Context(), dataset(t, 3)
 	for turn := int64(1); ; turn++ {
-		dst := streamed{small(t, 3, 5)}
+		dst := old()
 		stopped := hookstore.Wrap(dst, func(request string, do func() error) error {
 			if request == "delete zarr.json" {
 				return errCut

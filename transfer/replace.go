@@ -146,7 +146,7 @@ func (p *Plan) replace(ctx context.Context, id string) (err error) {
 			return err
 		}
 	}
-	if err := p.moveIn(ctx, p.stagingOf(id)); err != nil {
+	if err := p.moveIn(ctx, p.stagingOf(id), locked); err != nil {
 		return err
 	}
 	placed, err := tree.OwnDocuments(ctx, p.path, 0)
@@ -163,11 +163,13 @@ func (p *Plan) replace(ctx context.Context, id string) (err error) {
 
 // removeOld leaves only the copy's records in the destination.
 func (p *Plan) removeOld(ctx context.Context, book *journal, locked bool) error {
-	r := hierarchy.Replacement{SetAside: func(ctx context.Context) error {
+	var r hierarchy.Replacement
+	if locked {
 		// To move folders aside is quicker than to empty them, and readers are waiting.
-		return p.renameEntries(ctx, p.path, meta.Join(p.path, discarded+"/"+rand.Text()))
-	}}
-	if !locked {
+		r.SetAside = func(ctx context.Context) error {
+			return p.renameEntries(ctx, p.path, meta.Join(p.path, discarded+"/"+rand.Text()))
+		}
+	} else {
 		// Another process may be ahead, and have moved new objects in. A lease would keep
 		// it out, but would also hold up resuming after a kill, while the node does not open.
 		var asking lock.Joint

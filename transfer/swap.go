@@ -5,10 +5,12 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/base/lock"
 	"github.com/zarr/zarr/internal/convention"
 	"github.com/zarr/zarr/internal/convention/multiscale"
 	"github.com/zarr/zarr/internal/format/meta"
@@ -52,7 +54,7 @@ func (p *Plan) publishLevels(ctx context.Context, book *journal) error {
 	if err := p.complete(ctx, book); err != nil {
 		return err
 	}
-	if err := p.writeSwaps(ctx, p.planSwaps()); err != nil {
+	if err := p.writeSwaps(ctx, p.planSwaps(), store.Condition{Absent: true}); err != nil && !errors.Is(err, store.ErrChanged) {
 		return err
 	}
 	return p.swapLevels(ctx)
@@ -74,8 +76,8 @@ func (p *Plan) planSwaps() *swaps {
 	return record
 }
 
-func (p *Plan) writeSwaps(ctx context.Context, record *swaps) error {
-	return p.env.Tree.Store.Put(ctx, p.swapsKey(), bytes.NewReader(jsondoc.Of(record)), store.Condition{})
+func (p *Plan) writeSwaps(ctx context.Context, record *swaps, cond store.Condition) error {
+	return lock.PutIfAble(ctx, p.env.Tree.Store, p.swapsKey(), bytes.NewReader(jsondoc.Of(record)), cond)
 }
 
 // readSwaps returns nil if there is no record.
@@ -103,7 +105,7 @@ func (p *Plan) parseAttributes(text string) jsondoc.Object {
 
 // swapLevels puts the recorded levels in place. An image never lists one that is absent or incomplete.
 func (p *Plan) swapLevels(ctx context.Context) (err error) {
-	unlock, _, err := p.lockJournal(ctx, p.inPlace.root)
+	unlock, locked, err := p.lockJournal(ctx, p.inPlace.root)
 	if err != nil {
 		return err
 	}
@@ -125,24 +127,26 @@ func (p *Plan) swapLevels(ctx context.Context) (err error) {
 		if err := p.describeAll(ctx, record, func(s swap) string { return s.Meanwhile }); err != nil {
 			return err
 		}
+		var asking lock.Joint
+		confirm := func(ctx context.Context) error { return asking.Do(ctx, func() error { return p.stillOld(ctx) }) }
 		err := eachImage(func(s swap) (err error) {
 			for _, at := range s.Old {
-				err = cmp.Or(err, tree.Delete(ctx, meta.Join(root, at)))
+				err = cmp.Or(err, tree.DeleteWhile(ctx, meta.Join(root, at), confirm))
 			}
 			return err
 		})
-		if err != nil {
+		if err != nil && !errors.Is(err, errOvertaken) {
 			return err
 		}
 		record.Cleared = true
-		if err := p.writeSwaps(ctx, record); err != nil {
+		if err := p.writeSwaps(ctx, record, store.Condition{}); err != nil {
 			return err
 		}
 	}
 	err = eachImage(func(s swap) (err error) {
 		for _, at := range s.New {
 			level := &Plan{opts: p.opts, env: p.env, path: meta.Join(root, at)}
-			err = cmp.Or(err, level.moveIn(ctx, meta.Join(p.path, at)))
+			err = cmp.Or(err, level.moveIn(ctx, meta.Join(p.path, at), locked))
 		}
 		return err
 	})
@@ -156,6 +160,23 @@ func (p *Plan) swapLevels(ctx context.Context) (err error) {
 		return err
 	}
 	return p.removeFolder(ctx, p.path)
+}
+
+var errOvertaken = errors.New("another process is putting the new levels in place")
+
+// stillOld fails with errOvertaken once the folders of the old levels may hold the new ones.
+func (p *Plan) stillOld(ctx context.Context) error {
+	record, err := p.readSwaps(ctx)
+	if err != nil {
+		return err
+	} else if record == nil || record.Cleared {
+		return errOvertaken
+	}
+	// A process that was slow may have written the record anew, when all was done.
+	if book, err := p.readJournal(ctx); book == nil {
+		return cmp.Or(err, errOvertaken)
+	}
+	return nil
 }
 
 // describeAll gives each image other attributes, and then refreshes the consolidated metadata.

@@ -16,27 +16,34 @@ import (
 )
 
 // Delete removes everything at and below path. A symbolic link is removed, and its target left alone.
-func (t *Tree) Delete(ctx context.Context, path string) error { return t.delete(ctx, path, nil) }
+func (t *Tree) Delete(ctx context.Context, path string) error {
+	return deletion{Tree: t}.delete(ctx, path)
+}
 
-func (t *Tree) delete(ctx context.Context, path string, spare func(key string) bool) error {
-	if err := t.CheckWritable(); err != nil {
+// DeleteWhile is Delete, which asks confirm before it removes each object, and stops with its error.
+func (t *Tree) DeleteWhile(ctx context.Context, path string, confirm func(context.Context) error) error {
+	return deletion{Tree: t, Replacement: Replacement{Confirm: confirm}}.delete(ctx, path)
+}
+
+func (d deletion) delete(ctx context.Context, path string) error {
+	if err := d.CheckWritable(); err != nil {
 		return err
 	}
-	if err := t.CheckRefreshable(ctx, path); err != nil {
+	if err := d.CheckRefreshable(ctx, path); err != nil {
 		return err
 	}
-	if path != "" && t.mayHaveLinks() {
-		if err := t.Store.Delete(ctx, path, store.Condition{}); err != nil {
+	if path != "" && d.isFileSystem() {
+		if err := d.remove(ctx, path); err != nil {
 			return err
 		}
 	}
-	if err := t.AwaitQuiet(ctx, path); err != nil {
+	if err := d.AwaitQuiet(ctx, path); err != nil {
 		return err
 	}
-	if err := (deletion{Tree: t, spare: spare}).run(ctx, path); err != nil {
+	if err := d.run(ctx, path); err != nil {
 		return err
 	}
-	return t.refreshBoth(ctx, path) // for nodes that lay below an array
+	return d.refreshBoth(ctx, path) // for nodes that lay below an array
 }
 
 // A Replacement is how a job takes part in deleting the node that it replaces. Either may be nil.
@@ -157,7 +164,7 @@ func (t *Tree) walkFolders(ctx context.Context, path string, visit func(folder s
 // clear removes all that lies in a folder and is not to be kept.
 func (d deletion) clear(ctx context.Context, folder string) error {
 	goes := func(key string) bool { return d.keep == nil || !d.keep(meta.Relative(folder, key)) }
-	if d.mayHaveLinks() {
+	if d.isFileSystem() {
 		if err := d.unlink(ctx, folder, goes); err != nil {
 			return err
 		}
@@ -170,8 +177,8 @@ func (d deletion) clear(ctx context.Context, folder string) error {
 	})
 }
 
-// mayHaveLinks tells a file system from an object store, where each folder would cost requests.
-func (t *Tree) mayHaveLinks() bool {
+// isFileSystem tells one from an object store, which has no links, and where each folder would cost requests.
+func (t *Tree) isFileSystem() bool {
 	caps := t.Store.Capabilities()
 	return caps.Local || caps.Lock
 }

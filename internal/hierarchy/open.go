@@ -27,7 +27,7 @@ type probe struct {
 func (p *probe) get(name string) (jsondoc.Value, error) {
 	v, cond, err := p.read(p.ctx, meta.Join(p.path, name))
 	p.version = cond.Version
-	if errors.Is(err, fs.ErrPermission) && !p.Store.Capabilities().Lock {
+	if errors.Is(err, fs.ErrPermission) && !p.isFileSystem() {
 		p.denied = cmp.Or(p.denied, err)
 		return nil, nil
 	}

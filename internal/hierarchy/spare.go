@@ -30,7 +30,7 @@ func (t *Tree) DeleteZarr(ctx context.Context, path string) (left int64, err err
 		return 0, err
 	}
 	var spared atomic.Int64
-	err = t.delete(ctx, path, func(key string) bool {
+	spare := func(key string) bool {
 		if meta.IsDocument(key) || strings.Contains("/"+meta.Relative(path, key), "/.gozarr-") {
 			return false
 		}
@@ -41,7 +41,8 @@ func (t *Tree) DeleteZarr(ctx context.Context, path string) (left int64, err err
 		}
 		spared.Add(1)
 		return true
-	})
+	}
+	err = deletion{Tree: t, spare: spare}.delete(ctx, path)
 	return spared.Load(), err
 }
 
