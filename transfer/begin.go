@@ -86,6 +86,9 @@ func (p *Plan) beginReplacing(ctx context.Context, old *journal, unreadable bool
 	if err := p.env.Tree.CheckWritable(); err != nil {
 		return err
 	}
+	if err := p.checkNoneReadOnly(ctx); err != nil {
+		return err
+	}
 	book, cond := p.newJournal(), store.Condition{Absent: !unreadable}
 	book.Replacing = copying
 	if old != nil {

@@ -36,7 +36,9 @@ func (p *Plan) Publish(ctx context.Context) error {
 	}
 	err = p.complete(ctx, book)
 	if err == nil && book.Replacing != "" {
-		err = p.env.Tree.AwaitQuiet(ctx, p.path)
+		if err = p.inheritAccess(ctx, book); err == nil {
+			err = p.env.Tree.AwaitQuiet(ctx, p.path)
+		}
 	}
 	switch {
 	case book.Replacing == "" && err == nil:

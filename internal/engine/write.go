@@ -9,6 +9,7 @@ import (
 	"io/fs"
 
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/base/access"
 	"github.com/zarr/zarr/internal/base/buffer"
 	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/base/lock"
@@ -211,7 +212,7 @@ func (w *writer) commit(encoded rope, old source, cond store.Condition) error {
 	case encoded == nil && cond.Absent, old.atHand() && content.equals(old):
 		return nil
 	case encoded == nil:
-		return sent(w.Store.Delete(w.ctx, old.key, cond))
+		return sent(w.Store.Delete(access.AsWrite(w.ctx), old.key, cond))
 	}
 	return sent(w.Store.Put(w.ctx, old.key, content, cond))
 }

@@ -15,6 +15,9 @@ func (t *Tree) Consolidate(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
+	if err := t.CheckRefreshable(ctx, path); err != nil {
+		return err
+	}
 	if e.Doc == nil {
 		if _, err := t.Update(ctx, e, unchanged); err != nil {
 			return err

@@ -6,7 +6,7 @@
 // do not take the lock are not held back.
 //
 // Some file systems have no locks, or none that other machines see. There the
-// lock of a key is a folder, which a rival takes over once its holder has stood still
+// lock of a key is a folder, which a rival takes over once its holder has been silent
 // for 30 seconds. Conditions hold as before, but Lock, Share and Drain fail with
 // [errors.ErrUnsupported], and [store.Capabilities.Lock] is false once the store has noticed.
 //
@@ -40,12 +40,14 @@ type Store struct {
 	noSync bool
 
 	address string
-	slots   *sync.Map    // the names of the files that its calls of Share hold
-	noLocks *atomic.Bool // it has met a file system without them
+	slots   *sync.Map     // the names of the files that its calls of Share hold
+	noLocks *atomic.Bool  // it has met a file system without them
+	tested  *atomic.Bool  // it has looked for them
+	pulse   time.Duration // between the signs of life of a folder's holder
 }
 
 func newStore(root string) *Store {
-	s := &Store{root: root, disk: newPlainDisk(root), address: address.OfAbs(root), slots: new(sync.Map), noLocks: new(atomic.Bool)}
+	s := &Store{root: root, disk: newPlainDisk(root), address: address.OfAbs(root), slots: new(sync.Map), noLocks: new(atomic.Bool), tested: new(atomic.Bool), pulse: patience / 6}
 	s.noLocks.Store(!canLock)
 	return s
 }

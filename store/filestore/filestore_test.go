@@ -14,6 +14,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/zarr/zarr/internal/base/access"
 	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/storetest"
@@ -110,7 +111,7 @@ func TestAReadOnlyFileStays(t *testing.T) {
 	put(t, s, "k", "old")
 	put(t, s, "other", "new")
 	must(t, os.Chmod(s.root+"/k", 0o444))
-	for _, err := range []error{testkit.Put(t, s, "k", "new"), s.Delete(t.Context(), "k", store.Condition{}), s.Move(t.Context(), "other", "k")} {
+	for _, err := range []error{testkit.Put(t, s, "k", "new"), s.Delete(access.AsWrite(t.Context()), "k", store.Condition{}), s.Move(t.Context(), "other", "k")} {
 		if !errors.Is(err, fs.ErrPermission) || content(t, s, "k") != "old" {
 			t.Errorf("the error is %v, and the file holds %q", err, content(t, s, "k"))
 		}
@@ -122,6 +123,7 @@ func TestAReadOnlyFileStays(t *testing.T) {
 		put(t, s, "link", "new")
 		put(t, s, "link", "newer")
 	}
+	must(t, s.Delete(t.Context(), "k", store.Condition{}))
 }
 
 func TestNames(t *testing.T) {

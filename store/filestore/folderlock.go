@@ -12,17 +12,21 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/zarr/zarr/internal/base/access"
 	"github.com/zarr/zarr/internal/base/address"
+	"github.com/zarr/zarr/internal/stores/retry"
+	"github.com/zarr/zarr/store"
 )
 
 // Where the system has no file locks, the lock of a key is a folder, which is held while it
 // has an entry. A writer prepares such a folder, and takes the lock by renaming it: that
-// fails while the name is another's. The entry has a random name, and every change goes through
+// fails while the name is another's. The entry has a random name, and a change goes through
 // it: a put renames it to the key, and a delete renames the key into it.
 //
-// Nothing ends this lock with its process, so a rival removes an entry that has stood still
-// for long. That is safe whatever the clocks say, since a holder who was only slow finds
-// the entry gone, and changes nothing.
+// Nothing ends this lock with its process, so the holder keeps touching the folder, and a rival
+// removes an entry whose holder has been silent for long. That is safe whatever the clocks say,
+// since a holder who was only paused finds the entry gone, and changes nothing. A move, which has
+// no condition, can only look for its entries just before it renames.
 
 // lockKey keeps other writers of key out. With forPut, the lock comes with an empty file.
 func (s *Store) lockKey(ctx context.Context, key string, forPut bool) (*lockedFile, error) {
@@ -55,7 +59,12 @@ func (s *Store) tryFolder(name string, forPut bool) (_ *lockedFile, busy bool, e
 		held.info, err = held.file.Stat()
 	}
 	if err == nil {
+		s.shareFolder(prepared)
+		if !forPut {
+			s.shareFolder(prepared + "/" + entry)
+		}
 		if err = s.disk.Rename(prepared, name); err == nil {
+			held.stopPulse = s.startPulse(name)
 			return held, false, nil
 		}
 		_, absent := s.disk.Lstat(name)
@@ -67,6 +76,35 @@ func (s *Store) tryFolder(name string, forPut bool) (_ *lockedFile, busy bool, e
 		return nil, true, nil
 	}
 	return nil, false, err
+}
+
+// shareFolder lets all who may write beside a new folder write in it too, whatever the umask.
+// They could not otherwise take over from its holder.
+func (s *Store) shareFolder(name string) {
+	above, err := s.disk.Stat(parent(name))
+	if err != nil || above.Mode()&0o022 == 0 || above.Mode()&fs.ModeSticky != 0 {
+		return
+	}
+	if f, err := s.disk.OpenFolder(name); err == nil {
+		defer f.Close()
+		if own, err := f.Stat(); err == nil {
+			_ = access.Inherit(f, own, filepath.Join(s.root, parent(name)), above)
+		}
+	}
+}
+
+// startPulse touches the folder at name now and then, to show that its holder is at work.
+func (s *Store) startPulse(name string) (stop func()) {
+	ctx, stop := context.WithCancel(context.Background())
+	go func() {
+		for retry.Sleep(ctx, s.pulse) == nil {
+			if f, err := s.disk.Open(name, os.O_RDONLY); err == nil {
+				_ = s.disk.SetModTime(f, name, time.Now())
+				f.Close()
+			}
+		}
+	}()
+	return stop
 }
 
 // awaitFolder waits until the lock at name is free.
@@ -82,29 +120,30 @@ func (s *Store) awaitFolder(ctx context.Context, name string) error {
 	}
 }
 
-// clearFolder removes the lock at name if it is empty, or if its entry is abandoned.
-func (s *Store) clearFolder(name string, abandoned func(entry string, info fs.FileInfo) bool) (busy bool, err error) {
-	switch info, err := s.disk.Lstat(name); {
-	case address.Absent(err):
-		return false, nil
-	case err != nil:
-		return false, err
-	case !info.IsDir() && abandoned(name, info):
-		// It is a file lock, from a machine that has those. Its holder would not notice the loss.
-		return false, fmt.Errorf("%s is in the way: remove it unless a writer on another machine is at work", filepath.Join(s.root, name))
-	case !info.IsDir():
-		return true, nil
-	}
+// clearFolder removes the lock at name if it is empty or abandoned. The time of a folder
+// changes with its holder, and with that one's pulse.
+func (s *Store) clearFolder(name string, abandoned func(fs.FileInfo) bool) (busy bool, err error) {
+	// The entries are read first, so that a new holder's is never judged by the silence of the last.
+	var entries []string
 	for file, err := range s.files(name) {
 		if err != nil {
-			return false, err
+			return inUse(err)
 		}
-		entry := name + "/" + file.Name()
-		info, err := s.disk.Lstat(entry)
-		if err == nil && !abandoned(entry, info) {
-			return true, nil
-		}
-		if err := s.removeAll(entry); err != nil {
+		entries = append(entries, name+"/"+file.Name())
+	}
+	switch info, err := s.disk.Lstat(name); {
+	case err != nil:
+		return inUse(err)
+	case (len(entries) > 0 || !info.IsDir()) && !abandoned(info):
+		return true, nil
+	case !info.IsDir():
+		// It is a file lock, from a machine that has those. Its holder would not notice the loss.
+		return false, fmt.Errorf("%s is in the way: remove it unless a writer on another machine is at work", filepath.Join(s.root, name))
+	}
+	for _, entry := range entries {
+		if err := s.removeAll(entry); errors.Is(err, fs.ErrPermission) {
+			return false, fmt.Errorf("%s is in the way, and only its owner can remove it: %w", filepath.Join(s.root, name), fs.ErrPermission)
+		} else if err != nil {
 			return inUse(err)
 		}
 	}
@@ -142,25 +181,25 @@ func (s *Store) removeAll(name string) error {
 	return s.disk.Rmdir(name)
 }
 
-// patience is how long the entry of a lock may stand still.
+// patience is how long the holder of a lock may be silent.
 const patience = 30 * time.Second
 
-func longUnchanged(_ string, info fs.FileInfo) bool { return time.Since(info.ModTime()) > patience }
+func longUnchanged(info fs.FileInfo) bool { return time.Since(info.ModTime()) > patience }
 
 // A stillness is what a writer that waits has seen of a lock.
 type stillness struct {
-	state string
+	state store.Version
 	since time.Time
 }
 
-// long reports whether an entry has stood still for long. Its own time shortens
-// the wait but does not replace it, since that may come from a clock that is slow.
-func (w *stillness) long(entry string, info fs.FileInfo) bool {
-	if state := entry + string(versionOf(info)); state != w.state {
+// long reports whether a lock has stood still for long. Its own time shortens
+// the wait to just over a pulse, but does not replace it, since that may come from a clock that is slow.
+func (w *stillness) long(info fs.FileInfo) bool {
+	if state := versionOf(info); state != w.state {
 		w.state, w.since = state, time.Now()
 	}
 	watched := time.Since(w.since)
-	return watched > patience || watched > patience/15 && longUnchanged(entry, info)
+	return watched > patience || watched > patience/4 && longUnchanged(info)
 }
 
 var errLockLost = errors.New("another writer took over while this one stood still, so nothing was changed")

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"testing/synctest"
@@ -60,6 +61,7 @@ func TestAWriterWhoStoodStillUndoesNothing(t *testing.T) {
 					rival := open(t, c.prepare(t).root, opts...)
 					s := open(t, rival.root, withoutLocks)
 					s.noLocks.Store(true)
+					s.pulse = time.Hour
 					steps, found := 0, ""
 					err := c.apply(t.Context(), watch(s, func(string) error {
 						if steps++; steps == step {
@@ -78,6 +80,50 @@ func TestAWriterWhoStoodStillUndoesNothing(t *testing.T) {
 					wantFiles(t, rival, "a a/b a/b/k")
 				})
 			}
+		}
+	}
+}
+
+func TestASlowWriterKeepsItsLock(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := open(t, t.TempDir(), withoutLocks)
+		var writers sync.WaitGroup
+		for range 2 {
+			slow := watch(s, func(op string) error {
+				if op == "sync" {
+					time.Sleep(2 * patience)
+				}
+				return nil
+			})
+			writers.Go(func() {
+				if err := slow.Put(t.Context(), "k", strings.NewReader("x"), store.Condition{}); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		writers.Wait()
+	})
+}
+
+func TestAWriterWithoutLocksMakesNoFileThatOthersLock(t *testing.T) {
+	s := open(t, t.TempDir(), withoutLocks)
+	put(t, watch(s, func(op string) error {
+		if info, err := os.Lstat(s.root + "/" + putPrefix + "k"); err == nil && !info.IsDir() {
+			t.Errorf("there is one before %s", op)
+		}
+		return nil
+	}), "k", "x")
+}
+
+func TestColleaguesCanTakeALockOver(t *testing.T) {
+	s := open(t, t.TempDir(), withoutLocks)
+	must(t, os.Chmod(s.root, 0o777))
+	held, err := s.lockKey(t.Context(), "k", false)
+	must(t, err)
+	defer s.discard(held)
+	for _, name := range []string{held.name, parent(held.name)} {
+		if info, err := s.disk.Stat(name); err != nil || info.Mode().Perm() != 0o777 {
+			t.Errorf("%s is %v, with %v", name, info, err)
 		}
 	}
 }
@@ -119,7 +165,7 @@ func TestAbandonedLocksGoWithTheirFolder(t *testing.T) {
 	}
 	must(t, s.Delete(t.Context(), "a", store.Condition{}))
 	for _, entry := range entries {
-		must(t, os.Chtimes(entry, time.Time{}, time.Now().Add(-2*patience))) // and so it is still there
+		must(t, os.Chtimes(filepath.Dir(entry), time.Time{}, time.Now().Add(-2*patience))) // and so it is still there
 	}
 	must(t, s.Delete(t.Context(), "a", store.Condition{}))
 	wantFiles(t, s, "")

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"syscall"
 
 	"github.com/zarr/zarr/internal/base/address"
@@ -99,6 +100,8 @@ func (s *Store) removeUnused(folder string) error {
 		busy := false
 		name := folder + "/" + file.Name()
 		switch {
+		case strings.HasPrefix(file.Name(), preparedPrefix) && !file.IsDir():
+			_ = s.disk.Remove(name) // its maker has no use for the name
 		case lockable(file.Name()):
 			if busy, err = s.clearAbandoned(name); errors.Is(err, errNoLocks) {
 				busy, err = s.clearFolder(name, longUnchanged)

@@ -3,11 +3,13 @@ package filestore
 import (
 	"cmp"
 	"context"
+	cryptorand "crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
 	"os"
+	"path"
 	"sync"
 	"syscall"
 	"time"
@@ -44,10 +46,14 @@ type lockedFile struct {
 
 	// inFolder says that name is the entry of a folder that is the lock. For a delete or
 	// a move it is a folder itself, and there is no file.
-	inFolder bool
+	inFolder  bool
+	stopPulse func()
 }
 
 func (l *lockedFile) close() {
+	if l.stopPulse != nil {
+		l.stopPulse()
+	}
 	if l.file != nil {
 		l.file.Close()
 	}
@@ -102,8 +108,34 @@ func (s *Store) keepTrying(ctx context.Context, folder string, try func() (held 
 	}
 }
 
+// testLocks looks for locks once, with a file that nobody else knows of. One with a name that
+// others use could not safely be removed without its lock.
+func (s *Store) testLocks(folder string) error {
+	if s.tested.Load() {
+		return nil
+	}
+	name := path.Join(folder, preparedPrefix+cryptorand.Text())
+	f, err := s.disk.Open(name, os.O_RDWR|os.O_CREATE|os.O_EXCL)
+	if err != nil {
+		return err
+	}
+	if s.disk.Remove(name) != nil {
+		defer s.disk.Remove(name) //nolint:errcheck // once more, when it is closed
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	if err == nil {
+		_, err = s.tryLock(f, info)
+	}
+	s.tested.Store(err == nil)
+	return err
+}
+
 // tryCreate creates and locks the file at name, or else says whether to wait before the next try.
 func (s *Store) tryCreate(name string) (held *lockedFile, busy bool, err error) {
+	if err := s.testLocks(parent(name)); err != nil {
+		return nil, false, err
+	}
 	f, err := s.disk.Open(name, os.O_RDWR|os.O_CREATE|os.O_EXCL)
 	if errors.Is(err, fs.ErrExist) {
 		busy, err = s.clearAbandoned(name)
@@ -122,7 +154,7 @@ func (s *Store) tryCreate(name string) (held *lockedFile, busy bool, err error) 
 	return nil, err == nil, err
 }
 
-// removeOwn removes a file that could not be locked, unless a rival who can has replaced it.
+// removeOwn removes a file that could not be locked after all, as below another mount, unless a rival has replaced it.
 func (s *Store) removeOwn(f file, name string) {
 	opened, err := f.Stat()
 	if named, absent := s.disk.Lstat(name); err == nil && absent == nil && identical(opened, named) {

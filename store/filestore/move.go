@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -70,12 +71,14 @@ func sameFile(stat func(string) (fs.FileInfo, error), a, b string) bool {
 // lockAndRename keeps the writers of both keys out, so that their conditions hold.
 func (s *Store) lockAndRename(ctx context.Context, from, to string) error {
 	// In one order, or two opposite moves would wait for each other.
+	var locks []*lockedFile
 	for _, key := range []string{min(from, to), max(from, to)} {
 		held, err := s.lockKey(ctx, key, false)
 		if err != nil {
 			return err
 		}
 		defer s.discard(held)
+		locks = append(locks, held)
 	}
 	source, err := s.disk.Lstat(from)
 	if err != nil {
@@ -88,6 +91,9 @@ func (s *Store) lockAndRename(ctx context.Context, from, to string) error {
 	}
 	deadline := time.Now().Add(maxBusy)
 	for wait := new(backoff); ; {
+		if slices.ContainsFunc(locks, s.lost) {
+			return errLockLost
+		}
 		err := s.rename(source, from, to)
 		if !errors.Is(err, errBusy) || time.Now().After(deadline) {
 			return err

@@ -18,7 +18,7 @@ const (
 	putPrefix      = reserved + "put."
 	lockPrefix     = reserved + "lock."
 	sharePrefix    = reserved + "share."
-	preparedPrefix = reserved + "new." // a folder that is about to become a lock
+	preparedPrefix = reserved + "new." // a folder that is about to become a lock, or a file to try one on
 
 	maxName = 255 // bytes, on every common file system
 )

@@ -40,11 +40,14 @@ func child(ctx context.Context, root, role, argument string) error {
 		return err
 	}
 	n, _ := strconv.Atoi(argument)
+	s.tested.Store(role != "count") // the other roles count the steps of a change
 	switch os.Getenv("FILESTORE_NO_LOCKS") {
 	case "true":
 		s.noLocks.Store(true)
 	case "some":
-		s.noLocks.Store(n%2 == 0)
+		if n%2 == 0 {
+			withoutLocks(s)
+		}
 	}
 	wait := func() {
 		fmt.Println("waiting")

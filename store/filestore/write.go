@@ -40,9 +40,8 @@ func (s *Store) put(ctx context.Context, key string, value store.Value, cond sto
 	}
 	if held.inFolder {
 		_ = s.disk.Rmdir(parent(held.name)) // which fails if it is the next writer's by now
-	} else {
-		held.close()
 	}
+	held.close()
 	return s.syncFolder(s.disk, parent(key))
 }
 
@@ -160,7 +159,6 @@ func (s *Store) checkWritable(key string, old fs.FileInfo) error {
 // empty, except the store's own. A symbolic link, also one to a folder, is itself
 // removed, and its target left alone. A folder is removed only if it holds nothing
 // but empty folders, and temporary and lock files that are no longer in use.
-// A file that is read-only is refused with [fs.ErrPermission].
 func (s *Store) Delete(ctx context.Context, key string, cond store.Condition) error {
 	return failure("delete", key, s.delete(ctx, key, cond))
 }
@@ -196,7 +194,7 @@ func (s *Store) remove(ctx context.Context, held *lockedFile, key string, cond s
 		return err
 	}
 	if old != nil {
-		if err := s.checkWritable(key, old); err != nil {
+		if err := s.checkWritable(key, old); err != nil && access.IsWrite(ctx) {
 			return err
 		}
 		if err := outlive(ctx, old); err != nil {

@@ -78,7 +78,7 @@ func send[In, Out any](ctx context.Context, d *driver, request func(context.Cont
 		return out, &retry.Transient{Err: remote.StatusIs(nil, status, code), Refused: true}
 	}
 	err = translate(status, code, header)
-	if code == "AccessDenied" && !d.pays {
+	if code == "AccessDenied" && !d.pays && d.client.Options().Credentials != nil {
 		err = fmt.Errorf("%w (a Requester Pays bucket needs the option RequesterPays)", err)
 	}
 	return out, err

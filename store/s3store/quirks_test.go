@@ -55,6 +55,7 @@ func TestConditionsAreTestedBeforeTheyAreUsed(t *testing.T) {
 		{testserver.Quirks{RefusesConditions: true}, false},
 		{testserver.Quirks{IgnoresIfMatch: true}, false},
 		{testserver.Quirks{IgnoresIfNone: true}, false},
+		{testserver.Quirks{WriteOnce: true}, false},
 		{testserver.Quirks{NeverMatches: true}, false},
 	} {
 		for _, size := range []int{1, 2*smallParts + 1} {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/zarr/zarr/internal/app/sources"
+	"github.com/zarr/zarr/internal/base/access"
 	"github.com/zarr/zarr/internal/base/address"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/location"
@@ -70,6 +71,8 @@ func (a *app) openDestination(ctx context.Context, c *copyFlags, src copied, loc
 		return nil, usagef("a zip file is written by one process, so it cannot be made in parts")
 	case !c.options.Overwrite || info == nil || info.IsDir() || !isZipName(loc):
 		return dst, nil
+	case access.ReadOnly(info):
+		return nil, access.ErrReadOnly
 	}
 	// The copy will know only the new file, and not the one that it replaces.
 	replaced, err := address.OfFile(loc)
@@ -118,6 +121,9 @@ func inNewZip(loc string) bool {
 // finish makes a new zip file appear.
 func (e *copyEnd) finish() error {
 	if err := e.Close(); err != nil || e.standIn == "" {
+		return err
+	}
+	if err := access.InheritAt(e.standIn, e.name); err != nil && !address.Absent(err) {
 		return err
 	}
 	return os.Rename(e.standIn, e.name)

@@ -66,9 +66,9 @@ func AddPayerFlag(flags *pflag.FlagSet) *Payer {
 	p := new(Payer)
 	// With the type "bool" and "true" for no value, the help shows the flag bare.
 	flags.VarPF(parsed("bool", func(text string) error {
-		*p = Payer{Pays: text != "false"}
-		if text != "true" && text != "false" {
-			p.Project = text
+		*p = Payer{Pays: true, Project: text}
+		if pays, err := strconv.ParseBool(text); err == nil {
+			*p = Payer{Pays: pays}
 		}
 		return nil
 	}), "requester-pays", "", "pay for the requests to a Requester Pays bucket; on GCS, --requester-pays=PROJECT").NoOptDefVal = "true"

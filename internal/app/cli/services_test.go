@@ -25,6 +25,7 @@ func TestAServiceWithoutConditions(t *testing.T) {
 			run("write s3://bucket/g.zarr/a all.npy")
 			run("copy all.npy s3://bucket/g.zarr/b")
 			run("copy all.npy s3://bucket/g.zarr/b --overwrite")
+			run("copy all.npy s3://bucket/g.zarr/sub/a")
 			run("copy all.npy s3://bucket/g.zarr/c")
 			run("rm s3://bucket/g.zarr/c")
 			run("consolidate s3://bucket/g.zarr")
@@ -38,6 +39,7 @@ func TestAServiceWithoutConditions(t *testing.T) {
 				"copy all.npy s3://bucket/g.zarr/e",
 				"copy three.npy s3://bucket/g.zarr/b --overwrite",
 				"rm s3://bucket/g.zarr/b",
+				"consolidate s3://bucket/g.zarr/sub",
 			} {
 				before := service.Objects()
 				code, message := runInProcess(t.Context(), nil, io.Discard, strings.Fields(line)...)

@@ -5,6 +5,7 @@ package access
 import (
 	"fmt"
 	"io/fs"
+	"os"
 )
 
 // ErrReadOnly refuses a change to a file that nobody may write.
@@ -33,8 +34,26 @@ func Inherit(f File, own fs.FileInfo, path string, old fs.FileInfo) error {
 		mode |= 0o200
 	}
 	if mode != own.Mode().Perm() {
-		_ = f.Chmod(mode) // not every file system has permissions
+		_ = f.Chmod(mode | own.Mode()&fs.ModeSetgid) // not every file system has permissions
 	}
 	inheritList(f, path)
 	return nil
+}
+
+// InheritAt is Inherit for the file or folder at path, from the one at oldPath.
+func InheritAt(path, oldPath string) error {
+	old, err := os.Stat(oldPath)
+	if err != nil {
+		return err
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	own, err := f.Stat()
+	if err != nil {
+		return err
+	}
+	return Inherit(f, own, oldPath, old)
 }

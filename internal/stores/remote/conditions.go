@@ -108,14 +108,14 @@ func (s *Store) probe(ctx context.Context, r *route, key string) (support, error
 		found = honouredUnquoted
 		err = put("2", found.spell(current))
 	}
-	if errors.Is(err, store.ErrChanged) || notImplemented(err) {
+	if errors.Is(err, store.ErrChanged) || turnedDown(err) {
 		return lacking, nil
 	} else if err != nil {
 		return untested, err
 	}
 	for _, cond := range []store.Condition{found.spell(current), {Absent: true}} {
 		switch err := put("3", cond); {
-		case err == nil, notImplemented(err):
+		case err == nil, turnedDown(err):
 			return lacking, nil
 		case !errors.Is(err, store.ErrChanged):
 			return untested, err
@@ -124,8 +124,12 @@ func (s *Store) probe(ctx context.Context, r *route, key string) (support, error
 	return found, nil
 }
 
-// notImplemented reports whether the service turned a request down for its form.
-func notImplemented(err error) bool {
-	status := StatusOf(err)
-	return status == http.StatusNotImplemented || status == http.StatusMethodNotAllowed || errors.Is(err, fault.ErrBadRequest)
+// turnedDown reports whether a service that has stored an object refuses to replace it on a
+// condition, for the request's form or by a rule that objects are written only once.
+func turnedDown(err error) bool {
+	switch StatusOf(err) {
+	case http.StatusNotImplemented, http.StatusMethodNotAllowed, http.StatusForbidden:
+		return true
+	}
+	return errors.Is(err, fault.ErrBadRequest)
 }

@@ -33,6 +33,7 @@ type Quirks struct {
 	IgnoresIfNone     bool
 	IgnoresInParts    bool // both conditions, at the end of an upload in parts
 	NeverMatches      bool // every If-Match on a put fails
+	WriteOnce         bool // a put to an object that exists is denied
 	WholeChecksum     bool // comes with a range too
 	RequesterPays     bool
 	TLS               bool // over which the SDK sends its checksums in a trailer
@@ -140,6 +141,8 @@ func (m *Mock) put(w http.ResponseWriter, r *http.Request, name string, data []b
 		old.etag = strings.Trim(old.etag, `"`)
 	}
 	switch {
+	case q.WriteOnce && exists:
+		refuse(w, http.StatusForbidden, "AccessDenied")
 	case q.RefusesConditions && (match != "" || absent):
 		refuse(w, http.StatusNotImplemented, "NotImplemented")
 	case !ignored && (absent && exists && !q.IgnoresIfNone || match != "" && (match != old.etag || q.NeverMatches) && !q.IgnoresIfMatch):
