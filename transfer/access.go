@@ -51,13 +51,18 @@ func (p *Plan) inheritAccess(ctx context.Context, book *journal) error {
 	if _, err := os.Stat(staging); old == nil || err != nil {
 		return nil //nolint:nilerr // there is nothing to pass on, or the store is no folder after all
 	}
+	// The journal was made as the copy's files were.
+	document := filepath.Join(root, old.Name())
+	if access.Alike(staging, root) && access.Alike(filepath.Join(root, hierarchy.Journal), document) {
+		return nil
+	}
 	return filepath.WalkDir(staging, func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 		case entry.IsDir():
 			err = access.InheritAt(path, root)
 		case entry.Type().IsRegular():
-			err = access.InheritAt(path, filepath.Join(root, old.Name()))
+			err = access.InheritAt(path, document)
 		}
 		if address.Absent(err) { // another process is putting it in place
 			return ctx.Err()

@@ -119,13 +119,13 @@ func (s *Store) testLocks(folder string) error {
 	if err != nil {
 		return err
 	}
-	if s.disk.Remove(name) != nil {
-		defer s.disk.Remove(name) //nolint:errcheck // once more, when it is closed
-	}
-	defer f.Close()
 	info, err := f.Stat()
 	if err == nil {
 		_, err = s.tryLock(f, info)
+	}
+	f.Close()
+	if failure := s.disk.Remove(name); failure != nil && !address.Absent(failure) {
+		_ = s.disk.Remove(name) // since no later write would
 	}
 	s.tested.Store(err == nil)
 	return err

@@ -3,6 +3,7 @@
 package access
 
 import (
+	"bytes"
 	"fmt"
 	"io/fs"
 	"os"
@@ -36,7 +37,7 @@ func Inherit(f File, own fs.FileInfo, path string, old fs.FileInfo) error {
 	if mode != own.Mode().Perm() {
 		_ = f.Chmod(mode | own.Mode()&fs.ModeSetgid) // not every file system has permissions
 	}
-	inheritList(f, path)
+	setList(f, listOf(path))
 	return nil
 }
 
@@ -56,4 +57,11 @@ func InheritAt(path, oldPath string) error {
 		return err
 	}
 	return Inherit(f, own, oldPath, old)
+}
+
+// Alike reports whether two files or folders have the same owners, permissions and access list.
+func Alike(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && first.Mode().Perm() == second.Mode().Perm() && sameOwners(first, second) && bytes.Equal(listOf(a), listOf(b))
 }

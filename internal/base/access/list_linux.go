@@ -1,24 +1,27 @@
 package access
 
-import (
-	"errors"
+import "golang.org/x/sys/unix"
 
-	"golang.org/x/sys/unix"
-)
+const listName = "system.posix_acl_access"
 
-// inheritList copies what setfacl has set. Where the old file has no list, the new one loses
-// that of its folder, which could admit somebody whom the old file did not.
-func inheritList(f File, path string) {
-	const name = "system.posix_acl_access"
-	size, err := unix.Getxattr(path, name, nil)
-	if errors.Is(err, unix.ENODATA) {
-		_ = unix.Fremovexattr(int(f.Fd()), name)
-	}
+// listOf returns what setfacl has set, or nil.
+func listOf(path string) []byte {
+	size, err := unix.Getxattr(path, listName, nil)
 	if err != nil {
-		return
+		return nil
 	}
 	list := make([]byte, size)
-	if size, err = unix.Getxattr(path, name, list); err == nil {
-		_ = unix.Fsetxattr(int(f.Fd()), name, list[:size], 0)
+	if size, err = unix.Getxattr(path, listName, list); err != nil {
+		return nil
+	}
+	return list[:size]
+}
+
+// setList with nil removes the list that f has from its folder, which could admit somebody whom the old file did not.
+func setList(f File, list []byte) {
+	if list == nil {
+		_ = unix.Fremovexattr(int(f.Fd()), listName)
+	} else {
+		_ = unix.Fsetxattr(int(f.Fd()), listName, list, 0)
 	}
 }

@@ -2,4 +2,6 @@
 
 package access
 
-func inheritList(File, string) {}
+func listOf(string) []byte { return nil }
+
+func setList(File, []byte) {}

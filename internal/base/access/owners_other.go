@@ -5,3 +5,5 @@ package access
 import "io/fs"
 
 func inheritOwners(_ File, _, _ fs.FileInfo) error { return nil }
+
+func sameOwners(_, _ fs.FileInfo) bool { return true }

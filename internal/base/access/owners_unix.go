@@ -19,3 +19,9 @@ func inheritOwners(f File, own, old fs.FileInfo) error {
 	}
 	return syscall.Fchown(int(f.Fd()), -1, int(want.Gid))
 }
+
+func sameOwners(a, b fs.FileInfo) bool {
+	first, _ := a.Sys().(*syscall.Stat_t)
+	second, _ := b.Sys().(*syscall.Stat_t)
+	return first == nil || second == nil || first.Uid == second.Uid && first.Gid == second.Gid
+}
