@@ -335,7 +335,17 @@ func testKeptState(p page) {
 	}
 	p.click("[name=image]")
 
-	p.do(chromedp.MouseClickXY(p.place("canvas", 0.6, 0.6)), chromedp.Reload())
+	p.start(chromedp.MouseClickXY(p.place("canvas", 0.6, 0.6)))
+	saved := eval[string](p, "location.href")
+	if !strings.Contains(saved, "picked") {
+		p.Errorf("right after a click the address is %s", saved)
+	}
+	// A reload goes by the browser's own record, which follows the page's by a moment.
+	p.await("the browser has the address", func() bool {
+		history, err := chromedp.Run(p.ctx, chromedp.NavigationEntries())
+		return err == nil && strings.Contains(history.Entries[history.CurrentIndex].URL, "picked")
+	})
+	p.do(chromedp.Reload())
 	p.hover(0.01, 0.01)
 	if after := p.reading(p.place("canvas", 0.5, 0.5)).At; !slices.Equal(after, before) {
 		p.Errorf("a reload has moved the picked place from %v to %v", before, after)
