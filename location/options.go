@@ -63,7 +63,7 @@ func Anonymous() Option {
 }
 
 // RequesterPays accepts the charges of Requester Pays buckets. S3 bills the account of the
-// credentials. GCS bills the given project, which may be "" if no bucket is there.
+// credentials. GCS bills the given project, which S3 does not need: for it, pass "".
 func RequesterPays(project string) Option {
 	return func(o *options) { o.pays, o.project = true, project }
 }

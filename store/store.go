@@ -123,9 +123,9 @@ type Capabilities struct {
 	Lock              bool // the store is a Locker
 
 	// Untested says that the service may turn out not to honour conditions. The store tests that at
-	// its first conditional change. If it does not, that change fails with [errors.ErrUnsupported],
-	// and ConditionalPut and ConditionalDelete are false from then on. To find out beforehand, Put on
-	// a Condition with both a Version and Absent, which never holds.
+	// its first conditional change. If they do not hold, that change fails with
+	// [errors.ErrUnsupported], and ConditionalPut and ConditionalDelete are false from then on.
+	// To find out beforehand, Put on a Condition with both a Version and Absent, which never holds.
 	Untested bool
 
 	// Local says that a request costs about as little as a system call.

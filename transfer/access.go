@@ -12,19 +12,15 @@ import (
 	"github.com/zarr/zarr/internal/base/address"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
+	"github.com/zarr/zarr/internal/stores/storekit"
 )
 
 // An overwrite makes new files and deletes the old ones, so no store sees it replace any.
 // This file gives it the care that a store of files takes of those that it does replace.
 
-// localPath returns the path of a folder of the destination's store, if that is one of files.
-func (p *Plan) localPath(folder string) (string, bool) {
-	return address.Path(address.Join(p.env.Tree.Store.Capabilities().Address, folder))
-}
-
 // checkNoneReadOnly fails if the node that is to be replaced has a read-only file. It follows no link.
 func (p *Plan) checkNoneReadOnly(ctx context.Context) error {
-	root, local := p.localPath(p.path)
+	root, local := storekit.LocalPath(p.env.Tree.Store, p.path)
 	if !local {
 		return nil
 	}
@@ -42,12 +38,12 @@ func (p *Plan) checkNoneReadOnly(ctx context.Context) error {
 // inheritAccess gives the files of a complete copy the group and permissions of the old node's
 // document, and its folders those of the old node's folder.
 func (p *Plan) inheritAccess(ctx context.Context, book *journal) error {
-	root, local := p.localPath(p.path)
+	root, local := storekit.LocalPath(p.env.Tree.Store, p.path)
 	if !local {
 		return nil
 	}
 	old, _ := p.env.Tree.OwnDocuments(ctx, p.path, 0)
-	staging, _ := p.localPath(p.rootOf(book))
+	staging, _ := storekit.LocalPath(p.env.Tree.Store, p.rootOf(book))
 	if _, err := os.Stat(staging); old == nil || err != nil {
 		return nil //nolint:nilerr // there is nothing to pass on, or the store is no folder after all
 	}

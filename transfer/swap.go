@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/base/lock"
@@ -129,6 +130,10 @@ func (p *Plan) swapLevels(ctx context.Context) (err error) {
 		}
 		var asking lock.Joint
 		confirm := func(ctx context.Context) error { return asking.Do(ctx, func() error { return p.stillOld(ctx) }) }
+		if locked { // so the answer stays the same
+			once := sync.OnceValue(func() error { return p.stillOld(ctx) })
+			confirm = func(context.Context) error { return once() }
+		}
 		err := eachImage(func(s swap) (err error) {
 			for _, at := range s.Old {
 				err = cmp.Or(err, tree.DeleteWhile(ctx, meta.Join(root, at), confirm))

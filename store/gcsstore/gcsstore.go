@@ -30,7 +30,6 @@ type options struct {
 	endpoint  string
 	project   string
 	anonymous bool
-	trusted   bool // the endpoint behaves as Google's does
 	config    remote.Config
 }
 
@@ -67,6 +66,7 @@ func MissingStatus(codes ...int) Option {
 // missing one shows at the first request, and not as [io/fs.ErrNotExist].
 func Open(ctx context.Context, bucket string, opts ...Option) (*Store, error) {
 	o := options{config: remote.CloudConfig()}
+	o.config.TestConditions = true
 	for _, opt := range opts {
 		opt(&o)
 	}
@@ -82,10 +82,10 @@ func Open(ctx context.Context, bucket string, opts ...Option) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open %s: %w", name, err)
 	}
-	o.config.Address = name
-	if o.endpoint != "" && !isGoogle(c.origin) {
+	if o.endpoint == "" || isGoogle(c.origin) {
+		o.config.Address, o.config.TestConditions = name, false
+	} else {
 		o.config.Address = remote.BucketAddress(name, c.origin.String())
-		o.config.TestConditions = !o.trusted
 	}
 	o.config.ConditionalDelete = !emulated // fake-gcs-server deletes whatever the condition says
 	return &Store{remote.New(name, &driver{client: c, bucket: bucket, pageSize: int(o.config.PageSize)}, o.config)}, nil

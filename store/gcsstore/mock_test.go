@@ -26,7 +26,7 @@ import (
 // The tests of this file are of what the service does and the emulator does not.
 
 // trusted takes the mock for Google's own service.
-func trusted(o *options) { o.trusted = true }
+func trusted(o *options) { o.config.TestConditions = false }
 
 func serve(t *testing.T, handler http.HandlerFunc) string {
 	server := httptest.NewServer(handler)

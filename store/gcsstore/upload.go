@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/zarr/zarr/internal/stores/remote"
+	"github.com/zarr/zarr/internal/stores/storekit"
 	"github.com/zarr/zarr/store"
 )
 
@@ -52,7 +53,7 @@ func (d *driver) insert(ctx context.Context, uploadType, key string, value *io.S
 	query.Set("uploadType", uploadType)
 	query.Set("name", key)
 	// Sent ahead, the checksum makes the service refuse damaged data.
-	sum, err := checksumOf(whole(value))
+	sum, err := checksumOf(storekit.Content(value))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -71,7 +72,7 @@ func (d *driver) Put(ctx context.Context, key string, value *io.SectionReader, c
 	tail := "\r\n--" + boundary + "--\r\n"
 	req.Header.Set("Content-Type", "multipart/related; boundary="+boundary)
 	setBody(req, int64(len(head)+len(tail))+value.Size(), func() io.Reader {
-		return io.MultiReader(strings.NewReader(head), whole(value), strings.NewReader(tail))
+		return io.MultiReader(strings.NewReader(head), storekit.Content(value), strings.NewReader(tail))
 	})
 	resp, err := d.send(req) //nolint:bodyclose // Discard does
 	if err != nil {
@@ -117,7 +118,7 @@ func (s *session) Send(ctx context.Context, offset int64, piece *io.SectionReade
 	span := "*"
 	if piece.Size() > 0 {
 		span = fmt.Sprintf("%d-%d", offset, offset+piece.Size()-1)
-		setBody(req, piece.Size(), func() io.Reader { return whole(piece) })
+		setBody(req, piece.Size(), func() io.Reader { return storekit.Content(piece) })
 	}
 	req.Header.Set("Content-Range", fmt.Sprintf("bytes %s/%d", span, s.size))
 	resp, err := s.send(req) //nolint:bodyclose // Discard does
@@ -146,9 +147,6 @@ func (s *session) Abort(ctx context.Context) {
 		_ = s.call(req, nil)
 	}
 }
-
-// whole returns a reader of all of r, wherever that stands.
-func whole(r *io.SectionReader) io.Reader { return io.NewSectionReader(r, 0, r.Size()) }
 
 // setBody gives req a body that can be sent again, as it is when a connection turns out to be closed.
 func setBody(req *http.Request, length int64, open func() io.Reader) {

@@ -16,6 +16,7 @@ import (
 	"syscall"
 
 	"github.com/zarr/zarr/internal/base/access"
+	"github.com/zarr/zarr/internal/base/address"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/stores/storekit"
 )
@@ -36,23 +37,16 @@ func (w *Writer) vacant() error {
 	return nil
 }
 
-// inherit gives f the group and permissions of the archive that it replaces, if there is one.
-func (w *Writer) inherit(f *os.File) error {
-	own, err := f.Stat()
-	if old, absent := os.Stat(w.path); err == nil && absent == nil && w.replace {
-		return access.Inherit(f, own, w.path, old)
-	}
-	return err
-}
-
 func (w *Writer) publish() error {
 	f, err := w.temporary()
 	if err != nil {
 		return err
 	}
 	defer discard(f) //nolint:errcheck // the archive stands or falls without it
-	if err := w.inherit(f); err != nil {
-		return err
+	if w.replace {
+		if err := access.InheritAt(f.Name(), w.path); err != nil && !address.Absent(err) {
+			return err
+		}
 	}
 	if err := w.pack(f); err != nil {
 		return err

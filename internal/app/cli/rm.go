@@ -13,6 +13,7 @@ import (
 	"github.com/zarr/zarr/internal/base/address"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
+	"github.com/zarr/zarr/internal/stores/storekit"
 	"github.com/zarr/zarr/location"
 )
 
@@ -51,7 +52,7 @@ A member that is a symbolic link is removed, and what it leads to is kept.`,
 				return t.blame(errors.New("it is a document: to delete its node, name the folder"))
 			}
 			// The store would delete what such a link leads to.
-			folder, local := address.Path(address.Join(t.Store.Capabilities().Address, t.Path))
+			folder, local := storekit.LocalPath(t.Store, t.Path)
 			if isLink(named) && (t.Path == "" || !isLink(folder)) {
 				return t.blame(errors.New("it is a symbolic link from outside the hierarchy: name what it leads to, or remove the link itself"))
 			}

@@ -28,7 +28,6 @@ const (
 // A route is one way to store an object: in one request, or in several. Each has its own
 // support, since a service may check the conditions of one and drop those of the other.
 type route struct {
-	name    string
 	put     func(ctx context.Context, key string, value store.Value, cond store.Condition) error
 	support atomic.Int32
 }
@@ -62,7 +61,7 @@ func (s *Store) supportOf(ctx context.Context, r *route, key string) (support, e
 	if found := r.known(); found != untested {
 		return found, nil
 	}
-	unlock, err := s.probing.Lock(ctx, r.name)
+	unlock, err := s.probing.Lock(ctx, probeName)
 	if err != nil {
 		return untested, ctx.Err()
 	}

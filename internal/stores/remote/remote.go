@@ -129,7 +129,6 @@ func New(name string, driver Fetcher, config Config) *Store {
 	s := &Store{name: name, config: config, fetcher: driver}
 	s.bucket, _ = driver.(Bucket)
 	s.noSuffix.Store(config.NoSuffix)
-	s.whole.name, s.large.name = "whole", "large"
 	s.whole.put = s.putWhole
 	switch driver.(type) {
 	case Multipart, Resumable:

@@ -14,11 +14,16 @@ import (
 // Reserved starts the names of a file store's temporary and lock files, which are never keys.
 const Reserved = ".gozarr~"
 
+// LocalPath returns the path of a store's folder, if the store is one of files.
+func LocalPath(s store.Store, folder string) (string, bool) {
+	return address.Path(address.Join(s.Capabilities().Address, folder))
+}
+
 // Leftovers yields the paths of such files below a folder, if the store is one of files. It follows
 // no link below the folder, and passes over what it cannot read.
 func Leftovers(ctx context.Context, s store.Store, folder string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		root, ok := address.Path(address.Join(s.Capabilities().Address, folder))
+		root, ok := LocalPath(s, folder)
 		if !ok {
 			return
 		}
