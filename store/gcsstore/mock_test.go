@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -28,8 +29,14 @@ import (
 // trusted takes the mock for Google's own service.
 func trusted(o *options) { o.config.TestConditions = false }
 
+// serve answers one request at a time, so that a handler may keep state.
 func serve(t *testing.T, handler http.HandlerFunc) string {
-	server := httptest.NewServer(handler)
+	var mu sync.Mutex
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		mu.Lock()
+		defer mu.Unlock()
+		handler(w, r)
+	}))
 	t.Cleanup(server.Close)
 	return server.URL
 }
