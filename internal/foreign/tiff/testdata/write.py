@@ -381,10 +381,12 @@ def ome():
             array(name, data[1 - i], "tyx", f"series/{1 - i}/0")
             group(name, name=f"Pos{i}")
 
+    # Planes are read side by side, so all that fail in a file have to fail for one reason.
+    write("narrow.tif", data[1, ..., :5], "")
     for name, runs, why in (
         ("gone", spread("gone.ome.tif", "nowhere.ome.tif"), '"nowhere.ome.tif", which is missing'),
         ("out", spread("out.ome.tif", "../secret.tif"), "only those in its own folder"),
-        ("unlike", spread("unlike.ome.tif", "source.tif"), "but is a plane of an image with 9 by 8 pixels"),
+        ("unlike", spread("unlike.ome.tif", "narrow.tif"), "but is a plane of an image with 9 by 8 pixels"),
         ("lost", '<TiffData PlaneCount="3"/>', "names no page for the plane t=0, c=1"),
         ("few", "<TiffData/>", "it has 3 pages"),
     ):
