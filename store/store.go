@@ -146,7 +146,8 @@ type Capabilities struct {
 // A Locker has exclusive locks that end with the process that holds them.
 type Locker interface {
 	// Lock waits for the lock called key. It blocks only other calls of Lock, not
-	// a Put of that key, and never shows in a listing.
+	// a Put of that key, and never shows in a listing. Where only other machines can
+	// hold it, Lock waits for its holder, and then fails with [errors.ErrUnsupported].
 	Lock(ctx context.Context, key string) (unlock func(), err error)
 }
 

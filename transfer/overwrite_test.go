@@ -292,17 +292,20 @@ func TestTwoProcessesThatFinishAnOverwriteWithoutLocksLoseNothing(t *testing.T) 
 	})
 }
 
+func cutAt(s store.Store, request string) store.Store {
+	return hookstore.Wrap(s, func(r string, do func() error) error {
+		if r == request {
+			return errCut
+		}
+		return do()
+	})
+}
+
 func finishTogether(t *testing.T, old func() store.Store) {
 	ctx, src := t.Context(), dataset(t, 3)
 	for turn := int64(1); ; turn++ {
 		dst := old()
-		stopped := hookstore.Wrap(dst, func(request string, do func() error) error {
-			if request == "delete zarr.json" {
-				return errCut
-			}
-			return do()
-		})
-		wantError(t, transfer.Copy(ctx, node(t, src, ""), stopped, "", overwrite), "not yet in place")
+		wantError(t, transfer.Copy(ctx, node(t, src, ""), cutAt(dst, "delete zarr.json"), "", overwrite), "not yet in place")
 		// The other process does it all while this one waits to ask for something.
 		var requests atomic.Int64
 		slow := hookstore.Wrap(dst, func(request string, do func() error) error {

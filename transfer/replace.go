@@ -12,7 +12,6 @@ import (
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/base/lock"
-	"github.com/zarr/zarr/internal/base/optional"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/internal/scan"
@@ -113,12 +112,16 @@ func FinishOverwrite(ctx context.Context, dst store.Store, path string, opts ...
 
 // lockJournal keeps other processes from putting anything in place in a folder, if the store has locks.
 func (p *Plan) lockJournal(ctx context.Context, folder string) (unlock func(), locked bool, err error) {
-	if s := p.env.Tree.Store; s.Capabilities().Lock {
-		if unlock, err = (optional.Methods{Of: s}).Lock(ctx, meta.Join(folder, hierarchy.Journal)); !errors.Is(err, errors.ErrUnsupported) {
-			return unlock, err == nil, err
-		}
+	return lock.Hold(ctx, p.env.Tree.Store, meta.Join(folder, hierarchy.Journal))
+}
+
+// awaitClearing is for a process without locks, between recording that the old objects are gone and
+// moving new ones in. One that has the lock may have read the record earlier, and would clear them too.
+func (p *Plan) awaitClearing(ctx context.Context, folder string, locked bool) error {
+	if locked {
+		return nil
 	}
-	return func() {}, false, nil
+	return lock.Pass(ctx, p.env.Tree.Store, meta.Join(folder, hierarchy.Journal))
 }
 
 // replace puts the complete copy with the given ID in place, and removes its records.
@@ -145,6 +148,9 @@ func (p *Plan) replace(ctx context.Context, id string) (err error) {
 		if err := p.advance(ctx, book, moving); err != nil {
 			return err
 		}
+	}
+	if err := p.awaitClearing(ctx, p.path, locked); err != nil {
+		return err
 	}
 	if err := p.moveIn(ctx, p.stagingOf(id), locked); err != nil {
 		return err

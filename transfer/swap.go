@@ -148,6 +148,9 @@ func (p *Plan) swapLevels(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	if err := p.awaitClearing(ctx, root, locked); err != nil {
+		return err
+	}
 	err = eachImage(func(s swap) (err error) {
 		for _, at := range s.New {
 			level := &Plan{opts: p.opts, env: p.env, path: meta.Join(root, at)}

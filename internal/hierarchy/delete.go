@@ -68,7 +68,7 @@ func Clear(ctx context.Context, b *budget.Budget, s store.Store, folder string) 
 // AwaitQuiet waits for the changes that have begun at and below path. It comes before a deletion,
 // so that a change that is stuck, or a folder that cannot be changed, finds the nodes still open.
 func (t *Tree) AwaitQuiet(ctx context.Context, path string) error {
-	if !t.Store.Capabilities().Lock {
+	if !t.isFileSystem() {
 		return nil
 	}
 	return t.eachFolder(ctx, path, func(folder string, _ []string) error { return t.awaitChanges(ctx, folder) })

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/zarr/zarr/internal/base/lock"
 	"github.com/zarr/zarr/internal/base/optional"
 	"github.com/zarr/zarr/internal/format/meta"
 )
@@ -36,14 +37,9 @@ func (t *Tree) AwaitWriters(ctx context.Context, path string) error {
 	return nil
 }
 
-// awaitChanges waits for the writes, appends and resizes that have begun, where the store has locks.
+// awaitChanges waits for the writes, appends and resizes that have begun under a lock.
 func (t *Tree) awaitChanges(ctx context.Context, path string) error {
-	if !t.Store.Capabilities().Lock {
-		return nil
-	}
-	if unlock, err := (optional.Methods{Of: t.Store}).Lock(ctx, meta.Join(path, LeaseName)); err == nil {
-		unlock()
-	} else if !errors.Is(err, errors.ErrUnsupported) {
+	if err := lock.Pass(ctx, t.Store, meta.Join(path, LeaseName)); err != nil {
 		return err
 	}
 	return t.AwaitWriters(ctx, path)

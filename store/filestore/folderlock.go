@@ -31,11 +31,9 @@ import (
 // lockKey keeps other writers of key out. With forPut, the lock comes with an empty file.
 func (s *Store) lockKey(ctx context.Context, key string, forPut bool) (*lockedFile, error) {
 	name := beside(key, putPrefix)
-	if !s.noLocks.Load() {
-		// One file is both the lock and the new content, so a crash leaves only it.
-		if held, err := s.lock(ctx, name); !errors.Is(err, errNoLocks) {
-			return held, err
-		}
+	// One file is both the lock and the new content, so a crash leaves only it.
+	if held, err := s.lock(ctx, name); !errors.Is(err, errNoLocks) {
+		return held, err
 	}
 	return s.keepTrying(ctx, parent(name), func() (*lockedFile, bool, error) {
 		held, busy, err := s.tryFolder(name, forPut)
@@ -137,8 +135,7 @@ func (s *Store) clearFolder(name string, abandoned func(fs.FileInfo) bool) (busy
 	case (len(entries) > 0 || !info.IsDir()) && !abandoned(info):
 		return true, nil
 	case !info.IsDir():
-		// It is a file lock, from a machine that has those. Its holder would not notice the loss.
-		return false, fmt.Errorf("%s is in the way: remove it unless a writer on another machine is at work", filepath.Join(s.root, name))
+		return false, s.lockedElsewhere(name)
 	}
 	for _, entry := range entries {
 		if err := s.removeAll(entry); errors.Is(err, fs.ErrPermission) {

@@ -20,21 +20,18 @@ import (
 
 // Lock implements [store.Locker]. Calling unlock again does nothing.
 func (s *Store) Lock(ctx context.Context, key string) (unlock func(), err error) {
-	if err := s.checkLocking(ctx, key); err != nil {
+	if err := check(ctx, key); err != nil {
 		return nil, failure("lock", key, err)
 	}
-	held, err := s.lock(ctx, beside(key, lockPrefix))
+	name := beside(key, lockPrefix)
+	held, err := s.lock(ctx, name)
+	if errors.Is(err, errNoLocks) {
+		err = cmp.Or(s.awaitElsewhere(ctx, name), err)
+	}
 	if err != nil {
 		return nil, failure("lock", key, err)
 	}
 	return sync.OnceFunc(func() { s.release(held) }), nil
-}
-
-func (s *Store) checkLocking(ctx context.Context, key string) error {
-	if s.noLocks.Load() {
-		return errNoLocks
-	}
-	return check(ctx, key)
 }
 
 // A lockedFile is a file that we created, empty, and have locked. Only the holder of
@@ -75,6 +72,9 @@ func (b *backoff) sleep(ctx context.Context) error {
 
 // lock waits until it can lock the file at name, and makes the folders above it.
 func (s *Store) lock(ctx context.Context, name string) (*lockedFile, error) {
+	if s.noLocks.Load() {
+		return nil, errNoLocks
+	}
 	var wait backoff
 	return s.keepTrying(ctx, parent(name), func() (*lockedFile, bool, error) {
 		held, busy, err := s.tryCreate(name)

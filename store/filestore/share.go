@@ -22,7 +22,9 @@ func (s *Store) Share(ctx context.Context, key string) (release func(), err erro
 }
 
 func (s *Store) share(ctx context.Context, key string) (release func(), err error) {
-	if err := s.checkLocking(ctx, key); err != nil {
+	if s.noLocks.Load() {
+		return nil, errNoLocks
+	} else if err := check(ctx, key); err != nil {
 		return nil, err
 	}
 	var made []string // the root and the folders above it, where only this call needed them
@@ -66,7 +68,7 @@ func (s *Store) Drain(ctx context.Context, key string) error {
 }
 
 func (s *Store) drain(ctx context.Context, key string) error {
-	if err := s.checkLocking(ctx, key); err != nil {
+	if err := check(ctx, key); err != nil {
 		return err
 	}
 	// All are opened before the first wait, during which a later holder may take a slot over.
@@ -97,9 +99,16 @@ func (s *Store) drain(ctx context.Context, key string) error {
 		}
 	}
 	for name, f := range holders {
-		if err := s.await(ctx, f, name); err != nil {
+		err := s.await(ctx, f, name)
+		if errors.Is(err, errNoLocks) {
+			err = s.awaitElsewhere(ctx, name)
+		}
+		if err != nil {
 			return err
 		}
+	}
+	if s.noLocks.Load() {
+		return errNoLocks
 	}
 	return nil
 }

@@ -49,18 +49,25 @@ func Take(ctx context.Context, s store.Store, key string) (*Lease, error) {
 	return take(ctx, s, key, &Lease{name: rand.Text(), every: renewEvery}, func(l *Lease) error { return l.put(ctx, holder.ended) })
 }
 
-// take uses l and acquire only in a store where a lease is an object.
+// take uses l and acquire only where the lease is an object: in a store without locks, and in
+// one where a machine that lacks them has put it.
 func take(ctx context.Context, s store.Store, key string, l *Lease, acquire func(*Lease) error) (*Lease, error) {
-	if locker, ok := s.(store.Locker); ok && s.Capabilities().Lock {
-		// A file system shows only now that it has no locks.
-		if unlock, err := locker.Lock(ctx, key); !errors.Is(err, errors.ErrUnsupported) {
-			return &Lease{unlock: unlock}, err
+	l.store, l.key = s, key
+	unlock, locked, err := Hold(ctx, s, key)
+	if err != nil {
+		return nil, err
+	} else if locked {
+		_, found, err := l.read(ctx)
+		if err == nil && (found.Absent || !s.Capabilities().ConditionalPut) {
+			return &Lease{unlock: unlock}, nil
+		}
+		if unlock(); err != nil {
+			return nil, err
 		}
 	}
 	if conditional, err := HasConditions(ctx, s, key); !conditional {
 		return &Lease{unlock: func() {}}, err
 	}
-	l.store, l.key = s, key
 	if err := acquire(l); err != nil {
 		return nil, err
 	}
@@ -74,6 +81,9 @@ func take(ctx context.Context, s store.Store, key string, l *Lease, acquire func
 	l.unlock = func() {
 		stop()
 		renewer.Wait()
+	}
+	if err := Pass(ctx, s, key); err != nil {
+		return nil, errors.Join(err, l.Release(ctx))
 	}
 	return l, nil
 }

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -28,7 +29,7 @@ import (
 // The tests of this file start the test binary again, as a writer with a job.
 const (
 	jobVariable     = "ZARR_TEST_JOB"
-	wrapperVariable = "ZARR_TEST_WRAPPER" // a command that starts the writers
+	noFlockVariable = "ZARR_TEST_NO_FLOCK" // lists the writers, by digit, for which flock fails
 )
 
 const cell = 16 // elements that one write sets to one value
@@ -61,7 +62,7 @@ func work(ctx context.Context, job string) error {
 		case "attributes":
 			err = a.UpdateAttributes(ctx, map[string]any{fmt.Sprint(i): i})
 		case "append":
-			for _, err = zarr.Append(ctx, a, 0, values); errors.Is(err, zarr.ErrClash) && !loc.Store.Capabilities().Lock; {
+			for _, err = zarr.Append(ctx, a, 0, values); errors.Is(err, zarr.ErrClash) && underLeases(loc.Store); {
 				time.Sleep(20 * time.Millisecond)
 				_, err = zarr.Append(ctx, a, 0, values)
 			}
@@ -73,8 +74,16 @@ func work(ctx context.Context, job string) error {
 	return err
 }
 
+// underLeases reports whether any of the writers has no locks, so that they do not take turns.
+func underLeases(s store.Store) bool {
+	return !s.Capabilities().Lock || os.Getenv(noFlockVariable) != ""
+}
+
 func writer(t *testing.T, kind, where string, first, step, end int) *exec.Cmd {
-	args := append(strings.Fields(os.Getenv(wrapperVariable)), os.Args[0])
+	args := []string{os.Args[0]}
+	if strings.Contains(os.Getenv(noFlockVariable), strconv.Itoa(first)) {
+		args = []string{"strace", "-f", "-qq", "--seccomp-bpf", "-o", os.DevNull, "-e", "trace=flock", "-e", "inject=flock:error=ENOSYS", os.Args[0]}
+	}
 	cmd := exec.CommandContext(t.Context(), args[0], args[1:]...)
 	cmd.Env, cmd.Stderr = append(os.Environ(), fmt.Sprintf("%s=%s %q %d %d %d", jobVariable, kind, where, first, step, end)), os.Stderr
 	return cmd
@@ -119,13 +128,15 @@ func rows(t *testing.T, a *zarr.Array, where ...zarr.Index) (values []int32) {
 
 func TestRivalProcessesLoseNothing(t *testing.T) {
 	t.Run("files", func(t *testing.T) { rivals(t, t.TempDir(), 8, 2000, 48) })
-	t.Run("files without flock", func(t *testing.T) {
-		if _, err := exec.LookPath("strace"); err != nil {
-			testkit.Missing(t, "strace is not installed")
-		}
-		t.Setenv(wrapperVariable, "strace -f -qq --seccomp-bpf -o "+os.DevNull+" -e trace=flock -e inject=flock:error=ENOSYS")
-		rivals(t, t.TempDir(), 8, 400, 24)
-	})
+	for name, writers := range map[string]string{"files without flock": "01234567", "files with flock for some": "0246"} {
+		t.Run(name, func(t *testing.T) {
+			if _, err := exec.LookPath("strace"); err != nil {
+				testkit.Missing(t, "strace is not installed")
+			}
+			t.Setenv(noFlockVariable, writers)
+			rivals(t, t.TempDir(), 8, 400, 48)
+		})
+	}
 	t.Run("ETags without quotes", func(t *testing.T) {
 		server := testserver.MockS3(t, testserver.Quirks{UnquotedETags: true})
 		server.Setenv(t)

@@ -1,0 +1,137 @@
+package filestore
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/base/lock"
+	"github.com/zarr/zarr/internal/testkit/hookstore"
+	"github.com/zarr/zarr/store"
+)
+
+// onBothMachines runs a test twice on one folder as two machines have it, of which each in turn lacks locks.
+func onBothMachines(t *testing.T, test func(t *testing.T, first, second store.Store)) {
+	for name, opts := range map[string][2][]Option{"the first has locks": {nil, {withoutLocks}}, "the second has locks": {{withoutLocks}, nil}} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				time.Sleep(time.Microsecond) // a round time would pass for that of a coarse clock, which a delete waits for
+				dir := t.TempDir()
+				test(t, open(t, dir, opts[0]...), open(t, dir, opts[1]...))
+			})
+		})
+	}
+}
+
+func TestALockAndALeaseExcludeEachOther(t *testing.T) {
+	onBothMachines(t, func(t *testing.T, first, second store.Store) {
+		held, err := lock.Await(t.Context(), first, "a/lease")
+		must(t, err)
+		start := time.Now()
+		time.AfterFunc(patience/2, func() { must(t, held.Release(t.Context())) })
+		next, err := lock.Await(t.Context(), second, "a/lease")
+		must(t, err)
+		if waited := time.Since(start); waited < patience/2 {
+			t.Errorf("the second has the lease after %v", waited)
+		}
+		must(t, next.Release(t.Context()))
+	})
+}
+
+func TestALeaseWaitsForALockThatIsTakenJustBeforeIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		withLocks := open(t, t.TempDir())
+		s := hookstore.Once(open(t, withLocks.root, withoutLocks), "put lease", func() {
+			held, err := lock.Take(t.Context(), withLocks, "lease")
+			must(t, err)
+			time.AfterFunc(time.Second, func() { must(t, held.Release(t.Context())) })
+		})
+		start := time.Now()
+		lease, err := lock.Take(t.Context(), s, "lease")
+		must(t, err)
+		if waited := time.Since(start); waited < time.Second {
+			t.Errorf("it has the lease after %v", waited)
+		}
+		must(t, lease.Release(t.Context()))
+		wantFiles(t, withLocks, "")
+	})
+}
+
+func TestAMachineWithLocksTakesOverALeaseThatHasEnded(t *testing.T) {
+	s := open(t, t.TempDir())
+	put(t, s, "lease", "2001-01-01T00:00:00Z somebody")
+	lease, err := lock.Take(t.Context(), s, "lease")
+	must(t, err)
+	if !lease.TookOver || !lease.CanBeLost() {
+		t.Error("its last holder, who may only be paused, would not be stopped")
+	}
+	must(t, lease.Release(t.Context()))
+	wantFiles(t, s, "")
+}
+
+func TestAMachineWithoutLocksNamesTheFileOfAHolderWhoStays(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := open(t, t.TempDir(), withoutLocks)
+		for name, wait := range map[string]func() error{
+			beside("k", lockPrefix): func() error { _, err := lock.Take(t.Context(), s, "k"); return err },
+			shareName("k", "0"):     func() error { return s.Drain(t.Context(), "k") },
+		} {
+			path := filepath.Join(s.root, name)
+			must(t, os.WriteFile(path, nil, 0o600))
+			if err := wait(); err == nil || errors.Is(err, errors.ErrUnsupported) || !strings.Contains(err.Error(), path) {
+				t.Errorf("with %s there, the error is %v", name, err)
+			}
+			must(t, os.Remove(path))
+			wantFiles(t, s, "")
+		}
+	})
+}
+
+func TestAWriteStaysOutOfAnArrayThatAnotherMachinePutsInItsPlace(t *testing.T) {
+	create := func(ctx context.Context, s store.Store, length int64) (*zarr.Array, error) {
+		spec := zarr.ArraySpec{Shape: []int64{length}, ChunkShape: []int64{length / 4}, DataType: dtype.Int64}
+		return zarr.CreateArray(ctx, s, "a", spec, zarr.WithConcurrency(1))
+	}
+	onBothMachines(t, func(t *testing.T, first, second store.Store) {
+		ctx, replaced, puts := t.Context(), make(chan error, 1), 0
+		old, err := create(ctx, hookstore.Wrap(first, func(request string, do func() error) error {
+			err := do()
+			if !strings.HasPrefix(request, "put a/c/") {
+				return err
+			} else if puts++; puts == 1 {
+				go func() {
+					err := zarr.Delete(ctx, second, "a")
+					if err == nil {
+						_, err = create(ctx, second, 8)
+					}
+					replaced <- err
+				}()
+				// That is long enough for a deleter who does not wait for this write.
+				if first.Capabilities().Lock {
+					time.Sleep(2 * lock.Trust)
+				} else {
+					time.Sleep(lock.Trust / 2)
+				}
+			}
+			return err
+		}), 4)
+		must(t, err)
+		if err := zarr.Write(ctx, old, []int64{1, 2, 3, 4}); !errors.Is(err, zarr.ErrStale) {
+			must(t, err)
+		}
+		must(t, <-replaced)
+		a, err := zarr.OpenArray(ctx, second, "a")
+		must(t, err)
+		if got, err := zarr.Read[int64](ctx, a); err != nil || !slices.Equal(got, make([]int64, 8)) {
+			t.Errorf("the new array holds %v, with %v", got, err)
+		}
+	})
+}
