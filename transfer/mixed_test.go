@@ -2,6 +2,7 @@ package transfer_test
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -25,17 +26,20 @@ func (e elsewhere) Capabilities() store.Capabilities {
 	return caps
 }
 
+func (elsewhere) Share(context.Context, string) (func(), error) { return nil, errors.ErrUnsupported }
+
 // overtake has two processes finish a job. At each request in turn of the one without locks,
-// the one with locks begins, and stands still before its first delete.
+// the one with locks begins. It runs through, and in another round stands still before its first delete.
 func overtake(t *testing.T, begun func(*testing.T) *memstore.Store, finish func(store.Store) error, verify func(*testing.T, store.Store)) {
-	for turn, more := int64(1), true; more; turn++ {
+	for round, more := int64(0), true; more; round++ {
+		turn, stalls := round/2+1, round%2 == 1
 		synctest.Test(t, func(t *testing.T) {
 			s := begun(t)
 			var requests atomic.Int64
 			var rival sync.WaitGroup
 			var paused atomic.Bool
 			locked := hookstore.Wrap(s, func(request string, do func() error) error {
-				if strings.HasPrefix(request, "delete") && paused.CompareAndSwap(false, true) {
+				if stalls && strings.HasPrefix(request, "delete") && paused.CompareAndSwap(false, true) {
 					time.Sleep(time.Minute)
 				}
 				return do()
@@ -55,8 +59,25 @@ func overtake(t *testing.T, begun func(*testing.T) *memstore.Store, finish func(
 	}
 }
 
+func TestACopyWithoutLocksStaysOutOfANodeThatReplacesIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, src, dst := t.Context(), small(t, 3, 1), memstore.New()
+		var replaced atomic.Bool
+		overtaken := hookstore.Wrap(elsewhere{dst}, func(request string, do func() error) error {
+			err := do()
+			if strings.HasPrefix(request, "put c/") && replaced.CompareAndSwap(false, true) {
+				check(t, transfer.Copy(ctx, node(t, src, ""), dst, "", overwrite))
+			}
+			return err
+		})
+		long := must(zarr.OpenNode(ctx, small(t, 3, 20), "", zarr.WithConcurrency(1)))
+		wantError(t, transfer.Copy(ctx, long, overtaken, "", transfer.Options{}), "the destination")
+		sameBytes(t, dst, src)
+	})
+}
+
 func TestProcessesWithAndWithoutLocksThatFinishAnOverwriteLoseNothing(t *testing.T) {
-	ctx, src := context.Background(), dataset(t, 3)
+	ctx, src := context.Background(), small(t, 3, 7)
 	overtake(t, func(t *testing.T) *memstore.Store {
 		dst := memstore.New()
 		check(t, transfer.Copy(ctx, node(t, small(t, 3, 5), ""), dst, "", transfer.Options{}))

@@ -131,7 +131,11 @@ func (p *Plan) joinWriters(ctx context.Context, book *journal) (leave func(), er
 
 // mayStore fails once the destination is no longer a job's.
 func (p *Plan) mayStore(ctx context.Context, book *journal) error {
-	return book.permit.Keep(ctx, func() error {
+	keep := book.permit.Keep
+	if p.env.Tree.LacksFileLocks() {
+		keep = book.permit.Renew // see lock.Trust
+	}
+	return keep(ctx, func() error {
 		_, err := p.standing(ctx, book)
 		return err
 	})

@@ -188,6 +188,12 @@ func (n *Node) ResizeBy(ctx context.Context, choose func(stored *Array) ([]int64
 		case !caps.ConditionalPut && !r.engine.Unsafe:
 			return fault.ErrUnsafe
 		}
+		if tree := n.env.Tree; tree.LacksFileLocks() {
+			// There the wait can fail, and had better do so before the array has shrunk.
+			if err := tree.AwaitWriters(ctx, r.state.entry.Path); err != nil {
+				return err
+			}
+		}
 		changed := changedAxes(r.Shape, shape)
 		if err := r.publish(ctx, nd.Least(r.Shape, shape)); err != nil {
 			return err

@@ -117,7 +117,6 @@ func (w *writer) mayCommit() error {
 	if w.Stale == nil || w.Stale.Cheap() && !w.Unawaited {
 		return nil
 	}
-	// A machine that has locks does not wait out the trust of one that lacks them.
 	if w.Stale.Cheap() || w.Stale.Age() >= lock.Trust {
 		if err := w.Stale.Fetch(w.ctx); err != nil {
 			return err

@@ -3,6 +3,7 @@ package hierarchy
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"math"
 	"time"
 
@@ -205,10 +206,24 @@ func (d deletion) unlink(ctx context.Context, path string, goes func(key string)
 }
 
 func (d deletion) remove(ctx context.Context, key string) error {
-	if d.Confirm != nil {
+	if d.Confirm == nil {
+		return d.Store.Delete(ctx, key, store.Condition{})
+	}
+	return lock.Retry(ctx, func() error {
+		cond := d.asItIs(ctx, key)
 		if err := d.Confirm(ctx); err != nil {
 			return err
 		}
+		return d.Store.Delete(ctx, key, cond)
+	})
+}
+
+// asItIs returns the condition that an object stays as it is, where a machine with locks could put a
+// new one in its place at once. What cannot be looked at, such as a broken link, goes without one.
+func (d deletion) asItIs(ctx context.Context, key string) store.Condition {
+	if !d.LacksFileLocks() || !d.Store.Capabilities().ConditionalDelete {
+		return store.Condition{}
 	}
-	return d.Store.Delete(ctx, key, store.Condition{})
+	got, err := storekit.Stat(ctx, d.Store, key)
+	return store.Condition{Version: got.Version, Absent: errors.Is(err, fs.ErrNotExist)}
 }

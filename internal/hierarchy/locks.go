@@ -19,6 +19,12 @@ const (
 	writersName = ".gozarr-write"
 )
 
+// LacksFileLocks reports whether the store is a folder that this machine cannot lock, though others may.
+func (t *Tree) LacksFileLocks() bool {
+	caps := t.Store.Capabilities()
+	return caps.Local && !caps.Lock
+}
+
 // JoinWriters makes AwaitWriters wait until leave is called. It reports false in a store
 // that cannot do that.
 func (t *Tree) JoinWriters(ctx context.Context, path string) (leave func(), joined bool, err error) {

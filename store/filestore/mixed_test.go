@@ -95,14 +95,66 @@ func TestAMachineWithoutLocksNamesTheFileOfAHolderWhoStays(t *testing.T) {
 	})
 }
 
-func TestAWriteStaysOutOfAnArrayThatAnotherMachinePutsInItsPlace(t *testing.T) {
-	create := func(ctx context.Context, s store.Store, length int64) (*zarr.Array, error) {
-		spec := zarr.ArraySpec{Shape: []int64{length}, ChunkShape: []int64{length / 4}, DataType: dtype.Int64}
-		return zarr.CreateArray(ctx, s, "a", spec, zarr.WithConcurrency(1))
+// create makes the array "a" with four chunks, which it writes one at a time.
+func create(ctx context.Context, s store.Store, length int64) (*zarr.Array, error) {
+	spec := zarr.ArraySpec{Shape: []int64{length}, ChunkShape: []int64{length / 4}, DataType: dtype.Int64}
+	return zarr.CreateArray(ctx, s, "a", spec, zarr.WithConcurrency(1))
+}
+
+func TestAResizeThatCannotWaitForAWriterChangesNothing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := open(t, t.TempDir(), withoutLocks)
+		a, err := create(t.Context(), s, 8)
+		must(t, err)
+		before := content(t, s, "a/zarr.json")
+		release, err := open(t, s.root).Share(t.Context(), "a/.gozarr-write")
+		must(t, err)
+		defer release()
+		if err := a.Resize(t.Context(), 2); err == nil || content(t, s, "a/zarr.json") != before {
+			t.Errorf("the error is %v, and the document %s", err, content(t, s, "a/zarr.json"))
+		}
+	})
+}
+
+func TestAGroupsLockTakesOverTheLeasesOfItsArrays(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir := t.TempDir()
+		for _, s := range []*Store{open(t, dir, withoutLocks), open(t, dir)} {
+			group, err := lock.Await(t.Context(), s, "g/lease")
+			must(t, err)
+			array, err := group.Also(t.Context(), s, "g/a/lease")
+			must(t, err)
+			t.Cleanup(func() { must(t, array.Release(t.Context())) })
+			must(t, group.Release(t.Context()))
+		}
+	})
+}
+
+func TestAWriterStaysOutOfAnArrayThatAnotherMachinePutsInItsPlace(t *testing.T) {
+	values := []int64{1, 2, 3, 4}
+	for name, write := range map[string]func(context.Context, store.Store) error{
+		"write": func(ctx context.Context, s store.Store) error {
+			a, err := create(ctx, s, 4)
+			must(t, err)
+			return zarr.Write(ctx, a, values)
+		},
+		"append": func(ctx context.Context, s store.Store) error {
+			a, err := create(ctx, s, 4)
+			must(t, err)
+			must(t, a.Resize(ctx, 0))
+			_, err = zarr.Append(ctx, a, 0, values)
+			return err
+		},
+	} {
+		t.Run(name, func(t *testing.T) { replaceDuring(t, write) })
 	}
+}
+
+// replaceDuring has the second machine replace the array once the first has put a chunk of it.
+func replaceDuring(t *testing.T, write func(context.Context, store.Store) error) {
 	onBothMachines(t, func(t *testing.T, first, second store.Store) {
 		ctx, replaced, puts := t.Context(), make(chan error, 1), 0
-		old, err := create(ctx, hookstore.Wrap(first, func(request string, do func() error) error {
+		err := write(ctx, hookstore.Wrap(first, func(request string, do func() error) error {
 			err := do()
 			if !strings.HasPrefix(request, "put a/c/") {
 				return err
@@ -122,9 +174,8 @@ func TestAWriteStaysOutOfAnArrayThatAnotherMachinePutsInItsPlace(t *testing.T) {
 				}
 			}
 			return err
-		}), 4)
-		must(t, err)
-		if err := zarr.Write(ctx, old, []int64{1, 2, 3, 4}); !errors.Is(err, zarr.ErrStale) {
+		}))
+		if !errors.Is(err, zarr.ErrStale) && !errors.Is(err, zarr.ErrClash) {
 			must(t, err)
 		}
 		must(t, <-replaced)

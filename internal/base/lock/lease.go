@@ -59,7 +59,7 @@ func take(ctx context.Context, s store.Store, key string, l *Lease, acquire func
 	} else if locked {
 		_, found, err := l.read(ctx)
 		if err == nil && (found.Absent || !s.Capabilities().ConditionalPut) {
-			return &Lease{unlock: unlock}, nil
+			return &Lease{unlock: unlock, key: key}, nil
 		}
 		if unlock(); err != nil {
 			return nil, err
@@ -143,10 +143,10 @@ func (l *Lease) lost() error { return fmt.Errorf("%w: the lease %s was lost", za
 // recent reports whether the lease was renewed so lately that no rival can take it for ended.
 func (l *Lease) recent() bool { return Since(*l.renewed.Load()) < 2*l.every }
 
-// Keep is Check, but makes no request if one has just shown that the lease stands.
+// Keep is Check, but in a bucket makes no request if one has just shown that the lease stands.
 func (l *Lease) Keep(ctx context.Context) error {
-	if !l.CanBeLost() {
-		return nil
+	if !l.CanBeLost() || l.store.Capabilities().Local {
+		return l.Check(ctx)
 	}
 	return l.permit.Keep(ctx, func() error { return l.ask(ctx) })
 }

@@ -8,6 +8,7 @@ import (
 
 // Trust is how long a writer may go on after it has seen that its array is still there. Where
 // there are no locks, whoever removes an array waits that out before it reuses the folder.
+// In files another machine may have locks, and not wait, so there a writer without one looks each time.
 const Trust = 400 * time.Millisecond
 
 // A Permit is a writer's knowledge that it may go on. The zero value has none.
