@@ -160,6 +160,7 @@ func replaceDuring(t *testing.T, write func(context.Context, store.Store) error)
 				return err
 			} else if puts++; puts == 1 {
 				go func() {
+					time.Sleep(time.Millisecond) // or the new document could have the version of the old
 					err := zarr.Delete(ctx, second, "a")
 					if err == nil {
 						_, err = create(ctx, second, 8)
