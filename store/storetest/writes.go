@@ -229,11 +229,7 @@ func testConditionalDelete(t *testing.T, s store.Store) {
 func findOut(t *testing.T, s store.Store) {
 	_, err := lock.HasConditions(t.Context(), s, "k")
 	must(t, err)
-	if locker, ok := s.(store.Locker); ok && s.Capabilities().Lock {
-		if unlock, err := locker.Lock(t.Context(), "k"); err == nil {
-			unlock()
-		}
-	}
+	_ = lock.Pass(t.Context(), s, "k") // a failure is for testLocks to report
 }
 
 func testLocks(t *testing.T, s store.Store) {
