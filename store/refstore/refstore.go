@@ -85,7 +85,7 @@ func Open(ctx context.Context, s store.Store, key string, opts ...Option) (*Stor
 	resolve := func(ctx context.Context, ref string) (store.Store, string, error) {
 		return o.resolver(ctx, folder, ref)
 	}
-	return &Store{reference.NewTable(targets, resolve, s), address.Join(s.Capabilities().Address, key)}, nil
+	return &Store{reference.NewTable(reference.Map(targets), resolve, s), address.Join(s.Capabilities().Address, key)}, nil
 }
 
 // Get implements [store.Store]. An object's version is that of the file that holds it.

@@ -2,7 +2,6 @@ package reference
 
 import (
 	"context"
-	"io/fs"
 
 	"github.com/zarr/zarr/internal/stores/storekit"
 	"github.com/zarr/zarr/store"
@@ -44,9 +43,9 @@ type locator interface {
 }
 
 func (t *Table) locate(ctx context.Context, key string) (Place, error) {
-	target, listed := t.targets[key]
-	if !listed {
-		return Place{}, fs.ErrNotExist
+	target, err := t.index.Find(ctx, key)
+	if err != nil {
+		return Place{}, err
 	} else if target.kind == inline {
 		return Place{Length: target.length}, nil
 	}

@@ -72,7 +72,7 @@ func TestSpanOfAFileThatComesWhole(t *testing.T) {
 	}
 	put("0123456789")
 	target, _ := Span("file", 2, 5)
-	table := NewTable(map[string]Target{"k": target}, func(_ context.Context, ref string) (store.Store, string, error) {
+	table := NewTable(Map(map[string]Target{"k": target}), func(_ context.Context, ref string) (store.Store, string, error) {
 		return uncut{files}, ref, nil
 	}, files)
 
@@ -92,7 +92,7 @@ func TestSpanOfAFileThatComesWhole(t *testing.T) {
 
 func TestRequestsArePacedForTheTargets(t *testing.T) {
 	for ref, want := range map[string]bool{"a.nc": false, "file:///a.nc": false, "s3://bucket/a.nc": true} {
-		c := NewTable(map[string]Target{"k": Whole(ref), "text": Inline("http://")}, nil, memstore.New()).Capabilities()
+		c := NewTable(Map(map[string]Target{"k": Whole(ref), "text": Inline("http://")}), nil, memstore.New()).Capabilities()
 		if got := c.Concurrency == storekit.NetworkConcurrency && c.JoinGap == storekit.NetworkJoinGap; got != want {
 			t.Errorf("%s gives %+v", ref, c)
 		}

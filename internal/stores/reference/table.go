@@ -10,7 +10,6 @@ import (
 	"iter"
 	"math"
 	"strings"
-	"sync"
 
 	"github.com/zarr/zarr/internal/base/address"
 	"github.com/zarr/zarr/internal/base/fault"
@@ -62,10 +61,9 @@ type Resolve = func(ctx context.Context, ref string) (s store.Store, key string,
 // object that holds its bytes. A key is "not found" only if the table lacks it.
 type Table struct {
 	storekit.ReadOnly
-	targets      map[string]Target
-	keys         storekit.Keys
+	index        Index
 	resolve      Resolve
-	resolved     sync.Map // a path or URL to its source, since many targets share one
+	resolved     *Cache[string, source] // by path or URL, since many targets share one
 	capabilities store.Capabilities
 }
 
@@ -75,23 +73,14 @@ type source struct {
 	address string
 }
 
-// NewTable returns the store of targets, which it keeps. holder is the store
-// that they were found in.
-func NewTable(targets map[string]Target, resolve Resolve, holder store.Store) *Table {
+// NewTable returns the store of an index. holder is the store that it was found in.
+func NewTable(index Index, resolve Resolve, holder store.Store) *Table {
 	capabilities := storekit.Inside(holder)
-	for _, t := range targets {
-		// A local file that points into a bucket is the usual case, and would crawl at the pace of a disk.
-		if t.kind != inline && strings.Contains(t.text, "://") && !strings.HasPrefix(t.text, "file://") {
-			capabilities.Concurrency, capabilities.JoinGap = storekit.NetworkConcurrency, storekit.NetworkJoinGap
-			break
-		}
+	// A local file that points into a bucket is the usual case, and would crawl at the pace of a disk.
+	if index.Remote() {
+		capabilities.Concurrency, capabilities.JoinGap = storekit.NetworkConcurrency, storekit.NetworkJoinGap
 	}
-	return &Table{
-		targets:      targets,
-		keys:         storekit.KeysOf(targets),
-		resolve:      resolve,
-		capabilities: capabilities,
-	}
+	return &Table{index: index, resolve: resolve, resolved: NewCache[string, source](32 << 20), capabilities: capabilities}
 }
 
 // Capabilities implements store.Store.
@@ -107,9 +96,9 @@ func (t *Table) get(ctx context.Context, key string, opts store.GetOptions) (*st
 	if err := storekit.Check(ctx, key); err != nil {
 		return nil, err
 	}
-	target, listed := t.targets[key]
-	if !listed {
-		return nil, fs.ErrNotExist
+	target, err := t.index.Find(ctx, key)
+	if err != nil {
+		return nil, err
 	}
 	if target.kind == inline {
 		version := target.inlineVersion()
@@ -135,16 +124,14 @@ func (t *Table) get(ctx context.Context, key string, opts store.GetOptions) (*st
 }
 
 func (t *Table) source(ctx context.Context, ref string) (source, error) {
-	if known, ok := t.resolved.Load(ref); ok {
-		return known.(source), nil
-	}
-	s, key, err := t.resolve(ctx, ref)
-	if err != nil {
-		return source{}, err
-	}
-	found := source{s, key, address.Join(s.Capabilities().Address, key)}
-	t.resolved.Store(ref, found)
-	return found, nil
+	return t.resolved.Get(ctx, ref, func() (source, int64, error) {
+		s, key, err := t.resolve(ctx, ref)
+		if err != nil {
+			return source{}, 0, err
+		}
+		found := source{s, key, address.Join(s.Capabilities().Address, key)}
+		return found, int64(len(ref) + len(key) + len(found.address)), nil
+	})
 }
 
 // cut reads a range of the span that is the object at key.
@@ -181,25 +168,33 @@ func (t Target) cut(ctx context.Context, key string, from source, opts store.Get
 // A reference that is refused has no Target and no Err: the object is known to
 // exist and its size can be shown, and a Get says why it cannot be read.
 func (t *Table) List(ctx context.Context, folder string, opts store.ListOptions) iter.Seq2[store.Entry, error] {
-	return func(yield func(store.Entry, error) bool) {
-		refused := map[string]bool{}
-		t.keys.List(ctx, folder, opts, func(key string) (store.Entry, error) { return t.describe(ctx, key, refused) })(yield)
-	}
+	return storekit.Fold(ctx, folder, opts, func(yield func(store.Entry, error) bool) {
+		var refused string
+		for item, err := range t.index.Below(ctx, folder, opts) {
+			e := store.Entry{Key: item.Key}
+			rest, inside := strings.CutPrefix(item.Key, storekit.Prefix(folder))
+			if err == nil && inside && (opts.Recursive || !strings.Contains(rest, "/")) {
+				e, err = t.describe(ctx, item.Key, item.Target, &refused)
+			}
+			if !yield(e, err) {
+				return
+			}
+		}
+	})
 }
 
-// describe returns the entry of an object. refused collects the references that need no second try.
-func (t *Table) describe(ctx context.Context, key string, refused map[string]bool) (store.Entry, error) {
-	target := t.targets[key]
+// describe returns the entry of an object. refused is the last reference that needs no second try.
+func (t *Table) describe(ctx context.Context, key string, target Target, refused *string) (store.Entry, error) {
 	e := store.Entry{Key: key, Size: target.length}
 	if target.kind == inline {
 		e.Version = target.inlineVersion()
 		return e, nil
 	}
-	if !refused[target.text] {
+	if target.text != *refused {
 		from, err := t.source(ctx, target.text)
 		e.Target = from.address
 		if err != nil {
-			refused[target.text] = true
+			*refused = target.text
 		}
 	}
 	if target.kind != whole {

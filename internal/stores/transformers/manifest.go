@@ -104,7 +104,7 @@ func (m *manifest) load(ctx context.Context) (*reference.Table, error) {
 			return nil, fmt.Errorf("the chunk manifest %s, entry %.100q: %w", m.key, member.Name, err)
 		}
 	}
-	table := reference.NewTable(targets, m.array.Resolve, m.array.Folder)
+	table := reference.NewTable(reference.Map(targets), m.array.Resolve, m.array.Folder)
 	m.table.Store(table)
 	return table, nil
 }
