@@ -14,6 +14,9 @@ import (
 // ErrObject reports NumPy's "|O", which leaves it to a codec to say what the elements are.
 var ErrObject = errors.New(`the data type "|O" holds Python objects`)
 
+// ErrObjectField is the ErrObject of a field in a struct, at any depth.
+var ErrObjectField = fmt.Errorf("%w, which are not read as part of a struct", ErrObject)
+
 // ParseV3 reads the data_type of a v3 array.
 func ParseV3(v Value) (Type, error) {
 	if v.IsNull() || v.IsList() {
@@ -133,8 +136,8 @@ func parseV2Field(parts []Value, index int) (f dtype.Field, order Order, err err
 		parse = parseV2Struct
 	}
 	f.Type, order, err = parse(parts[1])
-	if errors.Is(err, ErrObject) {
-		err = &fault.Unsupported{Kind: "data type", Name: "|O", Reason: "Python objects in a struct can only be pickled"}
+	if errors.Is(err, ErrObject) && !errors.Is(err, ErrObjectField) {
+		err = ErrObjectField
 	}
 	if err != nil {
 		return f, order, fmt.Errorf("field %q: %w", f.Name, err)

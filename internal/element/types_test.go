@@ -26,7 +26,7 @@ var v2Types = []struct{ json, want string }{
 	{`[["a", ">i2"], ["b", [["c", "<f4", 3]]]]`, "struct{a int16; b struct{c [3]float32}} mixed"},
 	{`[[["Title", "a"], "|u1"], ["", "|V3"]]`, "struct{a uint8; _pad1 r24}"},
 	{`"|O"`, "!Python objects"},
-	{`[["a", "|O"]]`, "!pickled"},
+	{`[["a", "|O"]]`, "!not read as part of a struct"},
 	{`"<f16"`, "!long double"},
 	{`"<i3"`, `!unsupported data type "<i3"`},
 	{`""`, "!unsupported"},

@@ -1,8 +1,11 @@
 package vlen
 
 import (
+	"errors"
+
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/codecs/settings"
 	"github.com/zarr/zarr/internal/element"
 )
@@ -31,7 +34,9 @@ func listType(config []byte) (list dtype.Type, order element.Order, err error) {
 		return list, order, err
 	}
 	item, order, err := element.ParseV2(s.Raw("dtype"))
-	if err != nil {
+	if errors.Is(err, element.ErrObject) {
+		return list, order, fault.Refusal("its lists hold Python objects, of which it stores only the addresses in the writer's memory")
+	} else if err != nil {
 		return list, order, err
 	}
 	list, err = dtype.List(item)

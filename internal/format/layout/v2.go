@@ -38,11 +38,18 @@ func (l *Layout) parseV2() {
 	}
 	t, order, err := element.ParseV2(doc.Get("dtype"))
 	switch {
+	case errors.Is(err, element.ErrObjectField):
+		l.ok(checkRegistered(codecs))
+		err = refuseObjects("a struct with Python objects among its fields is not read, whatever codec stores it")
 	case errors.Is(err, element.ErrObject):
 		if t, err = l.objectType(codecs); !l.ok(err) {
 			return
 		}
 	case err == nil:
+		if !l.ok(l.checkNoObjectCodec(codecs)) {
+			l.Type = t
+			return
+		}
 		l.checkByteOrder(codecs, t, order)
 		codecs = append([]chain.Entry{bytesEntry(order, t.Size() == 1)}, codecs...)
 	}
@@ -61,7 +68,11 @@ func (l *Layout) parseV2() {
 	l.Type = t
 	l.V2Codecs = codecs
 	l.NullFill = doc.Get("fill_value").IsNull()
-	if fill, err := element.ParseFill(t, doc.Get("fill_value"), 2, order); l.ok(err) {
+	fill, err := element.ParseFill(t, doc.Get("fill_value"), 2, order)
+	if err != nil && codecs[0].Name == vlen.JSONID { // any JSON value is an element, and reads as its text
+		fill, err = dtype.Values{Strings: []string{string(doc.Get("fill_value").Compact())}}, nil
+	}
+	if l.ok(err) {
 		l.Fill = fill
 	}
 }
@@ -133,23 +144,4 @@ func (l *Layout) v2Codecs() ([]chain.Entry, error) {
 		}
 	}
 	return entries, nil
-}
-
-// objectType finds the type of NumPy's objects from the codec that serializes them.
-func (l *Layout) objectType(codecs []chain.Entry) (t dtype.Type, err error) {
-	if len(codecs) == 0 {
-		return t, errors.New(`dtype "|O" needs a filter that serializes its objects`)
-	}
-	first := codecs[0]
-	if t := l.env.Codecs.Facts(first, t, 2).Objects; t != (dtype.Type{}) {
-		return t, nil
-	}
-	// The ids of numcodecs stand for their types whichever factory has them.
-	if t, ok := vlen.ObjectType(first.Name, first.Config); ok {
-		return t, nil
-	}
-	if first.Factory == nil {
-		return t, chain.Unknown("codec", first)
-	}
-	return t, &fault.Unsupported{Kind: "codec", Name: first.Name, Pointer: first.Pointer, Reason: `it is not known what objects it stores for dtype "|O"`}
 }
