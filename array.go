@@ -98,7 +98,8 @@ func (a *Array) Chunks(ctx context.Context) iter.Seq2[Chunk, error] {
 
 // Resize changes the length of each axis. Elements that both shapes have keep their
 // values, and all others are cleared, so whatever an array gains reads as the fill
-// value. Its cost follows the number of stored objects.
+// value. Its cost follows the number of stored objects. With a read-only codec, it is
+// refused where part of a stored object would have to be cleared.
 func (a *Array) Resize(ctx context.Context, shape ...int64) error {
 	return a.core().Resize(ctx, shape)
 }

@@ -57,6 +57,16 @@ type Descriptor struct {
 	// Foreign says that other readers, zarr-python above all, lack the codec. A copy that
 	// encodes chunks anew leaves it out, and keeps the codecs that its settings list.
 	Foreign bool
+
+	// ReadOnly says that the codec only decodes. Creating or writing an array that has it is
+	// refused, and a copy that encodes chunks anew takes the default codecs. Its factory is
+	// never told that it is [Env.Writing].
+	//
+	// If it is a Serializer with a V2 name, v2 has it as a compressor, where its factory has to
+	// return a BytesCodec that yields the bytes of the values. Chunks are then kept from one
+	// version to the other if those are little-endian, and no filter stands before it. A
+	// transpose may, if the codec is Lossless.
+	ReadOnly bool
 }
 
 // An Effect is what a codec does to values.

@@ -35,6 +35,9 @@ func (p *Plan) planDocuments(n *node, original blueprint.Original) (*blueprint.R
 	}
 	n.Node = copied.Node
 	n.notes = append(n.notes, copied.Notes...)
+	if n.member != nil && n.member.LeftOut != nil {
+		n.notes = append(n.notes, blueprint.ReadOnlyNote(n.member.LeftOut, change))
+	}
 	for _, unknown := range n.from.Skipped {
 		n.notef("leaves out the %v", unknown)
 	}

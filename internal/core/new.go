@@ -30,6 +30,8 @@ func (n *Node) CheckNew() error {
 		err = errors.New("codecs has to be a list: the form with a read and a write chain is only a proposal")
 	case l.FirstChain(true) == nil || l.Store.Capabilities().Write:
 		err = l.WriteError() // a read-only storage transformer is no fault
+	case l.ReadOnly != nil:
+		err = l.ReadOnly
 	}
 	return s.blame(err)
 }

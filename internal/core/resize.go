@@ -11,6 +11,7 @@ import (
 	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/base/lock"
 	"github.com/zarr/zarr/internal/convention"
+	"github.com/zarr/zarr/internal/format/chain"
 	"github.com/zarr/zarr/internal/format/layout"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/hierarchy"
@@ -72,18 +73,19 @@ func (env *Env) fence(ctx context.Context, path string, lease *lock.Lease) error
 }
 
 // reshape runs do on the array as it is stored, while nobody else changes its shape.
+// The array may have a read-only codec, so do has to look for that before it encodes.
 func (n *Node) reshape(ctx context.Context, do func(r *reshaping) error) error {
 	if err := n.env.Tree.CheckRewritable(ctx, n.Entry().Path); err != nil {
 		return err
 	}
 	// A refusal comes before the lease, which would leave traces.
-	if _, err := n.Writable(ctx); err != nil {
+	if _, err := n.Writable(ctx); chain.IgnoreReadOnly(err) != nil {
 		return err
 	}
 	var v2 *meta.Node
 	err := n.env.withLease(ctx, n.Entry(), func(lease *lock.Lease) error {
 		a, err := n.writable(ctx, true)
-		if err != nil {
+		if chain.IgnoreReadOnly(err) != nil {
 			return err
 		}
 		if v2, err = n.env.V2Beside(ctx, a.state.entry.Path, a.Node); err != nil {
@@ -179,7 +181,7 @@ func (n *Node) ResizeBy(ctx context.Context, choose func(stored *Array) ([]int64
 		if err != nil {
 			return err
 		}
-		if _, err := r.staged(shape); err != nil {
+		if _, err := r.staged(shape); chain.IgnoreReadOnly(err) != nil {
 			return err
 		}
 		switch caps := r.Store.Capabilities(); {
@@ -193,6 +195,9 @@ func (n *Node) ResizeBy(ctx context.Context, choose func(stored *Array) ([]int64
 			if err := tree.AwaitWriters(ctx, r.state.entry.Path); err != nil {
 				return err
 			}
+		}
+		if err := r.checkTrimmable(ctx, shape); err != nil {
+			return err
 		}
 		changed := changedAxes(r.Shape, shape)
 		if err := r.publish(ctx, nd.Least(r.Shape, shape)); err != nil {
@@ -215,6 +220,27 @@ func changedAxes(from, to []int64) (axes []int) {
 		}
 	}
 	return axes
+}
+
+// checkTrimmable fails if a resize would have to clear part of an object with a read-only codec.
+func (r *reshaping) checkTrimmable(ctx context.Context, shape []int64) error {
+	if r.ReadOnly == nil {
+		return nil
+	}
+	kept, err := r.staged(nd.Least(r.Shape, shape))
+	if chain.IgnoreReadOnly(err) != nil {
+		return err
+	}
+	axes := changedAxes(r.Shape, shape)
+	for o, err := range kept.Objects(ctx, index.Box(nil, kept.Shape)) {
+		if err != nil {
+			return err
+		}
+		if o.Picked && len(kept.overhangs(o.Coords, axes)) > 0 {
+			return r.state.blame(fmt.Errorf("the new shape needs part of %s cleared: %w", o.Key, r.ReadOnly))
+		}
+	}
+	return nil
 }
 
 // trim removes the objects outside the array, and clears those that reach past
@@ -285,6 +311,9 @@ func (a *Array) overhangs(coords []int64, axes []int) (parts []nd.Selection) {
 // asked how much to add to the array as it is stored. write then has to set all
 // that lies from start on in the grown array, whose shape is stored last.
 func (n *Node) Append(ctx context.Context, axis int, length func(a *Array) (int64, error), write func(grown *Array, start int64) error) (start int64, err error) {
+	if _, err := n.Writable(ctx); err != nil {
+		return 0, err // reshape would take the lease before a read-only codec is refused
+	}
 	err = n.reshape(ctx, func(r *reshaping) error {
 		if axis < 0 || axis >= len(r.Shape) {
 			return fmt.Errorf("cannot append along axis %d of an array with %d axes", axis, len(r.Shape))

@@ -21,10 +21,17 @@ func (p *planner) encodeAnew() (err error) {
 		a.Codecs = s.list()
 		return p.build(a)
 	}
-	s := p.keptFilters(c)
-	if p.change.SetsCodecs() || IsShuffledByDefault(p.from.Layout) {
+	var s stages
+	switch {
+	case p.startsAfresh(c):
+		s.serializer = Serializer(a.Type)
+		s.compressors = p.newCompressors(s)
+		p.note("%s", ReadOnlyNote(p.from.ReadOnly, p.change))
+	case p.change.SetsCodecs() || IsShuffledByDefault(p.from.Layout):
+		s = p.keptFilters(c)
 		s.compressors = p.newCompressors(s) // the default depends on the filters that are left
-	} else {
+	default:
+		s = p.keptFilters(c)
 		s.compressors = p.keptCompressors(c, s)
 	}
 	p.Reuse = ReuseNothing
@@ -57,7 +64,7 @@ func (p *planner) noteDropped(lossy, foreign []string) {
 
 // keptFilters returns the stages with the filters and the serializer that the copy keeps.
 func (p *planner) keptFilters(c catalog) stages {
-	s := p.stages
+	s, wrapper := c.unwrappedSerializer(p.stages)
 	if len(p.spec.Shape) != len(p.from.Shape) {
 		s.filters = slices.DeleteFunc(slices.Clone(s.filters), c.transposes)
 	}
@@ -68,7 +75,7 @@ func (p *planner) keptFilters(c catalog) stages {
 		p.note("its chunks are encoded anew, since %v", s.misfit)
 	}
 	s, foreign := c.portableFilters(s)
-	p.noteDropped(lossy, foreign)
+	p.noteDropped(lossy, append(foreign, wrapper...))
 	return s
 }
 

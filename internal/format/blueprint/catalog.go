@@ -24,13 +24,13 @@ func (c catalog) isChecksum(e chain.Entry) bool { return c.facts(e).ChecksumSize
 func (c catalog) rounds(e chain.Entry) bool     { return c.facts(e).Effect == codec.Rounds }
 func (c catalog) transposes(e chain.Entry) bool { return c.facts(e).Has(codec.Axes) }
 
-// changesValues reports whether any of the codecs says that it may, at any depth.
-func (c catalog) changesValues(codecs []chain.Entry) bool {
+// anyOf reports whether something is true of any of the codecs, at any depth.
+func (c catalog) anyOf(codecs []chain.Entry, is func(chain.Facts) bool) bool {
 	return slices.ContainsFunc(codecs, func(e chain.Entry) bool {
 		facts := c.facts(e)
 		list, _ := facts.Find(codec.Codecs)
 		inner, _ := e.Inner(list)
-		return facts.ChangesValues() || c.changesValues(inner)
+		return is(facts) || c.anyOf(inner, is)
 	})
 }
 
@@ -46,8 +46,9 @@ func (c catalog) respell(e chain.Entry, spelling codec.Config) chain.Entry {
 // complete adds the settings that other readers insist on, with the values that we assume.
 func (c catalog) complete(e chain.Entry) chain.Entry {
 	facts := c.Facts(e, c.t, 3)
-	if !facts.Draft {
-		e = c.respell(e, codec.Config{Name: facts.V3.Name})
+	if !facts.Draft && facts.V3.Name != "" && facts.V3.Name != e.Name {
+		e = c.respell(e, facts.V3)
+		facts = c.Facts(e, c.t, 3)
 	}
 	given := e.Config.Object()
 	for _, s := range facts.Settings {

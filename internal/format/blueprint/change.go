@@ -81,6 +81,7 @@ type planner struct {
 	spec     Spec
 	stages   stages
 	keepGrid bool // which is rectilinear
+	told     bool // which codecs or compressors to have, by the caller
 }
 
 func (p *planner) note(format string, args ...any) {
@@ -91,7 +92,7 @@ func (p *planner) note(format string, args ...any) {
 // go with that, and check fails for documents that cannot be written.
 func (c Change) Apply(o Original, convert func(a *Spec, format int), check func(*meta.Node) error) (*Result, error) {
 	c.Format = cmp.Or(c.Format, o.Node.Format)
-	p := &planner{change: c, from: o, check: check, stages: stagesOf(o.Layout)}
+	p := &planner{change: c, from: o, check: check, stages: stagesOf(o.Layout), told: c.SetsCodecs()}
 	if err := p.layOut(convert); err != nil {
 		return nil, err
 	}
@@ -120,7 +121,10 @@ func (c Change) Apply(o Original, convert func(a *Spec, format int), check func(
 		return nil, err
 	}
 	p.Writer = p.Node
-	if err := check(p.Node); err == nil || c.Codecs != nil {
+	if err = check(p.Node); !c.SetsCodecs() {
+		err = chain.IgnoreReadOnly(err) // nothing is encoded
+	}
+	if err == nil || c.Codecs != nil {
 		return &p.Result, err
 	}
 	return &p.Result, p.encodeAnew() // its codecs can be read, but not written
@@ -203,6 +207,9 @@ func (p *planner) chooseCodecs() bool {
 	p.spec.Codecs = s.list()
 	if c.Codecs != nil {
 		p.spec.Codecs = c.Codecs
+	}
+	if _, wrapper := p.spec.catalog().unwrappedSerializer(*s); wrapper != nil && c.SetsCodecs() && c.Codecs == nil {
+		return false // the compressors that are to be replaced stand inside it
 	}
 	return !c.SetsCodecs() || s.misfit == nil && slices.EqualFunc(p.spec.Codecs, before, func(x, y chain.Entry) bool {
 		return jsondoc.Equal(p.spec.catalog().complete(x).JSON(), y.JSON())
@@ -307,7 +314,7 @@ func (c Change) SetsCodecs() bool { return c.Codecs != nil || c.Compressors != n
 
 // IsLossy reports whether the codecs that the copy of an array is told to have may change values.
 func (c Change) IsLossy(l *layout.Layout) bool {
-	return catalog{l.Registry(), l.Type, 3}.changesValues(c.Codecs)
+	return catalog{l.Registry(), l.Type, 3}.anyOf(c.Codecs, chain.Facts.ChangesValues)
 }
 
 // Check fails for a change that suits no array.

@@ -66,7 +66,7 @@ func (a *Spec) serialized() (t dtype.Type, bytes int64) {
 		in.Fill = *a.Fill
 	}
 	c := a.catalog()
-	binder := chain.Binder{Codecs: a.Registry, Write: true, MaxChunk: math.MaxInt64, MaxDepth: maxNesting}
+	binder := chain.Binder{Codecs: a.Registry, Format: 3, Write: true, MaxChunk: math.MaxInt64, MaxDepth: maxNesting}
 	bound, err := binder.Bind(c.completeAll(c.typed(a.Codecs)), "", in)
 	if err != nil {
 		return t, 0

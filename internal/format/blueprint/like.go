@@ -8,11 +8,12 @@ import (
 // CompressorsLike returns those of a readable array's bytes codecs that suit values of any type,
 // or nil for the default.
 func CompressorsLike(l *layout.Layout) []codec.Config {
-	if IsShuffledByDefault(l) {
+	if IsShuffledByDefault(l) || l.ReadOnly != nil {
 		return nil // another type, or another version, may have another default
 	}
 	c, configs := catalog{l.Registry(), l.Type, l.Node.Format}, []codec.Config{}
-	stored := stagesOf(l).compressors
+	s, _ := c.unwrappedSerializer(stagesOf(l))
+	stored := s.compressors
 	for _, e := range c.unwrapped(stored) {
 		facts, settings := c.facts(e), e.Config.Object()
 		if facts.ChangesValues() || facts.Filter {

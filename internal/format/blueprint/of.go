@@ -145,10 +145,19 @@ func v2Stages(l *layout.Layout) (s stages) {
 		}
 	}
 	for _, e := range rest {
-		if facts := c.facts(e); facts.Filter || facts.Objects != (dtype.Type{}) {
+		switch facts := c.facts(e); {
+		case facts.Filter || facts.Objects != (dtype.Type{}):
 			s.omitted = append(s.omitted, e.Name)
 			misfit(e)
-		} else {
+		case c.isReadOnlySerializer(e):
+			if where := c.misplaced(e, s.list(), l.ChunkShape()); where != "" {
+				s.misfit = fault.Refusal(fmt.Sprintf("Zarr v3 has no equivalent of %q at %s %s", e.Name, e.Pointer, where))
+			}
+			s.serializer = inV3(e)
+		default:
+			if c.Facts(e, c.t, 3).Foreign && !facts.Foreign {
+				misfit(e)
+			}
 			s.compressors = append(s.compressors, inV3(e))
 		}
 	}

@@ -122,3 +122,18 @@ func (c catalog) unwrapped(compressors []chain.Entry) (out []chain.Entry) {
 	}
 	return out
 }
+
+// unwrappedSerializer puts the chain that a foreign serializer lists in its place, and
+// returns the name of the one that it left out for that.
+func (c catalog) unwrappedSerializer(s stages) (_ stages, dropped []string) {
+	facts := c.facts(s.serializer)
+	list, _ := facts.Find(codec.Codecs)
+	inner, _ := s.serializer.Inner(list)
+	at := slices.IndexFunc(inner, func(e chain.Entry) bool { return e.Name == basic.BytesName })
+	if !facts.Foreign || at < 0 {
+		return s, nil
+	}
+	dropped = []string{s.serializer.Name}
+	s.filters, s.serializer, s.compressors = slices.Concat(s.filters, inner[:at]), inner[at], slices.Concat(inner[at+1:], s.compressors)
+	return s, dropped
+}

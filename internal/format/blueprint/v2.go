@@ -35,6 +35,9 @@ func (a *Spec) v2() (*meta.Node, error) {
 			return nil, err
 		}
 	}
+	if err := a.checkV2Serializer(); err != nil {
+		return nil, err
+	}
 	order, codecs, err := a.v2Order()
 	if err != nil {
 		return nil, err

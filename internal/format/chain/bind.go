@@ -16,12 +16,17 @@ import (
 // A Binder binds the read chain or the write chain of one array.
 type Binder struct {
 	Codecs   Registry
+	Format   int // of the array
 	Write    bool
 	MaxChunk int64
 	MaxDepth int
 
 	// Skipped collects the unknown codecs that a read chain left out.
 	Skipped []*fault.Unsupported
+
+	// ReadOnly is the first codec that only decodes. It does not keep a write chain from being
+	// bound, since that also says where chunks go that are encoded already.
+	ReadOnly *ReadOnlyError
 
 	// Spelled is set once a list has been met that spells out both chains.
 	Spelled bool
@@ -95,7 +100,10 @@ func (b *Binder) step(e Entry, in codec.Spec) (*Step, error) {
 		}
 		return nil, placed{unknown}
 	}
-	inner := &env{binder: b, entry: e}
+	inner := &env{binder: b, entry: e, readOnly: b.Codecs.Facts(e, in.Type, b.Format).ReadOnly}
+	if inner.readOnly && b.ReadOnly == nil {
+		b.ReadOnly = &ReadOnlyError{e.Name, e.Pointer}
+	}
 	bound, err := factory(e.Config, in, inner)
 	if err == nil && bound == nil {
 		err = errors.New("its factory returned nothing")
@@ -203,12 +211,13 @@ func cellsOf(container codec.Container, in codec.Spec) (*Cells, error) {
 
 // env is the codec.Env of one entry.
 type env struct {
-	binder *Binder
-	entry  Entry
-	bound  jsondoc.Object // the chains that were really bound, by the settings that list them
+	binder   *Binder
+	entry    Entry
+	readOnly bool
+	bound    jsondoc.Object // the chains that were really bound, by the settings that list them
 }
 
-func (e *env) Writing() bool   { return e.binder.Write }
+func (e *env) Writing() bool   { return e.binder.Write && !e.readOnly }
 func (e *env) MaxChunk() int64 { return e.binder.MaxChunk }
 
 func (e *env) descend() error {

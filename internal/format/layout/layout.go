@@ -58,6 +58,10 @@ type Layout struct {
 	// Unreadable is what blocks reads and writes; Unwritable, what blocks only writes.
 	Unreadable, Unwritable []error
 
+	// ReadOnly is set if a codec only decodes. It is the last of Unwritable, so
+	// WriteError returns it only if nothing else blocks writing.
+	ReadOnly *chain.ReadOnlyError
+
 	// Skipped is the unknown extensions that reads leave out.
 	Skipped []error
 
@@ -88,7 +92,8 @@ func Bind(env Env, path string, n *meta.Node) *Layout {
 		if !l.ok(err) {
 			break
 		}
-		write, _, err := l.bind(shape, true)
+		write, writeBinder, err := l.bind(shape, true)
+		l.ReadOnly = cmp.Or(l.ReadOnly, binder.ReadOnly, writeBinder.ReadOnly)
 		if l.read == nil {
 			l.read, l.write = read, write
 			for _, skipped := range binder.Skipped {
@@ -99,6 +104,9 @@ func Bind(env Env, path string, n *meta.Node) *Layout {
 			l.Unwritable = append(l.Unwritable, err)
 			break
 		}
+	}
+	if l.ReadOnly != nil {
+		l.Unwritable = append(l.Unwritable, l.ReadOnly)
 	}
 	return l
 }
@@ -185,7 +193,7 @@ func (l *Layout) Regular() bool {
 }
 
 func (l *Layout) bind(shape []int64, write bool) (c *chain.Chain, b *chain.Binder, err error) {
-	b = &chain.Binder{Codecs: l.env.Codecs, Write: write, MaxChunk: l.env.MaxChunk, MaxDepth: l.env.MaxShardDepth}
+	b = &chain.Binder{Codecs: l.env.Codecs, Format: l.Node.Format, Write: write, MaxChunk: l.env.MaxChunk, MaxDepth: l.env.MaxShardDepth}
 	in := codec.Spec{Type: l.Type, Shape: shape, Fill: l.Fill}
 	if write || l.env.typedFill {
 		in.Fill = l.WriteFill()

@@ -199,6 +199,7 @@ func (m *Member) documents(l *layout.Layout, from coding.Coding) (*meta.Node, er
 	} else if d.Kind.Name != "" || l.WriteError() != nil {
 		compressors = nil
 	}
+	m.LeftOut = l.ReadOnly
 	a.Codecs = append(a.Codecs[:0:0], blueprint.Serializer(a.Type))
 	a.Compress(compressors, false)
 	return a.Node()

@@ -18,6 +18,7 @@ import (
 	"github.com/zarr/zarr/internal/convention/multiscale"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/foreign"
+	"github.com/zarr/zarr/internal/format/chain"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/scan"
 )
@@ -82,6 +83,8 @@ type Member struct {
 	Coding     coding.Coding
 	// Parts has one for each source, in order. A static array has only the first source's.
 	Parts []Part
+	// LeftOut is a read-only codec of the first source, if Node has the default codecs in its place.
+	LeftOut *chain.ReadOnlyError
 
 	dataset  *Dataset
 	number   int             // among the members, of the whole and of each source

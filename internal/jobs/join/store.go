@@ -89,6 +89,13 @@ func (p *presented) Get(ctx context.Context, key string, opts store.GetOptions) 
 	if !isChunk {
 		return nil, fs.ErrNotExist
 	}
+	if m.staged.ReadOnly != nil && m.Axis == Static { // its chunks cannot be encoded, but the first source has them
+		first, err := m.Open(ctx, m.Parts[0])
+		if err != nil {
+			return nil, err
+		}
+		return first.Store.Get(ctx, rest, opts)
+	}
 	all := nd.Whole(m.staged.Shape)
 	t := scan.Tile{Box: m.staged.Grid.Cell(coords).Intersect(all)}
 	t.Values = element.Make(m.staged.Type, t.Len())
