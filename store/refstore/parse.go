@@ -84,11 +84,8 @@ func parseTarget(v jsondoc.Value, expand func(string) (string, error)) (referenc
 		return reference.Inline(string(v)), nil
 	}
 	if text, ok := v.Text(); ok {
-		if encoded, ok := strings.CutPrefix(text, "base64:"); ok {
-			data, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(encoded, "=\r\n"))
-			return reference.Inline(string(data)), err
-		}
-		return reference.Inline(text), nil
+		data, err := decodeInline(text)
+		return reference.Inline(data), err
 	}
 	malformed := func() (reference.Target, error) {
 		return reference.Target{}, errors.New("not a string, an object, [url] or [url, offset, length]")
@@ -111,4 +108,14 @@ func parseTarget(v jsondoc.Value, expand func(string) (string, error)) (referenc
 		return malformed()
 	}
 	return reference.Span(url, offset, length)
+}
+
+// decodeInline returns the bytes that inline text stands for.
+func decodeInline(text string) (string, error) {
+	encoded, ok := strings.CutPrefix(text, "base64:")
+	if !ok {
+		return text, nil
+	}
+	data, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(encoded, "=\r\n"))
+	return string(data), err
 }

@@ -1,5 +1,6 @@
-// Package refstore reads kerchunk references: a JSON file, of version 0 or 1, in
-// which each key has its data inline or names bytes of another file.
+// Package refstore reads kerchunk references, in which each key has its data inline or
+// names bytes of another file. They are a JSON file, of version 0 or 1, or a folder of
+// Parquet files, which are read on demand.
 //
 // References are data from a stranger. They reach only what a relative path
 // finds below the folder that holds the file, unless a [Resolver] allows more. A
@@ -9,17 +10,16 @@
 // strings, variables, the operators + - * // % and ~, calls of templates with
 // named arguments, the filters int and string, and padded numbers as in
 // '%03d' % i, '%03d' | format(i) or '{:03d}'.format(i). Anything else is refused.
-// References in Parquet files are not read.
 package refstore
 
 import (
 	"cmp"
 	"context"
 	"iter"
-	"path"
-	"strings"
 
 	"github.com/zarr/zarr/internal/base/address"
+	"github.com/zarr/zarr/internal/base/fault"
+	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/stores/reference"
 	"github.com/zarr/zarr/internal/stores/storekit"
 	"github.com/zarr/zarr/store"
@@ -43,15 +43,15 @@ type options struct {
 	maxDepth    int
 }
 
-// Resolver decides what references may reach, and finds it. It is given the
-// folder of the references file.
+// Resolver decides what references may reach, and finds it. It is given the folder
+// in which the references lie: the one above their JSON file or their Parquet folder.
 func Resolver(r store.Resolver) Option {
 	return func(o *options) { o.resolver = r }
 }
 
 // MaxDocument sets the limit, in bytes, on the file and on what its templates
-// expand to, where a generated reference counts 128 bytes besides its texts. The
-// default is 512 MiB.
+// expand to, where a generated reference counts 128 bytes besides its texts. For
+// Parquet it limits each file, and what a partition decodes to. The default is 512 MiB.
 func MaxDocument(bytes int64) Option {
 	return func(o *options) { o.maxDocument = bytes }
 }
@@ -61,31 +61,56 @@ func MaxJSONDepth(depth int) Option {
 	return func(o *options) { o.maxDepth = depth }
 }
 
-// Open reads the references file at key in s, with one request. The error
-// matches [io/fs.ErrNotExist] only if there is no such file.
-func Open(ctx context.Context, s store.Store, key string, opts ...Option) (*Store, error) {
+func newOptions(opts []Option) options {
 	var o options
 	for _, opt := range opts {
 		opt(&o)
 	}
-	if o.resolver == nil {
-		o.resolver = reference.Below(s)
+	o.maxDocument = cmp.Or(o.maxDocument, reference.MaxDocument)
+	o.maxDepth = cmp.Or(o.maxDepth, reference.MaxJSONDepth)
+	return o
+}
+
+// resolveBeside resolves paths from the folder that holds key.
+func (o options) resolveBeside(s store.Store, key string) reference.Resolve {
+	resolver := o.resolver
+	if resolver == nil {
+		resolver = reference.Below(s)
 	}
-	limit := cmp.Or(o.maxDocument, reference.MaxDocument)
-	doc, err := reference.Load(ctx, s, key, limit, cmp.Or(o.maxDepth, reference.MaxJSONDepth))
+	folder, _ := meta.Split(key)
+	return func(ctx context.Context, ref string) (store.Store, string, error) {
+		return resolver(ctx, folder, ref)
+	}
+}
+
+// Open reads the references file at key in s, with one request. The error
+// matches [io/fs.ErrNotExist] only if there is no such file.
+func Open(ctx context.Context, s store.Store, key string, opts ...Option) (*Store, error) {
+	o := newOptions(opts)
+	doc, err := reference.Load(ctx, s, key, o.maxDocument, o.maxDepth)
 	if err != nil {
 		return nil, err
 	}
-	targets, err := parse(ctx, doc, limit)
+	targets, err := parse(ctx, doc, o.maxDocument)
 	if err != nil {
 		return nil, storekit.Error("open", key, err)
 	}
-	folder, _ := path.Split(key)
-	folder = strings.TrimSuffix(folder, "/")
-	resolve := func(ctx context.Context, ref string) (store.Store, string, error) {
-		return o.resolver(ctx, folder, ref)
+	return newStore(reference.Map(targets), o.resolveBeside(s, key), s, key), nil
+}
+
+// get asks for a file of at most limit bytes.
+func get(ctx context.Context, s store.Store, key string, limit int64) (*store.Object, error) {
+	obj, err := s.Get(ctx, key, store.GetOptions{})
+	if err == nil && obj.Length > limit {
+		obj.Body.Close()
+		return nil, fault.Limit("the size of "+key, limit)
 	}
-	return &Store{reference.NewTable(reference.Map(targets), resolve, s), address.Join(s.Capabilities().Address, key)}, nil
+	return obj, err
+}
+
+// newStore returns the store of the references at key in holder.
+func newStore(index reference.Index, resolve reference.Resolve, holder store.Store, key string) *Store {
+	return &Store{reference.NewTable(index, resolve, holder), address.Join(holder.Capabilities().Address, key)}
 }
 
 // Get implements [store.Store]. An object's version is that of the file that holds it.
@@ -103,14 +128,14 @@ func (s *Store) Delete(ctx context.Context, key string, cond store.Condition) er
 	return s.table.Delete(ctx, key, cond)
 }
 
-// List implements [store.Store]. It makes a request only for the size of a
-// reference to a whole file. An entry's Target is the file that it refers to,
-// unless that reference is refused.
+// List implements [store.Store]. It makes a request only for the size of a reference to a
+// whole file, and for the Parquet partitions of the chunks that it lists. An entry's Target
+// is the file that it refers to, unless that reference is refused.
 func (s *Store) List(ctx context.Context, folder string, opts store.ListOptions) iter.Seq2[store.Entry, error] {
 	return s.table.List(ctx, folder, opts)
 }
 
-// Capabilities implements [store.Store]. The address is that of the references file.
+// Capabilities implements [store.Store]. The address is that of the references' file or folder.
 func (s *Store) Capabilities() store.Capabilities {
 	c := s.table.Capabilities()
 	c.Address = s.address
