@@ -22,7 +22,7 @@ func decodeArray[T word](dst []T, r *reader, f Format) error {
 		for z := 0; z < shape[1]; z += 4 {
 			for y := 0; y < shape[2]; y += 4 {
 				if !d.decodeLine(dst, r, appendRows(room[:0], shape, w, z, y), shape[3]) {
-					return fmt.Errorf("%w: %d bytes do not hold its %d blocks", errTruncated, len(r.src), f.Blocks())
+					return fmt.Errorf("%w: %d bytes do not hold its %d blocks", errTruncated, len(r.src), f.blocks())
 				}
 			}
 		}

@@ -58,4 +58,4 @@ func (r *reader) cursor() cursor {
 func (r *reader) pastEnd() bool { return r.at > 8*int64(len(r.src)) }
 
 // rest returns what follows the current word of 64 bits, which libzfp fills up at the end.
-func (r *reader) rest() []byte { return r.src[min((r.at+63)/64*8, int64(len(r.src))):] }
+func (r *reader) rest() []byte { return r.src[min(inWords(r.at), int64(len(r.src))):] }

@@ -85,15 +85,24 @@ func (d *decoder[T]) decodeBlock(c cursor) int64 {
 // readCoefficients reads up to count planes before end, and puts each coefficient that is not
 // zero in its place among the values. It returns the position after them.
 func (d *decoder[T]) readCoefficients(c cursor, end, count uint) uint {
+	// Until a coefficient has a one, each plane is a single zero. Small integers have many.
+	empty := min(uint(bits.TrailingZeros64(c.w.peek(c.at))), count, end-c.at)
+	c.at += empty
+	count -= empty
+
 	var p progress
 	if d.rank < MaxRank {
 		p = readPlanes(&d.planes[0], c, end, count, uint(d.len))
 	} else {
 		p = readWidePlanes(&d.planes, c, end, count)
 	}
+	if p.significant <= 4 {
+		placeFour(&d.values, d.order, &d.planes[0], p.planes, empty)
+		return p.at
+	}
 	for first := uint(0); first < p.significant; first += 64 {
 		order := d.order[first:min(first+64, p.significant)]
-		place(&d.values, order, &d.planes[first/64%4], p.planes)
+		place(&d.values, order, &d.planes[first/64%4], p.planes, empty)
 	}
 	return p.at
 }

@@ -10,8 +10,8 @@ const (
 	magic   = "zfp"
 	version = 5 // that of every release since 0.5
 
-	// MaxHeaderSize is the most bytes that a header reaches into.
-	MaxHeaderSize = 19
+	// MaxHeaderSize is the most bytes that a header adds to a stream: 148 bits, in whole words.
+	MaxHeaderSize = 24
 )
 
 // ReadHeader returns the format of a stream that starts with a header. The shape is only what

@@ -23,35 +23,42 @@ func readPlanes(dst *planes, c cursor, end, count, n uint) progress {
 	w, at := c.w, c.at
 	var done, significant uint
 	for ; done < count && at < end && significant < n; done++ {
-		known := min(significant, end-at)
-		plane := w.peek(at) & (1<<(known%64) - 1)
-		at += known
-		for at < end && significant < n {
-			next := w.peek(at)
-			at++
-			if next&1 == 0 {
-				break
-			}
+		plane := w.peek(at)
+		if end-at <= significant {
+			dst[^done%64] = plane & lowBits(end-at)
+			return progress{end, done + 1, significant}
+		}
+		more := plane >> (significant % 64) & 1
+		plane &= 1<<(significant%64) - 1
+		at += significant + 1
+		for more != 0 {
 			most := min(n-1-significant, end-at)
-			zeros := uint(bits.TrailingZeros64(next>>1 | 1<<(most%64)))
-			at += min(zeros+1, most)
+			next := w.peek(at)
+			zeros := uint(bits.TrailingZeros64(next | 1<<(most%64)))
 			significant += zeros
 			plane |= 1 << (significant % 64)
 			significant++
+			at += min(zeros+1, most)
+			if at == end || significant == n {
+				break
+			}
+			more = next >> (zeros % 64) & 2
+			at++
 		}
 		dst[^done%64] = plane
 	}
+
 	// Once all are significant there are no flags.
-	for mask := lowBits(n); done < count && at+n <= end; done++ {
-		dst[^done%64] = w.peek(at) & mask
-		at += n
+	stop := min(end, at+(count-done)*n)
+	for mask := lowBits(n); at < stop; at += 64 {
+		left := min(stop-at, 64)
+		next := w.peek(at) & lowBits(left)
+		for i := uint(0); i < left; i += n {
+			dst[^done%64] = next >> (i % 64) & mask
+			done++
+		}
 	}
-	if done < count && at < end {
-		dst[^done%64] = w.peek(at) & lowBits(end-at)
-		at = end
-		done++
-	}
-	return progress{at, done, significant}
+	return progress{stop, done, significant}
 }
 
 // readWidePlanes is readPlanes for the 256 coefficients of four axes, whose planes take four words.
@@ -61,12 +68,12 @@ func readWidePlanes(dst *[4]planes, c cursor, end, count uint) progress {
 	var done, significant uint
 	for ; done < count && at < end; done++ {
 		known := min(significant, end-at)
-		for i := range dst {
-			part := min(known, 64)
-			dst[i][^done%64] = w.peek(at) & lowBits(part)
-			at += part
-			known -= part
+		row := ^done % 64
+		dst[0][row], dst[1][row], dst[2][row], dst[3][row] = 0, 0, 0, 0
+		for i := uint(0); i < known; i += 64 {
+			dst[i/64%4][row] = w.peek(at+i) & lowBits(known-i)
 		}
+		at += known
 		for at < end && significant < n {
 			next := w.peek(at)
 			at++
@@ -81,7 +88,7 @@ func readWidePlanes(dst *[4]planes, c cursor, end, count uint) progress {
 			zeros = min(zeros, most)
 			at += min(zeros+1, most)
 			significant += zeros
-			dst[significant/64%4][^done%64] |= 1 << (significant % 64)
+			dst[significant/64%4][row] |= 1 << (significant % 64)
 			significant++
 		}
 	}

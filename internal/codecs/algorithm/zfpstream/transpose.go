@@ -1,13 +1,16 @@
 package zfpstream
 
-import "math/bits"
+import (
+	"math/bits"
+	"unsafe"
+)
 
-// place turns the top count planes of p into coefficients, and stores coefficient i at order[i].
-// It destroys p.
+// place turns the top count planes of p, which follow some empty ones, into coefficients. It
+// stores coefficient i at order[i], and destroys p.
 //
 // That is the transposition of a matrix of bits, most of which is empty in most blocks. So only the
 // smallest rectangle with powers of two as its sides is transposed, as squares that lie side by side.
-func place[T word](dst *block[T], order string, p *planes, count uint) {
+func place[T word](dst *block[T], order string, p *planes, count, empty uint) {
 	height, width := powerOfTwo(count), powerOfTwo(uint(len(order)))
 	rows := p[64-height:]
 	clear(rows[:height-count])
@@ -20,13 +23,46 @@ func place[T word](dst *block[T], order string, p *planes, count uint) {
 	}
 	transposeSquares(rows)
 
-	// Digits of base -2 at odd places count negatively.
-	const odd = -0x5555555555555556
 	last, up := uint(len(rows))-1, (64-height)%64
 	for i := range uint(len(order)) {
-		digits := int64(rows[i&last] >> (i &^ last % 64) << up)
-		dst[order[i]] = T((digits ^ odd - odd) >> (64 - bitsOf[T]()))
+		dst[order[i]] = fromNegabinary[T](rows[i&last] >> (i &^ last % 64) << up >> (empty % 64))
 	}
+}
+
+// placeFour is place for the first four coefficients, which are all that a block of one axis has.
+// It gathers up to 16 digits of each in a quarter of a word.
+func placeFour[T word](dst *block[T], order string, p *planes, count, empty uint) {
+	const quarter = 1<<16 - 1
+	var a, b, c, d uint64
+	for done := uint(0); done < count; {
+		var quarters uint64
+		for last := min(done+16, count); done < last; done++ {
+			quarters = quarters<<1 | toQuarters[p[^done%64]%16]
+		}
+		up := (64 - empty - done) % 64
+		a |= quarters & quarter << up
+		b |= quarters >> 16 & quarter << up
+		c |= quarters >> 32 & quarter << up
+		d |= quarters >> 48 << up
+	}
+	_ = order[3]
+	dst[order[0]], dst[order[1]] = fromNegabinary[T](a), fromNegabinary[T](b)
+	dst[order[2]], dst[order[3]] = fromNegabinary[T](c), fromNegabinary[T](d)
+}
+
+// toQuarters moves each of four bits to the start of its quarter of a word.
+var toQuarters = func() (table [16]uint64) {
+	for i := range uint64(len(table)) {
+		table[i] = i&1 | i&2<<15 | i&4<<30 | i&8<<45
+	}
+	return table
+}()
+
+// fromNegabinary returns the number whose digits in base -2 start at the top of a word.
+// Those at odd places count negatively.
+func fromNegabinary[T word](digits uint64) T {
+	const odd = 0xaaaaaaaaaaaaaaaa
+	return T((digits ^ odd - odd) >> (64 - 8*unsafe.Sizeof(T(0))))
 }
 
 // powerOfTwo returns the least that is at least n, which is not 0.
@@ -39,7 +75,7 @@ func transposeSquares(rows []uint64) {
 	step, level := uint(1), 0
 	for ; 4*step <= n; step, level = 4*step, level+2 {
 		near, far := evenRuns[level], evenRuns[level+1]
-		for i := uint(0); i+3*step < n; i = (i | 3*step + 1) &^ (3 * step) {
+		for i := uint(0); i+3*step < n; i = nextStart(i, step) {
 			a, b := swap(rows[i], rows[i+step], step, near)
 			c, d := swap(rows[i+2*step], rows[i+3*step], step, near)
 			rows[i], rows[i+2*step] = swap(a, c, 2*step, far)

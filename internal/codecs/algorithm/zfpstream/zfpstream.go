@@ -46,20 +46,6 @@ type Format struct {
 	headerBits int64
 }
 
-// Blocks returns the number of blocks in the stream.
-func (f Format) Blocks() int64 {
-	n := int64(1)
-	for _, length := range f.Shape {
-		n *= (length + 3) / 4
-	}
-	return n
-}
-
-// LongestBlock returns a bound on the bits that a block takes.
-func (f Format) LongestBlock() int64 {
-	return max(f.Mode.MinBits, int64(maxPrefixBits+blockLen(len(f.Shape))*(8*f.Scalar.Size()+1)))
-}
-
 var errTruncated = errors.New("the zfp stream is truncated")
 
 // Decode sets dst, which has room for exactly the values, from the whole of a stream.
@@ -85,7 +71,7 @@ func (f Format) Decode(dst, src []byte) error {
 		return err
 	}
 	// There is no checksum. Data that is left over is the only sign of damage or of a wrong mode.
-	if slices.ContainsFunc(r.rest(), func(b byte) bool { return b != 0 }) {
+	if !allZero(r.rest()) {
 		return fmt.Errorf("the zfp stream goes on for %d bytes after its last block", len(r.rest()))
 	}
 	return nil

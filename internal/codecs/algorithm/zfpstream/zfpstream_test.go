@@ -130,8 +130,12 @@ func TestRandomStreamsDecodeAsInLibzfp(t *testing.T) {
 				t.Errorf("%v: the header says %v", s, read)
 			}
 		}
-		if most := MaxHeaderSize + (f.Blocks()*f.LongestBlock()+63)/64*8; int64(len(s.Stream)) > most+8 {
-			t.Errorf("%v: %d bytes are more than the bound of %d", s, len(s.Stream), most)
+		least, most := f.MinSize(), f.MaxSize()
+		if s.Header {
+			most += MaxHeaderSize
+		}
+		if size := int64(len(s.Stream)); size < least || size > most {
+			t.Errorf("%v: %d bytes are not from %d to %d", s, size, least, most)
 		}
 	}
 	if !headers[96] || !headers[148] {

@@ -153,8 +153,8 @@ def random(seed, rounds):
 def speed(name, rank, mode):
     rank = int(rank)
     values = 20 * waves(np.random.default_rng(1), [[1 << 18], [512] * 2, [64] * 3, [16, 16, 32, 32]][rank - 1], 1e-3)
-    values = (values * 1e4 if name.startswith("int") else values).astype(name)
-    settings = {"reversible": [], "rate": [8], "precision": [8 * values.itemsize - 16], "accuracy": [1e-2]}[mode]
+    values = (values * {"int32": 1e6, "int64": 1e15}.get(name, 1)).astype(name)
+    settings = {"reversible": [], "rate": [8], "precision": [16], "accuracy": [1e-2]}[mode]
     yield case(values, mode, settings, True, repeats=30)
 
 
