@@ -2,6 +2,7 @@ package codec_test
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -272,5 +273,84 @@ func TestChunksThatTheOtherVersionCannotDescribeAreEncodedAnew(t *testing.T) {
 		a, _ := inherited(t, v3(codecs))
 		got, _ := copied(t, a, transfer.Options{Format: 2}, legacy(true))
 		expectCodecs(t, got, defaultV2)
+	}
+}
+
+// packedGroup returns a group whose arrays all have "numcodecs.pack". Its t starts at first.
+func packedGroup(t *testing.T, first int32) *zarr.Group {
+	ctx, s := t.Context(), memstore.New()
+	for name, v := range map[string][]int32{"t": {first, first + 1, first + 2, first + 3}, "x": {10, 20, 30, 40}, "data": values} {
+		spec := zarr.ArraySpec{Shape: []int64{4}, DimensionNames: []string{name}, DataType: dtype.Int32, Compressors: named()}
+		if spec.Serializer.Name = "numcodecs.pack"; name == "data" {
+			spec.Shape, spec.DimensionNames = []int64{4, 4}, []string{"t", "x"}
+		}
+		a, err := zarr.CreateArray(ctx, s, name, spec, legacy(false))
+		check(t, err)
+		check(t, zarr.Write(ctx, a, v))
+	}
+	g, err := zarr.OpenGroup(ctx, s, "", legacy(true))
+	check(t, err)
+	return g
+}
+
+func sourcesOf(groups ...*zarr.Group) (sources []transfer.Source) {
+	for i, g := range groups {
+		sources = append(sources, transfer.Source{Name: fmt.Sprint(i), Open: func(context.Context) (*zarr.Node, error) { return &g.Node, nil }})
+	}
+	return sources
+}
+
+func TestAJoinKeepsAReadOnlyCodecOnlyWithItsChunks(t *testing.T) {
+	ctx, sources := t.Context(), sourcesOf(packedGroup(t, 0), packedGroup(t, 4))
+	for where, c := range map[string]struct {
+		codecs string
+		notes  int
+		data   []int32
+	}{
+		"":        {"numcodecs.pack", 1, slices.Concat(values, values)},
+		"x=20:20": {defaultV3, 3, []int32{2, 6, 10, 14, 2, 6, 10, 14}},
+	} {
+		s, opts := memstore.New(), transfer.Options{Concat: "t", Where: where}
+		plan, err := transfer.NewJoinPlan(ctx, sources, s, "", opts)
+		check(t, err)
+		if notes := strings.Join(plan.Notes(), "\n"); strings.Count(notes, notWritable) != c.notes {
+			t.Errorf("want %d notes in\n%s", c.notes, notes)
+		}
+		check(t, transfer.Join(ctx, sources, s, "", opts))
+		a, err := zarr.OpenArray(ctx, s, "data", legacy(true))
+		check(t, err)
+		expectCodecs(t, a, c.codecs)
+		if got, err := zarr.Read[int32](ctx, a); err != nil || !slices.Equal(got, c.data) {
+			t.Errorf("read %v, %v", got, err)
+		}
+	}
+}
+
+func TestADatasetWithAReadOnlyCodecCannotBeAppendedTo(t *testing.T) {
+	_, err := transfer.Append(t.Context(), packedGroup(t, 0), sourcesOf(packedGroup(t, 4)), transfer.AppendOptions{Dimension: "t"})
+	refusedAsReadOnly(t, "append", err, "numcodecs.pack")
+}
+
+func TestNewLevelsGetTheDefaultCodecs(t *testing.T) {
+	ctx, s := t.Context(), memstore.New()
+	var attributes map[string]any
+	check(t, json.Unmarshal([]byte(`{"ome":{"version":"0.5","multiscales":[{"axes":[{"name":"y","type":"space"},{"name":"x","type":"space"}],
+		"datasets":[{"path":"0","coordinateTransformations":[{"type":"scale","scale":[1,1]}]}]}]}}`), &attributes))
+	image, err := zarr.CreateGroup(ctx, s, "", zarr.GroupSpec{Attributes: attributes}, legacy(true))
+	check(t, err)
+	finest, _ := inherited(t, v3(`"numcodecs.pack"`))
+	check(t, transfer.Copy(ctx, &finest.Node, s, "0", transfer.Options{}))
+
+	opts := transfer.Options{Levels: 2}
+	plan, err := transfer.NewPyramidPlan(ctx, &image.Node, opts)
+	check(t, err)
+	if notes := strings.Join(plan.Notes(), "\n"); !strings.Contains(notes, "0: stays as it is, and each new level gets the default codecs") {
+		t.Errorf("the notes are\n%s", notes)
+	}
+	check(t, transfer.Pyramid(ctx, &image.Node, opts))
+	for path, want := range map[string]string{"0": "numcodecs.pack", "1": defaultV3} {
+		level, err := zarr.OpenArray(ctx, s, path, legacy(true))
+		check(t, err)
+		expectCodecs(t, level, want)
 	}
 }

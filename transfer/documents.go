@@ -35,9 +35,7 @@ func (p *Plan) planDocuments(n *node, original blueprint.Original) (*blueprint.R
 	}
 	n.Node = copied.Node
 	n.notes = append(n.notes, copied.Notes...)
-	if n.member != nil && n.member.LeftOut != nil {
-		n.notes = append(n.notes, blueprint.ReadOnlyNote(n.member.LeftOut, change))
-	}
+	p.noteReadOnly(n, change)
 	for _, unknown := range n.from.Skipped {
 		n.notef("leaves out the %v", unknown)
 	}
@@ -47,6 +45,19 @@ func (p *Plan) planDocuments(n *node, original blueprint.Original) (*blueprint.R
 		}
 	}
 	return copied, nil
+}
+
+// noteReadOnly mends the note on a read-only codec where the copy's codecs are not made from
+// the source's own, or are only those of new levels.
+func (p *Plan) noteReadOnly(n *node, change blueprint.Change) {
+	switch {
+	case n.member != nil && n.member.LeftOut != nil:
+		n.notes = append(n.notes, blueprint.ReadOnlyNote(n.member.LeftOut, change))
+	case p.inPlace != nil && n.from.ReadOnly != nil:
+		if at := slices.Index(n.notes, blueprint.ReadOnlyNote(n.from.ReadOnly, change)); at >= 0 {
+			n.notes[at] = "stays as it is, and each new level " + n.notes[at]
+		}
+	}
 }
 
 // apply describes the copy of an array under a change and its edits.
