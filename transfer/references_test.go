@@ -59,6 +59,20 @@ func TestReferencesToReferencesLeadToTheSameBytes(t *testing.T) {
 	sameValues(t, valuesAt(t, dir+"/indirect.json"), dtype.Values{Bytes: slices.Concat(one.Bytes, one.Bytes)})
 }
 
+func TestReferencesGiveATransposeAsTheOrder(t *testing.T) {
+	dir := withMaps(t)
+	reversed := []codec.Config{{Name: "transpose", Configuration: map[string]any{"order": []int{1, 0}}}}
+	for name, spec := range map[string]zarr.ArraySpec{"v2": {Format: 2}, "v3": {}, "sharded": {ShardShape: []int64{4, 6}}} {
+		spec.Shape, spec.ChunkShape, spec.Filters = []int64{4, 6}, []int64{2, 3}, reversed
+		counting(t, onDisk(dir, name), "", spec)
+		check(t, refer(t, dir, name+".json", transfer.Options{}, dir+"/"+name))
+		if _, isReference := referred(t, dir, name+".json")["1.1"].([]any); !isReference {
+			t.Errorf("%s is stored inline", name)
+		}
+		sameValues(t, valuesAt(t, dir+"/"+name+".json"), valuesAt(t, dir+"/"+name))
+	}
+}
+
 func TestReferencesKeepInlineChunksAndNestedKeys(t *testing.T) {
 	dir := withMaps(t)
 	const array = `{"zarr_format":2,"shape":[2,2],"chunks":[1,2],"dtype":"|u1","order":"C","compressor":null,"filters":null,"fill_value":0}`

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zarr/zarr/internal/codecs/vlen"
 	"github.com/zarr/zarr/internal/format/chain"
 	"github.com/zarr/zarr/internal/format/layout"
 	"github.com/zarr/zarr/internal/format/meta"
@@ -45,6 +46,9 @@ func (a Spec) checkPortable(s stages) error {
 	c := a.catalog()
 	var stored []string
 	for i, e := range s.list() {
+		if c.transposes(e) && s.serializer.ID() != vlen.JSONID {
+			continue // it has become the order, which only json2 ignores
+		}
 		known, ok := c.portable(e)
 		if !ok {
 			return fmt.Errorf("zarr-python lacks its codec %q in v2", e.Name)
