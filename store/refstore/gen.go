@@ -10,17 +10,23 @@ import (
 	"strings"
 
 	"github.com/zarr/zarr/internal/base/jsondoc"
-	"github.com/zarr/zarr/internal/stores/reference"
 	"github.com/zarr/zarr/store"
 )
 
-// referenceCost is about the memory that a reference takes besides its texts.
+// referenceCost is about the most memory that a reference takes besides its texts, which is with a URL of its own.
 const referenceCost = 128
 
 // A generator is an item of "gen": a reference for each combination of its variables.
 type generator struct {
 	fields     []*template // key and url, and perhaps offset and length
 	dimensions []dimension
+}
+
+// A generated is one of the references of a generator.
+type generated struct {
+	key, url       string
+	whole          bool
+	offset, length int64
 }
 
 // A dimension is the values of a variable: a list, or else count steps from start.
@@ -38,7 +44,7 @@ func (d dimension) at(i int64) value {
 }
 
 // generate emits the references of all items of "gen".
-func (e *expander) generate(ctx context.Context, items []jsondoc.Value, emit func(string, reference.Target)) error {
+func (e *expander) generate(ctx context.Context, items []jsondoc.Value, emit func(generated) error) error {
 	for i, item := range items {
 		g, err := parseGenerator(item.Object())
 		if err == nil {
@@ -123,7 +129,7 @@ func scalar(v jsondoc.Value) (value, bool) {
 	return v.Int()
 }
 
-func (e *expander) run(ctx context.Context, g generator, emit func(string, reference.Target)) error {
+func (e *expander) run(ctx context.Context, g generator, emit func(generated) error) error {
 	// Each variable costs a step per reference.
 	cost := int64(referenceCost + len(g.dimensions))
 	total := int64(1)
@@ -150,34 +156,36 @@ func (e *expander) run(ctx context.Context, g generator, emit func(string, refer
 			stride /= d.count
 			s.locals[d.name] = d.at(n / stride % d.count)
 		}
-		key, target, err := g.render(s)
+		ref, err := g.render(s)
+		if err == nil {
+			err = emit(ref)
+		}
 		if err != nil {
 			return err
 		}
-		emit(key, target)
 	}
 	return nil
 }
 
-func (g generator) render(s *scope) (key string, target reference.Target, err error) {
+func (g generator) render(s *scope) (ref generated, err error) {
 	var texts [4]string
 	for i, field := range g.fields {
 		if texts[i], err = field.render(s); err != nil {
-			return "", target, err
+			return ref, err
 		}
 	}
-	key, url := texts[0], texts[1]
-	if !store.ValidKey(key) {
-		return "", target, fmt.Errorf("%.100q: %w", key, errKey)
+	ref = generated{key: texts[0], url: texts[1], whole: len(g.fields) == 2}
+	if !store.ValidKey(ref.key) {
+		return ref, fmt.Errorf("%.100q: %w", ref.key, errKey)
 	}
-	if len(g.fields) == 2 {
-		return key, reference.Whole(url), nil
+	if ref.whole {
+		return ref, nil
 	}
 	offset, badOffset := strconv.ParseInt(strings.TrimSpace(texts[2]), 10, 64)
 	length, badLength := strconv.ParseInt(strings.TrimSpace(texts[3]), 10, 64)
 	if cmp.Or(badOffset, badLength) != nil {
-		return "", target, fmt.Errorf("the offset and length of %.100q are not both integers", key)
+		return ref, fmt.Errorf("the offset and length of %.100q are not both integers", ref.key)
 	}
-	target, err = reference.Span(url, offset, length)
-	return key, target, err
+	ref.offset, ref.length = offset, length
+	return ref, nil
 }

@@ -139,7 +139,7 @@ func (x *parquetIndex) arrayAbove(key string) (g *grid, rest string, err error) 
 	for array := key; array != ""; {
 		var name string
 		array, name = meta.Split(array)
-		if name[0] < '0' || name[0] > '9' {
+		if name == "" || name[0] < '0' || name[0] > '9' {
 			break
 		}
 		if parse := x.grids[array]; parse != nil {

@@ -1,121 +1,117 @@
 package refstore
 
 import (
+	"bytes"
 	"context"
-	"encoding/base64"
 	"errors"
 	"fmt"
-	"strings"
+	"io"
 
 	"github.com/zarr/zarr/internal/base/jsondoc"
-	"github.com/zarr/zarr/internal/stores/reference"
-	"github.com/zarr/zarr/store"
 )
 
 // Errors here name keys and never a URL, which may hold a token.
 
-var errKey = errors.New("not a key below the store's root")
+// A document gathers a JSON file of references while it is read. The version may come
+// last, so until then each member is also taken for a reference of version 0.
+type document struct {
+	scanner *scanner
+	plain   refList // of version 0
 
-// parse returns the targets by key. What templates add may take up to limit bytes.
-func parse(ctx context.Context, doc jsondoc.Object, limit int64) (map[string]reference.Target, error) {
-	version := doc.Get("version")
-	if version == nil {
-		return parseRefs(doc, nil)
+	version, templates, gen jsondoc.Value
+	refs                    refList
+	malformedRefs           bool
+}
+
+// parse reads a JSON file of references. What its templates add may take up to o.maxDocument bytes.
+func parse(ctx context.Context, src io.Reader, o options) (*packedIndex, error) {
+	d := &document{scanner: newScanner(ctx, src, o.maxDepth)}
+	if err := d.scanner.document(d.readMember); err != nil {
+		return nil, err
 	}
-	if n, _ := version.Int(); n != 1 {
-		return nil, fmt.Errorf("%w: references of version %.20s", errors.ErrUnsupported, []byte(version))
+	if d.version == nil {
+		if d.plain.err != nil {
+			return nil, d.plain.err
+		}
+		return d.plain.finish(), nil
 	}
-	refs, templates, gen := doc.Get("refs"), doc.Get("templates"), doc.Get("gen")
-	if !refs.IsNull() && !refs.IsObject() || !templates.IsNull() && !templates.IsObject() || !gen.IsNull() && !gen.IsList() {
+	if n, _ := d.version.Int(); n != 1 {
+		return nil, fmt.Errorf("%w: references of version %.20s", errors.ErrUnsupported, []byte(d.version))
+	}
+	if d.malformedRefs || !d.templates.IsNull() && !d.templates.IsObject() || !d.gen.IsNull() && !d.gen.IsList() {
 		return nil, errors.New(`"refs" and "templates" have to be objects, and "gen" a list`)
 	}
-	e, err := newExpander(templates.Object(), limit)
-	if err != nil {
+	if d.refs.err != nil {
+		return nil, d.refs.err
+	}
+	if err := d.expand(ctx, o.maxDocument); err != nil {
 		return nil, err
 	}
-	urls := e
-	if len(e.globals) == 0 {
-		urls = nil // without templates fsspec takes braces literally
-	}
-	targets, err := parseRefs(refs.Object(), urls)
-	if err != nil {
-		return nil, err
-	}
+	return d.refs.finish(), nil
+}
 
+func (d *document) readMember(name []byte) error {
+	if string(name) == "refs" && d.scanner.peek() == '{' {
+		return d.readRefs(name)
+	}
+	var v jsondoc.Value
+	var err error
+	if d.version == nil {
+		v, err = d.plain.read(d.scanner, name)
+	} else {
+		v, err = d.scanner.value()
+	}
+	switch string(name) {
+	case "version":
+		d.version, d.plain = bytes.Clone(v), refList{}
+	case "templates":
+		d.templates = bytes.Clone(v)
+	case "gen":
+		d.gen = bytes.Clone(v)
+	case "refs":
+		d.refs, d.malformedRefs = refList{}, !v.IsNull()
+	}
+	return err
+}
+
+func (d *document) readRefs(name []byte) error {
+	d.refs, d.malformedRefs = refList{}, false
+	d.scanner.keep()
+	err := d.scanner.members(func(key []byte) error {
+		_, err := d.refs.read(d.scanner, key)
+		return err
+	})
+	// In version 0 it is an inline document like any other. One too long to keep is no such thing.
+	if text := d.scanner.release(); text != nil {
+		d.plain.addInline(name, string(text))
+	} else {
+		d.plain.fail(name, errors.New(`it seems to hold references of version 1, but there is no "version"`))
+	}
+	return err
+}
+
+// expand applies the templates to the URLs, and adds the references of "gen".
+func (d *document) expand(ctx context.Context, limit int64) error {
+	e, err := newExpander(d.templates.Object(), limit)
+	if err != nil {
+		return err
+	}
+	if len(e.globals) > 0 { // without templates fsspec takes braces literally
+		if key, err := d.refs.rewriteURLs(e.expand); err != nil {
+			return referenceError(key, err)
+		}
+	}
 	// A first pass keeps nothing, so that too much is refused before it takes memory.
-	left := e.left
-	if err := e.generate(ctx, gen.List(), func(string, reference.Target) {}); err != nil {
-		return nil, err
+	items, left := d.gen.List(), e.left
+	if err := e.generate(ctx, items, func(generated) error { return nil }); err != nil {
+		return err
 	}
 	e.left = left
-	return targets, e.generate(ctx, gen.List(), func(key string, t reference.Target) { targets[key] = t })
-}
-
-// parseRefs takes URLs literally if e is nil.
-func parseRefs(refs jsondoc.Object, e *expander) (map[string]reference.Target, error) {
-	urls := map[string]string{} // most references share a few
-	expand := func(text string) (url string, err error) {
-		url, known := urls[text]
-		if !known {
-			url = text
-			if e != nil {
-				url, err = e.expand(text)
-			}
-			urls[text] = url
+	return e.generate(ctx, items, func(g generated) error {
+		if g.whole {
+			d.refs.addWhole([]byte(g.key), []byte(g.url))
+			return nil
 		}
-		return url, err
-	}
-	targets := make(map[string]reference.Target, len(refs))
-	for _, ref := range refs {
-		target, err := parseTarget(ref.Value, expand)
-		if !store.ValidKey(ref.Name) {
-			err = errKey
-		}
-		if err != nil {
-			return nil, fmt.Errorf("the reference %.100q: %w", ref.Name, err)
-		}
-		targets[ref.Name] = target
-	}
-	return targets, nil
-}
-
-func parseTarget(v jsondoc.Value, expand func(string) (string, error)) (reference.Target, error) {
-	if v.IsObject() {
-		return reference.Inline(string(v)), nil
-	}
-	if text, ok := v.Text(); ok {
-		data, err := decodeInline(text)
-		return reference.Inline(data), err
-	}
-	malformed := func() (reference.Target, error) {
-		return reference.Target{}, errors.New("not a string, an object, [url] or [url, offset, length]")
-	}
-	items := v.List()
-	if len(items) != 1 && len(items) != 3 {
-		return malformed()
-	}
-	url, ok := items[0].Text()
-	if !ok {
-		return malformed()
-	}
-	url, err := expand(url)
-	if err != nil || len(items) == 1 {
-		return reference.Whole(url), err
-	}
-	offset, hasOffset := items[1].Int()
-	length, hasLength := items[2].Int()
-	if !hasOffset || !hasLength {
-		return malformed()
-	}
-	return reference.Span(url, offset, length)
-}
-
-// decodeInline returns the bytes that inline text stands for.
-func decodeInline(text string) (string, error) {
-	encoded, ok := strings.CutPrefix(text, "base64:")
-	if !ok {
-		return text, nil
-	}
-	data, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(encoded, "=\r\n"))
-	return string(data), err
+		return d.refs.addSpan([]byte(g.key), []byte(g.url), g.offset, g.length)
+	})
 }

@@ -83,19 +83,21 @@ func (o options) resolveBeside(s store.Store, key string) reference.Resolve {
 	}
 }
 
-// Open reads the references file at key in s, with one request. The error
+// Open reads the references file at key in s, with one request. It keeps the
+// keys, each URL once, and about 20 bytes more for each reference. The error
 // matches [io/fs.ErrNotExist] only if there is no such file.
 func Open(ctx context.Context, s store.Store, key string, opts ...Option) (*Store, error) {
 	o := newOptions(opts)
-	doc, err := reference.Load(ctx, s, key, o.maxDocument, o.maxDepth)
+	obj, err := get(ctx, s, key, o.maxDocument)
 	if err != nil {
 		return nil, err
 	}
-	targets, err := parse(ctx, doc, o.maxDocument)
+	defer obj.Body.Close()
+	index, err := parse(ctx, obj.Body, o)
 	if err != nil {
 		return nil, storekit.Error("open", key, err)
 	}
-	return newStore(reference.Map(targets), o.resolveBeside(s, key), s, key), nil
+	return newStore(index, o.resolveBeside(s, key), s, key), nil
 }
 
 // get asks for a file of at most limit bytes.
