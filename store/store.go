@@ -10,6 +10,7 @@ import (
 	"errors"
 	"io"
 	"iter"
+	"time"
 )
 
 // A Store maps keys to objects. It is safe for concurrent use.
@@ -76,6 +77,11 @@ type Object struct {
 	// Strong says that no other content of the object, however much later, will have this version.
 	// Only then is a shard's index kept from one read to the next.
 	Strong bool
+
+	// ETag and Modified are what the service or the file system says of the object, if anything.
+	// They are for comparing with what another program has recorded. Requests take a Version.
+	ETag     string
+	Modified time.Time
 }
 
 // A Value is the content of a Put. A store may read it more than once, and uses

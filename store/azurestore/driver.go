@@ -52,6 +52,8 @@ func (d driver) Fetch(ctx context.Context, key string, r store.Range, version st
 		ContentRange: value(out.ContentRange),
 		Encoding:     value(out.ContentEncoding),
 		Version:      store.Version(value(out.ETag)),
+		ETag:         string(value(out.ETag)),
+		LastModified: value(out.LastModified),
 	}
 	if out.ContentLength != nil {
 		a.Length = *out.ContentLength

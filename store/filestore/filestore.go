@@ -124,6 +124,7 @@ func (s *Store) get(ctx context.Context, key string, opts store.GetOptions) (*st
 		version := versionOf(info)
 		if err = storekit.Pinned(opts, version); err == nil {
 			got := storekit.Cut(f, f, info.Size(), version, opts.Range)
+			got.Modified = info.ModTime()
 			got.Strong = time.Since(info.ModTime()) > coarsestTick // another program may write twice in one tick
 			return got, nil
 		}

@@ -84,7 +84,9 @@ func cut(f fs.File, opts store.GetOptions) (*store.Object, error) {
 		return nil, err
 	}
 	if at, ok := f.(io.ReaderAt); ok {
-		return storekit.Cut(at, f, size, version, opts.Range), nil
+		got := storekit.Cut(at, f, size, version, opts.Range)
+		got.Modified = info.ModTime()
+		return got, nil
 	}
 	offset, length := opts.Range.Clip(size)
 	if seeker, ok := f.(io.Seeker); ok {
@@ -97,7 +99,7 @@ func cut(f fs.File, opts store.GetOptions) (*store.Object, error) {
 	if err != nil {
 		return nil, storekit.Early(err)
 	}
-	return &store.Object{Body: storekit.Exactly(f, f, length), Offset: offset, Length: length, Size: size, Version: version}, nil
+	return &store.Object{Body: storekit.Exactly(f, f, length), Offset: offset, Length: length, Size: size, Version: version, Modified: info.ModTime()}, nil
 }
 
 func versionOf(info fs.FileInfo) store.Version {

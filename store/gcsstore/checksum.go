@@ -3,6 +3,7 @@ package gcsstore
 import (
 	"encoding/base64"
 	"encoding/binary"
+	"encoding/hex"
 	"hash/crc32"
 	"io"
 	"net/http"
@@ -22,11 +23,27 @@ func statedChecksum(header http.Header) *uint32 {
 	if header.Get("X-Goog-Stored-Content-Encoding") == "gzip" {
 		return nil
 	}
+	if sum := statedHash(header, "crc32c"); len(sum) == crc32.Size {
+		return new(binary.BigEndian.Uint32(sum))
+	}
+	return nil
+}
+
+func statedHash(header http.Header, name string) []byte {
 	for field := range strings.SplitSeq(strings.Join(header.Values("X-Goog-Hash"), ","), ",") {
-		text, found := strings.CutPrefix(strings.TrimSpace(field), "crc32c=")
-		if sum, _ := base64.StdEncoding.DecodeString(text); found && len(sum) == crc32.Size {
-			return new(binary.BigEndian.Uint32(sum))
+		if text, found := strings.CutPrefix(strings.TrimSpace(field), name+"="); found {
+			sum, _ := base64.StdEncoding.DecodeString(text)
+			return sum
 		}
 	}
 	return nil
+}
+
+// etagOf returns the ETag that other programs see through the XML API. That is the object's
+// MD5 if it has one, while the JSON API has tags of its own.
+func etagOf(header http.Header) string {
+	if sum := statedHash(header, "md5"); len(sum) > 0 {
+		return `"` + hex.EncodeToString(sum) + `"`
+	}
+	return header.Get("ETag")
 }

@@ -82,7 +82,9 @@ func (d *driver) Fetch(ctx context.Context, key string, r store.Range, version s
 		ContentRange: resp.Header.Get("Content-Range"),
 		Encoding:     resp.Header.Get("Content-Encoding"),
 		Version:      versionOf(resp.Header.Get("X-Goog-Generation")),
+		ETag:         etagOf(resp.Header),
 	}
+	a.LastModified, _ = http.ParseTime(resp.Header.Get("Last-Modified"))
 	if resp.StatusCode == http.StatusPartialContent && a.ContentRange == "" {
 		resp.Body.Close()
 		return nil, errors.New("the server sent part of the object without a Content-Range")

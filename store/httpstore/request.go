@@ -73,11 +73,13 @@ func (s *server) Fetch(ctx context.Context, key string, r store.Range, version s
 		ContentRange: resp.Header.Get("Content-Range"),
 		Encoding:     strings.Join(resp.Header.Values("Content-Encoding"), ","),
 		Version:      store.Version(resp.Header.Get("ETag")),
+		ETag:         resp.Header.Get("ETag"),
 		Modified:     resp.Header.Get("Last-Modified"),
 		Date:         resp.Header.Get("Date"),
 		// Azure does not announce its ranges to a client that names no API version.
 		HasRanges: resp.Header.Get("Accept-Ranges") == "bytes" || resp.Header.Get("X-Ms-Blob-Type") != "",
 	}
+	a.LastModified, _ = http.ParseTime(a.Modified)
 	if a.Encoding != "" && strings.HasPrefix(string(a.Version), `"`) {
 		a.Version = "W/" + a.Version // servers that compress seldom match the tag that they made up for it
 	}

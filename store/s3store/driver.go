@@ -130,6 +130,8 @@ func (d *driver) Fetch(ctx context.Context, key string, r store.Range, version s
 		ContentRange: aws.ToString(out.ContentRange),
 		Encoding:     aws.ToString(out.ContentEncoding),
 		Version:      store.Version(aws.ToString(out.ETag)),
+		ETag:         aws.ToString(out.ETag),
+		LastModified: aws.ToTime(out.LastModified),
 	}
 	if out.ContentLength != nil {
 		a.Length = *out.ContentLength

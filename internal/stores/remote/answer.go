@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/stores/retry"
@@ -28,6 +29,10 @@ type Answer struct {
 	Version  store.Version
 	Modified string // with the size, it stands in for an absent Version
 	Date     string // by the same clock
+
+	// These two are passed on, as in store.Object, and decide nothing here.
+	ETag         string
+	LastModified time.Time
 
 	CRC32C *uint32 // of the whole object, if the server gives it
 

@@ -188,6 +188,7 @@ func (s *Store) accept(ctx context.Context, key string, opts store.GetOptions, a
 	}
 
 	obj := &store.Object{Body: a.Body, Length: size, Size: size, Version: a.version(size), Recent: a.recent(), Strong: a.strong()}
+	obj.ETag, obj.Modified = a.ETag, a.LastModified
 	if partial || !opts.AcceptWhole {
 		obj.Offset, obj.Length = opts.Range.Clip(size)
 	}

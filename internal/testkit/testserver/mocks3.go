@@ -53,6 +53,7 @@ type Mock struct {
 type mockObject struct {
 	data      []byte
 	etag, tag string
+	modified  time.Time
 }
 
 // MockS3 starts one. Any bucket exists.
@@ -148,7 +149,7 @@ func (m *Mock) put(w http.ResponseWriter, r *http.Request, name string, data []b
 	case !ignored && (absent && exists && !q.IgnoresIfNone || match != "" && (match != old.etag || q.NeverMatches) && !q.IgnoresIfMatch):
 		refuse(w, http.StatusPreconditionFailed, "PreconditionFailed")
 	default:
-		m.objects[name] = mockObject{data, fmt.Sprintf(`"%x"`, md5.Sum(data)), r.Header.Get("X-Amz-Meta-Zarrwrite")}
+		m.objects[name] = mockObject{data, fmt.Sprintf(`"%x"`, md5.Sum(data)), r.Header.Get("X-Amz-Meta-Zarrwrite"), time.Now()}
 		fmt.Fprint(w, "<Result></Result>")
 	}
 }
@@ -167,7 +168,7 @@ func (m *Mock) get(w http.ResponseWriter, r *http.Request, name string) {
 	// Into memory first, or a reader who takes its time would hold up all others.
 	answer := httptest.NewRecorder()
 	maps.Copy(answer.Header(), w.Header())
-	http.ServeContent(answer, r, "", time.Time{}, bytes.NewReader(o.data))
+	http.ServeContent(answer, r, "", o.modified, bytes.NewReader(o.data))
 	maps.Copy(w.Header(), answer.Header())
 	m.mu.Unlock()
 	defer m.mu.Lock()
