@@ -11,6 +11,7 @@ import (
 	"github.com/zarr/zarr/internal/format/chain"
 	"github.com/zarr/zarr/internal/nd"
 	"github.com/zarr/zarr/internal/nd/index"
+	"github.com/zarr/zarr/internal/stores/reference"
 	"github.com/zarr/zarr/store"
 )
 
@@ -29,6 +30,9 @@ func (a *Array) Within(b *budget.Budget) *Array {
 func (a *Array) Through(wrap func(store.Store) store.Store) *Array {
 	return a.with(func(e *engine.Array) { e.Store, e.Cache, e.Queue = wrap(e.Store), nil, nil })
 }
+
+// Parted reports whether the array lies behind references that are loaded on demand.
+func (a *Array) Parted() bool { return reference.IsParted(a.node.env.Tree.Store) }
 
 // TooLarge is the error of ReadInto for strings that do not fit.
 type TooLarge = engine.TooLarge

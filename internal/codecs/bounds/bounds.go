@@ -48,6 +48,9 @@ func Exactly(n int) Size { return Size{max: n, exact: true} }
 // AtMost returns the size of up to n bytes.
 func AtMost(n int) Size { return Size{max: n} }
 
+// Limited returns the size of up to a caller's limit, past which errors match [fault.ErrLimit].
+func Limited(limit int64) Size { return Size{max: int(limit), limit: limit} }
+
 // Max returns the largest length that is allowed.
 func (s Size) Max() int { return s.max }
 

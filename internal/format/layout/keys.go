@@ -19,6 +19,9 @@ type Keys struct {
 	Separator string
 }
 
+// NewKeys returns the encoding "default" if the prefix is "c", and "v2" if it is "".
+func NewKeys(rank int, prefix, separator string) Keys { return Keys{rank, prefix, separator} }
+
 // Key returns the key of the object at coords.
 func (k Keys) Key(coords []int64) string {
 	key := append(make([]byte, 0, 32), k.prefix...)

@@ -43,7 +43,7 @@ func Join(folder, ref string) (string, error) {
 	if folder != "" {
 		rest, inside = strings.CutPrefix(key, folder+"/")
 	}
-	if absolute(ref) || !inside || Climbs(rest) {
+	if IsAbsolute(ref) || !inside || Climbs(rest) {
 		return "", fmt.Errorf("it leads outside the folder that holds it; if you trust it, pass location.Allow with a prefix of its target: %w", fs.ErrPermission)
 	}
 	if !store.ValidKey(key) {
@@ -54,8 +54,8 @@ func Join(folder, ref string) (string, error) {
 
 var errNoObject = errors.New("it names no object")
 
-// absolute reports whether ref is a URL, or an absolute path on any system.
-func absolute(ref string) bool {
+// IsAbsolute reports whether ref, which is not empty, is a URL, or an absolute path on any system.
+func IsAbsolute(ref string) bool {
 	ref = strings.ReplaceAll(ref, `\`, "/")
 	return ref[0] == '/' || strings.Contains(ref, "://") || strings.HasPrefix(ref[1:], ":/")
 }

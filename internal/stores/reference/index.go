@@ -72,3 +72,26 @@ func (m mapIndex) Remote() bool {
 	}
 	return false
 }
+
+// A PartedIndex loads its parts on demand, so that a listing costs more than a few lookups do.
+type PartedIndex interface {
+	Index
+	Parted()
+}
+
+// IsParted reports whether s stands on the table of a [PartedIndex].
+func IsParted(s any) bool {
+	switch found := s.(type) {
+	case interface{ parted() bool }:
+		return found.parted()
+	case interface{ Wrapped() (any, string) }:
+		inner, _ := found.Wrapped()
+		return IsParted(inner)
+	}
+	return false
+}
+
+func (t *Table) parted() bool {
+	_, parted := t.index.(PartedIndex)
+	return parted
+}

@@ -49,12 +49,12 @@ func (t *Table) locate(ctx context.Context, key string) (Place, error) {
 	} else if target.kind == inline {
 		return Place{Length: target.length}, nil
 	}
-	from, err := t.source(ctx, target.text)
+	from, err := t.source(ctx, target)
 	if err != nil {
 		return Place{}, Required(err)
 	}
 	p, err := Locate(ctx, from.store, from.key)
-	if target.kind == span {
+	if target.kind != whole {
 		p = p.Part(target.offset, target.length)
 	}
 	return p, err

@@ -4,64 +4,24 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"hash/crc32"
-	"io"
 	"io/fs"
 	"iter"
-	"math"
 	"strings"
 
 	"github.com/zarr/zarr/internal/base/address"
-	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/stores/storekit"
 	"github.com/zarr/zarr/store"
 )
 
-// A Target says where the bytes of one object are.
-type Target struct {
-	text           string // a path or URL, or the bytes themselves
-	offset, length int64
-	sum            uint32 // of inline bytes
-	kind           kind
-}
-
-type kind uint8
-
-const (
-	inline kind = iota
-	whole
-	span
-)
-
-// Inline is the target that holds its own bytes.
-func Inline(data string) Target {
-	return Target{text: data, length: int64(len(data)), sum: crc32.ChecksumIEEE([]byte(data))}
-}
-
-// inlineVersion follows the bytes, since the document that holds them may be rewritten.
-func (t Target) inlineVersion() store.Version {
-	return storekit.ChecksumVersion(t.length, t.sum)
-}
-
-// Whole is all of the object at a path or URL.
-func Whole(ref string) Target { return Target{text: ref, kind: whole} }
-
-// Span is part of the object at a path or URL.
-func Span(ref string, offset, length int64) (Target, error) {
-	if offset < 0 || length < 0 || length >= math.MaxInt64-offset {
-		return Target{}, fmt.Errorf("offset %d and length %d are not a range of bytes", offset, length)
-	}
-	return Target{text: ref, offset: offset, length: length, kind: span}, nil
-}
-
 // A Resolve finds the object that a path or URL names, or refuses it.
 type Resolve = func(ctx context.Context, ref string) (s store.Store, key string, err error)
 
-// A Table is a read-only store of targets. An object's version is that of the
-// object that holds its bytes. A key is "not found" only if the table lacks it.
+// A Table is a read-only store of targets. The version of what lies in another file
+// is that file's. A key is "not found" only if the table lacks it.
 type Table struct {
 	storekit.ReadOnly
 	index        Index
+	holder       store.Store
 	resolve      Resolve
 	resolved     *Cache[string, source] // by path or URL, since many targets share one
 	capabilities store.Capabilities
@@ -80,7 +40,7 @@ func NewTable(index Index, resolve Resolve, holder store.Store) *Table {
 	if index.Remote() {
 		capabilities.Concurrency, capabilities.JoinGap = storekit.NetworkConcurrency, storekit.NetworkJoinGap
 	}
-	return &Table{index: index, resolve: resolve, resolved: NewCache[string, source](32 << 20), capabilities: capabilities}
+	return &Table{index: index, holder: holder, resolve: resolve, resolved: NewCache[string, source](32 << 20), capabilities: capabilities}
 }
 
 // Capabilities implements store.Store.
@@ -100,22 +60,25 @@ func (t *Table) get(ctx context.Context, key string, opts store.GetOptions) (*st
 	if err != nil {
 		return nil, err
 	}
-	if target.kind == inline {
-		version := target.inlineVersion()
+	version := target.version()
+	if version != "" {
 		if err := storekit.Pinned(opts, version); err != nil {
 			return nil, err
 		}
+		opts.Version = ""
+	}
+	if target.kind == inline {
 		return storekit.Cut(strings.NewReader(target.text), nil, target.length, version, opts.Range), nil
 	}
-	from, err := t.source(ctx, target.text)
+	from, err := t.source(ctx, target)
 	if err != nil {
 		return nil, Required(err)
 	}
 	var obj *store.Object
 	if target.kind == whole {
 		obj, err = from.store.Get(ctx, from.key, opts)
-	} else {
-		obj, err = target.cut(ctx, key, from, opts)
+	} else if obj, err = target.cut(ctx, key, from, opts); err == nil && version != "" {
+		obj.Version, obj.Strong, obj.Recent = version, true, false
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("it refers to a file that is missing: %w", Required(err))
@@ -123,7 +86,15 @@ func (t *Table) get(ctx context.Context, key string, opts store.GetOptions) (*st
 	return obj, err
 }
 
-func (t *Table) source(ctx context.Context, ref string) (source, error) {
+func (t *Table) source(ctx context.Context, target Target) (source, error) {
+	ref := target.text
+	if target.kind == immutable {
+		own := source{store: t.holder, key: ref}
+		if caps := t.holder.Capabilities(); caps.Local {
+			own.address = address.Join(caps.Address, ref) // the file may be a link to any other
+		}
+		return own, nil
+	}
 	return t.resolved.Get(ctx, ref, func() (source, int64, error) {
 		s, key, err := t.resolve(ctx, ref)
 		if err != nil {
@@ -132,34 +103,6 @@ func (t *Table) source(ctx context.Context, ref string) (source, error) {
 		found := source{s, key, address.Join(s.Capabilities().Address, key)}
 		return found, int64(len(ref) + len(key) + len(found.address)), nil
 	})
-}
-
-// cut reads a range of the span that is the object at key.
-func (t Target) cut(ctx context.Context, key string, from source, opts store.GetOptions) (*store.Object, error) {
-	offset, length := opts.Range.Clip(t.length)
-	// An empty range still needs the version, and a length of 0 would ask for all the rest.
-	opts.Range = store.Range{Offset: t.offset + offset, Length: max(length, 1)}
-	obj, err := from.store.Get(ctx, from.key, opts)
-	if err != nil {
-		return nil, err
-	}
-	if end := t.offset + t.length; obj.Size < end {
-		obj.Body.Close()
-		return nil, &fault.Corrupt{Key: key, Err: fmt.Errorf("it ends at byte %d of %s, which has %d bytes", end, from.key, obj.Size)}
-	}
-	if obj.Offset < opts.Range.Offset || obj.Length > opts.Range.Length {
-		// All of the file came, so the caller may as well have all of the span.
-		offset, length = 0, t.length
-	}
-	body := obj.Body
-	if obj.Length != length {
-		if _, err := io.CopyN(io.Discard, body, t.offset+offset-obj.Offset); err != nil {
-			body.Close()
-			return nil, storekit.Early(err)
-		}
-		body = storekit.Exactly(body, body, length)
-	}
-	return &store.Object{Body: body, Offset: offset, Length: length, Size: t.length, Version: obj.Version, Recent: obj.Recent, Strong: obj.Strong}, nil
 }
 
 // List implements store.Store. It makes a request only to learn the size of a
@@ -185,13 +128,12 @@ func (t *Table) List(ctx context.Context, folder string, opts store.ListOptions)
 
 // describe returns the entry of an object. refused is the last reference that needs no second try.
 func (t *Table) describe(ctx context.Context, key string, target Target, refused *string) (store.Entry, error) {
-	e := store.Entry{Key: key, Size: target.length}
+	e := store.Entry{Key: key, Size: target.length, Version: target.version()}
 	if target.kind == inline {
-		e.Version = target.inlineVersion()
 		return e, nil
 	}
 	if target.text != *refused {
-		from, err := t.source(ctx, target.text)
+		from, err := t.source(ctx, target)
 		e.Target = from.address
 		if err != nil {
 			*refused = target.text
