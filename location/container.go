@@ -19,7 +19,7 @@ import (
 	"github.com/zarr/zarr/store/zipstore"
 )
 
-// A container is a zip, references, netCDF, HDF5 or TIFF file that a path leads into.
+// A container is a zip, references, netCDF, HDF5 or TIFF file, or a repository, that a path leads into.
 type container struct {
 	place // that of the store's root: the file, or the top folder in it
 	store store.Store
@@ -32,7 +32,7 @@ func isZipName(name string) bool {
 
 func isReferencesName(name string) bool { return strings.EqualFold(path.Ext(name), ".json") }
 
-// enter returns the innermost container on the way to p, or nil if there is none.
+// enter returns the innermost file on the way to p, or nil if there is none.
 func (o *opener) enter(ctx context.Context, p place) (*container, error) {
 	var in *container
 	for n := 1; n <= len(p.names); n++ {

@@ -6,6 +6,8 @@
 //	s3://bucket/era5.zarr          also gs://bucket and az://container
 //	plate.zip/A/1/0                a node in a zip file, on any of these
 //	refs.json/sst                  a node in a kerchunk references file, likewise
+//	refs.parq/sst                  a node in kerchunk's Parquet references
+//	repo/sst                       a node in an Icechunk repository
 //	era5.nc/t2m, scan.h5/entry     a node in a netCDF or HDF5 file, likewise
 //	cells.ome.tif/0                a level of the image in a TIFF file, likewise
 //	era5.zarr/zarr.json            the node that a metadata document describes
@@ -17,7 +19,9 @@
 // A zip file is named *.zip or *.ozx, or anything on a local disk, and the name of
 // its one top folder may be left out. A references file is named *.json. A netCDF,
 // HDF5 or TIFF file has a usual ending, such as .nc, .nc4, .h5, .hdf5, .tif or .svs, or any name
-// on a local disk. A folder with such a name is still a folder.
+// on a local disk. A folder with such a name is still a folder. Parquet references and a repository
+// have any name on a local disk and in a zip file. Elsewhere they are named *.parq, *.parquet or
+// *.icechunk, or are found by [Search].
 //
 // This package imports the cloud stores, and with them their SDKs. It does not
 // import the root package.
@@ -32,6 +36,7 @@ import (
 	"github.com/zarr/zarr/internal/base/address"
 	"github.com/zarr/zarr/internal/base/optional"
 	"github.com/zarr/zarr/store"
+	"github.com/zarr/zarr/store/icechunkstore"
 	"github.com/zarr/zarr/store/zipstore"
 )
 
@@ -49,6 +54,9 @@ type Location struct {
 	// folder that holds them, or below a prefix given to [Allow].
 	Resolver store.Resolver
 
+	// Repository is the Icechunk repository that the location lies in, or nil.
+	Repository *icechunkstore.Store
+
 	name    string
 	place   place
 	opener  *opener
@@ -63,7 +71,7 @@ type withoutParents struct {
 }
 
 // Open opens a location, which need not exist. It makes no request unless it
-// has to find the root, or a name in the path may be that of a file to look into.
+// has to search, or a name in the path may be that of something to look into.
 func Open(ctx context.Context, loc string, opts ...Option) (*Location, error) {
 	l := &Location{name: redact(loc)}
 	if err := l.open(ctx, loc, opts); err != nil {
@@ -92,11 +100,21 @@ func (l *Location) open(ctx context.Context, loc string, opts []Option) (err err
 		}
 	}
 	in, err := o.enter(ctx, node)
+	if err == nil {
+		in, err = o.search(ctx, in, node)
+	}
 	if err == nil && in == nil && o.create {
 		in, l.archive, err = o.newArchive(ctx, node)
 	}
 	if err != nil {
 		return err
+	}
+
+	if in != nil {
+		l.Repository, _ = in.store.(*icechunkstore.Store)
+	}
+	if l.Repository == nil && o.at != "" {
+		return fmt.Errorf("%w to open at %q", icechunkstore.ErrNoRepository, o.at)
 	}
 
 	search := o.findRoot && o.root == ""

@@ -11,9 +11,9 @@ import (
 type Option func(*options)
 
 type options struct {
-	findRoot, create            bool
+	findRoot, create, searches  bool
 	anonymous, noSync, confined bool
-	root                        string
+	root, at                    string
 	pays                        bool
 	project                     string // that pays on GCS
 	allow                       []string
@@ -31,8 +31,8 @@ type options struct {
 // The search starts at the nearest folder named *.zarr in the path, or else at
 // the location. From there it climbs over folders that do not exist yet, and
 // then through groups; the root is the highest group, or else the start. If a
-// symbolic link leads there, the search goes on from its target. In a zip,
-// references, netCDF, HDF5 or TIFF file the root is that of the file.
+// symbolic link leads there, the search goes on from its target. In a file, in
+// references or in a repository the root is that one's. FindRoot implies [Search].
 func FindRoot() Option {
 	return func(o *options) { o.findRoot = true }
 }
@@ -41,6 +41,20 @@ func FindRoot() Option {
 // and no change reaches above it.
 func Root(loc string) Option {
 	return func(o *options) { o.root = loc }
+}
+
+// Search finds an Icechunk repository or a folder of Parquet references also across a network, and
+// whatever its name. That takes one request at a node of Zarr v3, and up to six for each folder
+// on the way up to a node or to a name such as *.zarr.
+func Search() Option {
+	return func(o *options) { o.searches = true }
+}
+
+// At opens an Icechunk repository at a branch, a tag or the ID of a snapshot, and not at its
+// branch main. It implies [Search]. Unless the name is "", the error for a location that
+// lies in no repository matches [icechunkstore.ErrNoRepository].
+func At(name string) Option {
+	return func(o *options) { o.at = name }
 }
 
 // Create makes a local *.zip that does not exist a new archive. It appears
@@ -106,8 +120,8 @@ func Confined() Option {
 	return func(o *options) { o.confined = true }
 }
 
-// MaxDocument sets the limit, in bytes, on a references file, on the directory of
-// a zip file and on a document that [FindRoot] reads. The default is 512 MiB.
+// MaxDocument sets the limit, in bytes, on a file of references, on a snapshot or manifest of
+// Icechunk, on the directory of a zip file and on a document that [FindRoot] reads. The default is 512 MiB.
 func MaxDocument(bytes int64) Option {
 	return func(o *options) { o.maxDocument = bytes }
 }

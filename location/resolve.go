@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/zarr/zarr/internal/base/optional"
 	"github.com/zarr/zarr/internal/stores/reference"
 	"github.com/zarr/zarr/store"
 )
@@ -35,8 +37,30 @@ func (o *opener) resolver(root place, in *container) store.Resolver {
 		if err != nil {
 			return nil, "", fmt.Errorf("the reference %q: %w", redact(ref), err)
 		}
+		if !reference.IsAbsolute(ref) {
+			s = relativeTarget{s, optional.Methods{Of: s}, ref}
+		}
 		return s, key, nil
 	}
+}
+
+// A relativeTarget is the store that a relative reference leads to. It explains a missing file
+// that fsspec would find, since that takes such a path from the working folder.
+type relativeTarget struct {
+	store.Store
+	optional.Methods
+	ref string
+}
+
+func (r relativeTarget) Get(ctx context.Context, key string, opts store.GetOptions) (*store.Object, error) {
+	obj, err := r.Store.Get(ctx, key, opts)
+	if errors.Is(err, fs.ErrNotExist) {
+		if info, failure := os.Stat(r.ref); failure == nil && info.Mode().IsRegular() {
+			err = fmt.Errorf("%w; %q would be found from the working folder, as fsspec takes it, but here it leads from "+
+				"the folder that holds the references: move them to the working folder, or give them absolute paths", err, r.ref)
+		}
+	}
+	return obj, err
 }
 
 func (o *opener) resolve(ctx context.Context, in *container, holder place, ref string) (store.Store, string, error) {

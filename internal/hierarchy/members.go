@@ -96,13 +96,18 @@ func (t *Tree) implicit(ctx context.Context, path string) (*Entry, error) {
 	if !t.Store.Capabilities().List {
 		return nil, nil
 	}
-	queue := []string{path}
-	for i := 0; i < len(queue); i++ {
+	queue, signs := []string{path}, 0
+	// In an Icechunk repository, a search among the chunks could take hours.
+	for i := 0; i < len(queue) && signs < 5; i++ {
 		for e, err := range t.Store.List(ctx, queue[i], store.ListOptions{}) {
 			if err != nil {
 				return nil, err
 			}
-			switch _, name := meta.Split(e.Key); {
+			_, name := meta.Split(e.Key)
+			if i == 0 && isSignOfRepository(name, e.Folder) {
+				signs++
+			}
+			switch {
 			case e.Folder && len(queue) < maxSearch && !IsCopyRecord(name):
 				queue = append(queue, e.Key)
 			case i == 0 && name == Journal:
@@ -117,6 +122,11 @@ func (t *Tree) implicit(ctx context.Context, path string) (*Entry, error) {
 		}
 	}
 	return nil, nil
+}
+
+// isSignOfRepository knows what lies in an Icechunk repository with chunks: four folders, and "repo" or "refs".
+func isSignOfRepository(name string, folder bool) bool {
+	return folder && slices.Contains([]string{"chunks", "manifests", "snapshots", "transactions", "refs"}, name) || !folder && name == "repo"
 }
 
 // Descendants returns every node below a group from its own documents, level by

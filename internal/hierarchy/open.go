@@ -122,6 +122,10 @@ func (t *Tree) own(ctx context.Context, path string) (*Entry, error) {
 	var ix *index
 	if t.Mode != Ignore && n == nil {
 		v, readErr := p.get(meta.V2Consolidated)
+		if meta.IsParquetReferences(v) {
+			// Taken for consolidated metadata, it would give arrays with nothing but their fill value.
+			return nil, unopened("Parquet references, which refstore.OpenParquet or location.Search opens")
+		}
 		ix, err = t.usable(path, 2, v, readErr)
 		if ix != nil {
 			e, damage := t.entry(ctx, ix, path)
@@ -287,6 +291,16 @@ func (t *Tree) Child(ctx context.Context, group *Entry, name string) (*Entry, er
 	}
 	return t.Open(ctx, path)
 }
+
+// unopened is the error for a folder whose nodes only another store can show.
+type unopened string
+
+func (u unopened) Error() string { return "the folder holds " + string(u) }
+
+func (unopened) Is(target error) bool { return target == errors.ErrUnsupported }
+
+// IsUnopened reports whether a node was asked of an Icechunk repository or of Parquet references as a plain folder.
+func IsUnopened(err error) bool { return errors.As(err, new(unopened)) }
 
 // NotFound returns the error for an absent node.
 func NotFound(path string) error { return notFound(path) }

@@ -48,6 +48,9 @@ func (n *Node) WithInlineConsolidated(v jsondoc.Value) *Node {
 	return n.With(consolidatedField, v)
 }
 
+// IsParquetReferences reports whether a .zmetadata is that of kerchunk's Parquet references.
+func IsParquetReferences(v jsondoc.Value) bool { return v.Object().Get("record_size") != nil }
+
 // ParseConsolidated reads .zmetadata, or the value of consolidated_metadata.
 func ParseConsolidated(format int, v jsondoc.Value) (*Consolidated, error) {
 	c := &Consolidated{Format: format, outer: v.Object(), docs: map[string]jsondoc.Value{}, children: map[string][]string{}}
