@@ -52,6 +52,8 @@ As for write, the values are stored ones unless --decode is given.`,
 				switch isArray := t.node.Entry().Array; {
 				case isArray && (len(args) > 2 || opts.Replace || netcdf.HasName(args[1])):
 					return errors.New("it is an array, which takes one .npy file and no --replace: to append datasets, name its group")
+				case isArray && len(a.at) > 0:
+					return usagef("--at is for a source in an Icechunk repository, and an array takes a .npy file")
 				case isArray || args[1] == "-" || strings.EqualFold(filepath.Ext(args[1]), ".npy"):
 					return a.appendValues(ctx, t, args[1], cmp.Or(opts.Dimension, "0"), form)
 				case form != inputForm{}:

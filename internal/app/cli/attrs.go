@@ -32,6 +32,9 @@ An edit changes nothing else, and loses no edit that another writer makes meanwh
 			if len(edits) == 0 {
 				return a.reading(cmd.Context(), args[0], show)
 			}
+			if len(a.at) > 0 {
+				return usagef("--at is for what is read: an Icechunk repository is read-only")
+			}
 			return a.changing(cmd.Context(), args[0], func(t *target) error {
 				if err := t.node.UpdateAttributes(cmd.Context(), func(attrs jsondoc.Object) jsondoc.Object {
 					return edited(attrs, edits)

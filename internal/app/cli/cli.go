@@ -48,6 +48,7 @@ func (a *app) commands() []*cobra.Command {
 		a.diffCommand(),
 		a.digestCommand(),
 		a.statsCommand(),
+		a.logCommand(),
 		a.serveCommand(),
 		a.sampleCommand(),
 	}
@@ -71,6 +72,9 @@ func (a *app) run(ctx context.Context, version string, args []string) int {
 	for _, cmd := range a.commands() {
 		if work := cmd.RunE; work != nil {
 			cmd.RunE = func(cmd *cobra.Command, args []string) error {
+				if err := a.checkAt(cmd); err != nil {
+					return err
+				}
 				started = true
 				return work(cmd, args)
 			}
@@ -122,7 +126,8 @@ func (a *app) rootCommand(version string) *cobra.Command {
 		Long: `gozarr inspects, reads, writes and copies Zarr arrays, versions 2 and 3.
 
 A location (LOC) is a path or a URL (file, http, https, s3, gs, az) of any array or group,
-also inside a zip or kerchunk references file: era5.zarr/temperature, plate.zip/A/1/0.
+also inside a zip, netCDF, HDF5 or TIFF file, kerchunk references or an Icechunk repository:
+era5.zarr/temperature, plate.zip/A/1/0, era5.nc/t2m.
 
 The exit code is 0 for success, 1 for a failure or a difference, and 2 for wrong usage.`,
 		Example: `  gozarr info era5.zarr

@@ -28,7 +28,8 @@ type copied interface {
 // findSources returns those that the locations name or match, of which none has been opened yet.
 // No pattern matches except, which may be "". The caller closes the set.
 func (a *app) findSources(ctx context.Context, locations []string, except string) (*sources.Set, error) {
-	return sources.Find(ctx, locations, sources.Options{Location: a.locationOptions(), Node: a.nodeOptions(), Warn: a.warn, Except: except})
+	opts := append(a.locationOptions(), a.atOption())
+	return sources.Find(ctx, locations, sources.Options{Location: opts, Node: a.nodeOptions(), Warn: a.warn, Except: except})
 }
 
 // openCopied opens the sources of a copy, and names a single one in the options.

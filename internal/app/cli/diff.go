@@ -15,6 +15,7 @@ import (
 	"github.com/zarr/zarr/internal/base/escape"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/nd"
+	"github.com/zarr/zarr/store/icechunkstore"
 )
 
 func (a *app) diffCommand() *cobra.Command {
@@ -36,18 +37,24 @@ With --decode it compares what the values mean, so that packing, the marks of mi
 the units of times are no differences. It prints the largest error, even if that is tolerated.`,
 		Example: `  gozarr diff era5.zarr s3://bucket/era5.zarr
   gozarr diff run.zarr/temperature expected.npy --rtol 1e-6
-  gozarr diff era5.nc rounded.zarr --decode --rtol 1e-3`,
+  gozarr diff era5.nc rounded.zarr --decode --rtol 1e-3
+  gozarr diff repo repo --at v1.0 --at main`,
 		Args: arguments("A", "B"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
 			var sides [2]*zarr.Node
+			versioned := false
 			for i, loc := range args {
-				side, err := a.withoutRoot().openSource(ctx, loc)
+				side, err := a.openSide(ctx, loc, i)
 				if err != nil {
 					return err
 				}
 				defer side.Close()
 				sides[i], opts.Names[i] = core.As[zarr.Node](side.node), side.name
+				versioned = versioned || side.Repository != nil
+			}
+			if len(a.at) > 0 && !versioned {
+				return fmt.Errorf("%w to open at %q", icechunkstore.ErrNoRepository, a.at[0])
 			}
 			r := a.inspection("Comparing")
 			opts.Options = r.options
@@ -68,6 +75,22 @@ the units of times are no differences. It prints the largest error, even if that
 	toleranceFlag(cmd, &opts.Absolute, "atol", "absolute tolerance for numbers")
 	toleranceFlag(cmd, &opts.Relative, "rtol", "tolerance for numbers, relative to B's")
 	return cmd
+}
+
+// openSide opens A or B. A single --at is for whichever lies in a repository.
+func (a *app) openSide(ctx context.Context, loc string, i int) (*copyEnd, error) {
+	own := a.withoutRoot()
+	if len(a.at) == 2 {
+		own.at = a.at[i:][:1]
+	}
+	side, err := own.openSource(ctx, loc)
+	if len(a.at) == 1 && errors.Is(err, icechunkstore.ErrNoRepository) {
+		own.at = nil
+		return own.openSource(ctx, loc)
+	} else if err == nil && len(a.at) == 2 {
+		side.name += " at " + a.at[i]
+	}
+	return side, err
 }
 
 func toleranceFlag(cmd *cobra.Command, value *float64, name, usage string) {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -15,13 +16,14 @@ import (
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/internal/jobs/coordinate"
 	"github.com/zarr/zarr/internal/nd/index"
+	"github.com/zarr/zarr/location"
 )
 
 // globalFlags are the flags that every command has.
 type globalFlags struct {
 	consolidated  string
 	root          string
-	allow         []string
+	at, allow     []string
 	anonymous     bool
 	payer         *Payer
 	missingStatus []int
@@ -36,7 +38,8 @@ func (g *globalFlags) addGlobalFlags(root *cobra.Command) {
 	g.consolidated = "auto"
 	f.Var(choiceOf(&g.consolidated, "auto", "require", "ignore"), "consolidated", "use of consolidated metadata")
 	f.StringVar(&g.root, "root", "", "`LOC` of the hierarchy's root, up to which changes keep consolidated metadata current")
-	f.StringArrayVar(&g.allow, "allow", nil, "let references point below `PREFIX`, a path or URL (repeatable)")
+	f.StringArrayVar(&g.at, "at", nil, "read an Icechunk repository at `NAME`, a branch, tag or snapshot (default main)")
+	f.StringArrayVar(&g.allow, "allow", nil, "let references and virtual chunks point below `PREFIX`, a path or URL (repeatable)")
 	f.BoolVar(&g.anonymous, "anonymous", false, "send no credentials to S3, GCS or Azure")
 	g.payer = AddPayerFlag(f)
 	f.Var(parsed("CODE", g.addMissingStatus), "missing-status", "HTTP status that also means \"not found\", such as 403 (repeatable)")
@@ -51,9 +54,27 @@ func (g *globalFlags) addGlobalFlags(root *cobra.Command) {
 	complete(root, "consolidated", "auto", "require", "ignore")
 	complete(root, "missing-status", "403")
 	complete(root, "concurrency")
+	complete(root, "at")
 	_ = root.RegisterFlagCompletionFunc("limit", cobra.FixedCompletions(
 		strings.Fields(strings.Join(limitNames(), "= ")+"="), cobra.ShellCompDirectiveNoFileComp|cobra.ShellCompDirectiveNoSpace))
 }
+
+// checkAt refuses an --at that a command would pass over.
+func (g *globalFlags) checkAt(cmd *cobra.Command) error {
+	switch name := cmd.Name(); {
+	case len(g.at) == 0:
+	case slices.Contains([]string{"create", "write", "consolidate", "resize", "rm", "pyramid", "migrate", "sample"}, name):
+		return fmt.Errorf("--at is for what is read, and %s only writes: an Icechunk repository is read-only", name)
+	case slices.Contains(g.at, ""):
+		return errors.New("--at is empty")
+	case len(g.at) > 2 || len(g.at) == 2 && name != "diff":
+		return errors.New("--at takes one name; only diff takes a second, for B")
+	}
+	return nil
+}
+
+// atOption returns what --at says of a location that is read.
+func (g *globalFlags) atOption() location.Option { return location.At(cmp.Or(g.at...)) }
 
 // A Payer is what --requester-pays says.
 type Payer struct {

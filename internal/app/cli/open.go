@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
 
 	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/internal/app/sources"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/foreign"
 	"github.com/zarr/zarr/internal/foreign/netcdf"
@@ -114,6 +114,8 @@ func (a *app) open(ctx context.Context, loc string, more ...location.Option) (*t
 func (t *target) explainAbsence(err error) error {
 	switch kind := foreign.KindOf(t.Store); {
 	case !hierarchy.IsNotFound(err):
+	case t.Repository != nil:
+		return fmt.Errorf("found no such array or group in the snapshot %s; gozarr info lists those that it has", t.Repository.Snapshot())
 	case kind.Name != "":
 		return fmt.Errorf("found no such array or group in %s; gozarr info lists those that it has", kind.Name)
 	case slices.ContainsFunc(strings.Split(t.String(), "/"), func(name string) bool { return netcdf.HasName(name) || tiff.HasName(name) }):
@@ -122,18 +124,25 @@ func (t *target) explainAbsence(err error) error {
 	return err
 }
 
-// openToRead opens the node at a location. Finding the hierarchy's root takes requests,
-// so it does that only if the node may be in consolidated metadata above it and nowhere else.
+// openToRead opens the node at a location. A search above it takes requests, so that is made
+// only if the node may be in a repository, or in consolidated metadata there and nowhere else.
 // The caller closes the target.
-func (a *app) openToRead(ctx context.Context, loc string, more ...location.Option) (*target, error) {
-	t, err := a.open(ctx, loc, more...)
-	absent := errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission)
-	if err != nil && a.root == "" && (a.consolidated == "require" || a.consolidated == "auto" && absent) {
-		if t, err := a.open(ctx, loc, append(more, location.FindRoot())...); err == nil {
+func (a *app) openToRead(ctx context.Context, loc string) (*target, error) {
+	t, err := a.open(ctx, loc, a.atOption())
+	if err == nil {
+		return t, nil
+	}
+	absent := sources.MayLieAbove(err)
+	if a.root == "" && (a.consolidated == "require" || a.consolidated == "auto" && absent) {
+		if t, err := a.open(ctx, loc, a.atOption(), location.FindRoot()); err == nil {
 			return t, nil
 		}
 	}
-	return t, err
+	if absent {
+		// Unlike the last try's, this one's error is about the location itself.
+		return a.open(ctx, loc, a.atOption(), location.Search())
+	}
+	return nil, err
 }
 
 // openToChange opens the node at a location in a store that reaches up to the

@@ -35,6 +35,7 @@ func TestScripts(t *testing.T) {
 			"hexis":    hexisCommand,
 			"image":    imageCommand,
 			"edit":     editCommand,
+			"icechunk": icechunkCommand,
 		},
 	})
 }
@@ -58,4 +59,9 @@ func webCommand(ts *testscript.TestScript, _ bool, _ []string) {
 	server := httptest.NewServer(http.FileServer(http.Dir(ts.MkAbs("."))))
 	ts.Defer(server.Close)
 	ts.Setenv("URL", server.URL)
+}
+
+// icechunk VERSION FOLDER copies a repository that Icechunk has written.
+func icechunkCommand(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(os.CopyFS(ts.MkAbs(args[1]), os.DirFS("../../../store/icechunkstore/testdata/"+args[0])))
 }

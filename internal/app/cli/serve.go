@@ -40,7 +40,7 @@ connect, and no other site's page can read anything. Ctrl-C stops the server.`,
 				return usagef("--listen takes HOST:PORT, such as 127.0.0.1:8080, not %q", address)
 			}
 			// The store is rooted at LOC, so that nothing above it is within reach.
-			t, err := a.withoutRoot().place(cmd.Context(), args[0], location.Confined())
+			t, err := a.withoutRoot().place(cmd.Context(), args[0], location.Confined(), location.Search(), a.atOption())
 			if err != nil {
 				return err
 			}
@@ -75,7 +75,7 @@ func (a *app) imageAbove(ctx context.Context, t *target, loc string) *meta.Node 
 		return nil
 	}
 	// The store that is served leads nowhere else.
-	free, err := a.open(ctx, loc)
+	free, err := a.openToRead(ctx, loc)
 	if err != nil {
 		return nil
 	}

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/location"
 	"github.com/zarr/zarr/transfer"
 )
@@ -100,6 +101,12 @@ func IsNPY(loc string) bool {
 	return err != nil || !info.IsDir()
 }
 
+// MayLieAbove reports whether a node that has failed to open may be found from a folder above it:
+// in consolidated metadata, a repository or Parquet references.
+func MayLieAbove(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || hierarchy.IsUnopened(err)
+}
+
 func (s *Set) open(ctx context.Context, loc, name string) (*zarr.Node, error) {
 	blame := func(err error) error { return fmt.Errorf("%s: %w", name, err) }
 	opts := slices.Clone(s.opts.Node)
@@ -120,11 +127,12 @@ func (s *Set) open(ctx context.Context, loc, name string) (*zarr.Node, error) {
 	n, err := zarr.OpenNode(ctx, l.Store, l.Path, append(opts, zarr.WithResolver(l.Resolver))...)
 	if err == nil {
 		return n, nil
-	} else if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
+	} else if !MayLieAbove(err) {
 		return nil, blame(err)
 	}
-	// It may be in the consolidated metadata above it, and nowhere else.
-	if l, failure := s.rooted.Open(ctx, loc); failure == nil {
+	if l, failure := s.rooted.Open(ctx, loc); errors.Is(failure, errors.ErrUnsupported) {
+		return nil, failure // a repository that is too new
+	} else if failure == nil {
 		if n, failure := zarr.OpenNode(ctx, l.Store, l.Path, append(opts, zarr.WithResolver(l.Resolver))...); failure == nil {
 			return n, nil
 		}
