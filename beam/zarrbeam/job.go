@@ -35,7 +35,9 @@ type Job struct {
 	// than there are tasks. Each part lists the source, and examines all those of a join.
 	Parts int
 
-	// Anonymous, Allow and MissingStatus are the options of the package location, for the source.
+	// At, Anonymous, Allow and MissingStatus are the options of the package location, for the source.
+	// [Copy] looks up a single source's branch once, so that all workers read one snapshot.
+	At            string
 	Anonymous     bool
 	Allow         []string
 	MissingStatus []int
@@ -57,7 +59,7 @@ func (d destination) unfinished(ctx context.Context) bool {
 }
 
 func (j Job) locationOptions() []location.Option {
-	opts := []location.Option{location.Allow(j.Allow...), location.MissingStatus(j.MissingStatus...)}
+	opts := []location.Option{location.Allow(j.Allow...), location.MissingStatus(j.MissingStatus...), location.At(j.At)}
 	if j.Anonymous {
 		opts = append(opts, location.Anonymous())
 	}
@@ -80,12 +82,24 @@ func (j Job) findSources(ctx context.Context) (*sources.Set, error) {
 	return sources.Find(ctx, all, sources.Options{Location: j.locationOptions(), Except: j.Destination})
 }
 
-// expanded returns the job with the sources that its patterns match now, so that all workers join the same.
+// pinned returns the job with the snapshot that its source has now, if that lies in a repository.
+func (j Job) pinned(ctx context.Context) (Job, error) {
+	src, err := location.Open(ctx, j.Source, append(j.locationOptions(), location.Search())...)
+	if err != nil {
+		return j, err
+	}
+	if src.Repository != nil {
+		j.At = src.Repository.Snapshot()
+	}
+	return j, src.Close()
+}
+
+// expanded returns the job with the sources that its patterns match now, so that all workers read the same.
 func (j Job) expanded(ctx context.Context) (Job, error) {
 	if j.Options.Concat == "" && len(j.Sources) > 0 {
 		return j, errors.New("several sources need Options.Concat, the dimension to join them along")
 	} else if j.Options.Concat == "" {
-		return j, nil
+		return j.pinned(ctx)
 	}
 	set, err := j.findSources(ctx)
 	if err != nil {
@@ -128,7 +142,7 @@ func (j Job) withPlan(ctx context.Context, use func(*transfer.Plan, destination)
 		plan, err := transfer.NewJoinPlan(ctx, set.Sources, dst.Store, dst.Path, j.Options)
 		return finish(set, plan, err)
 	}
-	src, err := location.Open(ctx, j.Source, j.locationOptions()...)
+	src, err := location.Open(ctx, j.Source, append(j.locationOptions(), location.Search())...)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,8 @@
 package zarrbeam
 
 import (
+	"errors"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -77,6 +79,25 @@ func TestAJoinHasTheSourcesThatItsPatternMatchedAtTheStart(t *testing.T) {
 		t.Errorf("the joined array is %s", document)
 	}
 	copytest.Same(t, job.Destination, want)
+}
+
+func TestAllWorkersReadOneSnapshot(t *testing.T) {
+	source := t.TempDir()
+	if err := os.CopyFS(source, os.DirFS("../../store/icechunkstore/testdata/v1")); err != nil {
+		t.Fatal(err)
+	}
+	job, err := Job{Source: source, Destination: filepath.Join(t.TempDir(), "copy.zarr"), Parts: 1}.expanded(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The branch goes back to a snapshot without the second day.
+	err = os.Rename(filepath.Join(source, "refs/tag.v1.0/ref.json"), filepath.Join(source, "refs/branch.main/ref.json"))
+	if err := errors.Join(err, job.runPart(t.Context(), 0)); err != nil {
+		t.Fatal(err)
+	}
+	if _, copied := copytest.Objects(t, job.Destination)["sst/c/1/0"]; !copied {
+		t.Error("the worker has followed the branch")
+	}
 }
 
 func TestRefusalsComeBeforeThePipeline(t *testing.T) {

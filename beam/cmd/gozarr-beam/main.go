@@ -76,6 +76,7 @@ DST, it does what "gozarr pyramid" does.`,
 	f := cmd.Flags()
 	temp := f.String("temp", "", "`FOLDER` on each worker for values between two passes")
 	f.IntVar(&job.Parts, "parts", 0, "number of shares to divide the work into (default 100)")
+	f.StringVar(&job.At, "at", "", "read an Icechunk repository at `NAME`, a branch, tag or snapshot (default main)")
 	f.BoolVar(&job.Anonymous, "anonymous", false, "send no credentials for SRC")
 	payer := cli.AddPayerFlag(f)
 	f.StringArrayVar(&job.Allow, "allow", nil, "let references point below `PREFIX` (repeatable)")
