@@ -32,3 +32,21 @@ func Example() {
 	}
 	// Output: second
 }
+
+func ExampleOpenParquet() {
+	ctx := context.Background()
+	s, err := refstore.OpenParquet(ctx, fsstore.New(os.DirFS("testdata")), "fastparquet.parq")
+	if err != nil {
+		log.Fatal(err)
+	}
+	// Of the array's partitions, this reads only the one with that chunk.
+	chunk, err := s.Get(ctx, "g/v/2.4", store.GetOptions{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer chunk.Body.Close()
+	if _, err := io.Copy(os.Stdout, chunk.Body); err != nil {
+		log.Fatal(err)
+	}
+	// Output: last
+}
