@@ -12,7 +12,7 @@ func decodeArray[T word](dst []T, r *reader, f Format) error {
 	for i, length := range f.Shape {
 		shape[MaxRank-len(f.Shape)+i] = int(length)
 	}
-	if r.pastEnd() {
+	if r.pastEnd() { // the header was that of another stream
 		return errTruncated
 	}
 	var d decoder[T]

@@ -4,7 +4,7 @@ libzfp.py golden > golden.json    a few small ones
 libzfp.py random SEED ROUNDS      every type, rank and mode, and noise in place of a stream
 libzfp.py speed TYPE RANK MODE    a large one, with the least time that libzfp took to decode it
 
-The library is the one under imagecodecs. It is called directly, since imagecodecs does not pass on every limit.
+The library is the one under imagecodecs. It is called directly, since imagecodecs never leaves out all of a header.
 """
 
 import base64
@@ -99,7 +99,9 @@ def random_values(rng, name, shape, special):
         values = np.round(signal * 100).astype(t)
     else:
         info = np.finfo(t)
-        exponent = rng.choice([0, 10, info.maxexp - 1, rng.integers(info.minexp - info.nmant, info.minexp + 70), rng.integers(info.minexp, info.maxexp)])
+        exponent = rng.choice(
+            [0, 10, info.maxexp - 1, rng.integers(info.minexp - info.nmant, info.minexp + 70), rng.integers(info.minexp, info.maxexp)]
+        )
         values = np.ldexp(signal, int(exponent)).astype(t)
     if t.kind == "f" and not special:
         values[~np.isfinite(values)] = np.finfo(t).max
