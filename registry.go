@@ -10,9 +10,12 @@ import (
 	"github.com/zarr/zarr/internal/codecs/compress"
 	"github.com/zarr/zarr/internal/codecs/conditional"
 	"github.com/zarr/zarr/internal/codecs/filters"
+	"github.com/zarr/zarr/internal/codecs/n5"
 	"github.com/zarr/zarr/internal/codecs/numeric"
+	"github.com/zarr/zarr/internal/codecs/pcodec"
 	"github.com/zarr/zarr/internal/codecs/sharding"
 	"github.com/zarr/zarr/internal/codecs/vlen"
+	"github.com/zarr/zarr/internal/codecs/zfp"
 	"github.com/zarr/zarr/internal/stores/transformers"
 	"github.com/zarr/zarr/store"
 )
@@ -29,7 +32,7 @@ var builtInCodecs = func() map[string]codec.Factory {
 	all := map[string]codec.Factory{}
 	for _, family := range []map[string]codec.Factory{
 		basic.Codecs, blosc.Codecs, checksum.Codecs, compress.Codecs, conditional.Codecs,
-		filters.Codecs, numeric.Codecs, sharding.Codecs, vlen.Codecs,
+		filters.Codecs, n5.Codecs, numeric.Codecs, pcodec.Codecs, sharding.Codecs, vlen.Codecs, zfp.Codecs,
 	} {
 		maps.Copy(all, family)
 	}

@@ -13,6 +13,7 @@ var Codecs = map[string]codec.Factory{
 	"blosc":             codec.Describe(New, describeV3),
 	"numcodecs.blosc":   settings.Numcodecs(New, describeNumcodecs),
 	"numcodecs.shuffle": codec.Describe(Shuffle, describeShuffle),
+	"shuffle":           codec.Describe(Shuffle, describeBareShuffle),
 }
 
 func describeNumcodecs(config []byte, t dtype.Type, _ int) codec.Descriptor {
@@ -59,5 +60,21 @@ func describeShuffle(config []byte, t dtype.Type, format int) codec.Descriptor {
 		size.Default = 4 // that of numcodecs, whatever the type
 	}
 	d.Settings = []codec.Setting{size}
+	return d
+}
+
+// describeBareShuffle describes the shuffle as the specification of the conditional codec spells
+// it. Outside that codec it is written as numcodecs spells it, which zarr-python reads.
+func describeBareShuffle(config []byte, t dtype.Type, format int) codec.Descriptor {
+	d := describeShuffle(config, t, format)
+	own := codec.Setting{Name: "element_size", Kind: codec.ElementSize}
+	if d.V3.Configuration == nil {
+		d.Settings = append(d.Settings, own)
+		d.V3.Configuration = map[string]any{}
+	} else {
+		d.Settings = slices.Insert(d.Settings, 0, own) // the one that counts comes first
+	}
+	d.V3.Configuration[own.Name] = nil
+	d.V2.Configuration, d.Portable = d.V3.Configuration, d.V3
 	return d
 }

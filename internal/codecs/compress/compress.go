@@ -1,5 +1,6 @@
 // Package compress implements the general-purpose compressors: zstd, gzip, zlib,
-// lz4, bz2 and lzma. Each factory serves the Zarr v3 name and the numcodecs id.
+// lz4, bz2 and lzma; and base64, which numcodecs counts among them. Each factory
+// serves the Zarr v3 name and the numcodecs id.
 //
 // A stream carries all that its decoder needs, so a read chain is bound whatever
 // the settings for encoding say.

@@ -12,7 +12,7 @@ import (
 	"github.com/zarr/zarr/internal/testkit/bytestest"
 )
 
-var factories = map[string]codec.Factory{"gzip": Gzip, "zlib": Zlib, "zstd": Zstd, "lz4": LZ4, "bz2": BZ2, "lzma": LZMA}
+var factories = map[string]codec.Factory{"gzip": Gzip, "zlib": Zlib, "zstd": Zstd, "lz4": LZ4, "bz2": BZ2, "lzma": LZMA, "base64": Base64}
 
 func named(name, config string) bytestest.Case {
 	return bytestest.Case{Name: name, Factory: factories[name], Config: config}
@@ -41,6 +41,7 @@ func TestContract(t *testing.T) {
 		{"lz4", `{}`, false},
 		{"lz4", `{"acceleration":2147483647}`, false},
 		{"bz2", `{}`, true},
+		{"base64", `{}`, false},
 		{"lzma", `{"format":1,"check":-1,"preset":null,"filters":null}`, true},
 		{"lzma", `{"check":10,"filters":[{"id":3,"dist":4},{"id":33,"dict_size":4096}]}`, true},
 		{"lzma", `{"format":2,"preset":0}`, false},

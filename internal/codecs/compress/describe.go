@@ -8,15 +8,16 @@ import (
 
 // Codecs holds the codecs of this package by name.
 var Codecs = map[string]codec.Factory{
-	"zstd":           codec.Describe(Zstd, describeZstd(true)),
-	"numcodecs.zstd": settings.Numcodecs(Zstd, describeZstd(nil)),
-	"gzip":           codec.Describe(Gzip, describeGzip(5)),
-	"numcodecs.gzip": settings.Numcodecs(Gzip, describeGzip(1)),
-	"zlib":           zlib,
-	"numcodecs.zlib": zlib, // v3 has registered no name for it
-	"numcodecs.bz2":  settings.Described(BZ2, describe("bz2", "numcodecs.bz2", true, level(1))),
-	"numcodecs.lz4":  settings.Described(LZ4, describe("lz4", "numcodecs.lz4", false, codec.Setting{Name: "acceleration", Kind: codec.Integer, EncodeOnly: true})),
-	"numcodecs.lzma": codec.Describe(LZMA, describeLZMA),
+	"zstd":             codec.Describe(Zstd, describeZstd(true)),
+	"numcodecs.zstd":   settings.Numcodecs(Zstd, describeZstd(nil)),
+	"gzip":             codec.Describe(Gzip, describeGzip(5)),
+	"numcodecs.gzip":   settings.Numcodecs(Gzip, describeGzip(1)),
+	"zlib":             zlib,
+	"numcodecs.zlib":   zlib, // v3 has registered no name for it
+	"numcodecs.bz2":    settings.Described(BZ2, describe("bz2", "numcodecs.bz2", true, level(1))),
+	"numcodecs.lz4":    settings.Described(LZ4, describe("lz4", "numcodecs.lz4", false, codec.Setting{Name: "acceleration", Kind: codec.Integer, EncodeOnly: true})),
+	"numcodecs.base64": codec.Describe(Base64, describeBase64),
+	"numcodecs.lzma":   codec.Describe(LZMA, describeLZMA),
 }
 
 var zlib = settings.Described(Zlib, describe("zlib", "numcodecs.zlib", true, level(1)))
@@ -62,4 +63,10 @@ func describeLZMA(config []byte, _ dtype.Type, _ int) codec.Descriptor {
 		codec.Setting{Name: "filters", EncodeOnly: format != formatRaw},
 		codec.Setting{Name: "check", EncodeOnly: true},
 		codec.Setting{Name: "preset", EncodeOnly: true})
+}
+
+func describeBase64(_ []byte, _ dtype.Type, format int) codec.Descriptor {
+	d := describe("base64", "numcodecs.base64", false)
+	d.Foreign = format == 3
+	return d
 }

@@ -250,6 +250,8 @@ func codecSamples() (all []sample) {
 	}
 	return append(all,
 		v2("several filters", python, `"filters":[{"id":"delta","dtype":"<i2"},{"id":"shuffle","elementsize":2},{"id":"zlib","level":1}],"compressor":{"id":"crc32"}`).large(),
+		v2("base64", python, `"filters":[{"id":"zlib","level":1}],"compressor":{"id":"base64"}`).large(),
+		v2("base64 of a length that it pads", python, `"chunks":[4,5],"compressor":{"id":"base64"}`),
 		v2("blosc of text", python, `"dtype":"<U70","compressor":{"id":"blosc","cname":"lz4","clevel":5,"shuffle":1}`),
 		v3("gzip", both, `"codecs":[%s,%s]`, little, gzip1).large(),
 		v3("zstd", both, `"codecs":[%s,%s]`, little, zstd3).large(),
