@@ -32,11 +32,11 @@ func multiples(m mode, base float64, order int) recipe {
 	return r
 }
 
-var widened = func() recipe {
-	r := usual(floatQuant, 2)
-	r.lowBits = 52 - 23
+func quantized(lowBits uint, order int) recipe {
+	r := usual(floatQuant, order)
+	r.lowBits = lowBits
 	return r
-}()
+}
 
 var samples = []sample{
 	{"smooth-float32", Float32, usual(classic, 2), func(r *rand.Rand, i int) uint64 {
@@ -57,8 +57,11 @@ var samples = []sample{
 	{"decimal-float64", Float64, multiples(floatMult, 0.01, 2), func(r *rand.Rand, i int) uint64 {
 		return math.Float64bits(math.Round(1500+2000*field(i)+10*r.NormFloat64()) / 100)
 	}},
-	{"widened-float64", Float64, widened, func(r *rand.Rand, i int) uint64 {
+	{"widened-float64", Float64, quantized(52-23, 2), func(r *rand.Rand, i int) uint64 {
 		return math.Float64bits(float64(float32(280 + 20*field(i) + r.NormFloat64()/20)))
+	}},
+	{"bitround-float32", Float32, quantized(8, 2), func(r *rand.Rand, i int) uint64 {
+		return bits32(280+20*field(i)+r.NormFloat64()/20) &^ 0xff
 	}},
 	{"terrain-int16", Int16, usual(classic, 2), func(r *rand.Rand, i int) uint64 {
 		return uint64(int64(300 + 900*field(i) + 3*r.NormFloat64()))
@@ -70,6 +73,11 @@ var samples = []sample{
 	{"times-int64", Int64, multiples(intMult, 1e6, 1), func(r *rand.Rand, i int) uint64 {
 		return uint64(1.7e12+int64(i)*1000+int64(20*r.ExpFloat64())) * 1e6
 	}},
+	// For these two, zstd does little but fill or copy memory.
+	{"sparse-float32", Float32, usual(classic, 0), func(r *rand.Rand, i int) uint64 {
+		return bits32(math.Round(max(field(i)-0.7, 0)*100*r.Float64()) / 10)
+	}},
+	{"noise-uint32", Uint32, usual(classic, 0), func(r *rand.Rand, _ int) uint64 { return r.Uint64() }},
 }
 
 func (s sample) values(n int) []byte {

@@ -12,10 +12,7 @@ func (p *page[L]) join(dst []byte, c *chunk, n int) error {
 	case classic, strided:
 		joined = first
 	case intMult:
-		base, remainders := L(c.base), &p.secondary.batch
-		for i, multiple := range first[:n] {
-			joined[i] = multiple*base + remainders[i]
-		}
+		joinMultiples(joined, first, &p.secondary.batch, n, L(c.base))
 	case floatMult:
 		multiply(joined, first, &p.secondary.batch, n, c.t, c.base)
 	case floatQuant:
@@ -27,8 +24,22 @@ func (p *page[L]) join(dst []byte, c *chunk, n int) error {
 	return nil
 }
 
+func joinMultiples[L latent](dst, multiples, remainders *[batchSize]L, n int, base L) {
+	if n == batchSize && vectorized && !isWide[L]() {
+		joinMultiples32(as[uint32](dst), as[uint32](multiples), as[uint32](remainders), uint32(base))
+		return
+	}
+	for i, multiple := range multiples[:n] {
+		dst[i] = multiple*base + remainders[i]
+	}
+}
+
 // joinBits puts the low bits of floats back under the high ones.
 func joinBits[L latent](dst, high, low *[batchSize]L, n int, t Type, lowBits uint) {
+	if n == batchSize && vectorized && t == Float32 {
+		joinBits32(as[uint32](dst), as[uint32](high), as[uint32](low), lowBits)
+		return
+	}
 	top, ones := (t.bits()-1)%64, L(lowMasks[lowBits])
 	for i, h := range high[:n] {
 		h <<= lowBits % 64

@@ -249,6 +249,52 @@ loop:
 	VZEROUPPER
 	RET
 
+// func joinMultiples32(dst, multiples, remainders *[batchSize]uint32, base uint32)
+TEXT ·joinMultiples32(SB), NOSPLIT, $0-28
+	MOVQ         dst+0(FP), DI
+	MOVQ         multiples+8(FP), SI
+	MOVQ         remainders+16(FP), BX
+	MOVL         base+24(FP), AX
+	VMOVD        AX, X8
+	VPBROADCASTD X8, Y8
+	XORL         CX, CX
+
+loop:
+	VPMULLD (SI)(CX*1), Y8, Y0
+	VPADDD  (BX)(CX*1), Y0, Y0
+	VMOVDQU Y0, (DI)(CX*1)
+	ADDL    $32, CX
+	CMPL    CX, $1024
+	JB      loop
+	VZEROUPPER
+	RET
+
+// func joinBits32(dst, high, low *[batchSize]uint32, lowBits uint)
+TEXT ·joinBits32(SB), NOSPLIT, $0-32
+	MOVQ     dst+0(FP), DI
+	MOVQ     high+8(FP), SI
+	MOVQ     low+16(FP), BX
+	VMOVQ    lowBits+24(FP), X8
+	SPLAT32(1, X9, Y9)
+	VPSLLD   X8, Y9, Y9
+	VPCMPEQD Y10, Y10, Y10
+	XORL     CX, CX
+
+loop:
+	VMOVDQU  (SI)(CX*1), Y0
+	VPSLLD   X8, Y0, Y0
+	VPCMPGTD Y10, Y0, Y1        // set for a negative number, whose latent lacks the top bit
+	VPXOR    (BX)(CX*1), Y1, Y2
+	VPAND    Y9, Y1, Y1
+	VPADDD   Y2, Y0, Y0
+	VPADDD   Y1, Y0, Y0
+	VMOVDQU  Y0, (DI)(CX*1)
+	ADDL     $32, CX
+	CMPL     CX, $1024
+	JB       loop
+	VZEROUPPER
+	RET
+
 // func multiply32(dst, multiples, distances *[batchSize]uint32, base uint32)
 TEXT ·multiply32(SB), NOSPLIT, $0-28
 	MOVQ dst+0(FP), DI

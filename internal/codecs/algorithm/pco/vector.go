@@ -24,6 +24,12 @@ func accumulate32(batch *[batchSize]uint32, start uint32) uint32
 func accumulate64(batch *[batchSize]uint64, start uint64) uint64
 
 //go:noescape
+func joinMultiples32(dst, multiples, remainders *[batchSize]uint32, base uint32)
+
+//go:noescape
+func joinBits32(dst, high, low *[batchSize]uint32, lowBits uint)
+
+//go:noescape
 func multiply32(dst, multiples, distances *[batchSize]uint32, base uint32)
 
 //go:noescape

@@ -15,6 +15,9 @@ func wideKernel(*[batchSize]uint64, *[batchSize]state, *uint64, *window, uint) u
 func accumulate32(*[batchSize]uint32, uint32) uint32 { return 0 }
 func accumulate64(*[batchSize]uint64, uint64) uint64 { return 0 }
 
+func joinMultiples32(_, _, _ *[batchSize]uint32, _ uint32) {}
+func joinBits32(_, _, _ *[batchSize]uint32, _ uint)        {}
+
 func multiply32(_, _, _ *[batchSize]uint32, _ uint32) {}
 func multiply64(_, _, _ *[batchSize]uint64, _ uint64) {}
 
