@@ -248,10 +248,16 @@ func TestAReadOnlySerializerOfV3IsACompressorOfV2(t *testing.T) {
 	}
 }
 
+func TestBigEndianNumbersAreNotGuessedAt(t *testing.T) {
+	s := memstore.New()
+	check(t, s.Put(t.Context(), ".zarray", strings.NewReader(v2(">i4", "C", "", "pack")), store.Condition{}))
+	_, err := zarr.OpenArray(t.Context(), s, "", legacy(true))
+	refused(t, err, `"pack" at /compressor: it has no byte order`)
+}
+
 func TestChunksThatTheOtherVersionCannotDescribeAreEncodedAnew(t *testing.T) {
 	const delta = `"dtype":"<i4"`
 	for why, document := range map[string]string{
-		"for big-endian values": v2(">i4", "C", "", "pack"),
 		"for transposed values": v2("<i4", "F", "", "lossy"),
 		`after "delta"`:         v2("<i4", "C", `{"id":"delta",`+delta+`}`, "pack"),
 	} {

@@ -2,13 +2,11 @@ package blueprint
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/codecs/basic"
-	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/format/chain"
 )
 
@@ -33,14 +31,7 @@ func ReadOnlyNote(e *chain.ReadOnlyError, c Change) string {
 // isReadOnlySerializer reports whether a codec only decodes, and takes values. One that
 // refuses the array's type is still no bytes codec, so the most usual type is tried too.
 func (c catalog) isReadOnlySerializer(e chain.Entry) bool {
-	return c.facts(e).ReadOnly && (c.serializes(e, c.t, []int64{1}) || c.serializes(e, dtype.Float32, []int64{1}))
-}
-
-// serializes reports whether a codec is a whole chain for a chunk.
-func (c catalog) serializes(e chain.Entry, t dtype.Type, chunk []int64) bool {
-	binder := chain.Binder{Codecs: c.Registry, Format: 3, MaxChunk: math.MaxInt64, MaxDepth: maxNesting}
-	_, err := binder.Bind([]chain.Entry{e}, "", codec.Spec{Type: t, Shape: chunk, Fill: element.DefaultFill(t)})
-	return err == nil
+	return c.facts(e).ReadOnly && (c.Serializes(e, c.t, []int64{1}) || c.Serializes(e, dtype.Float32, []int64{1}))
 }
 
 // misplaced says what keeps a read-only serializer from meaning the same in both versions, after the
@@ -57,7 +48,7 @@ func (c catalog) misplaced(e chain.Entry, before []chain.Entry, chunk []int64) s
 			return fmt.Sprintf("after %q", other.ID())
 		}
 	}
-	if !c.serializes(e, c.t, chunk) {
+	if !c.Serializes(e, c.t, chunk) {
 		return fmt.Sprintf("for chunks of %s with the shape %v", c.t, chunk)
 	}
 	return ""

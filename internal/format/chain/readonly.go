@@ -2,8 +2,12 @@ package chain
 
 import (
 	"errors"
+	"math"
 
+	"github.com/zarr/zarr/codec"
+	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/base/fault"
+	"github.com/zarr/zarr/internal/element"
 )
 
 // A ReadOnlyError refuses to encode with a codec that only decodes.
@@ -23,4 +27,12 @@ func IgnoreReadOnly(err error) error {
 		return nil
 	}
 	return err
+}
+
+// Serializes reports whether a codec is a whole chain for a chunk.
+func (r Registry) Serializes(e Entry, t dtype.Type, chunk []int64) bool {
+	const maxNesting = 16
+	binder := Binder{Codecs: r, Format: 3, MaxChunk: math.MaxInt64, MaxDepth: maxNesting}
+	_, err := binder.Bind([]Entry{e}, "", codec.Spec{Type: t, Shape: chunk, Fill: element.DefaultFill(t)})
+	return err == nil
 }

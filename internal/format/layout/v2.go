@@ -84,9 +84,14 @@ func NeedsLittleEndian(f chain.Facts) bool {
 }
 
 // checkByteOrder blocks writes through a filter that would round values with their bytes reversed.
+// It blocks reads too where a compressor takes numbers, as pcodec does. numcodecs writes no such
+// array, and other programs disagree on whether those numbers are the values.
 func (l *Layout) checkByteOrder(codecs []chain.Entry, t dtype.Type, order element.Order) {
 	for i, e := range codecs {
 		facts := l.env.Codecs.Facts(e, t, 2)
+		if i == 0 && facts.ReadOnly && !order.IsLittle() && t.Size() > 1 && l.env.Codecs.Serializes(e, t, []int64{1}) {
+			l.ok(&fault.Unsupported{Kind: "codec", Name: e.Name, Pointer: e.Pointer, Reason: "it has no byte order, and the data type is big-endian"})
+		}
 		var reason string
 		if NeedsLittleEndian(facts) && !order.IsLittle() {
 			reason = "it cannot write big-endian values"
