@@ -159,7 +159,7 @@ func TestWhatCouldBeMisreadIsRefused(t *testing.T) {
 		{zfpy, `{}`, grid, "ramp", "no zfp header"},
 		{zfpy, `{}`, values("float32", 6, 5), "ramp with header", "has the shape [5 6], but the chunk has [6 5]"},
 		{zfpy, `{}`, values("float32", 29), "flat ramp with header", "has the shape [30]"},
-		{zfpy, `{}`, grid, "bits of ramp with header", "has the type int32, but the chunk has float32"},
+		{zfpy, `{}`, values("float64", 5, 6), "bits of ramp with header", "has the type int32, but the chunk has float64"},
 		{zfpy, `{}`, inV2(values("int32", 5, 6)), "ramp with header", "has the type float32, but the chunk has int32"},
 		{zfpy, `{}`, inV2(values("float64", 5, 6)), "ramp with header", "has the type float32"},
 		{zfpy, `{}`, grid.Bytes(120, false), "ramp with header", "cannot follow a compressor"},

@@ -38,8 +38,8 @@ func (c *chunk) maxSize(rate float64) (size int64) {
 	return size
 }
 
-// readHeader returns the format of a stream, if its values lie in the chunk's order. They do in a flat
-// stream, which most of numcodecs' filters give. Any other shape of the same size may be a transposed one.
+// readHeader returns the format of a stream, if its values have the chunk's type and order. A flat stream
+// has that order, and is what most of numcodecs' filters give. Any other shape of the same size may be a transposed one.
 func (c *chunk) readHeader(src []byte) (zfpstream.Format, error) {
 	f, err := zfpstream.ReadHeader(src)
 	if err != nil {
@@ -48,16 +48,17 @@ func (c *chunk) readHeader(src []byte) (zfpstream.Format, error) {
 	if !slices.Equal(squeezed(f.Shape), squeezed(c.shape)) && !slices.Equal(f.Shape, []int64{c.len}) {
 		return f, fmt.Errorf("the zfp header has the shape %v, but the chunk has %v", f.Shape, c.shape)
 	}
+	// numcodecs' bitround hands on the bits of floats as integers, and is no part of a read chain.
+	bitsOfFloats := c.t == dtype.Float32 && f.Scalar == zfpstream.Int32 || c.t == dtype.Float64 && f.Scalar == zfpstream.Int64
+	if f.Scalar != c.scalar && !bitsOfFloats {
+		return f, fmt.Errorf("the zfp header has the type %s, but the chunk has %s", f.Scalar, c.t)
+	}
 	return f, nil
 }
 
 // squeezed returns a shape without its axes of length 1.
 func squeezed(shape []int64) []int64 {
 	return slices.DeleteFunc(slices.Clone(shape), func(n int64) bool { return n == 1 })
-}
-
-func (c *chunk) errScalar(found zfpstream.Scalar) error {
-	return fmt.Errorf("the zfp header has the type %s, but the chunk has %s", found, c.t)
 }
 
 // onValues is zfpy in v3.
@@ -69,8 +70,6 @@ func (c *onValues) Deserialize(dst dtype.Values, src []byte) error {
 	f, err := c.readHeader(src)
 	if err != nil {
 		return err
-	} else if f.Scalar != c.scalar {
-		return c.errScalar(f.Scalar)
 	}
 	return c.decode(dst.Bytes, f, src)
 }
@@ -84,11 +83,6 @@ func (c *onBytes) Decode(dst, src []byte) ([]byte, error) {
 	f, err := c.readHeader(src)
 	if err != nil {
 		return nil, err
-	}
-	// numcodecs' bitround hands on the bits of floats as integers, and is no part of a read chain.
-	bitsOfFloats := c.t == dtype.Float32 && f.Scalar == zfpstream.Int32 || c.t == dtype.Float64 && f.Scalar == zfpstream.Int64
-	if f.Scalar != c.scalar && !bitsOfFloats {
-		return nil, c.errScalar(f.Scalar)
 	}
 	size := int(c.len) * c.t.Size()
 	dst = slices.Grow(dst, size)[:size]

@@ -105,6 +105,7 @@ in_v2("as a filter", "f4", filters=[numcodecs.ZFPY(tolerance=0.5)], compressors=
 with_header("v3 scalar", "f4", shape=(), chunks=(), serializer=v3.ZFPY())
 with_header("v3 transposed", "f4", filters=[zarr.codecs.TransposeCodec(order=(1, 0))], serializer=v3.ZFPY(mode=3, precision=12))
 with_header("v3 delta", "i4", filters=[v3.Delta(dtype="<i4")], serializer=v3.ZFPY())
+with_header("v3 rounded", "f4", filters=[v3.BitRound(keepbits=8)], serializer=v3.ZFPY())
 with_header("v3 sharded", "f8", shards=(10, 12), serializer=v3.ZFPY(tolerance=0.1))
 
 # A stream without a header holds what one with a header does.
