@@ -54,8 +54,7 @@ func OpenParquet(ctx context.Context, s store.Store, folder string, opts ...Opti
 // fromAbove makes relative paths start one folder higher.
 func fromAbove(resolve reference.Resolve) reference.Resolve {
 	return func(ctx context.Context, ref string) (store.Store, string, error) {
-		slashed := strings.ReplaceAll(ref, `\`, "/")
-		if ref != "" && slashed[0] != '/' && !strings.Contains(slashed, ":/") {
+		if ref != "" && !reference.IsAbsolute(ref) {
 			ref = "../" + ref
 		}
 		return resolve(ctx, ref)
@@ -111,6 +110,9 @@ func (x *parquetIndex) parse(text []byte, maxDepth int) error {
 
 // Remote cannot know where the partitions point. But only a Resolver leads out of their store.
 func (x *parquetIndex) Remote() bool { return x.remote }
+
+// Parted makes it a [reference.PartedIndex].
+func (*parquetIndex) Parted() {}
 
 func (x *parquetIndex) Find(ctx context.Context, key string) (reference.Target, error) {
 	target, err := x.documents.Find(ctx, key)
