@@ -74,6 +74,11 @@ func mayBeContainer(in *container, at place) bool {
 	if in != nil || !at.isFile() {
 		return isZipName(at.name()) || isReferencesName(at.name()) || netcdf.HasName(at.name()) || tiff.HasName(at.name()) || otherFormat(at.name()) != ""
 	}
+	if at.name() == "repo" {
+		if _, err := os.Stat(at.parent().join("snapshots").String()); err == nil {
+			return false // it is a repository's own file, and a node in that may have the name too
+		}
+	}
 	info, err := os.Stat(at.String())
 	return err == nil && info.Mode().IsRegular()
 }

@@ -61,6 +61,9 @@ type Location struct {
 	place   place
 	opener  *opener
 	archive *zipstore.Writer // the one that is being created, or nil
+
+	// A folder that is opened for a pattern need not lie in a repository, and is searched from only if there is a reason.
+	toList, searches bool
 }
 
 // withoutParents is the store at a root that was named or found. It passes on all but
@@ -73,7 +76,11 @@ type withoutParents struct {
 // Open opens a location, which need not exist. It makes no request unless it
 // has to search, or a name in the path may be that of something to look into.
 func Open(ctx context.Context, loc string, opts ...Option) (*Location, error) {
-	l := &Location{name: redact(loc)}
+	return new(Location).opened(ctx, loc, opts...)
+}
+
+func (l *Location) opened(ctx context.Context, loc string, opts ...Option) (*Location, error) {
+	l.name = redact(loc)
 	if err := l.open(ctx, loc, opts); err != nil {
 		_ = l.Abort()
 		return nil, fmt.Errorf("%s: %w", l.name, err)
@@ -100,8 +107,9 @@ func (l *Location) open(ctx context.Context, loc string, opts []Option) (err err
 		}
 	}
 	in, err := o.enter(ctx, node)
+	upwards := search{opener: o, in: in, anyName: o.searches || o.findRoot || o.at != "" || l.searches}
 	if err == nil {
-		in, err = o.search(ctx, in, node)
+		in, err = upwards.run(ctx, node)
 	}
 	if err == nil && in == nil && o.create {
 		in, l.archive, err = o.newArchive(ctx, node)
@@ -113,18 +121,18 @@ func (l *Location) open(ctx context.Context, loc string, opts []Option) (err err
 	if in != nil {
 		l.Repository, _ = in.store.(*icechunkstore.Store)
 	}
-	if l.Repository == nil && o.at != "" {
-		return fmt.Errorf("%w to open at %q", icechunkstore.ErrNoRepository, o.at)
+	if l.Repository == nil && o.at != "" && !l.toList {
+		return upwards.noRepository()
 	}
 
-	search := o.findRoot && o.root == ""
+	findRoot := o.findRoot && o.root == ""
 	if in != nil {
-		if search || !in.contains(root) {
+		if findRoot || !in.contains(root) {
 			root = in.place
 		}
 		l.Store = store.Sub(in.store, in.key(root))
 	} else {
-		if search {
+		if findRoot {
 			if root, node, err = o.foundRoot(ctx, node); err != nil {
 				return err
 			}

@@ -146,15 +146,16 @@ func (o *Opener) matching(ctx context.Context, folder, name string) (entries []s
 	} else if folder == "" {
 		folder = "."
 	}
-	l, err := o.Open(ctx, folder)
+	all, err := o.list(ctx, folder, false)
+	if err == nil && (len(all) == 0 || slices.ContainsFunc(all, func(e store.Entry) bool { return e.Folder && e.Key == "snapshots" })) {
+		all, err = o.list(ctx, folder, true) // it may be in a repository, or be one
+	}
 	if err != nil {
 		return nil, err
 	}
 	glob := strings.ReplaceAll(name, "[!", "[^")
-	for e, err := range store.Sub(l.Store, l.Path).List(ctx, "", store.ListOptions{}) {
-		if err != nil {
-			return nil, err
-		} else if e.Key == name {
+	for _, e := range all {
+		if e.Key == name {
 			return []store.Entry{e}, nil
 		}
 		if matches, _ := path.Match(glob, e.Key); matches && (name[0] == '.' || e.Key[0] != '.') {
@@ -163,6 +164,20 @@ func (o *Opener) matching(ctx context.Context, folder, name string) (entries []s
 	}
 	if _, err := path.Match(glob, ""); err != nil {
 		return nil, fmt.Errorf("%q: %w", name, err)
+	}
+	return entries, nil
+}
+
+func (o *Opener) list(ctx context.Context, folder string, search bool) (entries []store.Entry, err error) {
+	l, err := (&Location{toList: true, searches: search}).opened(ctx, folder, o.option)
+	if err != nil {
+		return nil, err
+	}
+	for e, err := range store.Sub(l.Store, l.Path).List(ctx, "", store.ListOptions{}) {
+		if err != nil {
+			return nil, err
+		}
+		entries = append(entries, e)
 	}
 	return entries, nil
 }

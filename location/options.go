@@ -45,7 +45,7 @@ func Root(loc string) Option {
 
 // Search finds an Icechunk repository or a folder of Parquet references also across a network, and
 // whatever its name. That takes one request at a node of Zarr v3, and up to six for each folder
-// on the way up to a node or to a name such as *.zarr.
+// on the way up to a node.
 func Search() Option {
 	return func(o *options) { o.searches = true }
 }

@@ -4,12 +4,15 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/base/jsondoc"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/store"
@@ -25,116 +28,141 @@ func isFolderContainerName(name string) bool {
 	return slices.Contains([]string{".icechunk", ".parq", ".parquet"}, strings.ToLower(path.Ext(name)))
 }
 
-// search returns the nearest such folder at or above p, or else in, the file that p leads into or nil.
-func (o *opener) search(ctx context.Context, in *container, p place) (*container, error) {
-	top, anyName := 0, p.isFile() || o.searches || o.findRoot || o.at != ""
-	if in != nil {
-		if _, isZip := in.store.(*zipstore.Store); !isZip {
-			return in, nil
+// A search looks for such a folder on the way up from a place.
+type search struct {
+	*opener
+	in      *container // the zip that the place lies in, or nil
+	anyName bool
+
+	// failure is the last answer that was neither an object nor "not found".
+	failure error
+}
+
+// run returns the nearest such folder at or above p, or else the file that p leads into, or nil.
+func (s *search) run(ctx context.Context, p place) (*container, error) {
+	top := 0
+	if s.in != nil {
+		if _, isZip := s.in.store.(*zipstore.Store); !isZip {
+			return s.in, nil
 		}
-		top, anyName = len(in.names), true
+		top = len(s.in.names)
+	} else if len(p.names) > 0 && (p.query != "" || p.user != nil) && s.at == "" {
+		top = 1 // a host's other top folders may be those of strangers
 	}
 	for n := len(p.names); n >= top; n-- {
 		at := p.head(n)
-		if anyName || isFolderContainerName(at.name()) {
-			s, isZarr, err := o.examine(ctx, in, at)
-			if err != nil || s != nil {
-				return &container{at, s}, err
-			} else if isZarr {
-				break
-			}
+		if !s.anyName && s.in == nil && !p.isFile() && !isFolderContainerName(at.name()) {
+			continue
 		}
-		// So a bucket with a repository at its top can still take an ordinary store.
-		if strings.HasSuffix(strings.ToLower(at.name()), ".zarr") && o.at == "" {
+		found, ends, err := s.examine(ctx, at)
+		if err != nil || found != nil {
+			return &container{at, found}, err
+		} else if ends {
 			break
 		}
 	}
-	return in, nil
+	return s.in, nil
 }
 
-// examine opens a folder if it is a container, and otherwise reports whether it is a node of Zarr's.
-func (o *opener) examine(ctx context.Context, in *container, at place) (_ store.Store, isZarr bool, err error) {
-	folder, err := o.within(ctx, in, at)
-	if err != nil {
-		return nil, false, err
-	}
+// examine opens a folder if it is a container. The search also ends at a node of Zarr's, and where the store fails.
+func (s *search) examine(ctx context.Context, at place) (_ store.Store, ends bool, err error) {
 	// On a disk, a look at the names keeps the search out of traces, and away from pipes.
-	has := func(key string) bool {
-		if in != nil || !at.isFile() {
+	onDisk := s.in == nil && at.isFile()
+	mayHave := func(key string) bool {
+		if !onDisk {
 			return true
 		}
 		info, err := os.Stat(at.join(key).String())
 		return err == nil && info.Mode().IsRegular()
 	}
-	if !has("repo") && !has("refs/branch.main/ref.json") && !has(meta.V2Consolidated) {
-		return nil, slices.ContainsFunc(nodeDocuments, has), nil
+	documents := []string{meta.V3, meta.V2Group, meta.V2Array}
+	if onDisk && slices.ContainsFunc(documents, mayHave) {
+		return nil, true, nil
 	}
-	for _, name := range nodeDocuments {
-		if has(name) && (in == nil && at.isFile() || startsObject(ctx, folder, name)) {
-			return nil, true, nil
-		}
-	}
-	if has("repo") || has("refs/branch.main/ref.json") {
-		repository, err := icechunkstore.Open(ctx, folder, icechunkstore.At(o.at),
-			icechunkstore.Resolver(o.resolver(at, in)), icechunkstore.MaxDocument(o.maxDocument))
-		if err == nil {
-			return repository, false, nil
-		} else if !errors.Is(err, icechunkstore.ErrNoRepository) {
-			return nil, false, err
-		}
-	}
-	if !has(meta.V2Consolidated) {
+	mayBeRepository := mayHave("repo") || mayHave("refs/branch.main/ref.json")
+	if !mayBeRepository && !mayHave(meta.V2Consolidated) {
 		return nil, false, nil
 	}
-	return o.examineConsolidated(ctx, in, at, folder)
-}
-
-var nodeDocuments = []string{meta.V3, meta.V2Group, meta.V2Array}
-
-// within returns the store at a place, which lies in a container unless in is nil.
-func (o *opener) within(ctx context.Context, in *container, at place) (store.Store, error) {
-	if in != nil {
-		return store.Sub(in.store, in.key(at)), nil
-	}
-	return o.elsewhere(ctx, at, o.confined)
-}
-
-// startsObject reports whether a key is seen to hold a JSON object. A web server may send a page for any path.
-func startsObject(ctx context.Context, s store.Store, key string) bool {
-	start := peek(ctx, s, key, 256)
-	return bytes.HasPrefix(bytes.TrimLeft(start, "\ufeff \t\r\n"), []byte("{"))
-}
-
-// peek returns the first bytes of an object, or as many as it gets. Whoever reads it in earnest reports a failure.
-func peek(ctx context.Context, s store.Store, key string, most int64) []byte {
-	obj, err := s.Get(ctx, key, store.GetOptions{})
+	folder, err := s.within(ctx, at)
 	if err != nil {
-		return nil
+		return nil, true, err
 	}
-	defer obj.Body.Close()
-	data, _ := io.ReadAll(io.LimitReader(obj.Body, most))
+	if !onDisk && slices.ContainsFunc(documents, func(key string) bool { return startsObject(s.peek(ctx, folder, key, 256)) || s.hasFailed() }) {
+		return nil, true, ctx.Err()
+	}
+	if mayBeRepository {
+		repository, err := icechunkstore.Open(ctx, folder, icechunkstore.At(s.at),
+			icechunkstore.Resolver(s.resolver(at, s.in)), icechunkstore.MaxDocument(s.maxDocument))
+		if err == nil {
+			return repository, true, nil
+		} else if !errors.Is(err, icechunkstore.ErrNoRepository) {
+			return nil, true, fault.Found{Err: err}
+		}
+	}
+	if !mayHave(meta.V2Consolidated) {
+		return nil, false, nil
+	}
+	doc, _ := jsondoc.Parse(s.peek(ctx, folder, meta.V2Consolidated, s.maxDocument), s.maxJSONDepth)
+	if !meta.IsParquetReferences(doc) {
+		return nil, doc.IsObject() || s.hasFailed(), ctx.Err()
+	}
+	references, err := s.openParquet(ctx, at)
+	if err != nil {
+		return nil, true, fault.Found{Err: err}
+	}
+	return references, true, nil
+}
+
+// hasFailed passes over the answers that some servers give for what they lack.
+func (s *search) hasFailed() bool {
+	return s.failure != nil && !errors.Is(s.failure, fs.ErrPermission) && !errors.Is(s.failure, fault.ErrBadRequest)
+}
+
+// within returns the store at a place on the way.
+func (s *search) within(ctx context.Context, at place) (store.Store, error) {
+	if s.in != nil {
+		return store.Sub(s.in.store, s.in.key(at)), nil
+	}
+	return s.elsewhere(ctx, at, s.confined)
+}
+
+// startsObject tells a document from the page that a web server may send for any path.
+func startsObject(text []byte) bool {
+	return bytes.HasPrefix(bytes.TrimLeft(text, "\ufeff \t\r\n"), []byte("{"))
+}
+
+// peek returns the first bytes of an object, or as many as it gets.
+func (s *search) peek(ctx context.Context, folder store.Store, key string, most int64) (data []byte) {
+	obj, err := folder.Get(ctx, key, store.GetOptions{})
+	if err == nil {
+		defer obj.Body.Close()
+		data, err = io.ReadAll(io.LimitReader(obj.Body, most))
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		s.failure = err
+	}
 	return data
 }
 
-// examineConsolidated tells Parquet references from the consolidated metadata that their document looks like.
-func (o *opener) examineConsolidated(ctx context.Context, in *container, at place, folder store.Store) (_ store.Store, isZarr bool, err error) {
-	doc, _ := jsondoc.Parse(peek(ctx, folder, meta.V2Consolidated, o.maxDocument), o.maxJSONDepth)
-	if !meta.IsParquetReferences(doc) {
-		return nil, doc.IsObject(), nil
-	}
-	// Its paths are relative to the folder above, as those of a file of references are.
+// openParquet takes paths from the folder above, as those of a file of references are.
+func (s *search) openParquet(ctx context.Context, at place) (*refstore.Store, error) {
 	above := at.parent()
-	if in != nil && !in.contains(above) {
+	if s.in != nil && !s.in.contains(above) {
 		above = at
 	}
-	holder, err := o.within(ctx, in, above)
+	holder, err := s.within(ctx, above)
 	if err != nil {
-		return nil, false, err
+		return nil, err
 	}
-	s, err := refstore.OpenParquet(ctx, holder, above.key(at), refstore.Resolver(o.resolver(above, in)),
-		refstore.MaxDocument(o.maxDocument), refstore.MaxJSONDepth(o.maxJSONDepth))
-	if err != nil {
-		return nil, false, err
+	return refstore.OpenParquet(ctx, holder, above.key(at), refstore.Resolver(s.resolver(above, s.in)),
+		refstore.MaxDocument(s.maxDocument), refstore.MaxJSONDepth(s.maxJSONDepth))
+}
+
+// noRepository is the error for a name to open at, where the search has found nothing.
+func (s *search) noRepository() error {
+	err := fmt.Errorf("%w to open at %q", icechunkstore.ErrNoRepository, s.at)
+	if s.failure != nil {
+		return fmt.Errorf("%w: %w", err, s.failure)
 	}
-	return s, false, nil
+	return err
 }

@@ -35,14 +35,19 @@ func TestARepositoryOnADisk(t *testing.T) {
 	all["a.zip"] = files{}.withRepository(t, "v1", "top/").zipped(t)
 	folder := all.withRepository(t, "v2", "repo/").write(t)
 
-	for _, loc := range []string{"/repo/site/depth", "/a.zip/top/site/depth/zarr.json"} {
+	for _, loc := range []string{"/repo/site/depth", "/a.zip/site/depth", "/a.zip/top/site/depth/zarr.json"} {
 		wantValue(t, open(t, folder+loc), "c", depth)
 	}
 	if l := open(t, folder+"/repo/site/depth", FindRoot()); l.Path != "site/depth" || l.Repository == nil || l.Store.Capabilities().Write {
 		t.Errorf("the root gives %+v", l)
 	}
-	// A node that lies nearer wins, and so does a name that promises Zarr.
-	for _, loc := range []string{"/repo/export/a", "/repo/new.zarr/a", "/other/a"} {
+	for _, loc := range []string{"/repo/cells.ome.zarr/0", "/repo/repo"} {
+		if open(t, folder+loc, Create()).Repository == nil {
+			t.Errorf("%s lies in no repository", loc)
+		}
+	}
+	// A node that lies nearer wins.
+	for _, loc := range []string{"/repo/export/a", "/other/a"} {
 		if l := open(t, folder+loc, Create()); l.Repository != nil || !l.Store.Capabilities().Write {
 			t.Errorf("%s lies in a repository", loc)
 		}
@@ -78,6 +83,36 @@ func TestARepositoryAcrossANetwork(t *testing.T) {
 		if !slices.Equal(asked, []string{"zarr.json"}) {
 			t.Errorf("without a search, and with one at a node, it asks for %q", asked)
 		}
+	}
+}
+
+func TestAPatternInABucketOfRepositories(t *testing.T) {
+	testserver.MockS3(t, testserver.Quirks{}).Setenv(t)
+	for key, content := range (files{}).withRepository(t, "v1", "r1/").withRepository(t, "v2", "r2/") {
+		must(t, put(t, open(t, "s3://bucket").Store, key, content))
+	}
+	for _, at := range []string{"", "v1.0"} {
+		o, err := NewOpener(At(at))
+		must(t, err)
+		defer o.Close()
+		got, err := o.Expand(t.Context(), "s3://bucket/r[12]/si*/d*")
+		if want := []string{"s3://bucket/r1/site/depth", "s3://bucket/r2/site/depth"}; !slices.Equal(got, want) {
+			t.Errorf("at %q it matches %q, %v", at, got, err)
+		}
+	}
+}
+
+func TestASearchAboveALocationIsModest(t *testing.T) {
+	var asked []string
+	observe := Observe(func(r store.Request) { asked = append(asked, r.Address+"/"+r.Key) })
+	web := serve(t, t.TempDir(), "token=SECRET")
+	open(t, web+"/mine/a?token=SECRET", Search(), observe)
+	if len(asked) != 12 || slices.ContainsFunc(asked, func(url string) bool { return !strings.HasPrefix(url, web+"/mine/") }) {
+		t.Errorf("a token goes to %q", asked)
+	}
+	_, err := Open(t.Context(), web+"/mine/a?token=wrong", At("main"))
+	if !errors.Is(err, icechunkstore.ErrNoRepository) || !errors.Is(err, fs.ErrPermission) {
+		t.Errorf("a server that refuses gives %v", err)
 	}
 }
 

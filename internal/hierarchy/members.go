@@ -96,15 +96,15 @@ func (t *Tree) implicit(ctx context.Context, path string) (*Entry, error) {
 	if !t.Store.Capabilities().List {
 		return nil, nil
 	}
-	queue, signs := []string{path}, 0
-	// In an Icechunk repository, a search among the chunks could take hours.
-	for i := 0; i < len(queue) && signs < 5; i++ {
+	queue := []string{path}
+	for i := 0; i < len(queue); i++ {
+		before, signs := len(queue), 0
 		for e, err := range t.Store.List(ctx, queue[i], store.ListOptions{}) {
 			if err != nil {
 				return nil, err
 			}
 			_, name := meta.Split(e.Key)
-			if i == 0 && isSignOfRepository(name, e.Folder) {
+			if isSignOfRepository(name, e.Folder) {
 				signs++
 			}
 			switch {
@@ -120,13 +120,16 @@ func (t *Tree) implicit(ctx context.Context, path string) (*Entry, error) {
 				return &Entry{Path: path, Node: &meta.Node{Format: 2, Attrs: attrs}}, err
 			}
 		}
+		if signs >= 3 {
+			queue = queue[:before] // a repository is no group, and a search among its chunks could take hours
+		}
 	}
 	return nil, nil
 }
 
-// isSignOfRepository knows what lies in an Icechunk repository with chunks: four folders, and "repo" or "refs".
+// isSignOfRepository knows what an Icechunk repository has once it has a commit: two folders, and "repo" or "refs".
 func isSignOfRepository(name string, folder bool) bool {
-	return folder && slices.Contains([]string{"chunks", "manifests", "snapshots", "transactions", "refs"}, name) || !folder && name == "repo"
+	return folder && (name == "snapshots" || name == "transactions" || name == "refs") || !folder && name == "repo"
 }
 
 // Descendants returns every node below a group from its own documents, level by

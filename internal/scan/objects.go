@@ -35,7 +35,7 @@ func (s *Selection) Objects(ctx context.Context) iter.Seq2[Object, error] {
 	picked, all := s.Picks.Overlay(s.Core.Grid).Count(), float64(nd.Volume(nd.Whole(s.Core.Shape).Cells(s.Core.Grid).Shape))
 	few := picked <= fewObjects && all > 16*fewObjects
 	// References tell what is absent without a request, and their listing would load all their parts.
-	if few || picked <= min(all/4, maxProbes) && s.Core.Parted() {
+	if few || picked <= min(all/2, maxProbes) && s.Core.Parted() {
 		return func(yield func(Object, error) bool) { yield(Object{}, errors.ErrUnsupported) }
 	}
 	return s.Core.Objects(ctx, s.Picks)

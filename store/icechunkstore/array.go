@@ -122,18 +122,19 @@ func (a *array) find(ctx context.Context, from manifests, key string) (reference
 	if r == nil {
 		return reference.Target{}, fs.ErrNotExist
 	}
-	refs, err := from.open(ctx, r.manifest, a.node)
+	m, chunks, err := from.open(ctx, r.manifest, a.node)
 	if err != nil {
 		return reference.Target{}, err
 	}
-	return refs.find(coords)
+	return m.find(chunks, coords)
 }
 
 // chunks yields what find would give, by keys in the array's folder. With topOnly, one stands for all in the folder "c".
 func (a *array) chunks(ctx context.Context, from manifests, topOnly bool) iter.Seq2[reference.Item, error] {
 	type loaded struct {
+		*manifest
 		region *region
-		refs   chunkRefs
+		chunks []chunk
 		err    error
 	}
 	ahead := 4 // each takes a request, and memory that the cache may have given up
@@ -142,18 +143,18 @@ func (a *array) chunks(ctx context.Context, from manifests, topOnly bool) iter.S
 	}
 	return func(yield func(reference.Item, error) bool) {
 		err := budget.InOrder(ctx, ahead, len(a.regions.list), func(ctx context.Context, i int) loaded {
-			refs, err := from.open(ctx, a.regions.list[i].manifest, a.node)
-			return loaded{&a.regions.list[i], refs, err}
+			m, chunks, err := from.open(ctx, a.regions.list[i].manifest, a.node)
+			return loaded{m, &a.regions.list[i], chunks, err}
 		}, func(l loaded) error {
 			if l.err != nil {
 				return l.err
 			}
 			var coords []int64
-			for i := range l.refs.len {
-				if coords = l.refs.appendCoords(coords[:0], i); len(coords) != len(a.grid) || a.holder(coords) != l.region {
+			for _, c := range l.chunks {
+				if coords = l.appendCoords(coords[:0], c); len(coords) != len(a.grid) || a.holder(coords) != l.region {
 					continue
 				}
-				target, err := l.refs.target(i)
+				target, err := l.target(c)
 				if err != nil {
 					return err
 				}

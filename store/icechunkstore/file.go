@@ -124,5 +124,8 @@ func decompress(key string, frames []byte, limit int64) ([]byte, error) {
 	} else if err != nil {
 		return nil, &fault.Corrupt{Key: key, Err: err}
 	}
-	return slices.Clip(slices.Clone(data)), nil
+	if len(data) <= cap(scratch) { // so it may lie there
+		data = slices.Clone(data)
+	}
+	return slices.Clip(data), nil
 }

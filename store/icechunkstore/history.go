@@ -38,7 +38,10 @@ type history interface {
 	container(name string) (string, error)
 }
 
-const mainBranch = "main"
+const (
+	mainBranch    = "main"
+	firstSnapshot = "snapshots/1CECHNKREP0F1RSTCMT0" // of every repository that was made in version 2
+)
 
 // ErrNoRepository is matched by the error for a store in which no repository is seen. That
 // error also matches [fs.ErrNotExist], or says how the store has refused to be asked.
@@ -47,7 +50,7 @@ var ErrNoRepository = errors.New("found no Icechunk repository")
 // openHistory takes version 2 where both are there, as after a migration that was not finished.
 func openHistory(ctx context.Context, f files) (history, error) {
 	unseen := func(err error) bool {
-		return isAbsent(err) || errors.Is(err, fault.ErrBadRequest) || errors.Is(err, errNoMagic) || errors.Is(err, errNoJSON)
+		return isAbsent(err) || errors.Is(err, fault.ErrBadRequest) || errors.Is(err, errNoMagic) || errors.Is(err, errPage)
 	}
 	info, err := openRepoInfo(ctx, f)
 	if !unseen(err) {
@@ -56,6 +59,12 @@ func openHistory(ctx context.Context, f files) (history, error) {
 	old, oldErr := openRefFiles(ctx, f)
 	if !unseen(oldErr) {
 		return old, oldErr
+	}
+	if errors.Is(err, errNoMagic) {
+		// Any file may be named so, but not beside a snapshot.
+		if _, failure := f.load(ctx, firstSnapshot, snapshotFile); failure == nil {
+			return nil, err
+		}
 	}
 	if !errors.Is(err, fs.ErrPermission) {
 		err = fs.ErrNotExist // also where a web server sends a page for any path

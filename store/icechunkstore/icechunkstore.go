@@ -56,8 +56,8 @@ func MaxDocument(bytes int64) Option {
 	return func(o *options) { o.maxDocument = bytes }
 }
 
-// ManifestCache sets how many bytes of manifests are kept. The default is 256 MiB. The
-// one that was loaded last stays in any case.
+// ManifestCache sets how many bytes of manifests are kept. The default is 256 MiB, or half of
+// [MaxDocument] if that is more. The one that was loaded last stays in any case.
 func ManifestCache(bytes int64) Option {
 	return func(o *options) { o.cache = bytes }
 }
@@ -81,7 +81,7 @@ func Open(ctx context.Context, s store.Store, opts ...Option) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	nodes, err := openSnapshot(ctx, folder, at, cmp.Or(o.cache, reference.DefaultCache))
+	nodes, err := openSnapshot(ctx, folder, at, cmp.Or(o.cache, max(reference.DefaultCache, folder.limit/2)))
 	if err != nil {
 		return nil, reference.Required(err)
 	}

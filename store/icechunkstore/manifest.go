@@ -1,40 +1,20 @@
 package icechunkstore
 
 import (
+	"bytes"
 	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
-	"sort"
 	"sync"
+	"unsafe"
 
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/stores/reference"
-)
-
-// The fields of the tables Manifest, ArrayManifest and ChunkRef.
-const (
-	manifestID          field = 0
-	manifestArrays      field = 1
-	manifestDictionary  field = 2
-	manifestCompression field = 3
-
-	refsNode   field = 0
-	refsChunks field = 1
-
-	chunkIndex      field = 0
-	chunkInline     field = 1
-	chunkOffset     field = 2
-	chunkLength     field = 3
-	chunkFile       field = 4
-	chunkLocation   field = 5
-	chunkETag       field = 6
-	chunkModified   field = 7
-	chunkCompressed field = 8
 )
 
 const (
@@ -50,130 +30,146 @@ type manifests struct {
 	cache *reference.Cache[id, *manifest]
 }
 
-// A manifest is read in place, so only the chunks that are asked for cost more than a look at their coordinates.
+// A manifest says where chunks are. Its file spells out a URL for each virtual chunk,
+// and can be five times as large as this form, which has each URL once.
 type manifest struct {
 	key     string
-	arrays  map[[8]byte]records
-	decoder func() (*zstd.Decoder, error) // of URLs
+	arrays  map[[8]byte][]chunk // by node, in the order of their coordinates
+	texts   texts
+	decoder func() (*zstd.Decoder, error) // of URLs, or nil
 }
 
-// open returns what a manifest holds of an array.
-func (ms manifests) open(ctx context.Context, name id, node [8]byte) (chunkRefs, error) {
+type chunk struct {
+	offset, length uint64
+	coords         text // as uint32 in big-endian order, so that they sort as bytes
+	source         text // a byte for its kind, and then the rest
+	etag           text // or 0
+	modified       uint32
+}
+
+// The kinds of sources.
+const (
+	ownBytes = iota
+	ownFile
+	plainURL
+	compressedURL
+)
+
+// texts holds many small strings of bytes, each after its length. A text is the place of one.
+type (
+	texts []byte
+	text  uint32
+)
+
+func (t texts) at(place text) []byte {
+	return t[place:][:binary.LittleEndian.Uint32(t[place-4:])]
+}
+
+func (t *texts) add(content []byte) text {
+	*t = append(binary.LittleEndian.AppendUint32(*t, uint32(len(content))), content...)
+	return text(len(*t) - len(content))
+}
+
+// open returns a manifest, and the chunks that it has of an array.
+func (ms manifests) open(ctx context.Context, name id, node [8]byte) (*manifest, []chunk, error) {
 	m, err := ms.cache.Get(ctx, name, func() (*manifest, int64, error) {
-		m := &manifest{key: "manifests/" + name.String(), arrays: map[[8]byte]records{}}
+		m := &manifest{key: "manifests/" + name.String(), arrays: map[[8]byte][]chunk{}}
 		buffer, err := ms.load(ctx, m.key, manifestFile)
 		if err != nil {
 			return nil, 0, reference.Required(err)
 		}
-		return m, int64(len(buffer)) + decoderSize, parse(m.key, func() error { return m.check(rootOf(buffer), name) })
+		err = parse(m.key, func() error { return m.unpack(rootOf(buffer), name) })
+		return m, m.size(), err
 	})
 	if err != nil {
-		return chunkRefs{}, err
+		return nil, nil, err
 	}
-	refs, ok := m.arrays[node]
+	chunks, ok := m.arrays[node]
 	if !ok {
-		return chunkRefs{}, &fault.Corrupt{Key: m.key, Err: errors.New("it has no chunks of an array that names it")}
+		return nil, nil, &fault.Corrupt{Key: m.key, Err: errors.New("it has no chunks of an array that names it")}
 	}
-	return chunkRefs{m, refs}, nil
+	return m, chunks, nil
 }
 
-// check runs inside parse. It follows every chunk's offsets as far as its coordinates, which are then safe to read.
-func (m *manifest) check(root record, name id) error {
-	if own := root.id(manifestID); own != name {
-		return fmt.Errorf("it holds the manifest %s", own)
+func (m *manifest) size() int64 {
+	size := cap(m.texts)
+	for _, chunks := range m.arrays {
+		size += 64 + len(chunks)*int(unsafe.Sizeof(chunk{}))
 	}
-	arrays, left := root.records(manifestArrays), allowance(len(root.Bytes))
-	var coords, before []int64
-	for i := range arrays.len {
-		refs := chunkRefs{m, arrays.at(i).records(refsChunks)}
-		m.arrays[[8]byte(arrays.at(i).fixed(refsNode, 8))] = refs.records
-		for j := range refs.len {
-			coords, before = refs.appendCoords(before[:0], j), coords
-			if err := left.spend(4 * (len(coords) + 1)); err != nil {
-				return err
-			} else if j > 0 && slices.Compare(before, coords) >= 0 {
-				return errors.New("its chunks are out of order") // so a search would miss some
-			}
-		}
+	if m.decoder != nil {
+		size += decoderSize
 	}
-	var dictionary []byte
-	if root.has(manifestDictionary) && root.GetUint8Slot(manifestCompression.slot(), zstdCompressed) == zstdCompressed {
-		dictionary = root.bytes(manifestDictionary)
-	}
+	return int64(size)
+}
+
+func (m *manifest) useDictionary(dictionary []byte) {
+	place := m.texts.add(dictionary)
 	m.decoder = sync.OnceValues(func() (*zstd.Decoder, error) {
-		if dictionary == nil {
-			return nil, errors.New("there is no zstd dictionary for it")
-		}
-		return zstd.NewReader(nil, zstd.WithDecoderDicts(dictionary), zstd.WithDecoderConcurrency(1),
+		return zstd.NewReader(nil, zstd.WithDecoderDicts(m.texts.at(place)), zstd.WithDecoderConcurrency(1),
 			zstd.WithDecoderLowmem(true), zstd.WithDecoderMaxMemory(maxLocation))
 	})
-	return nil
 }
 
-// chunkRefs is the chunks of one array in a manifest, in the order of their coordinates.
-type chunkRefs struct {
-	manifest *manifest
-	records
-}
-
-func (c chunkRefs) appendCoords(coords []int64, i int) []int64 {
-	for index, _ := c.at(i).vector(chunkIndex, 4); len(index) > 0; index = index[4:] {
-		coords = append(coords, int64(binary.LittleEndian.Uint32(index)))
+func (m *manifest) appendCoords(coords []int64, c chunk) []int64 {
+	for rest := m.texts.at(c.coords); len(rest) > 0; rest = rest[4:] {
+		coords = append(coords, int64(binary.BigEndian.Uint32(rest)))
 	}
 	return coords
 }
 
-func (c chunkRefs) find(coords []int64) (reference.Target, error) {
-	var other []int64
-	i, found := sort.Find(c.len, func(i int) int {
-		other = c.appendCoords(other[:0], i)
-		return slices.Compare(coords, other)
-	})
+// find takes coordinates that fit a uint32.
+func (m *manifest) find(chunks []chunk, coords []int64) (reference.Target, error) {
+	want := make([]byte, 0, 32)
+	for _, at := range coords {
+		want = binary.BigEndian.AppendUint32(want, uint32(at))
+	}
+	i, found := slices.BinarySearchFunc(chunks, want, func(c chunk, want []byte) int { return bytes.Compare(m.texts.at(c.coords), want) })
 	if !found {
 		return reference.Target{}, fs.ErrNotExist
 	}
-	return c.target(i)
+	return m.target(chunks[i])
 }
 
-func (c chunkRefs) target(i int) (t reference.Target, err error) {
-	err = parse(c.manifest.key, func() (err error) {
-		switch r := c.at(i); {
-		case r.has(chunkFile):
-			t, err = reference.Immutable("chunks/"+r.id(chunkFile).String(), int64(r.uint64(chunkOffset)), int64(r.uint64(chunkLength)))
-		case r.has(chunkCompressed), r.has(chunkLocation):
-			t, err = c.manifest.virtual(r)
-		default:
-			t = reference.Inline(string(r.bytes(chunkInline)))
+func (m *manifest) target(c chunk) (t reference.Target, err error) {
+	source := m.texts.at(c.source)
+	switch kind, rest := source[0], source[1:]; kind {
+	case ownBytes:
+		t = reference.Inline(string(rest))
+	case ownFile:
+		t, err = reference.Immutable("chunks/"+id(rest).String(), int64(c.offset), int64(c.length))
+	case plainURL:
+		t, err = m.virtual(c, rest)
+	case compressedURL:
+		if rest, err = m.decompressURL(rest); err == nil {
+			t, err = m.virtual(c, rest)
 		}
-		return err
-	})
-	return t, err
-}
-
-func (m *manifest) virtual(r record) (reference.Target, error) {
-	location, err := m.location(r)
+	}
 	if err != nil {
-		return reference.Target{}, fmt.Errorf("the URL of a virtual chunk: %w", err)
+		return t, &fault.Corrupt{Key: m.key, Err: err}
 	}
-	t, err := reference.Span(string(location), int64(r.uint64(chunkOffset)), int64(r.uint64(chunkLength)))
-	if r.has(chunkETag) {
-		t = t.Checked(hasETag(r.bytes(chunkETag)))
-	} else if seconds := r.uint32(chunkModified); seconds != 0 {
-		t = t.Checked(unchangedSince(int64(seconds)))
+	return t, nil
+}
+
+func (m *manifest) virtual(c chunk, location []byte) (reference.Target, error) {
+	t, err := reference.Span(string(location), int64(c.offset), int64(c.length))
+	if c.etag != 0 {
+		t = t.Checked(hasETag(string(m.texts.at(c.etag))))
+	} else if c.modified != 0 {
+		t = t.Checked(unchangedSince(int64(c.modified)))
 	}
 	return t, err
 }
 
-func (m *manifest) location(r record) ([]byte, error) {
-	if !r.has(chunkCompressed) {
-		if location := r.bytes(chunkLocation); len(location) <= maxLocation {
-			return location, nil
-		}
-		return nil, fmt.Errorf("it has more than %d bytes", maxLocation)
+func (m *manifest) decompressURL(frame []byte) (url []byte, err error) {
+	if m.decoder == nil {
+		return nil, errors.New("it has a compressed URL, and no zstd dictionary")
 	}
 	decoder, err := m.decoder()
-	if err != nil {
-		return nil, err
+	if err == nil {
+		url, err = decoder.DecodeAll(frame, nil)
 	}
-	return decoder.DecodeAll(r.bytes(chunkCompressed), nil)
+	if err != nil {
+		return nil, fmt.Errorf("a compressed URL: %w", err)
+	}
+	return url, nil
 }

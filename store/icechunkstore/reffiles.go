@@ -24,7 +24,7 @@ type refFiles struct {
 	main id
 }
 
-var errNoJSON = errors.New("it is no JSON object")
+var errPage = errors.New("it is a web page, such as some servers send for any path")
 
 func openRefFiles(ctx context.Context, f files) (*refFiles, error) {
 	r := &refFiles{files: f}
@@ -49,8 +49,8 @@ func (r *refFiles) read(ctx context.Context, key string) (id, error) {
 	data, err := io.ReadAll(io.LimitReader(obj.Body, 4096))
 	if err != nil {
 		return id{}, fmt.Errorf("%s: %w", key, err)
-	} else if !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
-		return id{}, &fault.Corrupt{Key: key, Err: errNoJSON}
+	} else if bytes.HasPrefix(bytes.TrimLeft(data, "\ufeff \t\r\n"), []byte("<")) {
+		return id{}, &fault.Corrupt{Key: key, Err: errPage}
 	}
 	var ref struct{ Snapshot string }
 	err = json.Unmarshal(data, &ref)
@@ -73,19 +73,18 @@ func (r *refFiles) lookUp(ctx context.Context, name string, tag bool) (id, error
 			continue
 		}
 		at, err := r.read(ctx, key)
-		if isAbsent(err) {
+		if isAbsent(err) || errors.Is(err, errPage) {
 			continue
 		} else if err != nil || !tag {
 			return at, err
 		}
-		// The file of a tag that was deleted stays, with a marker beside it.
-		marker, err := r.store.Get(ctx, key+".deleted", store.GetOptions{})
-		if isAbsent(err) {
+		// The file of a tag that was deleted stays, with an empty one beside it.
+		switch _, err := r.read(ctx, key+".deleted"); {
+		case isAbsent(err), errors.Is(err, errPage):
 			return at, nil
-		} else if err != nil {
+		case err != nil && !errors.As(err, new(*fault.Corrupt)):
 			return id{}, err
 		}
-		marker.Body.Close()
 	}
 	return id{}, fs.ErrNotExist
 }

@@ -226,6 +226,14 @@ func TestABucketThatDeniesListing(t *testing.T) {
 	})
 }
 
+func TestAServerWithAPageForAnyPath(t *testing.T) {
+	files := filesOf(t, "testdata/v1")
+	for _, key := range []string{"repo", "refs/branch.v1.0/ref.json", "refs/tag.v1.0/ref.json.deleted"} {
+		files[key] = "<!doctype html>"
+	}
+	wantTexts(t, "a tag", messages(t, open(t, testkit.Holding(t, files), icechunkstore.At("v1.0"))), "First day", "Repository initialized")
+}
+
 func TestTheLimitOnAFile(t *testing.T) {
 	files := filesOf(t, "testdata/v2")
 	for _, limit := range []int{100, len(files["repo"]) + 1} { // before and after it is decompressed

@@ -53,10 +53,10 @@ func virtualURL(h history, location string) (string, error) {
 var errModified = errors.New("the file of this virtual chunk has changed since it was referenced")
 
 // hasETag returns the check that a file has the recorded ETag.
-func hasETag(recorded []byte) func(*store.Object) error {
+func hasETag(recorded string) func(*store.Object) error {
 	bare := func(etag string) string { return strings.Trim(strings.TrimPrefix(etag, "W/"), `"`) }
 	return func(file *store.Object) error {
-		want := bare(string(recorded))
+		want := bare(recorded)
 		if file.ETag != "" {
 			if got := bare(file.ETag); got != want {
 				return fmt.Errorf("%w: its ETag is %.100q, not %.100q", errModified, got, want)

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/zarr/zarr/internal/stores/reference"
 	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/internal/testkit/testserver"
 	"github.com/zarr/zarr/location"
@@ -49,6 +50,11 @@ func checkVirtual(t *testing.T, allowed string, cases ...virtualCase) {
 		got, err := testkit.Read(t, l.Store, fmt.Sprint("c/", i))
 		if c.want == "" && got != content[2:4] || c.want != "" && (!strings.Contains(fmt.Sprint(err), c.want) || errors.Is(err, fs.ErrNotExist)) {
 			t.Errorf("%+v gives %q, %v", c, got, err)
+		}
+		// References that are written to a chunk have no check of their own.
+		_, err = reference.Locate(t.Context(), l.Store, fmt.Sprint("c/", i))
+		if checked := c.ETag != "" || c.Date != 0; checked && (err == nil) != (c.want == "") {
+			t.Errorf("the place of %+v gives %v", c, err)
 		}
 	}
 }

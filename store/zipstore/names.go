@@ -35,6 +35,20 @@ func keyOf(name string, posix bool) string {
 	return key
 }
 
+// repositoryIn returns the name of the only top folder that holds an Icechunk repository, or "".
+func repositoryIn(entries map[string]*entry) (top string) {
+	for key := range entries {
+		first, rest, _ := strings.Cut(key, "/")
+		if rest == "repo" || rest == "refs/branch.main/ref.json" {
+			if top != "" && top != first {
+				return ""
+			}
+			top = first
+		}
+	}
+	return top
+}
+
 // descend enters the top folder, if all metadata lies under one.
 func descend(entries map[string]*entry) (below map[string]*entry, top string) {
 	for key := range entries {
@@ -46,6 +60,9 @@ func descend(entries map[string]*entry) (below map[string]*entry, top string) {
 			}
 			top = first
 		}
+	}
+	if top == "" {
+		top = repositoryIn(entries)
 	}
 	if top == "" {
 		return entries, ""

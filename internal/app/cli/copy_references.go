@@ -48,6 +48,13 @@ func (a *app) copyReferences(ctx context.Context, c *copyFlags, from []string, t
 	if len(set.Sources) > 1 && opts.Concat == "" {
 		return errNoConcat
 	}
+	// A file is no location, but a name beside it lies wherever it does.
+	if beside, err := a.withoutRoot().place(ctx, to+"~", location.Search()); err == nil {
+		defer beside.Close()
+		if beside.Repository != nil {
+			return fmt.Errorf("%s: it lies in an Icechunk repository, which is read-only", strings.TrimSuffix(beside.String(), "~"))
+		}
+	}
 	dst, key, err := location.OpenObject(ctx, to, a.locationOptions()...)
 	if err != nil {
 		return err

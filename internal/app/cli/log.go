@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/zarr/zarr/internal/base/escape"
+	"github.com/zarr/zarr/internal/hierarchy"
 	"github.com/zarr/zarr/internal/scan"
 	"github.com/zarr/zarr/location"
 	"github.com/zarr/zarr/store/icechunkstore"
@@ -54,6 +55,9 @@ or to --at, newest first and with the first line of their message. Times are in 
 			}
 			defer t.Close()
 			if t.Repository == nil {
+				if _, err := t.env.Open(cmd.Context(), t.Path); err != nil && !hierarchy.IsNotFound(err) {
+					return t.blame(fmt.Errorf("%w: %w", icechunkstore.ErrNoRepository, err)) // such as wrong credentials
+				}
 				return t.blame(fmt.Errorf("%w, and nothing else has a history", icechunkstore.ErrNoRepository))
 			}
 			h, err := a.historyOf(cmd.Context(), t, most)

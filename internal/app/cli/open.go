@@ -9,6 +9,7 @@ import (
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/internal/app/sources"
+	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/foreign"
 	"github.com/zarr/zarr/internal/foreign/netcdf"
@@ -105,7 +106,7 @@ func (a *app) open(ctx context.Context, loc string, more ...location.Option) (*t
 	}
 	if t.node, err = t.env.Open(ctx, t.Path); err != nil {
 		_ = t.Abort()
-		return nil, t.blame(t.explainAbsence(err))
+		return nil, sources.Marked(t.Location, t.blame(t.explainAbsence(err)))
 	}
 	return t, nil
 }
@@ -133,14 +134,15 @@ func (a *app) openToRead(ctx context.Context, loc string) (*target, error) {
 		return t, nil
 	}
 	absent := sources.MayLieAbove(err)
+	search := location.Search()
 	if a.root == "" && (a.consolidated == "require" || a.consolidated == "auto" && absent) {
-		if t, err := a.open(ctx, loc, a.atOption(), location.FindRoot()); err == nil {
-			return t, nil
-		}
+		search = location.FindRoot()
+	} else if !absent {
+		return nil, err
 	}
-	if absent {
-		// Unlike the last try's, this one's error is about the location itself.
-		return a.open(ctx, loc, a.atOption(), location.Search())
+	t, failure := a.open(ctx, loc, a.atOption(), search)
+	if failure == nil || errors.As(failure, new(fault.Found)) {
+		return t, failure
 	}
 	return nil, err
 }

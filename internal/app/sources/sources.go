@@ -13,8 +13,11 @@ import (
 	"strings"
 
 	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/hierarchy"
+	"github.com/zarr/zarr/internal/stores/reference"
 	"github.com/zarr/zarr/location"
+	"github.com/zarr/zarr/store/icechunkstore"
 	"github.com/zarr/zarr/transfer"
 )
 
@@ -104,7 +107,16 @@ func IsNPY(loc string) bool {
 // MayLieAbove reports whether a node that has failed to open may be found from a folder above it:
 // in consolidated metadata, a repository or Parquet references.
 func MayLieAbove(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || hierarchy.IsUnopened(err)
+	absent := errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || hierarchy.IsUnopened(err)
+	return absent && !errors.As(err, new(fault.Found)) && !errors.Is(err, icechunkstore.ErrNoRepository)
+}
+
+// Marked returns the failure to open a node as a [fault.Found], if its location lies in either of those two.
+func Marked(l *location.Location, failure error) error {
+	if reference.IsParted(l.Store) {
+		return fault.Found{Err: failure}
+	}
+	return failure
 }
 
 func (s *Set) open(ctx context.Context, loc, name string) (*zarr.Node, error) {
@@ -120,27 +132,28 @@ func (s *Set) open(ctx context.Context, loc, name string) (*zarr.Node, error) {
 		}
 		return transfer.OpenNPY(ctx, folder, key, opts...)
 	}
-	l, err := s.opener.Open(ctx, loc)
-	if err != nil {
-		return nil, err
-	}
-	n, err := zarr.OpenNode(ctx, l.Store, l.Path, append(opts, zarr.WithResolver(l.Resolver))...)
-	if err == nil {
-		return n, nil
-	} else if !MayLieAbove(err) {
-		return nil, blame(err)
-	}
-	if l, failure := s.rooted.Open(ctx, loc); errors.Is(failure, errors.ErrUnsupported) {
-		return nil, failure // a repository that is too new
-	} else if failure == nil {
-		if n, failure := zarr.OpenNode(ctx, l.Store, l.Path, append(opts, zarr.WithResolver(l.Resolver))...); failure == nil {
-			return n, nil
+	open := func(with *location.Opener) (*zarr.Node, error) {
+		l, err := with.Open(ctx, loc)
+		if err != nil {
+			return nil, err
 		}
+		n, err := zarr.OpenNode(ctx, l.Store, l.Path, append(opts, zarr.WithResolver(l.Resolver))...)
+		if err != nil {
+			return nil, Marked(l, blame(err))
+		}
+		return n, nil
+	}
+	n, err := open(s.opener)
+	if err == nil || !MayLieAbove(err) {
+		return n, err
+	}
+	if n, failure := open(s.rooted); failure == nil || errors.As(failure, new(fault.Found)) {
+		return n, failure
 	}
 	if files := strings.TrimSuffix(name, "/") + "/*.nc"; location.IsPattern(files) {
 		if _, failure := s.opener.Expand(ctx, files); failure == nil {
 			err = fmt.Errorf("%w; for the files in a folder, give a pattern such as %q", err, files)
 		}
 	}
-	return nil, blame(err)
+	return nil, err
 }

@@ -33,6 +33,13 @@ func (f Fixed) Unwrap() error { return f.error }
 // FixedLimit is Limit for one that no option raises.
 func FixedLimit(what string, limit int64) error { return Fixed{Limit(what, limit)} }
 
+// A Found is the error of a repository, or of references, that a search has found. Unlike
+// a failure of the search, it says more than the absence that led to it.
+type Found struct{ Err error }
+
+func (f Found) Error() string { return f.Err.Error() }
+func (f Found) Unwrap() error { return f.Err }
+
 // At puts the path of a node before an error, unless that is nil or the node is the root.
 func At(path string, err error) error {
 	if err == nil || path == "" {

@@ -22,7 +22,8 @@ func (p Place) Part(offset, length int64) Place {
 	return Place{Store: p.Store, Key: p.Key, Offset: p.Offset + offset, Length: length}
 }
 
-// Locate follows a key through the wrappers and the references of a store. It asks for no object.
+// Locate follows a key through the wrappers and the references of a store. It asks only for a file
+// that a reference has a check for.
 func Locate(ctx context.Context, s store.Store, key string) (Place, error) {
 	switch found := s.(type) {
 	case locator:
@@ -53,9 +54,28 @@ func (t *Table) locate(ctx context.Context, key string) (Place, error) {
 	if err != nil {
 		return Place{}, Required(err)
 	}
+	if target.check != nil {
+		file, err := t.looks.Get(ctx, target.text, func() (*store.Object, int64, error) { return look(ctx, from) })
+		if err == nil {
+			err = target.check(file)
+		}
+		if err != nil {
+			return Place{}, Required(err)
+		}
+	}
 	p, err := Locate(ctx, from.store, from.key)
 	if target.kind != whole {
 		p = p.Part(target.offset, target.length)
 	}
 	return p, err
+}
+
+// look returns what a store says of a file, without its bytes, and the size of that.
+func look(ctx context.Context, from source) (*store.Object, int64, error) {
+	obj, err := from.store.Get(ctx, from.key, store.GetOptions{Range: store.Range{Length: 1}})
+	if err != nil {
+		return nil, 0, err
+	}
+	obj.Body.Close()
+	return &store.Object{Size: obj.Size, ETag: obj.ETag, Modified: obj.Modified}, int64(len(from.address) + len(obj.ETag)), nil
 }

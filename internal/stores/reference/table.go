@@ -23,7 +23,8 @@ type Table struct {
 	index        Index
 	holder       store.Store
 	resolve      Resolve
-	resolved     *Cache[string, source] // by path or URL, since many targets share one
+	resolved     *Cache[string, source]        // by path or URL, since many targets share one
+	looks        *Cache[string, *store.Object] // likewise, for Locate
 	capabilities store.Capabilities
 }
 
@@ -40,7 +41,10 @@ func NewTable(index Index, resolve Resolve, holder store.Store) *Table {
 	if index.Remote() {
 		capabilities.Concurrency, capabilities.JoinGap = storekit.NetworkConcurrency, storekit.NetworkJoinGap
 	}
-	return &Table{index: index, holder: holder, resolve: resolve, resolved: NewCache[string, source](32 << 20), capabilities: capabilities}
+	return &Table{
+		index: index, holder: holder, resolve: resolve, capabilities: capabilities,
+		resolved: NewCache[string, source](32 << 20), looks: NewCache[string, *store.Object](32 << 20),
+	}
 }
 
 // Capabilities implements store.Store.
