@@ -25,6 +25,8 @@ type Spec struct {
 	Shape []int64
 	Fill  dtype.Values // one element
 
+	// Rounded is set after a codec that is EncodeOnly, which a read chain otherwise does not show.
+	Rounded bool
 	// Serialized is set after the array-to-bytes codec.
 	Serialized bool
 
@@ -89,6 +91,8 @@ type Traits struct {
 	// Workspace returns about how much memory, beside its input and output, the codec
 	// needs to encode a chunk of size bytes. A copy counts that against its limit.
 	Workspace func(size int64) int64
+	// DecodeWorkspace is the same for decoding.
+	DecodeWorkspace func(size int64) int64
 
 	// Encoder names the implementation, if another build of the program may give other
 	// bytes. A copy is resumed only with the encoder that began it.

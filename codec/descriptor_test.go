@@ -353,6 +353,16 @@ func TestACopyCountsTheWorkspace(t *testing.T) {
 	}
 }
 
+func TestACopyCountsTheWorkspaceOfItsSource(t *testing.T) {
+	for workspace, fits := range map[int64]bool{1 << 10: true, 1 << 40: false} {
+		registry := flipWith(codec.Traits{DecodeWorkspace: func(int64) int64 { return workspace }})
+		a := create(t, memstore.New(), zarr.ArraySpec{Compressors: named("flip")}, registry)
+		if _, err := transfer.NewPlan(t.Context(), &a.Node, memstore.New(), "", transfer.Options{Chunks: rechunk}); (err == nil) != fits {
+			t.Errorf("with a workspace of %d: %v", workspace, err)
+		}
+	}
+}
+
 // picky is a filter that notes the fewest elements that it was given, and refuses a negative one.
 type picky struct {
 	flip

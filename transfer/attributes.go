@@ -8,6 +8,7 @@ import (
 	"github.com/zarr/zarr/internal/base/address"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/internal/format/meta"
+	"github.com/zarr/zarr/internal/stores/reference"
 	"github.com/zarr/zarr/store"
 )
 
@@ -41,6 +42,7 @@ func documentTargets(ctx context.Context, n *core.Node) (map[string]string, erro
 		for _, name := range []string{n.Entry().Name(), meta.V2Attributes} {
 			targets[name] = address.Resolved(address.Join(caps.Address, name))
 		}
+	case reference.IsParted(folder): // it holds its documents itself, and a listing would load all its parts
 	case caps.List && !caps.Write:
 		for e, err := range folder.List(ctx, "", store.ListOptions{}) {
 			if err != nil {

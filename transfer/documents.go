@@ -52,6 +52,7 @@ func (p *Plan) planDocuments(n *node, original blueprint.Original) (*blueprint.R
 func (p *Plan) noteReadOnly(n *node, change blueprint.Change) {
 	switch {
 	case n.member != nil && n.member.LeftOut != nil:
+		n.notes = slices.DeleteFunc(n.notes, func(note string) bool { return note == blueprint.UnshuffledNote })
 		n.notes = append(n.notes, blueprint.ReadOnlyNote(n.member.LeftOut, change))
 	case p.inPlace != nil && n.from.ReadOnly != nil:
 		if at := slices.Index(n.notes, blueprint.ReadOnlyNote(n.from.ReadOnly, change)); at >= 0 {

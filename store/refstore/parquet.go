@@ -79,6 +79,9 @@ func (x *parquetIndex) parse(text []byte, maxDepth int) error {
 	if !ok || recordSize < 1 || !doc.Get("metadata").IsObject() {
 		return errors.New(`it lacks the positive "record_size" or the object "metadata" of Parquet references`)
 	}
+	if len(doc.Get("metadata").Object()) == 0 {
+		return errors.New("these Parquet references have no documents: their writer has not flushed them")
+	}
 	x.grids = map[string]func() (*grid, error){}
 	documents := map[string]reference.Target{}
 	var consolidated jsondoc.Object

@@ -281,6 +281,7 @@ func TestMalformedParquetMetadata(t *testing.T) {
 	for doc, want := range map[string]string{
 		`{"metadata": `:                       "invalid JSON",
 		`{"metadata": {}}`:                    "record_size",
+		`{"metadata": {}, "record_size": 7}`:  "has not flushed them",
 		`{"metadata": {}, "record_size": 0}`:  "record_size",
 		`{"metadata": [], "record_size": 10}`: "metadata",
 		oneArray("../v/.zarray", "", 10):      "../v/.zarray",

@@ -45,7 +45,7 @@ can be damaged and still decode.`,
 		Args: arguments("LOC"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			v := &verification{inspection: a.inspection("Verifying"), asJSON: asJSON}
-			totals, err := v.run(cmd.Context(), args[0])
+			totals, err := v.run(cmd.Context(), args[0], location.Search())
 			if errors.Is(err, fs.ErrNotExist) && a.root == "" {
 				// The node may be in consolidated metadata above it, and nowhere else.
 				if found, retry := v.run(cmd.Context(), args[0], location.FindRoot()); retry == nil {
@@ -73,8 +73,8 @@ type verification struct {
 	err     error // of printing
 }
 
-func (v *verification) run(ctx context.Context, loc string, more ...location.Option) (inspect.Totals, error) {
-	t, err := v.app.place(ctx, loc, more...)
+func (v *verification) run(ctx context.Context, loc string, search location.Option) (inspect.Totals, error) {
+	t, err := v.app.place(ctx, loc, search, v.app.atOption())
 	if err != nil {
 		return inspect.Totals{}, err
 	}

@@ -34,14 +34,18 @@ var types = []dtype.Type{
 // slack is spare capacity that lets a decompressor copy in whole words up to the end.
 const slack = 64
 
+// maxPadded bounds a block that is larger than its chunk, as one that is padded is where the grid ends with the array.
+const maxPadded = 16 << 20
+
 type blocks struct {
+	largest    int64 // the bytes of a block
 	in         codec.Spec
 	reversed   []int // the axes, from the last to the first
 	order      element.Order
 	compressor codec.BytesCodec // may be nil
 }
 
-// New binds the codec. It writes whole blocks, and reads those that end with the array too.
+// New binds the codec. It writes whole blocks, and pads or cuts those that it reads.
 func New(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
 	switch {
 	case in.Serialized:
@@ -52,6 +56,9 @@ func New(config []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
 		return nil, fmt.Errorf("the header of a block cannot hold the shape %v", in.Shape)
 	}
 	b := &blocks{in: in, order: element.BigEndian(in.Type)}
+	if b.largest = in.Len() * int64(in.Type.Size()); !env.Writing() {
+		b.largest = max(b.largest, min(maxPadded, env.MaxChunk()))
+	}
 	for axis := range slices.Backward(in.Shape) {
 		b.reversed = append(b.reversed, axis)
 	}
@@ -86,7 +93,7 @@ func (b *blocks) bindInner(r *settings.Reader, env codec.Env) error {
 	if len(entries) == 2 {
 		return nil
 	}
-	third, err := env.Codec("/codecs/2", entries[2], b.in.Bytes(b.chunkBytes(), false))
+	third, err := env.Codec("/codecs/2", entries[2], b.in.Bytes(b.largest, false))
 	if err != nil || third == nil {
 		return err
 	}
@@ -97,10 +104,8 @@ func (b *blocks) bindInner(r *settings.Reader, env codec.Env) error {
 	return nil
 }
 
-func (b *blocks) chunkBytes() int64 { return b.in.Len() * int64(b.in.Type.Size()) }
-
 func (b *blocks) Traits() codec.Traits {
-	inner := codec.Traits{Output: b.in.Bytes(b.chunkBytes(), false)}
+	inner := codec.Traits{Output: b.in.Bytes(b.largest, false)}
 	if b.compressor != nil {
 		inner = b.compressor.Traits()
 	}
@@ -116,10 +121,11 @@ func (b *blocks) Traits() codec.Traits {
 	}
 }
 
-// views returns the same elements of a block as they lie in the block, and in its chunk.
+// views returns the elements that a block and its chunk share, as they lie in each.
 func (b *blocks) views(shape []int64, block []byte, chunk dtype.Values) (inBlock, inChunk nd.View) {
-	inBlock = nd.All(nd.Permute(shape, b.reversed)).InBuffer(dtype.Values{Bytes: block})
-	return inBlock, nd.Whole(shape).Within(nd.Whole(b.in.Shape)).Permuted(b.reversed).InBuffer(chunk)
+	shared := nd.Whole(shape).Intersect(nd.Whole(b.in.Shape))
+	inBlock = nd.Whole(nd.Permute(shared.Shape, b.reversed)).Within(nd.Whole(nd.Permute(shape, b.reversed))).InBuffer(dtype.Values{Bytes: block})
+	return inBlock, shared.Within(nd.Whole(b.in.Shape)).Permuted(b.reversed).InBuffer(chunk)
 }
 
 func (b *blocks) Serialize(dst []byte, src dtype.Values) ([]byte, error) {
@@ -140,7 +146,7 @@ func (b *blocks) Serialize(dst []byte, src dtype.Values) ([]byte, error) {
 }
 
 func (b *blocks) Deserialize(dst dtype.Values, src []byte) error {
-	shape, data, err := parseHeader(src, b.in.Shape)
+	shape, data, err := parseHeader(src, len(b.in.Shape), b.largest/int64(b.in.Type.Size()))
 	if err != nil {
 		return err
 	}
@@ -155,7 +161,7 @@ func (b *blocks) Deserialize(dst dtype.Values, src []byte) error {
 	if len(data) != size {
 		return fmt.Errorf("found %d bytes where a block of shape %v has %d", len(data), shape, size)
 	}
-	if size < len(dst.Bytes) {
+	if nd.Whole(shape).Intersect(nd.Whole(b.in.Shape)).Len() < int(b.in.Len()) {
 		nd.Fill(dst, b.in.Fill)
 	}
 	if size > 0 {

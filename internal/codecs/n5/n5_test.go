@@ -24,14 +24,16 @@ const (
 	wholeChunk  = "\x01\x00\x02\x00\x03\x00\x04\x00\x05\x00\x06\x00"
 )
 
-var smallerBlocks = map[string]string{
-	"\x00\x00\x00\x02\x00\x00\x00\x02\x00\x00\x00\x02\x00\x01\x00\x04\x00\x02\x00\x05": "\x01\x00\x02\x00\x09\x00\x04\x00\x05\x00\x09\x00",
-	"\x00\x00\x00\x02\x00\x00\x00\x01\x00\x00\x00\x03\x00\x01\x00\x02\x00\x03":         "\x01\x00\x02\x00\x03\x00\x09\x00\x09\x00\x09\x00",
-	"\x00\x00\x00\x02\x00\x00\x00\x00\x00\x00\x00\x03":                                 strings.Repeat("\x09\x00", 6),
+var otherBlocks = map[string]string{
+	"\x00\x00\x00\x02\x00\x00\x00\x03\x00\x00\x00\x02\x00\x01\x00\x04\x00\x07\x00\x02\x00\x05\x00\x08":      "\x01\x00\x02\x00\x09\x00\x04\x00\x05\x00\x09\x00",
+	"\x00\x00\x00\x02\x00\x00\x00\x02\x00\x00\x00\x04" + wholeBlock[len(wholeHeader):] + "\x00\x07\x00\x08": wholeChunk,
+	"\x00\x00\x00\x02\x00\x00\x00\x02\x00\x00\x00\x02\x00\x01\x00\x04\x00\x02\x00\x05":                      "\x01\x00\x02\x00\x09\x00\x04\x00\x05\x00\x09\x00",
+	"\x00\x00\x00\x02\x00\x00\x00\x01\x00\x00\x00\x03\x00\x01\x00\x02\x00\x03":                              "\x01\x00\x02\x00\x03\x00\x09\x00\x09\x00\x09\x00",
+	"\x00\x00\x00\x02\x00\x00\x00\x00\x00\x00\x00\x03":                                                      strings.Repeat("\x09\x00", 6),
 }
 
 func bind(t dtype.Type, codecs ...string) (codec.Codec, error) {
-	env := bytestest.Env{Codecs: map[string]codec.Factory{"transpose": basic.Transpose, "bytes": basic.Bytes, "gzip": compress.Gzip}}
+	env := bytestest.Env{Reading: true, Limit: 64, Codecs: map[string]codec.Factory{"transpose": basic.Transpose, "bytes": basic.Bytes, "gzip": compress.Gzip}}
 	in := codec.Spec{Type: t, Shape: []int64{2, 3}, Fill: dtype.Values{Bytes: []byte{9, 0}}}
 	return New([]byte(`{"codecs":[`+strings.Join(codecs, ",")+`]}`), in, env)
 }
@@ -67,8 +69,8 @@ func TestAWholeBlock(t *testing.T) {
 	}
 }
 
-func TestASmallerBlockIsPaddedWithTheFillValue(t *testing.T) {
-	for block, want := range smallerBlocks {
+func TestABlockOfAnotherShapeIsPaddedOrCut(t *testing.T) {
+	for block, want := range otherBlocks {
 		if got, err := decode(serializer(t), []byte(block)); err != nil || got != want {
 			t.Errorf("%x is %x, %v", block, got, err)
 		}
@@ -83,7 +85,7 @@ func TestBadBlocks(t *testing.T) {
 		"the header alone takes 12": wholeHeader[:11],
 		"the mode 1":                "\x00\x01" + wholeBlock[2:],
 		"3 axes":                    "\x00\x00\x00\x03" + wholeBlock[4:],
-		"the length 4294967295":     wholeBlock[:8] + "\xff\xff\xff\xff" + wholeBlock[12:],
+		"the shape [2 4294967295]":  wholeBlock[:8] + "\xff\xff\xff\xff" + wholeBlock[12:],
 		"found 11 bytes":            wholeBlock[:23],
 		"found 13 bytes":            wholeBlock + "\x00",
 	} {
@@ -92,8 +94,8 @@ func TestBadBlocks(t *testing.T) {
 		}
 	}
 	_, err := decode(serializer(t, gzip), zipped(t, wholeHeader+strings.Repeat("\x00", 1<<20)))
-	if err == nil || !strings.Contains(err.Error(), "12") {
-		t.Errorf("a block that expands past the 12 bytes of its chunk: %v", err)
+	if err == nil || !strings.Contains(err.Error(), "64") {
+		t.Errorf("a block that expands past the limit: %v", err)
 	}
 }
 
@@ -123,7 +125,7 @@ func TestBadSettings(t *testing.T) {
 func FuzzBlock(f *testing.F) {
 	f.Add([]byte(wholeBlock))
 	f.Add(zipped(f, wholeBlock))
-	for block := range smallerBlocks {
+	for block := range otherBlocks {
 		f.Add([]byte(block))
 		f.Add(zipped(f, block))
 	}

@@ -23,8 +23,7 @@ var numberTypes = map[dtype.Type]pco.Type{
 	dtype.Float16: pco.Float16, dtype.Float32: pco.Float32, dtype.Float64: pco.Float64,
 }
 
-// rounded has the integers in which numcodecs' bitround hands on the bits of floats. That
-// filter is left out of a read chain, so nothing tells whether it was there.
+// rounded has the integers in which numcodecs' bitround hands on the bits of floats.
 var rounded = map[dtype.Type]pco.Type{dtype.Float16: pco.Int16, dtype.Float32: pco.Int32, dtype.Float64: pco.Int64}
 
 // numberType returns the type of the numbers that make up an element of t, or 0.
@@ -48,9 +47,12 @@ type stream struct {
 
 // New binds pcodec. No setting is checked, since a stream says all that decoding needs.
 func New(_ []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
-	s := stream{number: numberType(in.Type), rounded: rounded[in.Type], size: in.Len() * int64(in.Type.Size())}
+	s := stream{number: numberType(in.Type), size: in.Len() * int64(in.Type.Size())}
 	if s.number == 0 {
 		return nil, fmt.Errorf("it stores integers, floats, complex numbers and times of the usual sizes, not %s", in.Type)
+	}
+	if in.Rounded {
+		s.rounded = rounded[in.Type]
 	}
 	if in.Serialized {
 		s.size = in.MaxSize
@@ -70,7 +72,12 @@ func New(_ []byte, in codec.Spec, env codec.Env) (codec.Codec, error) {
 	return &serializer{s}, nil
 }
 
-func (s *stream) Traits() codec.Traits { return codec.Traits{Output: s.output} }
+func (s *stream) Traits() codec.Traits {
+	// A lookback keeps all that has gone before in one of pco's own chunks, for two latents of at least four bytes.
+	const mostNumbers = 1 << 24
+	width := int64(s.number.Size())
+	return codec.Traits{Output: s.output, DecodeWorkspace: func(size int64) int64 { return min(size/width, mostNumbers) * 2 * max(width, 4) }}
+}
 
 func (s *stream) decode(dst, src []byte) error {
 	t, err := pco.TypeOf(src)

@@ -171,6 +171,7 @@ func TestWhatDisagreesIsRefused(t *testing.T) {
 		want     string
 	}{
 		{v3("uint32", "0", inV3), four, "holds int32, but uint32 is expected"},
+		{v2("<f4", "C", "", inV2), four, "holds int32, but float32 is expected"},
 		{v2("<f8", "C", "", inV2), four, "holds int32, but float64 is expected"},
 		{v2("<i4", "C", "", inV2), floats(pco.Float32, 1, 2, 3, 4), "holds float32, but int32 is expected"},
 		{v2("<i4", "C", "", inV2), ints(pco.Int32, 1, 2, 3), "holds 3 numbers, but 4"},

@@ -21,10 +21,12 @@ type chunk struct {
 	shape  []int64          // of at least one axis
 	len    int64
 	output codec.Spec
+
+	rounded bool // as in codec.Spec
 }
 
 func chunkOf(in codec.Spec) (chunk, error) {
-	c := chunk{t: in.Type, shape: in.Shape, len: in.Len()}
+	c := chunk{t: in.Type, shape: in.Shape, len: in.Len(), rounded: in.Rounded}
 	switch wide := in.Type.Size() == 8; {
 	case !number.IsReal(in.Type) && !number.IsTime(in.Type):
 		return c, fmt.Errorf("it takes integers, floats and times, not %s", in.Type)
@@ -48,18 +50,23 @@ func chunkOf(in codec.Spec) (chunk, error) {
 	return c, nil
 }
 
-func (c *chunk) Traits() codec.Traits { return codec.Traits{Output: c.output} }
+func (c *chunk) Traits() codec.Traits {
+	traits := codec.Traits{Output: c.output}
+	if c.t.Size() < c.scalar.Size() {
+		traits.DecodeWorkspace = func(size int64) int64 { return size * int64(c.scalar.Size()/c.t.Size()) }
+	}
+	return traits
+}
 
 // decode sets dst from a stream of the chunk's size, and undoes what made its values fit zfp's types.
 func (c *chunk) decode(dst []byte, f zfpstream.Format, src []byte) error {
 	if c.t.Size() == c.scalar.Size() {
-		err := f.Decode(dst, src)
-		if c.t.Kind() == dtype.KindUint && c.t.Size() == 4 {
-			raiseToZero(buffer.As[int32](dst))
-		} else if c.t.Kind() == dtype.KindUint {
-			raiseToZero(buffer.As[int64](dst))
+		if err := f.Decode(dst, src); err != nil || c.t.Kind() != dtype.KindUint {
+			return err
+		} else if c.t.Size() == 4 {
+			return raiseToZero(buffer.As[int32](dst), f.Mode)
 		}
-		return err
+		return raiseToZero(buffer.As[int64](dst), f.Mode)
 	}
 	promoted := buffer.Get(int(c.len) * c.scalar.Size())
 	defer buffer.Put(promoted)
@@ -81,11 +88,15 @@ func (c *chunk) decode(dst []byte, f zfpstream.Format, src []byte) error {
 }
 
 // raiseToZero restores uint32 and uint64. The specification gives no rule for them. zarrs stores them as
-// the signed numbers that they are, up to the largest, so a negative one is an error of rounding.
-func raiseToZero[T int32 | int64](values []T) {
+// the signed numbers that they are, up to the largest, so a negative one is an error of rounding, where there is any.
+func raiseToZero[T int32 | int64](values []T, mode zfpstream.Mode) error {
 	for i, v := range values {
+		if v < 0 && mode.IsReversible() {
+			return fmt.Errorf("the reversible zfp stream holds %d, but the chunk's type is unsigned", v)
+		}
 		values[i] = max(v, 0)
 	}
+	return nil
 }
 
 // demote restores narrow integers, whose range has been centred on zero and stretched to 31 bits.

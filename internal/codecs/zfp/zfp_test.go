@@ -100,8 +100,6 @@ func readings() []reading {
 		{bare, reversible, values("uint16", 8), "int32 edges", le[uint16](0, 0, 32767, 32768, 33024, 65535, 65535, 65535)},
 		{bare, reversible, values("int4", 8), "int32 edges", le[int8](-8, -8, -1, 0, 0, 7, 7, 7)},
 		{bare, reversible, values("uint2", 8), "int32 edges", le[uint8](0, 0, 1, 2, 2, 3, 3, 3)},
-		{bare, reversible, values("uint32", 8), "int32 edges", le[uint32](0, 0, 0, 0, 1<<23, 1<<30-1, 1<<30, 1<<31-1)},
-		{bare, reversible, values("uint64", 3), "int64 edges", le[uint64](0, 0, math.MaxInt64)},
 		{bare, reversible, values("datetime64[s]", 3), "int64 edges", le[int64](dtype.NaT, -1, math.MaxInt64)},
 		{bare, reversible, values("float16", 4), "fractions", le[uint16](0x3c00, 0x3c02, 0xfc00, 0x3c0c)},
 		{bare, reversible, values("bfloat16", 4), "fractions", le[uint16](0x3f80, 0x3f80, 0xc974, 0x3f82)},
@@ -112,7 +110,8 @@ func readings() []reading {
 		{zfpy, `{}`, values("float32", 5, 1, 6), "ramp with header", ramp()},
 		{zfpy, `{}`, values("float32", 1, 2, 3, 1, 5), "flat ramp with header", ramp()},
 		{zfpy, `{}`, values("float32", 15).Bytes(120, true), "flat ramp with header", ramp()}, // a filter split complex numbers
-		{zfpy, `{}`, inV2(grid), "bits of ramp with header", ramp()},
+		{zfpy, `{}`, rounded(inV2(grid)), "bits of ramp with header", ramp()},
+		{zfpy, `{}`, rounded(grid), "bits of ramp with header", ramp()},
 	}
 }
 
@@ -134,6 +133,11 @@ func TestChunksAreRead(t *testing.T) {
 	}
 }
 
+func rounded(in codec.Spec) codec.Spec {
+	in.Rounded = true
+	return in
+}
+
 func TestWhatCouldBeMisreadIsRefused(t *testing.T) {
 	grid, all := values("float32", 5, 6), streams(t)
 	for _, c := range []struct {
@@ -153,13 +157,16 @@ func TestWhatCouldBeMisreadIsRefused(t *testing.T) {
 		{bare, `{"mode":"expert","minbits":1,"maxbits":9,"maxprec":0,"minexp":0}`, grid, "ramp", "precision is 0"},
 		{bare, reversible, values("float32", 1, 1, 1, 5, 6), "ramp", "at most 4 dimensions"},
 		{bare, reversible, values("complex64", 5, 3), "ramp", "not complex64"},
+		{bare, reversible, values("uint32", 8), "int32 edges", "but the chunk's type is unsigned"},
+		{bare, reversible, values("uint64", 3), "int64 edges", "but the chunk's type is unsigned"},
 		{bare, reversible, values("bool", 8), "int32 edges", "not bool"},
 		{bare, reversible, inV2(grid), "ramp", "array-to-bytes codec before it"},
 
 		{zfpy, `{}`, grid, "ramp", "no zfp header"},
 		{zfpy, `{}`, values("float32", 6, 5), "ramp with header", "has the shape [5 6], but the chunk has [6 5]"},
 		{zfpy, `{}`, values("float32", 29), "flat ramp with header", "has the shape [30]"},
-		{zfpy, `{}`, values("float64", 5, 6), "bits of ramp with header", "has the type int32, but the chunk has float64"},
+		{zfpy, `{}`, grid, "bits of ramp with header", "has the type int32, but the chunk has float32"},
+		{zfpy, `{}`, inV2(grid), "bits of ramp with header", "has the type int32, but the chunk has float32"},
 		{zfpy, `{}`, inV2(values("int32", 5, 6)), "ramp with header", "has the type float32, but the chunk has int32"},
 		{zfpy, `{}`, inV2(values("float64", 5, 6)), "ramp with header", "has the type float32"},
 		{zfpy, `{}`, grid.Bytes(120, false), "ramp with header", "cannot follow a compressor"},

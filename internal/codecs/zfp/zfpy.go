@@ -48,9 +48,9 @@ func (c *chunk) readHeader(src []byte) (zfpstream.Format, error) {
 	if !slices.Equal(squeezed(f.Shape), squeezed(c.shape)) && !slices.Equal(f.Shape, []int64{c.len}) {
 		return f, fmt.Errorf("the zfp header has the shape %v, but the chunk has %v", f.Shape, c.shape)
 	}
-	// numcodecs' bitround hands on the bits of floats as integers, and is no part of a read chain.
+	// numcodecs' bitround hands on the bits of floats as integers.
 	bitsOfFloats := c.t == dtype.Float32 && f.Scalar == zfpstream.Int32 || c.t == dtype.Float64 && f.Scalar == zfpstream.Int64
-	if f.Scalar != c.scalar && !bitsOfFloats {
+	if f.Scalar != c.scalar && (!c.rounded || !bitsOfFloats) {
 		return f, fmt.Errorf("the zfp header has the type %s, but the chunk has %s", f.Scalar, c.t)
 	}
 	return f, nil

@@ -194,12 +194,15 @@ func (p *planner) compareFills() (bool, error) {
 	return !p.StoreAbsent || same && o.Complete, nil
 }
 
+// UnshuffledNote is that of a copy which cannot have the default compressor of its original.
+const UnshuffledNote = "gets zstd in place of blosc, which is the default only in v3 and for chunks under 2 GiB"
+
 // chooseCodecs sets the array's codecs, and reports whether they are the original's.
 func (p *planner) chooseCodecs() bool {
 	c, s, before := &p.change, &p.stages, p.stages.list()
 	if !c.SetsCodecs() && IsShuffledByDefault(p.from.Layout) && p.defaultCompressor(*s).Name != s.compressors[0].Name {
 		c.AutoCompressor = true
-		p.note("gets zstd in place of blosc, which is the default only in v3 and for chunks under 2 GiB")
+		p.note(UnshuffledNote)
 	}
 	if c.Compressors != nil || c.AutoCompressor {
 		s.compressors = p.newCompressors(*s)

@@ -67,6 +67,7 @@ func (b *Binder) Bind(entries []Entry, pointer string, in codec.Spec) (*Chain, e
 				in.MaxSize = min(in.MaxSize, b.MaxChunk) // nothing else bounds what a bytes codec expands to
 			}
 		}
+		in.Rounded = in.Rounded || s != nil && s.EncodeOnly
 		if err != nil && (c.Core >= 0 || len(b.Skipped) == skipped || errors.Is(err, errors.ErrUnsupported)) {
 			return nil, err
 		} else if err != nil {

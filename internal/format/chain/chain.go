@@ -74,6 +74,22 @@ func (c *Chain) Entries() []Entry {
 // Describe returns the Entries as a JSON list.
 func (c *Chain) Describe() jsondoc.Value { return List(c.Entries()...) }
 
+// DecodeWorkspace returns about what the codecs need to decode a chunk of the given size.
+func (c *Chain) DecodeWorkspace(size int64) (bytes int64) {
+	if c == nil {
+		return 0
+	}
+	for _, s := range c.Steps {
+		if s.DecodeWorkspace != nil {
+			bytes += s.DecodeWorkspace(size)
+		}
+	}
+	if c.Cells != nil {
+		bytes += c.Cells.DecodeWorkspace(size)
+	}
+	return bytes
+}
+
 // Workspace returns about what the codecs need to encode a chunk of the given size.
 func (c *Chain) Workspace(size int64) (bytes int64) {
 	for _, s := range c.flattened() {

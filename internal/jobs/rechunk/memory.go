@@ -119,6 +119,7 @@ func reading(t scan.Tiling, size float64) side {
 	elements := nd.Volume(readingUnit(t, size))
 	unit := elements * size
 	s := side{held: unit, scratch: unit*copies(t.Chain, size) + chunksPerObject(t)*cellBytes/2}
+	s.scratch += float64(t.Chain.DecodeWorkspace(int64(min(unit, 1<<56))))
 	for _, part := range t.Parts { // whose chunks may reach past their ends
 		own := reading(*part, size)
 		s = side{max(s.held, own.held), max(s.scratch, own.scratch)}

@@ -50,6 +50,8 @@ func (v *verifier) consolidatedAt(ctx context.Context, path string, docs *meta.N
 	}
 	key := meta.Join(path, meta.V2Consolidated)
 	switch text, err := v.env.Tree.Document(ctx, key); {
+	case meta.IsParquetReferences(text):
+		v.addf(Unreadable, key, "it is that of Parquet references, which refstore.OpenParquet or location.Search opens")
 	case text != nil:
 		add(2, meta.V2Consolidated, text)
 	case errors.Is(err, fs.ErrPermission): // as for any absent key, in a bucket that denies listing

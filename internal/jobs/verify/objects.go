@@ -51,6 +51,9 @@ func (v *verifier) checkObjects(ctx context.Context, a *core.Array, r *scan.Read
 	})
 	v.count(func(t *Totals) { t.Listed = t.Listed && listed })
 	v.failed(ctx, a.Key(""), err)
+	if err != nil && ctx.Err() == nil && a.Parted() {
+		v.addf(Unreadable, a.Key(""), "its chunks were checked only up to the first manifest or partition that failed")
+	}
 	if origin := make([]int64, len(a.Shape)); a.StoredKey(origin) != a.Keys.Key(origin) {
 		v.addf(Nonstandard, a.Key(a.Node.Name()),
 			`the chunks have keys such as %s, but dimension_separator is not "/", so other readers see only fill`, a.StoredKey(origin))
