@@ -76,16 +76,10 @@ func (c *Chain) Describe() jsondoc.Value { return List(c.Entries()...) }
 
 // DecodeWorkspace returns about what the codecs need to decode a chunk of the given size.
 func (c *Chain) DecodeWorkspace(size int64) (bytes int64) {
-	if c == nil {
-		return 0
-	}
-	for _, s := range c.Steps {
+	for _, s := range c.flattened() {
 		if s.DecodeWorkspace != nil {
 			bytes += s.DecodeWorkspace(size)
 		}
-	}
-	if c.Cells != nil {
-		bytes += c.Cells.DecodeWorkspace(size)
 	}
 	return bytes
 }
