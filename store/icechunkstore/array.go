@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"io/fs"
 	"iter"
@@ -135,40 +134,32 @@ func (a *array) chunks(ctx context.Context, from manifests, topOnly bool) iter.S
 		*manifest
 		region *region
 		chunks []chunk
-		err    error
 	}
 	ahead := 4 // each takes a request, and memory that the cache may have given up
 	if topOnly {
 		ahead = 1
 	}
+	load := func(ctx context.Context, i int) (loaded, error) {
+		m, chunks, err := from.open(ctx, a.regions.list[i].manifest, a.node)
+		return loaded{m, &a.regions.list[i], chunks}, err
+	}
 	return func(yield func(reference.Item, error) bool) {
-		err := budget.InOrder(ctx, ahead, len(a.regions.list), func(ctx context.Context, i int) loaded {
-			m, chunks, err := from.open(ctx, a.regions.list[i].manifest, a.node)
-			return loaded{m, &a.regions.list[i], chunks, err}
-		}, func(l loaded) error {
-			if l.err != nil {
-				return l.err
+		var coords []int64
+		for l, err := range budget.Ahead(ctx, ahead, len(a.regions.list), load) {
+			if err != nil {
+				yield(reference.Item{}, err)
+				return
 			}
-			var coords []int64
 			for _, c := range l.chunks {
 				if coords = l.appendCoords(coords[:0], c); len(coords) != len(a.grid) || a.holder(coords) != l.region {
 					continue
 				}
-				target, err := l.target(c)
-				if err != nil {
-					return err
-				}
 				key := a.keys.Key(coords)
-				if !yield(reference.Item{Key: key, Target: target}, nil) || topOnly && strings.HasPrefix(key, "c/") {
-					return errEnough
+				target, err := l.target(c)
+				if !yield(reference.Item{Key: key, Target: target}, err) || err != nil || topOnly && strings.HasPrefix(key, "c/") {
+					return
 				}
 			}
-			return nil
-		})
-		if err != nil && !errors.Is(err, errEnough) {
-			yield(reference.Item{}, err)
 		}
 	}
 }
-
-var errEnough = errors.New("no more is wanted")

@@ -15,6 +15,7 @@ import (
 	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/codecs/algorithm/zstdframe"
 	"github.com/zarr/zarr/internal/codecs/bounds"
+	"github.com/zarr/zarr/internal/stores/reference"
 	"github.com/zarr/zarr/store"
 )
 
@@ -81,15 +82,11 @@ func (f files) load(ctx context.Context, key string, kind byte) ([]byte, error) 
 	if obj.Length > limit {
 		return nil, fault.Limit("the size of "+key, limit)
 	}
-	// The stated length may be false, so most of a large buffer waits for its bytes.
-	body := bytes.NewBuffer(make([]byte, 0, min(obj.Length, 16<<20)+bytes.MinRead))
-	if _, err := body.ReadFrom(obj.Body); err != nil {
-		return nil, fmt.Errorf("%s: %w", key, err)
+	body, err := reference.ReadRest(key, obj)
+	if err != nil || compression == uncompressed {
+		return slices.Clip(body), err
 	}
-	if compression == uncompressed {
-		return slices.Clip(body.Bytes()), nil
-	}
-	return decompress(key, body.Bytes(), limit)
+	return decompress(key, body, limit)
 }
 
 func checkHeader(key string, header []byte, kind byte) (compression byte, err error) {

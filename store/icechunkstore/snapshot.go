@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"iter"
-	"slices"
 	"strings"
 	"sync"
 
@@ -188,10 +187,8 @@ func (s *snapshot) touching(folder string) iter.Seq2[string, *node] {
 		if n := s.nodes[folder]; n != nil && !yield(folder, n) {
 			return
 		}
-		prefix, paths := storekit.Prefix(folder), s.paths()
-		first, _ := slices.BinarySearch(paths, prefix)
-		for _, path := range paths[first:] {
-			if !strings.HasPrefix(path, prefix) || path != folder && !yield(path, s.nodes[path]) {
+		for path := range s.paths.Below(folder) {
+			if path != folder && !yield(path, s.nodes[path]) {
 				return
 			}
 		}

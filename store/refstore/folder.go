@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"strconv"
 
@@ -41,23 +40,8 @@ func (f *parquetFolder) partitionKey(g *grid, number int64) string {
 	return storekit.Prefix(f.folder) + storekit.Prefix(g.array) + partitionPrefix + strconv.FormatInt(number, 10) + partitionSuffix
 }
 
-// read returns all of a file. Only a failure to find it matches fs.ErrNotExist.
-func (f *parquetFolder) read(ctx context.Context, key string) ([]byte, store.Version, error) {
-	obj, err := get(ctx, f.holder, key, f.limit)
-	if err != nil {
-		return nil, "", err
-	}
-	defer obj.Body.Close()
-	// The stated length may be false, so most of a large buffer waits for its bytes.
-	data := bytes.NewBuffer(make([]byte, 0, min(obj.Length, 16<<20)+bytes.MinRead))
-	if _, err := io.Copy(data, obj.Body); err != nil {
-		return nil, "", fmt.Errorf("%s: %w", key, reference.Required(err))
-	}
-	return data.Bytes(), obj.Version, nil
-}
-
 func (f *parquetFolder) readMetadata(ctx context.Context) (text []byte, err error) {
-	f.metadata, f.version, err = f.read(ctx, f.metadataKey())
+	f.metadata, f.version, err = reference.Read(ctx, f.holder, f.metadataKey(), f.limit)
 	return f.metadata, err
 }
 
@@ -68,7 +52,7 @@ func (f *parquetFolder) checkUnchanged(ctx context.Context) error {
 	if err == nil && (e.Version == "" || e.Version != f.version) {
 		// Mirrors give the same bytes different versions.
 		var now []byte
-		if now, _, err = f.read(ctx, f.metadataKey()); err == nil && !bytes.Equal(now, f.metadata) {
+		if now, _, err = reference.Read(ctx, f.holder, f.metadataKey(), f.limit); err == nil && !bytes.Equal(now, f.metadata) {
 			err = fmt.Errorf("%s has changed since it was opened", f.metadataKey())
 		}
 	}
@@ -83,7 +67,7 @@ func (f *parquetFolder) partition(ctx context.Context, g *grid, number int64) (*
 	key := f.partitionKey(g, number)
 	return f.cache.Get(ctx, key, func() (*partition, int64, error) {
 		p := &partition{key: key}
-		data, _, err := f.read(ctx, key)
+		data, _, err := reference.Read(ctx, f.holder, key, f.limit)
 		if errors.Is(err, fs.ErrNotExist) {
 			return p, p.size(), f.checkUnchanged(ctx)
 		} else if err != nil {

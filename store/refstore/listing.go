@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
+	"github.com/zarr/zarr/internal/base/budget"
 	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/stores/reference"
@@ -38,13 +38,15 @@ func (f *parquetFolder) list(ctx context.Context, chunks chunkRange) iter.Seq2[r
 			return
 		}
 		g := chunks.grid
-		for p, err := range f.partitions(ctx, g, numbers) {
+		load := func(ctx context.Context, i int) (*partition, error) { return f.partition(ctx, g, numbers[i]) }
+		next := 0
+		for p, err := range budget.Ahead(ctx, readAhead, len(numbers), load) {
 			if err != nil {
 				yield(reference.Item{}, err)
 				return
 			}
-			start := numbers[0] * g.recordSize
-			numbers = numbers[1:]
+			start := numbers[next] * g.recordSize
+			next++
 			for row := max(chunks.first-start, 0); row < min(p.rows, chunks.end-start); row++ {
 				target, err := p.target(row)
 				if errors.Is(err, fs.ErrNotExist) {
@@ -100,34 +102,4 @@ func (f *parquetFolder) existing(ctx context.Context, g *grid, first, last int64
 	}
 	slices.Sort(numbers)
 	return numbers, nil
-}
-
-// partitions yields partitions in order, and meanwhile loads the next few.
-func (f *parquetFolder) partitions(ctx context.Context, g *grid, numbers []int64) iter.Seq2[*partition, error] {
-	return func(yield func(*partition, error) bool) {
-		var loaders sync.WaitGroup
-		defer loaders.Wait()
-		ctx, cancel := context.WithCancel(ctx)
-		defer cancel()
-
-		type loaded struct {
-			partition *partition
-			err       error
-		}
-		var results [readAhead]chan loaded
-		started := 0
-		for i := range numbers {
-			for ; started < min(i+readAhead, len(numbers)); started++ {
-				number, result := numbers[started], make(chan loaded, 1)
-				results[started%readAhead] = result
-				loaders.Go(func() {
-					p, err := f.partition(ctx, g, number)
-					result <- loaded{p, err}
-				})
-			}
-			if next := <-results[i%readAhead]; !yield(next.partition, next.err) {
-				return
-			}
-		}
-	}
 }

@@ -18,7 +18,6 @@ import (
 	"iter"
 
 	"github.com/zarr/zarr/internal/base/address"
-	"github.com/zarr/zarr/internal/base/fault"
 	"github.com/zarr/zarr/internal/format/meta"
 	"github.com/zarr/zarr/internal/stores/reference"
 	"github.com/zarr/zarr/internal/stores/storekit"
@@ -88,7 +87,7 @@ func (o options) resolveBeside(s store.Store, key string) reference.Resolve {
 // matches [io/fs.ErrNotExist] only if there is no such file.
 func Open(ctx context.Context, s store.Store, key string, opts ...Option) (*Store, error) {
 	o := newOptions(opts)
-	obj, err := get(ctx, s, key, o.maxDocument)
+	obj, err := reference.Open(ctx, s, key, o.maxDocument)
 	if err != nil {
 		return nil, err
 	}
@@ -98,16 +97,6 @@ func Open(ctx context.Context, s store.Store, key string, opts ...Option) (*Stor
 		return nil, storekit.Error("open", key, err)
 	}
 	return newStore(index, o.resolveBeside(s, key), s, key), nil
-}
-
-// get asks for a file of at most limit bytes.
-func get(ctx context.Context, s store.Store, key string, limit int64) (*store.Object, error) {
-	obj, err := s.Get(ctx, key, store.GetOptions{})
-	if err == nil && obj.Length > limit {
-		obj.Body.Close()
-		return nil, fault.Limit("the size of "+key, limit)
-	}
-	return obj, err
 }
 
 // newStore returns the store of the references at key in holder.

@@ -13,7 +13,6 @@ import (
 	"github.com/zarr/zarr/internal/base/address"
 	"github.com/zarr/zarr/internal/core"
 	"github.com/zarr/zarr/location"
-	"github.com/zarr/zarr/store/icechunkstore"
 )
 
 // A copyEnd is the source or the destination of a copy.
@@ -39,7 +38,7 @@ func (a *app) openSource(ctx context.Context, loc string) (*copyEnd, error) {
 		return &copyEnd{target: t, name: t.String()}, nil
 	}
 	if len(a.at) > 0 {
-		return nil, fmt.Errorf("%w to open at %q", icechunkstore.ErrNoRepository, a.at[0])
+		return nil, a.noRepository()
 	}
 	node, err := a.openNPY(ctx, loc)
 	if err != nil {

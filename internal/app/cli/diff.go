@@ -54,7 +54,7 @@ the units of times are no differences. It prints the largest error, even if that
 				versioned = versioned || side.Repository != nil
 			}
 			if len(a.at) > 0 && !versioned {
-				return fmt.Errorf("%w to open at %q", icechunkstore.ErrNoRepository, a.at[0])
+				return a.noRepository()
 			}
 			r := a.inspection("Comparing")
 			opts.Options = r.options

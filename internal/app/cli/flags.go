@@ -17,6 +17,7 @@ import (
 	"github.com/zarr/zarr/internal/jobs/coordinate"
 	"github.com/zarr/zarr/internal/nd/index"
 	"github.com/zarr/zarr/location"
+	"github.com/zarr/zarr/store/icechunkstore"
 )
 
 // globalFlags are the flags that every command has.
@@ -75,6 +76,11 @@ func (g *globalFlags) checkAt(cmd *cobra.Command) error {
 
 // atOption returns what --at says of a location that is read.
 func (g *globalFlags) atOption() location.Option { return location.At(cmp.Or(g.at...)) }
+
+// noRepository is the error for an --at that no source has a use for.
+func (g *globalFlags) noRepository() error {
+	return fmt.Errorf("%w to open at %q", icechunkstore.ErrNoRepository, g.at[0])
+}
 
 // A Payer is what --requester-pays says.
 type Payer struct {

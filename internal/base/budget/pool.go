@@ -2,6 +2,7 @@ package budget
 
 import (
 	"context"
+	"errors"
 	"iter"
 	"sync"
 	"sync/atomic"
@@ -156,3 +157,28 @@ func InOrder[R any](ctx context.Context, ahead, n int, compute func(ctx context.
 	}
 	return context.Cause(ctx)
 }
+
+// Ahead is InOrder as a sequence. An error, also that of the context, is the last thing yielded.
+func Ahead[R any](ctx context.Context, ahead, n int, compute func(ctx context.Context, i int) (R, error)) iter.Seq2[R, error] {
+	type result struct {
+		value R
+		err   error
+	}
+	return func(yield func(R, error) bool) {
+		err := InOrder(ctx, ahead, n, func(ctx context.Context, i int) result {
+			value, err := compute(ctx, i)
+			return result{value, err}
+		}, func(r result) error {
+			if r.err == nil && !yield(r.value, nil) {
+				return errEnough
+			}
+			return r.err
+		})
+		if err != nil && !errors.Is(err, errEnough) {
+			var none R
+			yield(none, err)
+		}
+	}
+}
+
+var errEnough = errors.New("no more is wanted")

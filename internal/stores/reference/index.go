@@ -4,7 +4,6 @@ import (
 	"context"
 	"io/fs"
 	"iter"
-	"slices"
 	"strings"
 
 	"github.com/zarr/zarr/internal/stores/storekit"
@@ -54,10 +53,8 @@ func (m mapIndex) Find(_ context.Context, key string) (Target, error) {
 
 func (m mapIndex) Below(_ context.Context, folder string, _ store.ListOptions) iter.Seq2[Item, error] {
 	return func(yield func(Item, error) bool) {
-		prefix, sorted := storekit.Prefix(folder), m.keys()
-		first, _ := slices.BinarySearch(sorted, prefix)
-		for _, key := range sorted[first:] {
-			if !strings.HasPrefix(key, prefix) || !yield(Item{key, m.targets[key]}, nil) {
+		for key := range m.keys.Below(folder) {
+			if !yield(Item{key, m.targets[key]}, nil) {
 				return
 			}
 		}

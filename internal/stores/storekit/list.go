@@ -83,20 +83,27 @@ func KeysOf[V any](objects map[string]V) Keys {
 	return sync.OnceValue(func() []string { return slices.Sorted(maps.Keys(objects)) })
 }
 
+// Below yields the keys that lie below a folder, in order.
+func (keys Keys) Below(folder string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		prefix, sorted := Prefix(folder), keys()
+		first, _ := slices.BinarySearch(sorted, prefix)
+		for _, key := range sorted[first:] {
+			if !strings.HasPrefix(key, prefix) || !yield(key) {
+				return
+			}
+		}
+	}
+}
+
 // List lists a folder. It calls describe only for the objects that show in the listing.
 func (keys Keys) List(ctx context.Context, folder string, opts store.ListOptions, describe func(key string) (store.Entry, error)) iter.Seq2[store.Entry, error] {
 	return Fold(ctx, folder, opts, func(yield func(store.Entry, error) bool) {
 		prefix := Prefix(folder)
-		sorted := keys()
-		first, _ := slices.BinarySearch(sorted, prefix)
-		for _, key := range sorted[first:] {
-			rest, inside := strings.CutPrefix(key, prefix)
-			if !inside {
-				return
-			}
+		for key := range keys.Below(folder) {
 			entry := store.Entry{Key: key}
 			var err error
-			if opts.Recursive || !strings.Contains(rest, "/") {
+			if opts.Recursive || !strings.Contains(key[len(prefix):], "/") {
 				entry, err = describe(key)
 			}
 			if !yield(entry, err) {
