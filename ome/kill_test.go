@@ -111,10 +111,11 @@ func acquire(folder string, spec ome.Spec, stallAt string) error {
 	})
 	s, err := ome.NewStream[uint16](ctx, where, "", spec, zarr.WithMemory(4<<20))
 	for ; err == nil; time.Sleep(5 * time.Millisecond) {
-		if _, err := fmt.Println(s.Safe()); err != nil {
+		safe := s.Safe() // it grows in the background, and only a number that was printed may arm the stall
+		if _, err := fmt.Println(safe); err != nil {
 			return err
 		}
-		armed.Store(s.Safe() > 0)
+		armed.Store(safe > 0)
 		err = s.Write(ctx, frameOf(spec, s.Frames()))
 	}
 	return err
@@ -138,7 +139,7 @@ func killed(t *testing.T, format int, at string) (folder string, safe int64) {
 		}
 	}
 	if err := cmd.Wait(); !sent || safe == 0 {
-		t.Fatalf("the microscope ended by itself, with %d safe frames: %v", safe, err)
+		t.Fatalf("v%d: the microscope was to be killed at %q, and ended with %d safe frames: %v", format, at, safe, err)
 	}
 	return folder, safe
 }
