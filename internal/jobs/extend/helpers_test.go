@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -151,7 +150,7 @@ func contents(t testing.TB, s store.Store) map[string]string {
 	all := map[string]string{}
 	for e, err := range s.List(t.Context(), "", store.ListOptions{Recursive: true}) {
 		testkit.Must(t, err)
-		all[e.Key] = string(must(io.ReadAll(must(s.Get(t.Context(), e.Key, store.GetOptions{})).Body)))
+		all[e.Key] = must(testkit.Read(t, s, e.Key))
 	}
 	return all
 }

@@ -3,7 +3,6 @@ package interop
 import (
 	"bytes"
 	"encoding/json"
-	"io"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/internal/stores/trace"
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/filestore"
 	"github.com/zarr/zarr/store/memstore"
@@ -86,7 +86,7 @@ func filesOf(t testing.TB, s store.Store) files {
 	all := files{}
 	for e, err := range s.List(t.Context(), "", store.ListOptions{Recursive: true}) {
 		ok(t, err)
-		all[e.Key] = string(need(io.ReadAll(need(s.Get(t.Context(), e.Key, store.GetOptions{})).in(t).Body)).in(t))
+		all[e.Key] = need(testkit.Read(t, s, e.Key)).in(t)
 	}
 	return all
 }
