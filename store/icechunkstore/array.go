@@ -1,7 +1,6 @@
 package icechunkstore
 
 import (
-	"cmp"
 	"context"
 	"encoding/binary"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/zarr/zarr/internal/base/budget"
 	"github.com/zarr/zarr/internal/base/jsondoc"
+	"github.com/zarr/zarr/internal/format/chain"
 	"github.com/zarr/zarr/internal/format/layout"
 	"github.com/zarr/zarr/internal/stores/reference"
 )
@@ -57,7 +57,9 @@ func newArray(node record, document []byte) (*array, error) {
 	} else if shape := doc.Object().Get("shape"); shape.IsList() && len(shape.List()) != len(a.grid) {
 		return nil, fmt.Errorf("an array has %d axes, and its document %d", len(a.grid), len(shape.List()))
 	}
-	a.keys = keysOf(doc, len(a.grid))
+	// A manifest has only coordinates, and readers ask by the keys that the document gives them.
+	encoding, _ := chain.ParseEntry(doc.Object().Get("chunk_key_encoding"), "")
+	a.keys, _ = layout.KeysOf(encoding, len(a.grid))
 
 	refs := data.records(arrayManifests)
 	list := make([]region, refs.len)
@@ -82,23 +84,6 @@ func gridOfVersion1(data record, doc jsondoc.Value) (grid []int64) {
 		grid = append(grid, int64(count))
 	}
 	return grid
-}
-
-// keysOf follows the document, since a manifest has only coordinates, and readers ask by key.
-func keysOf(doc jsondoc.Value, rank int) layout.Keys {
-	encoding := doc.Object().Get("chunk_key_encoding")
-	name, short := encoding.Text()
-	if !short {
-		name, _ = encoding.Object().Get("name").Text()
-	}
-	separator, _ := encoding.Object().Get("configuration").Object().Get("separator").Text()
-	if separator != "." && separator != "/" {
-		separator = ""
-	}
-	if name == "v2" {
-		return layout.NewKeys(rank, "", cmp.Or(separator, "."))
-	}
-	return layout.NewKeys(rank, "c", cmp.Or(separator, "/"))
 }
 
 // holder returns the region that a chunk is read from, or nil.

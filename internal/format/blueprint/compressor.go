@@ -23,9 +23,6 @@ const (
 	// On real arrays smaller blocks store more and larger ones no less. Higher levels save about
 	// 1% at a third of the speed, and a bit shuffle stores an eighth more.
 	shuffledBlock = 512 << 10
-
-	// maxNesting bounds the lists of codecs within codecs while they are only tried out.
-	maxNesting = 16
 )
 
 // shuffled returns the default compressor for numbers of so many bytes.
@@ -66,7 +63,7 @@ func (a *Spec) serialized() (t dtype.Type, bytes int64) {
 		in.Fill = *a.Fill
 	}
 	c := a.catalog()
-	binder := chain.Binder{Codecs: a.Registry, Format: 3, Write: true, MaxChunk: math.MaxInt64, MaxDepth: maxNesting}
+	binder := chain.Binder{Codecs: a.Registry, Format: 3, Write: true, MaxChunk: math.MaxInt64, MaxDepth: chain.TrialDepth}
 	bound, err := binder.Bind(c.completeAll(c.typed(a.Codecs)), "", in)
 	if err != nil {
 		return t, 0

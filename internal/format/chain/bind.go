@@ -13,6 +13,9 @@ import (
 	"github.com/zarr/zarr/internal/nd"
 )
 
+// TrialDepth bounds the lists of codecs within codecs while they are only tried out.
+const TrialDepth = 16
+
 // A Binder binds the read chain or the write chain of one array.
 type Binder struct {
 	Codecs   Registry

@@ -31,8 +31,7 @@ func IgnoreReadOnly(err error) error {
 
 // Serializes reports whether a codec is a whole chain for a chunk.
 func (r Registry) Serializes(e Entry, t dtype.Type, chunk []int64) bool {
-	const maxNesting = 16
-	binder := Binder{Codecs: r, Format: 3, MaxChunk: math.MaxInt64, MaxDepth: maxNesting}
+	binder := Binder{Codecs: r, Format: 3, MaxChunk: math.MaxInt64, MaxDepth: TrialDepth}
 	_, err := binder.Bind([]Entry{e}, "", codec.Spec{Type: t, Shape: chunk, Fill: element.DefaultFill(t)})
 	return err == nil
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/zarr/zarr/internal/codecs/settings"
+	"github.com/zarr/zarr/internal/format/chain"
 	"github.com/zarr/zarr/store"
 )
 
@@ -19,8 +21,17 @@ type Keys struct {
 	Separator string
 }
 
-// NewKeys returns the encoding "default" if the prefix is "c", and "v2" if it is "".
-func NewKeys(rank int, prefix, separator string) Keys { return Keys{rank, prefix, separator} }
+// KeysOf returns the encoding "v2" if e has that name, and otherwise "default".
+// With an error, the keys have that encoding's usual separator.
+func KeysOf(e chain.Entry, rank int) (Keys, error) {
+	prefix, usual := "c", "/"
+	if e.Name == "v2" {
+		prefix, usual = "", "."
+	}
+	r := settings.Read(e.Config)
+	keys := Keys{rank, prefix, r.Text("separator", usual, "/", ".")}
+	return keys, r.Err()
+}
 
 // Key returns the key of the object at coords.
 func (k Keys) Key(coords []int64) string {

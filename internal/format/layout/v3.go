@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/zarr/zarr/internal/base/fault"
-	"github.com/zarr/zarr/internal/codecs/settings"
 	"github.com/zarr/zarr/internal/element"
 	"github.com/zarr/zarr/internal/format/chain"
 	"github.com/zarr/zarr/store"
@@ -52,16 +51,11 @@ func (l *Layout) parseKeys() error {
 	if err != nil {
 		return err
 	}
-	r := settings.Read(e.Config)
-	switch e.Name {
-	case "default":
-		l.Keys = Keys{len(l.Shape), "c", r.Text("separator", "/", "/", ".")}
-	case "v2":
-		l.Keys = Keys{len(l.Shape), "", r.Text("separator", ".", "/", ".")}
-	default:
+	if e.Name != "default" && e.Name != "v2" {
 		return &fault.Unsupported{Kind: "chunk key encoding", Name: e.Name, Pointer: pointer}
 	}
-	return at(pointer, r.Err())
+	l.Keys, err = KeysOf(e, len(l.Shape))
+	return at(pointer, err)
 }
 
 // transform stacks the storage transformers. The first is nearest the array.
