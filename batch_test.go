@@ -13,6 +13,7 @@ import (
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/internal/base/budget"
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/internal/testkit/hookstore"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/filestore"
@@ -25,11 +26,11 @@ var requireConsolidated = zarr.WithConsolidated(zarr.ConsolidatedRequire)
 // isCurrent fails unless consolidating the groups anew would change nothing.
 func isCurrent(t *testing.T, s store.Store, groups ...string) {
 	t.Helper()
-	rebuilt := storeOf(t, contents(t, s))
+	rebuilt := storeOf(t, testkit.Contents(t, s))
 	for _, path := range groups {
 		check(t, ok(zarr.OpenGroup(t.Context(), rebuilt, path))(t).Consolidate(t.Context()))
 	}
-	sameContents(t, contents(t, s), contents(t, rebuilt))
+	sameContents(t, testkit.Contents(t, s), testkit.Contents(t, rebuilt))
 }
 
 func consolidatedRoot(t testing.TB, s store.Store, format int) {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/httpstore"
 	"github.com/zarr/zarr/store/memstore"
@@ -159,7 +160,7 @@ func TestNoIndexIsKeptOfAServerWhoseVersionsAreWeak(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			ctx, s := t.Context(), memstore.New()
 			web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-				text, found := contents(t, s)[r.URL.Path[1:]]
+				text, found := testkit.Contents(t, s)[r.URL.Path[1:]]
 				if !found {
 					http.NotFound(w, r)
 					return

@@ -9,6 +9,7 @@ import (
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/filestore"
 	"github.com/zarr/zarr/store/memstore"
@@ -74,11 +75,11 @@ func TestChangesKeepEveryCopyCurrent(t *testing.T) {
 			if err := change(); err != nil {
 				t.Fatalf("%s: %v", name, err)
 			}
-			rebuilt := storeOf(t, contents(t, s))
+			rebuilt := storeOf(t, testkit.Contents(t, s))
 			for _, path := range []string{"g", ""} {
 				check(t, ok(zarr.OpenGroup(ctx, rebuilt, path))(t).Consolidate(ctx))
 			}
-			sameContents(t, contents(t, s), contents(t, rebuilt))
+			sameContents(t, testkit.Contents(t, s), testkit.Contents(t, rebuilt))
 		}
 		equal(t, ok(held.OpenArray(ctx, "g/a"))(t).Shape(), a.Shape())
 		check(t, held.Refresh(ctx))
@@ -144,7 +145,7 @@ func TestAChangeReachesTheGroupsAboveItsStore(t *testing.T) {
 	bothFormats(t, func(t *testing.T, format int) {
 		ctx, dir := t.Context(), t.TempDir()
 		files := ok(filestore.Open(dir, filestore.NoSync()))(t)
-		for key, text := range contents(t, dataset(t, format)) {
+		for key, text := range testkit.Contents(t, dataset(t, format)) {
 			put(t, files, key, text)
 		}
 		memory := dataset(t, format)
@@ -167,7 +168,7 @@ func TestAnUnusableCopy(t *testing.T) {
 		if format == 2 {
 			put(t, s, ".zmetadata", "{cut short")
 		} else {
-			put(t, s, "zarr.json", strings.Replace(contents(t, s)["zarr.json"], "inline", "elsewhere", 1))
+			put(t, s, "zarr.json", strings.Replace(testkit.Contents(t, s)["zarr.json"], "inline", "elsewhere", 1))
 		}
 		var warning error
 		equal(t, members(t, ok(zarr.OpenGroup(ctx, s, "", zarr.WithWarnings(func(err error) { warning = err })))(t)), []string{"g"})

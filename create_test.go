@@ -9,6 +9,7 @@ import (
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/store/memstore"
 )
 
@@ -25,7 +26,7 @@ func TestNoChecksumReachesEveryCompressor(t *testing.T) {
 			spec := zarr.ArraySpec{Shape: []int64{64}, DataType: dtype.Int32, Compressors: compressors, NoChecksum: none}
 			a := ok(zarr.CreateArray(ctx, s, "", spec))(t)
 			check(t, zarr.Write(ctx, a, count(64)))
-			chunk := contents(t, s)["c/0"]
+			chunk := testkit.Contents(t, s)["c/0"]
 			inFrame := strings.HasPrefix(chunk, "\x28\xb5\x2f\xfd") && chunk[4]&4 != 0
 			if has := inFrame || strings.Contains(string(a.Document()), "crc32c"); has == none {
 				t.Errorf("%s with NoChecksum %t has the codecs %s", name, none, a.Inspect().WriteCodecs)
@@ -86,5 +87,5 @@ func TestAColourIsStoredAsAList(t *testing.T) {
 	ctx, s := t.Context(), memstore.New()
 	g := ok(zarr.CreateGroup(ctx, s, "", zarr.GroupSpec{Format: 2, Attributes: map[string]any{"a": []uint8{255, 0}}}))(t)
 	check(t, g.UpdateAttributes(ctx, map[string]any{"b": map[string]any{"c": []uint8{1}}}))
-	equal(t, []string{strings.Join(strings.Fields(contents(t, s)[".zattrs"]), "")}, []string{`{"a":[255,0],"b":{"c":[1]}}`})
+	equal(t, []string{strings.Join(strings.Fields(testkit.Contents(t, s)[".zattrs"]), "")}, []string{`{"a":[255,0],"b":{"c":[1]}}`})
 }

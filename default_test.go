@@ -10,6 +10,7 @@ import (
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/store/memstore"
 )
 
@@ -28,7 +29,7 @@ func TestNoFlippedBitInTheDefaultCodecsGivesAWrongValue(t *testing.T) {
 			ctx, s, random := t.Context(), memstore.New(), rand.New(rand.NewPCG(3, 4))
 			spec := zarr.ArraySpec{Shape: []int64{rows, columns}, DataType: dtype.Int32, ChunkShape: []int64{rows / 2, columns}, ShardShape: shard}
 			check(t, zarr.Write(ctx, ok(zarr.CreateArray(ctx, s, "", spec))(t), values))
-			objects := contents(t, s)
+			objects := testkit.Contents(t, s)
 			if !strings.Contains(objects["zarr.json"], "blosc") {
 				t.Fatalf("the default is %s", objects["zarr.json"])
 			}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/internal/testkit/hookstore"
 	"github.com/zarr/zarr/store/memstore"
 	"github.com/zarr/zarr/transfer"
@@ -24,7 +25,7 @@ func TestDimensionNamesAreStoredAsAtCreation(t *testing.T) {
 			check(t, a.SetDimensionNames(ctx, names...))
 			created := memstore.New()
 			equal(t, a.DimensionNames(), ok(zarr.CreateArray(ctx, created, "", plane(format, names...)))(t).DimensionNames())
-			sameContents(t, contents(t, s), contents(t, created))
+			sameContents(t, testkit.Contents(t, s), testkit.Contents(t, created))
 		}
 		check(t, a.SetDimensionNames(ctx, "", ""))
 		equal(t, ok(zarr.OpenArray(ctx, s, ""))(t).DimensionNames(), nil)
@@ -56,7 +57,7 @@ func TestDimensionNamesReachBothVersions(t *testing.T) {
 	a := throughRoot(t, s)
 	check(t, a.SetDimensionNames(ctx, "time"))
 	for _, key := range []string{"g/a/zarr.json", "g/a/.zattrs", ".zmetadata", "zarr.json"} {
-		if !strings.Contains(contents(t, s)[key], `"time"`) {
+		if !strings.Contains(testkit.Contents(t, s)[key], `"time"`) {
 			t.Errorf("%s lacks the name", key)
 		}
 	}
@@ -100,8 +101,8 @@ func TestDimensionNamesThatAreRefusedChangeNothing(t *testing.T) {
 		{"unknown", []string{"x"}, "extra"},
 	} {
 		s := stores[c.store]
-		before := contents(t, s)
+		before := testkit.Contents(t, s)
 		mentions(t, ok(zarr.OpenArray(ctx, s, ""))(t).SetDimensionNames(ctx, c.names...), c.want)
-		sameContents(t, contents(t, s), before)
+		sameContents(t, testkit.Contents(t, s), before)
 	}
 }

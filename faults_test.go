@@ -11,6 +11,7 @@ import (
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/memstore"
 )
@@ -33,7 +34,7 @@ func TestEachRequestFailsInTurn(t *testing.T) {
 	bothFormats(t, func(t *testing.T, format int) {
 		base := dataset(t, format)
 		ok(zarr.CreateGroup(t.Context(), store.Sub(base, "unlisted"), "", zarr.GroupSpec{Format: format}))(t)
-		before := contents(t, base)
+		before := testkit.Contents(t, base)
 		for name, change := range changes {
 			t.Run(name, func(t *testing.T) {
 				after, requests, err := failAt(t, before, -1, change)
@@ -71,7 +72,7 @@ func failAt(t *testing.T, objects map[string]string, n int, change func(*testing
 		return nil
 	}
 	err := change(t, g, a)
-	return contents(t, s.Store), int(requests.Load()), err
+	return testkit.Contents(t, s.Store), int(requests.Load()), err
 }
 
 func oldOrNew(t *testing.T, got, before, after map[string]string) {
@@ -107,7 +108,7 @@ func TestNoFlippedBitGivesAWrongValue(t *testing.T) {
 				values[i] = d.Int32N(1 << 12)
 			}
 			check(t, zarr.Write(ctx, a, values))
-			stored := contents(t, s)
+			stored := testkit.Contents(t, s)
 			for range 200 {
 				key := ok(a.Locate(ctx, d.Int64N(4000)))(t).Key
 				flipped := []byte(stored[key])
@@ -128,7 +129,7 @@ func TestNoFlippedBitGivesAWrongValue(t *testing.T) {
 func TestAChunkOfTheWrongSizeIsDamage(t *testing.T) {
 	for _, codecs := range []string{littleEndian, littleEndian + "," + zstdCodec, shardOf("[4,4]", littleEndian)} {
 		a, s := written(t, codecs)
-		stored := contents(t, s)["c/0/0"]
+		stored := testkit.Contents(t, s)["c/0/0"]
 		for _, damaged := range []string{"", stored[:len(stored)-1], stored + "x"} {
 			put(t, s, "c/0/0", damaged)
 			for _, err := range []error{
@@ -150,7 +151,7 @@ func TestAChunkOfTheWrongSizeIsDamage(t *testing.T) {
 func TestBadInputIsRefusedAndChangesNothing(t *testing.T) {
 	ctx := t.Context()
 	a, s := written(t, littleEndian)
-	before := contents(t, s)
+	before := testkit.Contents(t, s)
 	spec := func(edit func(*zarr.ArraySpec)) error {
 		spec := pairs(3)
 		edit(&spec)
@@ -185,7 +186,7 @@ func TestBadInputIsRefusedAndChangesNothing(t *testing.T) {
 	} {
 		mentions(t, err, want)
 	}
-	sameContents(t, contents(t, s), before)
+	sameContents(t, testkit.Contents(t, s), before)
 }
 
 func TestANewArrayNeverShowsOldChunks(t *testing.T) {
@@ -203,7 +204,7 @@ func TestAChunkThatIsCutShortIsAnErrorAlsoWhereItsStartWouldDo(t *testing.T) {
 		s := memstore.New()
 		a := create(t, s, "", document("[200000]", "[200000]", littleEndian+","+compressor))
 		check(t, zarr.Write(t.Context(), a, count(200000)))
-		chunk := contents(t, s)["c/0"]
+		chunk := testkit.Contents(t, s)["c/0"]
 		put(t, s, "c/0", chunk[:len(chunk)*2/3])
 		mentions(t, second(zarr.Read[int32](t.Context(), a, zarr.Span(0, 10))), "c/0")
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/store/memstore"
 )
 
@@ -53,11 +54,11 @@ func TestAFillValueThatAFilterCannotHoldIsNeverStored(t *testing.T) {
 			a := create(t, s, "", doc, zarr.WithConcurrency(1))
 			fill, _, err := zarr.Fill[float32](a)
 			check(t, err)
-			empty := contents(t, s)
+			empty := testkit.Contents(t, s)
 			mentions(t, zarr.Write(ctx, a, from1001(1), zarr.At(0), zarr.At(0)), "the fill value")
 			mentions(t, zarr.Write(ctx, a, from1001(3), zarr.At(1)), "the fill value")
 			mentions(t, zarr.Write(ctx, a, slices.Insert(from1001(8), 7, fill)), "the fill value")
-			sameContents(t, contents(t, s), empty)
+			sameContents(t, testkit.Contents(t, s), empty)
 
 			// Padding is nobody's value, and a stored chunk has no unwritten elements.
 			check(t, zarr.Write(ctx, a, from1001(9)))
@@ -133,10 +134,10 @@ func TestARefusedWriteOrAppendStoresNothing(t *testing.T) {
 			ctx, s := t.Context(), memstore.New()
 			a := ok(zarr.CreateArray(ctx, s, "", spec, zarr.WithConcurrency(1)))(t)
 			ok(zarr.Append(ctx, a, 0, []float32{1, 1, 1, 1, 1}))(t)
-			before, bad := contents(t, s), []float32{2, 2, 2, 2, 3.4e38}
+			before, bad := testkit.Contents(t, s), []float32{2, 2, 2, 2, 3.4e38}
 			mentions(t, zarr.Write(ctx, a, bad), "3.4e+38")
 			mentions(t, second(zarr.Append(ctx, a, 0, bad)), "3.4e+38")
-			sameContents(t, contents(t, s), before)
+			sameContents(t, testkit.Contents(t, s), before)
 		})
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/store/memstore"
 )
 
@@ -18,7 +19,7 @@ func FuzzArray(f *testing.F) {
 		a := create(f, s, "", doc)
 		check(f, zarr.Write(f.Context(), a, count(int(product(shape)))))
 		c, _ := a.Locate(f.Context(), make([]int64, len(shape))...)
-		f.Add(doc, []byte(contents(f, s)[c.Key]))
+		f.Add(doc, []byte(testkit.Contents(f, s)[c.Key]))
 	}
 	f.Add(`{"zarr_format":3,"node_type":"group","consolidated_metadata":{"kind":"inline","metadata":{"a/b":`+good+`}}}`, []byte{})
 	f.Add(`{"zarr_consolidated_format":1,"metadata":{".zgroup":{"zarr_format":2},"a/.zarray":{}}}`, []byte{})

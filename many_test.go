@@ -15,6 +15,7 @@ import (
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/filestore"
 	"github.com/zarr/zarr/store/memstore"
@@ -64,11 +65,11 @@ func TestWriteManyStoresEachObjectOnceAndTheLaterValue(t *testing.T) {
 func TestABadRegionKeepsAllFromBeingWritten(t *testing.T) {
 	ctx, s := t.Context(), memstore.New()
 	a := create(t, s, "", document("[8]", "[2]", narrowed))
-	before := contents(t, s)
+	before := testkit.Contents(t, s)
 	short := zarr.Region[int32]{Values: count(7)}
 	mentions(t, zarr.WriteMany(ctx, a, []zarr.Region[int32]{at(0, 1), short}), "region 1", "7 values")
 	mentions(t, zarr.WriteMany(ctx, a, []zarr.Region[int32]{at(0, 1), at(6, 1000)}), "1000")
-	sameContents(t, contents(t, s), before)
+	sameContents(t, testkit.Contents(t, s), before)
 }
 
 func TestManyStrings(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/internal/testkit/proptest"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/filestore"
@@ -322,6 +323,6 @@ func TestStoredBytesDependOnlyOnValuesAndMetadata(t *testing.T) {
 		for range writers {
 			check(t, <-failures)
 		}
-		sameContents(t, contents(t, inPieces), contents(t, atOnce))
+		sameContents(t, testkit.Contents(t, inPieces), testkit.Contents(t, atOnce))
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/store/memstore"
 )
 
@@ -22,11 +23,11 @@ func TestAValueThatACodecRefusesChangesNothing(t *testing.T) {
 			a := create(t, s, "", doc, zarr.WithConcurrency(1))
 			check(t, zarr.Write(ctx, a, count(8)))
 			equal(t, ok(zarr.Read[int32](ctx, a))(t), count(8))
-			before := contents(t, s)
+			before := testkit.Contents(t, s)
 			mentions(t, zarr.Write(ctx, a, []int32{9, 9, 9, 9, 9, 9, 9, 999}), "999")
 			mentions(t, zarr.Write(ctx, a, []int32{9, 999}, zarr.List(0, 7)), "999")
 			mentions(t, zarr.Write(ctx, a, []int32{999, 9}, zarr.Slice(7, zarr.None, -7)), "999")
-			sameContents(t, contents(t, s), before)
+			sameContents(t, testkit.Contents(t, s), before)
 		})
 	}
 }
@@ -35,9 +36,9 @@ func TestUntypedTextThatIsNotUTF8ChangesNothing(t *testing.T) {
 	ctx, s := t.Context(), memstore.New()
 	spec := zarr.ArraySpec{Shape: []int64{2}, ChunkShape: []int64{1}, DataType: dtype.String}
 	a := ok(zarr.CreateArray(ctx, s, "", spec, zarr.WithConcurrency(1)))(t)
-	before := contents(t, s)
+	before := testkit.Contents(t, s)
 	mentions(t, a.WriteValues(ctx, dtype.Values{Strings: []string{"a", "\xff"}}), "string 1 is not valid UTF-8")
-	sameContents(t, contents(t, s), before)
+	sameContents(t, testkit.Contents(t, s), before)
 }
 
 func TestCreatingRefusesSettingsThatOthersCannotRead(t *testing.T) {
@@ -52,7 +53,7 @@ func TestCreatingRefusesSettingsThatOthersCannotRead(t *testing.T) {
 	} {
 		s, doc := memstore.New(), document("[8]", "[4]", codecs)
 		mentions(t, second(zarr.CreateNode(t.Context(), s, "", []byte(doc))), want)
-		sameContents(t, contents(t, s), map[string]string{})
+		sameContents(t, testkit.Contents(t, s), map[string]string{})
 
 		// An array that another writer made like that still opens.
 		ok(zarr.OpenArray(t.Context(), storeOf(t, map[string]string{"zarr.json": doc}), ""))(t)

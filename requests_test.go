@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/store/memstore"
 )
 
@@ -88,15 +89,15 @@ func TestFillIsStoredWhereADeleteCannotBeConditional(t *testing.T) {
 	s.caps.ConditionalDelete = false
 	check(t, zarr.Write(t.Context(), a, make([]int32, 32), zarr.Span(0, 4)))
 	check(t, zarr.Write(t.Context(), a, make([]int32, 32), zarr.Span(4, 8)))
-	equal(t, []byte(contents(t, s)["c/0/0"]), make([]byte, 256))
+	equal(t, []byte(testkit.Contents(t, s)["c/0/0"]), make([]byte, 256))
 }
 
 func TestAPartialWriteNeedsConditionsOrConsent(t *testing.T) {
 	a, s := written(t, littleEndian)
 	s.caps.ConditionalPut = false
-	before := contents(t, s)
+	before := testkit.Contents(t, s)
 	mentions(t, zarr.Write(t.Context(), a, count(8), zarr.At(3)), "c/0/0", "WithUnsafeWrites")
-	sameContents(t, contents(t, s), before)
+	sameContents(t, testkit.Contents(t, s), before)
 	check(t, zarr.Write(t.Context(), a.With(zarr.WithUnsafeWrites()), count(8), zarr.At(3)))
 	equal(t, ok(zarr.Read[int32](t.Context(), a, zarr.At(3)))(t), count(8))
 }

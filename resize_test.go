@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/store/memstore"
 )
 
@@ -64,7 +65,7 @@ func TestAppendersClashWhereThereAreNoLocks(t *testing.T) {
 	put(t, s, ".gozarr-append", "2001-01-01T00:00:00Z of-an-appender-that-died")
 	ok(zarr.Append(ctx, rival, 0, []int32{3}))(t)
 	equal(t, ok(zarr.Read[int32](ctx, rival))(t), count(3))
-	if lease, left := contents(t, s)[".gozarr-append"]; left {
+	if lease, left := testkit.Contents(t, s)[".gozarr-append"]; left {
 		t.Errorf("the lease %q is left", lease)
 	}
 }

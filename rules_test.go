@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/memstore"
 )
@@ -96,7 +97,7 @@ func (r rule) outcome(t *testing.T, what string, allowed bool, err error) {
 }
 
 func (r rule) check(t *testing.T, s store.Store, n *zarr.Node) {
-	ctx, before := t.Context(), contents(t, s)
+	ctx, before := t.Context(), testkit.Contents(t, s)
 	in := n.Inspect()
 	equal(t, in.Shape, []int64{4})
 	r.outcome(t, "inspect", r.write, errors.Join(append(in.Unreadable, in.Unwritable...)...))
@@ -111,14 +112,14 @@ func (r rule) check(t *testing.T, s store.Store, n *zarr.Node) {
 	}
 	if !r.write {
 		r.outcome(t, "create", false, second(zarr.CreateNode(ctx, s, "new", n.Document())))
-		sameContents(t, contents(t, s), before)
+		sameContents(t, testkit.Contents(t, s), before)
 	}
 
 	doc := string(n.Document())
 	r.outcome(t, "edit attributes", r.edit, n.UpdateAttributes(ctx, map[string]any{"k": 1}))
 	if !r.edit {
-		sameContents(t, contents(t, s), before)
-	} else if got, want := contents(t, s)["a/zarr.json"], strings.TrimSuffix(doc, "\n}\n")+",\n  \"attributes\": {\n    \"k\": 1\n  }\n}\n"; got != want {
+		sameContents(t, testkit.Contents(t, s), before)
+	} else if got, want := testkit.Contents(t, s)["a/zarr.json"], strings.TrimSuffix(doc, "\n}\n")+",\n  \"attributes\": {\n    \"k\": 1\n  }\n}\n"; got != want {
 		t.Fatalf("after the edit the document is\n%s\nwant\n%s", got, want)
 	}
 }
@@ -150,7 +151,7 @@ func TestADocumentThatSpellsOutBothChains(t *testing.T) {
 	a = ok(zarr.OpenArray(ctx, s, ""))(t)
 	ok(zarr.Append(ctx, a, 0, count(1)))(t)
 	equal(t, ok(zarr.Read[int32](ctx, a))(t), []int32{1, 2, 3, 4, 1})
-	if !strings.Contains(contents(t, s)["zarr.json"], `"array-bytes"`) {
+	if !strings.Contains(testkit.Contents(t, s)["zarr.json"], `"array-bytes"`) {
 		t.Error("the document lost its form")
 	}
 	mentions(t, second(zarr.CreateNode(ctx, memstore.New(), "", []byte(spelled(gzipped)))), "has to be a list")
@@ -162,7 +163,7 @@ func TestConcatPartsUnderSharding(t *testing.T) {
 		`,"storage_transformers":[{"name":"concat-parts","configuration":{"parts":[{"key_suffix":""},{"key_suffix":".index","size":68}]}}]`, 1)
 	a := create(t, s, "", doc)
 	check(t, zarr.Write(ctx, a, count(64)))
-	if stored := contents(t, s); len(stored["c/0/0"]) != 256 || len(stored["c/0/0.index"]) != 68 || !strings.Contains(stored["zarr.json"], "concat-parts") {
+	if stored := testkit.Contents(t, s); len(stored["c/0/0"]) != 256 || len(stored["c/0/0.index"]) != 68 || !strings.Contains(stored["zarr.json"], "concat-parts") {
 		t.Fatalf("the store holds %q", stored)
 	}
 	equal(t, ok(zarr.Read[int32](ctx, a, zarr.At(7), zarr.Span(6, 8)))(t), []int32{63, 64})

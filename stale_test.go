@@ -12,6 +12,7 @@ import (
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/internal/testkit/hookstore"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/filestore"
@@ -60,7 +61,7 @@ func TestAnOldHandleNeitherReadsNorChangesAnotherArray(t *testing.T) {
 							replace(&spec)
 							filled(t, s, spec)
 						}
-						before := contents(t, s)
+						before := testkit.Contents(t, s)
 						time.Sleep(time.Second)
 						wantStale(t, second(zarr.Read[int32](ctx, old)))
 						wantStale(t, second(zarr.Read[int32](ctx, old, zarr.At(0))))
@@ -70,7 +71,7 @@ func TestAnOldHandleNeitherReadsNorChangesAnotherArray(t *testing.T) {
 						wantStale(t, old.Resize(ctx, 1))
 						wantStale(t, old.UpdateAttributes(ctx, map[string]any{"scale_factor": 2}))
 						wantStale(t, second(zarr.NewWriter[int32](ctx, old, 0)))
-						sameContents(t, contents(t, s), before)
+						sameContents(t, testkit.Contents(t, s), before)
 						if replace != nil {
 							check(t, old.Refresh(ctx))
 							equal(t, ok(zarr.Read[float64](ctx, old))(t), []float64{1, 2, 3, 4, 5})

@@ -66,19 +66,6 @@ func put(t testing.TB, s store.Store, key, text string) {
 	check(t, s.Put(t.Context(), key, strings.NewReader(text), store.Condition{}))
 }
 
-// contents returns every object of a store.
-func contents(t testing.TB, s store.Store) map[string]string {
-	t.Helper()
-	all := map[string]string{}
-	for e, err := range s.List(t.Context(), "", store.ListOptions{Recursive: true}) {
-		check(t, err)
-		got := ok(s.Get(t.Context(), e.Key, store.GetOptions{}))(t)
-		all[e.Key] = string(ok(io.ReadAll(got.Body))(t))
-		got.Body.Close()
-	}
-	return all
-}
-
 func storeOf(t testing.TB, objects map[string]string) *memstore.Store {
 	s := memstore.New()
 	for key, text := range objects {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/memstore"
 )
@@ -210,7 +211,7 @@ func TestAWriterPutsALargeShardTogetherInParts(t *testing.T) {
 				if w.Close(ctx) != nil {
 					check(t, w.Close(ctx))
 				}
-				if got, want := contents(t, s), contents(t, whole); !maps.Equal(got, want) {
+				if got, want := testkit.Contents(t, s), testkit.Contents(t, whole); !maps.Equal(got, want) {
 					t.Fatalf("%s, %d at once, put %d failing:\n got %q\nwant %q", name, slicesAtOnce, failing, got, want)
 				}
 			}

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/memstore"
 	"github.com/zarr/zarr/transfer"
@@ -102,20 +102,6 @@ func inherited(t *testing.T, document string) (*zarr.Array, store.Store) {
 	return opened(t, s, legacy(true)), s
 }
 
-func contents(t *testing.T, s store.Store) map[string]string {
-	t.Helper()
-	all := map[string]string{}
-	for e, err := range s.List(t.Context(), "", store.ListOptions{Recursive: true}) {
-		check(t, err)
-		got, err := s.Get(t.Context(), e.Key, store.GetOptions{})
-		check(t, err)
-		data, err := io.ReadAll(got.Body)
-		check(t, errors.Join(err, got.Body.Close()))
-		all[e.Key] = string(data)
-	}
-	return all
-}
-
 func refusedAsReadOnly(t *testing.T, what string, err error, name string) {
 	t.Helper()
 	var unsupported *zarr.UnsupportedError
@@ -129,7 +115,7 @@ func TestAReadOnlyCodecRefusesWhatWouldEncode(t *testing.T) {
 		t.Run(place, func(t *testing.T) {
 			ctx, empty := t.Context(), memstore.New()
 			a, s := inherited(t, c.document)
-			before := contents(t, s)
+			before := testkit.Contents(t, s)
 			_, creating := zarr.CreateNode(ctx, empty, "", []byte(c.document), legacy(true))
 			_, appending := zarr.Append(ctx, a, 0, values)
 			_, streaming := zarr.NewWriter[int32](ctx, a, 0)
@@ -142,7 +128,7 @@ func TestAReadOnlyCodecRefusesWhatWouldEncode(t *testing.T) {
 			} {
 				refusedAsReadOnly(t, what, err, c.codec)
 			}
-			if !maps.Equal(contents(t, s), before) || len(contents(t, empty)) > 0 {
+			if !maps.Equal(testkit.Contents(t, s), before) || len(testkit.Contents(t, empty)) > 0 {
 				t.Error("a refusal has changed a store")
 			}
 		})
@@ -217,7 +203,7 @@ func TestACopyCannotBeGivenAReadOnlyCodec(t *testing.T) {
 		} {
 			s := memstore.New()
 			refusedAsReadOnly(t, codecs, transfer.Copy(t.Context(), &a.Node, s, "", opts), "flip")
-			if len(contents(t, s)) > 0 {
+			if len(testkit.Contents(t, s)) > 0 {
 				t.Error("a refused copy has left something")
 			}
 		}
@@ -265,10 +251,10 @@ func TestChunksThatTheOtherVersionCannotDescribeAreEncodedAnew(t *testing.T) {
 		got, _ := copied(t, a, transfer.Options{Format: 3}, legacy(true))
 		expectCodecs(t, got, defaultV3)
 
-		before := contents(t, s)
+		before := testkit.Contents(t, s)
 		_, err := transfer.Migrate(t.Context(), &a.Node, transfer.MigrateOptions{})
 		refused(t, err, "at /compressor "+why)
-		if !maps.Equal(contents(t, s), before) {
+		if !maps.Equal(testkit.Contents(t, s), before) {
 			t.Error("a refused migration has changed the store")
 		}
 		if _, plan := copied(t, a, transfer.Options{}, legacy(true)); !strings.Contains(plan, "copying the objects as they are") {

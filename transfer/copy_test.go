@@ -16,6 +16,7 @@ import (
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/jobs/rechunk"
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/memstore"
 	"github.com/zarr/zarr/transfer"
@@ -212,7 +213,7 @@ func TestLeavesOutWhatIsNotUnderstood(t *testing.T) {
 	src := memstore.New()
 	counting(t, src, "", zarr.ArraySpec{Shape: []int64{4}})
 	plain := copied(t, src, transfer.Options{})
-	put(t, src, "zarr.json", strings.Replace(contents(t, src)["zarr.json"], "{", `{"hint": {"must_understand": false},`, 1))
+	put(t, src, "zarr.json", strings.Replace(testkit.Contents(t, src)["zarr.json"], "{", `{"hint": {"must_understand": false},`, 1))
 	if notes := must(transfer.NewPlan(t.Context(), node(t, src, ""), memstore.New(), "", transfer.Options{})).Notes(); len(notes) != 1 || !strings.Contains(notes[0], "hint") {
 		t.Errorf("got the notes %q", notes)
 	}
@@ -236,7 +237,7 @@ func TestInterruptedAtEveryChange(t *testing.T) {
 					sameValues(t, values(t, dst, path), values(t, src, path))
 				}
 			}
-			before, again, resume := contents(t, dst), watch(dst, -1), opts
+			before, again, resume := testkit.Contents(t, dst), watch(dst, -1), opts
 			resume.Resume = true
 			check(t, transfer.Copy(t.Context(), node(t, src, ""), again, "", resume))
 			sameBytes(t, dst, want)

@@ -7,6 +7,7 @@ import (
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/foreign/npy"
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/store/memstore"
 	"github.com/zarr/zarr/transfer"
 )
@@ -23,7 +24,7 @@ func TestACopyThatWasBegunWithTheFormerDefaultGoesOnWithThat(t *testing.T) {
 	check(t, plan.Run(ctx, 0, plan.Tasks()))
 	wantError(t, transfer.Copy(ctx, source, dst, "", opts), "another layout")
 
-	put(t, dst, ".gozarr-copy", strings.Replace(contents(t, dst)[".gozarr-copy"], `"version": 3`, `"version": 2`, 1))
+	put(t, dst, ".gozarr-copy", strings.Replace(testkit.Contents(t, dst)[".gozarr-copy"], `"version": 3`, `"version": 2`, 1))
 	wantError(t, transfer.Copy(ctx, source, dst, "", opts), "zstd:3")
 	check(t, transfer.Copy(ctx, source, dst, "", former))
 	sameBytes(t, dst, want)

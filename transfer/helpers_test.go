@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -77,20 +76,8 @@ func copied(t testing.TB, src store.Store, opts transfer.Options) store.Store {
 
 func lengths(n ...int64) transfer.Shape { return transfer.Shape{Lengths: n} }
 
-func contents(t testing.TB, s store.Store) map[string]string {
-	// A server may be asked for it after its client has given up, and the test has ended.
-	ctx, all := context.WithoutCancel(t.Context()), map[string]string{}
-	for e, err := range s.List(ctx, "", store.ListOptions{Recursive: true}) {
-		check(t, err)
-		got := must(s.Get(ctx, e.Key, store.GetOptions{}))
-		all[e.Key] = string(must(io.ReadAll(got.Body)))
-		got.Body.Close()
-	}
-	return all
-}
-
 func keys(t testing.TB, s store.Store) string {
-	return strings.Join(slices.Sorted(maps.Keys(contents(t, s))), " ")
+	return strings.Join(slices.Sorted(maps.Keys(testkit.Contents(t, s))), " ")
 }
 
 func sameBytes(t testing.TB, got, want store.Store) {
@@ -98,8 +85,8 @@ func sameBytes(t testing.TB, got, want store.Store) {
 	if keys(t, got) != keys(t, want) {
 		t.Fatalf("got the keys\n%.600s\nwant\n%.600s", keys(t, got), keys(t, want))
 	}
-	wanted := contents(t, want)
-	for key, text := range contents(t, got) {
+	wanted := testkit.Contents(t, want)
+	for key, text := range testkit.Contents(t, got) {
 		if text != wanted[key] {
 			t.Fatalf("%s holds\n%.2000q\nwant\n%.2000q", key, text, wanted[key])
 		}
@@ -112,7 +99,7 @@ func put(t testing.TB, s store.Store, key, text string) {
 
 // member returns a member of a document, as compact JSON.
 func member(t testing.TB, s store.Store, key, name string) string {
-	return string(must(jsondoc.Parse([]byte(contents(t, s)[key]), 64)).Object().Get(name).Compact())
+	return string(must(jsondoc.Parse([]byte(testkit.Contents(t, s)[key]), 64)).Object().Get(name).Compact())
 }
 
 var errCut = errors.New("the connection is cut")

@@ -12,6 +12,7 @@ import (
 	"github.com/zarr/zarr/internal/convention"
 	"github.com/zarr/zarr/internal/convention/multiscale"
 	"github.com/zarr/zarr/internal/core"
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/memstore"
 	"github.com/zarr/zarr/transfer"
@@ -255,7 +256,7 @@ func TestVersionsConvertBothWays(t *testing.T) {
 	group := must(zarr.OpenGroup(t.Context(), migrated, ""))
 	check(t, group.UpdateAttributes(t.Context(), map[string]any{"lab": "B"}))
 	wantError(t, group.UpdateAttributes(t.Context(), map[string]any{"omero": map[string]any{}}), "another form")
-	put(t, migrated, ".zattrs", strings.Replace(contents(t, migrated)[".zattrs"], "DAPI", "Hoechst", 1))
+	put(t, migrated, ".zattrs", strings.Replace(testkit.Contents(t, migrated)[".zattrs"], "DAPI", "Hoechst", 1))
 	wantError(t, transfer.Copy(t.Context(), node(t, migrated, ""), memstore.New(), "", transfer.Options{}), "disagree")
 }
 
@@ -331,7 +332,7 @@ func TestAnImageNeedsNeitherAListingNorConsolidatedMetadata(t *testing.T) {
 		if root == "B/3/0" {
 			putGroup(t, src, "B/3", `{"well":{"images":[{"path":"0"}]}}`)
 		}
-		for key, text := range contents(t, cells(t)) {
+		for key, text := range testkit.Contents(t, cells(t)) {
 			put(t, store.Sub(src, root), key, text)
 		}
 		opts := transfer.Options{Select: "y=4:12", Format: 3}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/internal/testkit/peers"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/memstore"
@@ -27,7 +28,7 @@ func jsonArray(t *testing.T, length int, fill string, chunks ...string) store.St
 func wantChunks(t *testing.T, s store.Store, want ...string) {
 	t.Helper()
 	for i, chunk := range want {
-		got, _, _ := strings.Cut(strings.TrimPrefix(contents(t, s)[fmt.Sprint(i)], "["), `,"|O"`)
+		got, _, _ := strings.Cut(strings.TrimPrefix(testkit.Contents(t, s)[fmt.Sprint(i)], "["), `,"|O"`)
 		if got != chunk {
 			t.Errorf("chunk %d holds %s, want %s", i, got, chunk)
 		}

@@ -17,6 +17,7 @@ import (
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/jobs/rechunk"
 	"github.com/zarr/zarr/internal/nd"
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/internal/testkit/hookstore"
 	"github.com/zarr/zarr/internal/testkit/proptest"
 	"github.com/zarr/zarr/store"
@@ -75,7 +76,7 @@ func TestAPyramidIsTheSameHoweverItIsMade(t *testing.T) {
 		src, shape := memstore.New(), draw(1, map[int]int64{2: 70, 3: 18}[rank])
 		a := counting(t, src, "", zarr.ArraySpec{Shape: shape, ChunkShape: draw(3, 40)})
 		if t.OneIn(2) {
-			for key := range contents(t, src) {
+			for key := range testkit.Contents(t, src) {
 				if strings.HasPrefix(key, "c/0/") {
 					check(t, src.Delete(ctx, key, store.Condition{}))
 				}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/internal/testkit/hookstore"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/filestore"
@@ -38,9 +39,9 @@ func TestRemovingANodeKeepsWhatItsLinksLeadTo(t *testing.T) {
 			if err := os.Symlink(there, link); err != nil {
 				t.Skip(err)
 			}
-			before := contents(t, other)
+			before := testkit.Contents(t, other)
 			check(t, remove(s))
-			if after := contents(t, other); !maps.Equal(after, before) {
+			if after := testkit.Contents(t, other); !maps.Equal(after, before) {
 				t.Errorf("the link's target now holds only %q", keys(t, other))
 			}
 			if _, err := os.Lstat(link); err == nil {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/memstore"
 	"github.com/zarr/zarr/transfer"
@@ -44,12 +45,12 @@ func TestMigrateChecksAllFirst(t *testing.T) {
 	s := dataset(t, 2)
 	put(t, s, "y/.zarray", `{"zarr_format": 2, "shape": [1], "chunks": [1], "dtype": "|O", "fill_value": null, "filters": [{"id": "json2"}]}`)
 	put(t, s, "z/.zarray", `{"zarr_format": 2, "shape": [1], "chunks": [1], "dtype": "<i4", "fill_value": 0, "compressor": {"id": "odd"}}`)
-	before := contents(t, s)
+	before := testkit.Contents(t, s)
 	err := migrate(t, s, "", transfer.MigrateOptions{RemoveV2: true})
 	wantError(t, err, `y/.zarray: Zarr v3 has no equivalent of "json2"`)
 	wantError(t, err, `z/.zarray: unsupported codec "odd"`)
 	wantError(t, migrate(t, s, "x", transfer.MigrateOptions{}), "from its root")
-	if !maps.Equal(contents(t, s), before) {
+	if !maps.Equal(testkit.Contents(t, s), before) {
 		t.Fatal("the store has changed")
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/codec"
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/internal/testkit/peers"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/memstore"
@@ -99,9 +100,9 @@ func TestNetCDFOpensItsStoreAfterEachAppend(t *testing.T) {
 		check(t, array("g/h").Resize(ctx, 3, 1))
 		netCDFShows(t, dir, "/g/y=1 h(t,y)=[[1],[3],[5]] k(y)=[8]")
 
-		consolidated := contents(t, s)[".zmetadata"]
+		consolidated := testkit.Contents(t, s)[".zmetadata"]
 		check(t, must(zarr.OpenGroup(ctx, s, "")).Consolidate(ctx))
-		if got := contents(t, s)[".zmetadata"]; got != consolidated {
+		if got := testkit.Contents(t, s)[".zmetadata"]; got != consolidated {
 			t.Errorf("the consolidated metadata was\n%s\nand should be\n%s", consolidated, got)
 		}
 	})

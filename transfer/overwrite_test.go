@@ -25,6 +25,7 @@ import (
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/internal/format/meta"
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/internal/testkit/hookstore"
 	"github.com/zarr/zarr/internal/testkit/testserver"
 	"github.com/zarr/zarr/store"
@@ -52,7 +53,7 @@ func fill(t *testing.T, s store.Store, objects map[string]string) {
 
 // withoutRecords returns what a store holds beside the records of a copy.
 func withoutRecords(t *testing.T, s store.Store) map[string]string {
-	all := contents(t, s)
+	all := testkit.Contents(t, s)
 	maps.DeleteFunc(all, func(key, _ string) bool { return strings.Contains(key, ".gozarr-copy") })
 	return all
 }
@@ -93,7 +94,7 @@ func overwriteAtEachRequest(t *testing.T, src, old store.Store, m mishap, empty 
 
 	try := func(t *testing.T, start int64) int64 {
 		dst := empty()
-		fill(t, dst, contents(t, before))
+		fill(t, dst, testkit.Contents(t, before))
 		var requests atomic.Int64
 		troubled := hookstore.Wrap(dst, func(_ string, do func() error) error { return m(requests.Add(1), start, do) })
 		err := transfer.Copy(ctx, must(zarr.OpenNode(ctx, src, "", zarr.WithConcurrency(1))), troubled, "data", overwrite)
@@ -101,29 +102,29 @@ func overwriteAtEachRequest(t *testing.T, src, old store.Store, m mishap, empty 
 			t.Fatal(err)
 		}
 		left := withoutRecords(t, dst)
-		switch whole := maps.Equal(left, contents(t, before)); {
+		switch whole := maps.Equal(left, testkit.Contents(t, before)); {
 		case err == nil:
 		case whole && start%2 == 0 || !whole && start%5 == 0:
 			check(t, transfer.Copy(ctx, node(t, src, ""), dst, "data", overwrite))
 		case whole:
-			if _, begun := contents(t, dst)["data/.gozarr-copy"]; !begun {
+			if _, begun := testkit.Contents(t, dst)["data/.gozarr-copy"]; !begun {
 				return requests.Load()
 			}
 			check(t, transfer.Copy(ctx, node(t, src, ""), dst, "data", resume))
 		default:
-			noArrayIsPartial(t, left, contents(t, before), contents(t, after))
+			noArrayIsPartial(t, left, testkit.Contents(t, before), testkit.Contents(t, after))
 			// The new one is complete, so none of the source's chunks is needed.
-			source, unfinished := watch(src, -1), contents(t, dst)["data/.gozarr-copy"] != ""
+			source, unfinished := watch(src, -1), testkit.Contents(t, dst)["data/.gozarr-copy"] != ""
 			check(t, transfer.Copy(ctx, node(t, source, ""), dst, "data", resume))
 			if unfinished && chunkRequests(source.gets) > 0 {
 				t.Fatalf("after request %d the old node is not whole, and the new one needs %v", start, source.gets)
 			}
 		}
-		got := contents(t, dst)
+		got := testkit.Contents(t, dst)
 		for key, text := range got {
 			got[key] = strings.Replace(text, "}\n\n", "}\n", 1) // which sets a document apart from one like it
 		}
-		if !maps.Equal(got, contents(t, after)) {
+		if !maps.Equal(got, testkit.Contents(t, after)) {
 			sameBytes(t, dst, after)
 		}
 		return requests.Load()
@@ -245,13 +246,13 @@ func symlink(t *testing.T, target, name string) {
 func TestACopyNeverOverlapsItsSource(t *testing.T) {
 	ctx, dir := t.Context(), t.TempDir()
 	whole := files(t, dir)
-	fill(t, store.Sub(whole, "g"), contents(t, dataset(t, 3)))
+	fill(t, store.Sub(whole, "g"), testkit.Contents(t, dataset(t, 3)))
 	symlink(t, dir+"/g", dir+"/alias")
-	fill(t, whole, map[string]string{"view/zarr.json": contents(t, whole)["g/x/zarr.json"]})
+	fill(t, whole, map[string]string{"view/zarr.json": testkit.Contents(t, whole)["g/x/zarr.json"]})
 	symlink(t, dir+"/g/x/c", dir+"/view/c")
-	put(t, whole, "refs.json", `{"zarr.json": `+strconv.Quote(contents(t, whole)["g/x/zarr.json"])+`, "c/0": ["g/x/c/0"]}`)
+	put(t, whole, "refs.json", `{"zarr.json": `+strconv.Quote(testkit.Contents(t, whole)["g/x/zarr.json"])+`, "c/0": ["g/x/c/0"]}`)
 	memory := dataset(t, 3)
-	before := contents(t, whole)
+	before := testkit.Contents(t, whole)
 	for name, c := range map[string]struct {
 		src  *zarr.Node
 		dst  store.Store
@@ -271,7 +272,7 @@ func TestACopyNeverOverlapsItsSource(t *testing.T) {
 		})
 	}
 	sameBytes(t, memory, dataset(t, 3))
-	if !maps.Equal(contents(t, whole), before) {
+	if !maps.Equal(testkit.Contents(t, whole), before) {
 		t.Error("the source has changed")
 	}
 	wantError(t, transfer.Copy(ctx, node(t, whole, "g"), memstore.New(), "", transfer.Options{TempDir: dir + "/g/tmp"}), "lies in the source")
@@ -347,7 +348,7 @@ func TestAnOverwriteIsFinishedWithoutItsSourceAndOverAnEmptyGroup(t *testing.T) 
 	for _, format := range []int{2, 3} {
 		for _, src := range []store.Store{small(t, format, 3), dataset(t, format)} {
 			ctx, dst := t.Context(), files(t, t.TempDir())
-			fill(t, dst, contents(t, small(t, 3, 5)))
+			fill(t, dst, testkit.Contents(t, small(t, 3, 5)))
 			if found, err := transfer.FinishOverwrite(ctx, dst, ""); found || err != nil {
 				t.Fatal(found, err)
 			}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/zarr/zarr"
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/fsstore"
 	"github.com/zarr/zarr/store/memstore"
@@ -21,7 +22,7 @@ func TestWhatLiesBesideAStoreIsNotCopiedWithIt(t *testing.T) {
 		project := files(t, dir)
 		must(zarr.CreateGroup(t.Context(), files(t, dir+"/work/data"), "", zarr.GroupSpec{Format: format}))
 		for _, path := range []string{"work/data/a", "work/data/.trash/a", "work/data/tables/a"} {
-			fill(t, store.Sub(project, path), contents(t, small(t, format, 3)))
+			fill(t, store.Sub(project, path), testkit.Contents(t, small(t, format, 3)))
 		}
 		for _, key := range []string{"key.json", "notes/diary", "work/letter", "work/data/.trash/secret"} {
 			put(t, project, key, "PRIVATE")
@@ -34,7 +35,7 @@ func TestWhatLiesBesideAStoreIsNotCopiedWithIt(t *testing.T) {
 			var warnings strings.Builder
 			root, dst := must(zarr.OpenNode(t.Context(), src, "", zarr.WithWarnings(func(err error) { fmt.Fprintln(&warnings, err) }))), memstore.New()
 			check(t, transfer.Copy(t.Context(), root, dst, "", transfer.Options{}))
-			if got := contents(t, dst); strings.Contains(fmt.Sprint(got), "PRIVATE") || got["work/data/tables/rows.csv"] != "rows" {
+			if got := testkit.Contents(t, dst); strings.Contains(fmt.Sprint(got), "PRIVATE") || got["work/data/tables/rows.csv"] != "rows" {
 				t.Errorf("the copy has %s", keys(t, dst))
 			}
 			for _, left := range []string{`"key.json"`, `"notes"`, `"letter"`, `"secret"`, `"linked"`} {
@@ -52,7 +53,7 @@ func TestWhatLiesBesideAStoreIsNotCopiedWithIt(t *testing.T) {
 func TestAnotherFileDoesNotPassForAttributes(t *testing.T) {
 	for _, path := range []string{"", "air", "air/t"} {
 		dir, elsewhere := t.TempDir(), t.TempDir()
-		fill(t, files(t, dir), contents(t, dataset(t, 2)))
+		fill(t, files(t, dir), testkit.Contents(t, dataset(t, 2)))
 		fill(t, files(t, elsewhere), map[string]string{"key.json": `{"key": "PRIVATE"}`, ".zattrs": `{"shared": 1}`})
 		link := func(name, target string) {
 			check(t, os.RemoveAll(filepath.Join(dir, path, name)))
@@ -75,7 +76,7 @@ func TestAnotherFileDoesNotPassForAttributes(t *testing.T) {
 
 func TestAStoreWhoseFilesAreAllLinksIsCopied(t *testing.T) {
 	dir, blobs, src := t.TempDir(), t.TempDir(), dataset(t, 2)
-	for key, text := range contents(t, src) {
+	for key, text := range testkit.Contents(t, src) {
 		blob := fmt.Sprintf("%x", key)
 		put(t, files(t, blobs), blob, text)
 		symlink(t, filepath.Join(blobs, blob), filepath.Join(dir, key))

@@ -10,6 +10,7 @@ import (
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/jobs/rechunk"
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/internal/testkit/proptest"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/memstore"
@@ -211,7 +212,7 @@ func TestRandomCopies(t *testing.T) {
 		}
 
 		resumed := memstore.New()
-		wantError(t, transfer.Copy(ctx, node(t, src, ""), watch(resumed, d.IntN(len(contents(t, whole))+1)), "", opts), errCut.Error())
+		wantError(t, transfer.Copy(ctx, node(t, src, ""), watch(resumed, d.IntN(len(testkit.Contents(t, whole))+1)), "", opts), errCut.Error())
 		check(t, transfer.Copy(ctx, node(t, src, ""), resumed, "", opts))
 		sameBytes(t, resumed, whole)
 		if left := keys(t, opts.TempStore); left != "" {

@@ -18,6 +18,7 @@ import (
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/location"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/filestore"
@@ -52,7 +53,7 @@ func TestReferencesToReferencesLeadToTheSameBytes(t *testing.T) {
 	check(t, refer(t, dir, "a.json", transfer.Options{}, dir+"/a"))
 	check(t, refer(t, dir, "b.json", transfer.Options{}, dir+"/b"))
 	check(t, refer(t, dir, "indirect.json", along, dir+"/a.json", dir+"/b.json"))
-	if all := contents(t, onDisk(dir)); all["direct.json"] != all["indirect.json"] {
+	if all := testkit.Contents(t, onDisk(dir)); all["direct.json"] != all["indirect.json"] {
 		t.Errorf("got\n%s\nwant\n%s", all["indirect.json"], all["direct.json"])
 	}
 	one := valuesAt(t, dir+"/a")
@@ -93,7 +94,7 @@ func TestReferencesToAServerHoldNoSecret(t *testing.T) {
 	r := must(transfer.NewReferences(t.Context(), located(strings.Replace(url, "//", "//me:secret@", 1)+"?token=secret"), onDisk(dir), "r.json", transfer.Options{}))
 	defer r.Close()
 	check(t, r.Publish(t.Context()))
-	if text := contents(t, onDisk(dir))["r.json"]; strings.Contains(text, "secret") || !strings.Contains(text, `"1.1":["`+url+`/c/1/0",`) {
+	if text := testkit.Contents(t, onDisk(dir))["r.json"]; strings.Contains(text, "secret") || !strings.Contains(text, `"1.1":["`+url+`/c/1/0",`) {
 		t.Errorf("the references are %s", text)
 	}
 	if notes := r.Notes(); len(notes) != 1 || !strings.HasSuffix(notes[0], fmt.Sprintf("location.Allow %q", url+"/c")) {
@@ -134,7 +135,7 @@ func TestReferencesReplaceOnlyOtherReferences(t *testing.T) {
 	check(t, refer(t, dir, "r.json", transfer.Options{}, dir+"/a"))
 	put(t, onDisk(dir), "settings.json", `{"name":"mine"}`)
 	put(t, onDisk(dir), "list.json", `[1]`)
-	before := contents(t, onDisk(dir))
+	before := testkit.Contents(t, onDisk(dir))
 	if err := refer(t, dir, "r.json", transfer.Options{}, dir+"/a"); !errors.Is(err, fs.ErrExist) {
 		t.Errorf("got %v", err)
 	}
@@ -144,7 +145,7 @@ func TestReferencesReplaceOnlyOtherReferences(t *testing.T) {
 	wantError(t, refer(t, dir, "r.json", transfer.Options{Overwrite: true, Concat: "time"}, dir+"/a", dir+"/r.json"), "overlaps the source")
 	wantError(t, refer(t, dir, "a/r.json", overwrite, dir+"/a"), "overlaps the source")
 	check(t, refer(t, dir, "r.json", overwrite, dir+"/a"))
-	if after := contents(t, onDisk(dir)); !reflect.DeepEqual(after, before) {
+	if after := testkit.Contents(t, onDisk(dir)); !reflect.DeepEqual(after, before) {
 		t.Errorf("the folder has changed to %q", after)
 	}
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/internal/testkit/peers"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/memstore"
@@ -52,7 +53,7 @@ func stations(t *testing.T) store.Store {
 	for path, dimensions := range map[string][]string{"x": {"x"}, "rain": {"x", "y"}, "sub/snow": {"x"}, "sub/hail": {"x"}} {
 		counting(t, s, path, zarr.ArraySpec{Shape: []int64{4, 2}[:len(dimensions)], DimensionNames: dimensions})
 	}
-	put(t, s, "odd/zarr.json", strings.Replace(contents(t, s)["x/zarr.json"], `"bytes"`, `"unheard-of"`, 1))
+	put(t, s, "odd/zarr.json", strings.Replace(testkit.Contents(t, s)["x/zarr.json"], `"bytes"`, `"unheard-of"`, 1))
 	put(t, s, "broken/zarr.json", "{")
 	return s
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/codec"
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/internal/testkit/hookstore"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/memstore"
@@ -47,7 +48,7 @@ func TestResumingMixesNoTwoStatesOfTheSource(t *testing.T) {
 		ctx, src := t.Context(), files(t, t.TempDir())
 		a := plain(t, src)
 		listed, web, released := begun(t, src, opts), begun(t, unlisted{src}, opts), begun(t, src, opts)
-		journal := regexp.MustCompile(`,\s*"source_versions": "\w+"`).ReplaceAllString(contents(t, released)[".gozarr-copy"], "")
+		journal := regexp.MustCompile(`,\s*"source_versions": "\w+"`).ReplaceAllString(testkit.Contents(t, released)[".gozarr-copy"], "")
 		put(t, released, ".gozarr-copy", strings.Replace(journal, `"version": 3`, `"version": 1`, 1))
 		check(t, zarr.Write(ctx, a, negated))
 
@@ -122,7 +123,7 @@ func TestWhatCannotBeReachedIsNotCopiedAsFill(t *testing.T) {
 	for _, lost := range []string{"air/t/c/1", "air/t/c", "air/t/c/1/0", "air/t", "air"} {
 		for _, mode := range []zarr.ConsolidatedMode{zarr.ConsolidatedAuto, zarr.ConsolidatedIgnore} {
 			dir := t.TempDir()
-			fill(t, files(t, dir), contents(t, dataset(t, 3)))
+			fill(t, files(t, dir), testkit.Contents(t, dataset(t, 3)))
 			check(t, os.RemoveAll(filepath.Join(dir, lost)))
 			symlink(t, filepath.Join(t.TempDir(), "not mounted"), filepath.Join(dir, lost))
 			src := must(zarr.OpenNode(t.Context(), files(t, dir), "", zarr.WithConsolidated(mode)))
@@ -147,7 +148,7 @@ func TestALinkedChunkIsCopiedOnlyIfItDecodes(t *testing.T) {
 			put(t, files(t, elsewhere), "c/1", "PRIVATE")
 			dst := memstore.New()
 			wantError(t, transfer.Copy(t.Context(), node(t, src, ""), dst, "", opts), "c/1 is damaged")
-			if strings.Contains(fmt.Sprint(contents(t, dst)), "PRIVATE") {
+			if strings.Contains(fmt.Sprint(testkit.Contents(t, dst)), "PRIVATE") {
 				t.Fatal("the file has been copied")
 			}
 		}
@@ -157,9 +158,9 @@ func TestALinkedChunkIsCopiedOnlyIfItDecodes(t *testing.T) {
 func TestOtherFilesAreKeptOrNamed(t *testing.T) {
 	ctx, dir, private := t.Context(), t.TempDir(), t.TempDir()
 	src := files(t, dir)
-	fill(t, src, contents(t, dataset(t, 2)))
+	fill(t, src, testkit.Contents(t, dataset(t, 2)))
 	kept := map[string]string{"README.md": "read me", "air/points.parquet/part.0.parquet": "rows", "x/notes.txt": "notes"}
-	for key, text := range contents(t, small(t, 2, 3)) {
+	for key, text := range testkit.Contents(t, small(t, 2, 3)) {
 		kept["x/below/"+key] = text
 	}
 	fill(t, src, kept)
@@ -183,7 +184,7 @@ func TestOtherFilesAreKeptOrNamed(t *testing.T) {
 			}
 		}
 		check(t, transfer.Copy(ctx, node(t, src, ""), dst, "", opts))
-		got := contents(t, dst)
+		got := testkit.Contents(t, dst)
 		for key, text := range kept {
 			if got[key] != text {
 				t.Errorf("%s holds %q, want %q", key, got[key], text)

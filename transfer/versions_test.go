@@ -12,6 +12,7 @@ import (
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/dtype"
 	"github.com/zarr/zarr/internal/format/meta"
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/memstore"
 	"github.com/zarr/zarr/transfer"
@@ -26,14 +27,14 @@ func migrated(t *testing.T) store.Store {
 
 // asV2 returns what a program for v2 sees of a store.
 func asV2(t *testing.T, s store.Store) store.Store {
-	objects, v2 := contents(t, s), memstore.New()
+	objects, v2 := testkit.Contents(t, s), memstore.New()
 	maps.DeleteFunc(objects, func(key, _ string) bool { return path.Base(key) == "zarr.json" })
 	fill(t, v2, objects)
 	return v2
 }
 
 func documents(t *testing.T, s store.Store) store.Store {
-	objects, kept := contents(t, s), memstore.New()
+	objects, kept := testkit.Contents(t, s), memstore.New()
 	maps.DeleteFunc(objects, func(key, _ string) bool { return !meta.IsDocument(key) })
 	fill(t, kept, objects)
 	return kept
@@ -76,11 +77,11 @@ func TestVersionsThatDisagreeAreNeitherChangedNorCopied(t *testing.T) {
 		check(t, zarr.Write(ctx, a, []int32{1}, zarr.At(0)))
 		old := asV2(t, s)
 		check(t, change(must(zarr.OpenArray(ctx, old, "time"))))
-		fill(t, s, contents(t, old))
+		fill(t, s, testkit.Contents(t, old))
 		if what == "the data type" {
-			put(t, s, "time/.zarray", strings.Replace(contents(t, s)["time/.zarray"], "<i4", ">i4", 1))
+			put(t, s, "time/.zarray", strings.Replace(testkit.Contents(t, s)["time/.zarray"], "<i4", ">i4", 1))
 		}
-		before := contents(t, s)
+		before := testkit.Contents(t, s)
 
 		_, appended := zarr.Append(ctx, a, 0, []int32{9})
 		_, removed := transfer.Migrate(ctx, node(t, s, ""), transfer.MigrateOptions{RemoveV2: true})
@@ -91,7 +92,7 @@ func TestVersionsThatDisagreeAreNeitherChangedNorCopied(t *testing.T) {
 		} {
 			wantError(t, err, "disagree in "+what)
 		}
-		if !maps.Equal(contents(t, s), before) {
+		if !maps.Equal(testkit.Contents(t, s), before) {
 			t.Fatalf("something was changed: %s", keys(t, s))
 		}
 
@@ -130,7 +131,7 @@ func TestAMemberThatAV2ProgramHasReplacedIsNotReadByTheOldCopy(t *testing.T) {
 	a := must(zarr.CreateArray(ctx, floats, "", zarr.ArraySpec{Format: 2, Shape: []int64{4}, ChunkShape: []int64{3}, DataType: dtype.Float32}))
 	check(t, zarr.Write(ctx, a, []float32{1, 2, 3, 4}))
 	check(t, s.Delete(ctx, "x/zarr.json", store.Condition{}))
-	fill(t, store.Sub(s, "x"), contents(t, floats))
+	fill(t, store.Sub(s, "x"), testkit.Contents(t, floats))
 	for _, s := range []store.Store{s, unlisted{s}} {
 		if v, err := must(must(zarr.OpenGroup(ctx, s, "")).OpenArray(ctx, "x")).ReadValues(ctx, zarr.At(0)); !errors.Is(err, zarr.ErrStale) {
 			t.Errorf("got %v and %v", v, err)
@@ -144,7 +145,7 @@ func TestAMemberThatAV2ProgramHasReplacedIsNotReadByTheOldCopy(t *testing.T) {
 
 func TestAMemberThatAV2ProgramHasAddedAsksForAMigration(t *testing.T) {
 	ctx, s := t.Context(), migrated(t)
-	fill(t, store.Sub(s, "new"), contents(t, small(t, 2, 3)))
+	fill(t, store.Sub(s, "new"), testkit.Contents(t, small(t, 2, 3)))
 	wantError(t, transfer.Copy(ctx, node(t, s, ""), memstore.New(), "", transfer.Options{}), "migrate it again")
 	must(transfer.Migrate(ctx, node(t, s, ""), transfer.MigrateOptions{}))
 	sameValues(t, values(t, copied(t, s, transfer.Options{}), "new"), values(t, s, "new"))

@@ -11,6 +11,7 @@ import (
 
 	"github.com/zarr/zarr"
 	"github.com/zarr/zarr/dtype"
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/internal/testkit/hookstore"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/httpstore"
@@ -24,7 +25,7 @@ func published(t *testing.T, s store.Store, missing http.HandlerFunc) store.Stor
 	start := time.Now()
 	var dates sync.Map
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		text, found := contents(t, s)[r.URL.Path[1:]]
+		text, found := testkit.Contents(t, s)[r.URL.Path[1:]]
 		if !found {
 			missing(w, r)
 			return

@@ -15,6 +15,7 @@ import (
 	"github.com/zarr/zarr/internal/engine"
 	"github.com/zarr/zarr/internal/nd"
 	"github.com/zarr/zarr/internal/stores/storekit"
+	"github.com/zarr/zarr/internal/testkit"
 	"github.com/zarr/zarr/internal/testkit/proptest"
 	"github.com/zarr/zarr/store"
 	"github.com/zarr/zarr/store/memstore"
@@ -64,7 +65,7 @@ func TestAnyNestingOfShardsBehavesAsAFlatArray(t *testing.T) {
 		}
 		atOnce := newArray(t, memstore.New(), shape, chunks, codecs...)
 		check(t, atOnce.Write(ctx, nd.All(shape), valuesOf(flat)))
-		if got, want := contents(t, a.Store), contents(t, atOnce.Store); !maps.Equal(got, want) {
+		if got, want := testkit.Contents(t, a.Store), testkit.Contents(t, atOnce.Store); !maps.Equal(got, want) {
 			t.Fatalf("the store holds %q, but one write gives %q", got, want)
 		}
 	})
@@ -233,18 +234,4 @@ func drawSelection(t *proptest.T, shape []int64) (nd.Selection, []int64) {
 		stride *= length
 	}
 	return sel, offsets
-}
-
-func contents(t testing.TB, s store.Store) map[string]string {
-	all := map[string]string{}
-	for e, err := range s.List(t.Context(), "", store.ListOptions{Recursive: true}) {
-		check(t, err)
-		got, err := s.Get(t.Context(), e.Key, store.GetOptions{})
-		check(t, err)
-		data, err := io.ReadAll(got.Body)
-		check(t, err)
-		check(t, got.Body.Close())
-		all[e.Key] = string(data)
-	}
-	return all
 }

@@ -1,6 +1,7 @@
 package testkit
 
 import (
+	"context"
 	"io"
 	"strings"
 	"testing"
@@ -21,13 +22,29 @@ func Read(t testing.TB, s store.Store, key string) (string, error) {
 
 // ReadRange returns part of the object at key.
 func ReadRange(t testing.TB, s store.Store, key string, r store.Range) (string, error) {
-	obj, err := s.Get(t.Context(), key, store.GetOptions{Range: r})
+	return read(t.Context(), s, key, r)
+}
+
+func read(ctx context.Context, s store.Store, key string, r store.Range) (string, error) {
+	obj, err := s.Get(ctx, key, store.GetOptions{Range: r})
 	if err != nil {
 		return "", err
 	}
 	defer obj.Body.Close()
 	data, err := io.ReadAll(obj.Body)
 	return string(data), err
+}
+
+// Contents returns all objects of a store, by key. A server may call it after its test has ended.
+func Contents(t testing.TB, s store.Store) map[string]string {
+	t.Helper()
+	ctx, all := context.WithoutCancel(t.Context()), map[string]string{}
+	for e, err := range s.List(ctx, "", store.ListOptions{Recursive: true}) {
+		Must(t, err)
+		all[e.Key], err = read(ctx, s, e.Key, store.Range{})
+		Must(t, err)
+	}
+	return all
 }
 
 // Holding returns a store in memory with the given objects.

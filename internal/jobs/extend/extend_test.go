@@ -34,9 +34,9 @@ func TestSourcesGoByTheirCoordinateAndWhatIsThereIsSkipped(t *testing.T) {
 		expectResult(t, done, 7, 5, 1, 0)
 		days(1, 2, 3, 4, 6, 7, 8).expect(t, s)
 
-		before := contents(t, s)
+		before := testkit.Contents(t, s)
 		expectResult(t, mustAdd(t, s, days(3, 7, 8).store(t, 3), days(2).store(t, 3)), 7, 0, 4, 0)
-		if !maps.Equal(contents(t, s), before) {
+		if !maps.Equal(testkit.Contents(t, s), before) {
 			t.Error("a rerun has changed something")
 		}
 		if strings.Contains(before["zarr.json"]+before["v/zarr.json"], "actual_range") {
@@ -86,7 +86,7 @@ func TestASourceWithAScalarCoordinateIsOneSlice(t *testing.T) {
 
 func TestARefusalNamesItsCauseAndChangesNothing(t *testing.T) {
 	small := array{dimensions: "time=2 x=3", dtype: dtype.Int8, values: days(1, 3)["v"].values, attributes: `"units": "K"`}
-	start := contents(t, days(1, 3).with("v", small).store(t, 3))
+	start := testkit.Contents(t, days(1, 3).with("v", small).store(t, 3))
 	one := func(path string, a array) []dataset { return []dataset{days(4).with(path, a)} }
 	day := func(value float64, attributes string) []dataset {
 		return one("time", array{dimensions: "time=1", values: []float64{value}, attributes: attributes})
@@ -127,7 +127,7 @@ func TestARefusalNamesItsCauseAndChangesNothing(t *testing.T) {
 		if _, notes, err := add(t.Context(), s, c.options, sources...); err == nil || !strings.Contains(err.Error(), want) || notes != "" {
 			t.Errorf("got %v and the notes %q, want an error with %q", err, notes, want)
 		}
-		if !maps.Equal(contents(t, s), start) {
+		if !maps.Equal(testkit.Contents(t, s), start) {
 			t.Errorf("%s: the destination has changed", want)
 		}
 	}
@@ -137,7 +137,7 @@ func TestARefusalSaysHowToGoOn(t *testing.T) {
 	field := func(dimensions string, values ...float64) array { return array{dimensions: dimensions, values: values} }
 	narrow := days(1)["v"]
 	narrow.dtype = dtype.Int8
-	start := contents(t, days(1).with("v", narrow).with("height", field("x=3", 1, 2, 3)).with("y", field("", 4)).store(t, 3))
+	start := testkit.Contents(t, days(1).with("v", narrow).with("height", field("x=3", 1, 2, 3)).with("y", field("", 4)).store(t, 3))
 	for _, c := range []struct {
 		source dataset
 		want   string
@@ -258,9 +258,9 @@ func TestWithoutACoordinateARerunIsKnownByItsValuesOrRefused(t *testing.T) {
 func TestArraysThatOthersLeftOfUnequalLengthAreMendedOnlyByEqualValues(t *testing.T) {
 	for _, ahead := range []string{"v", "time"} {
 		s := days(1).with(ahead, days(1, 2, 3)[ahead]).consolidated(t, 3)
-		before := contents(t, s)
+		before := testkit.Contents(t, s)
 		for _, other := range []dataset{days(2), days(4, 5)} {
-			if _, _, err := add(t.Context(), s, transfer.AppendOptions{}, other.store(t, 3)); err == nil || !maps.Equal(contents(t, s), before) {
+			if _, _, err := add(t.Context(), s, transfer.AppendOptions{}, other.store(t, 3)); err == nil || !maps.Equal(testkit.Contents(t, s), before) {
 				t.Errorf("with %s ahead, %v gave the error %v", ahead, other["time"].values, err)
 			}
 		}

@@ -146,15 +146,6 @@ func (d dataset) expect(t testing.TB, s store.Store) {
 	}
 }
 
-func contents(t testing.TB, s store.Store) map[string]string {
-	all := map[string]string{}
-	for e, err := range s.List(t.Context(), "", store.ListOptions{Recursive: true}) {
-		testkit.Must(t, err)
-		all[e.Key] = must(testkit.Read(t, s, e.Key))
-	}
-	return all
-}
-
 // A bucket has conditional puts, but no locks and no conditional deletes.
 type bucket struct{ store.Store }
 

@@ -51,7 +51,7 @@ func small(numbers ...float64) dataset {
 func versions(t *testing.T, d dataset) map[string]map[string]string {
 	both := d.consolidated(t, 2)
 	must(transfer.Migrate(t.Context(), must(zarr.OpenNode(t.Context(), both, "")), transfer.MigrateOptions{}))
-	return map[string]map[string]string{"v2": contents(t, d.consolidated(t, 2)), "v3": contents(t, d.consolidated(t, 3)), "both": contents(t, both)}
+	return map[string]map[string]string{"v2": testkit.Contents(t, d.consolidated(t, 2)), "v3": testkit.Contents(t, d.consolidated(t, 3)), "both": testkit.Contents(t, both)}
 }
 
 // shown returns which of the datasets a reader of the consolidated metadata finds.
@@ -86,7 +86,7 @@ func TestAfterAKillAtAnyChangeARerunOrTheNextAppendWorks(t *testing.T) {
 						return
 					}
 					shown(t, s, before, after)
-					left := contents(t, s)
+					left := testkit.Contents(t, s)
 					// Once the coordinate has grown, the append counts.
 					counts := small(1, 2, 3, 4).with("v", array{}).with("deep/w", array{}).differs(t.Context(), s, zarr.ConsolidatedIgnore) == ""
 
@@ -126,7 +126,7 @@ func tornAt(t *testing.T, s store.Store, source store.Store) store.Store {
 
 func TestMendingSurvivesAKillToo(t *testing.T) {
 	before, after := small(1, 2), small(1, 2, 5)
-	torn, next := contents(t, tornAt(t, before.consolidated(t, 3), small(3, 4).store(t, 3))), small(5).store(t, 3)
+	torn, next := testkit.Contents(t, tornAt(t, before.consolidated(t, 3), small(3, 4).store(t, 3))), small(5).store(t, 3)
 	for changes := int64(0); ; changes++ {
 		s := testkit.Holding(t, torn)
 		if _, _, err := add(t.Context(), killedAfter(s, changes), transfer.AppendOptions{}, next); err == nil {
@@ -140,7 +140,7 @@ func TestMendingSurvivesAKillToo(t *testing.T) {
 
 func TestOneRequestThatFailsNeverShowsAPart(t *testing.T) {
 	before, after := small(1, 2), small(1, 2, 3)
-	start, source := contents(t, before.consolidated(t, 3)), small(3).store(t, 3)
+	start, source := testkit.Contents(t, before.consolidated(t, 3)), small(3).store(t, 3)
 	for failing := int64(1); ; failing++ {
 		s := testkit.Holding(t, start)
 		var seen atomic.Int64
@@ -204,7 +204,7 @@ func TestOtherChangesShowNoPartOfAKilledAppend(t *testing.T) {
 	}
 	mustAdd(t, s, small(3, 4).store(t, 3))
 	small(1, 2, 3, 4).expect(t, s)
-	if !strings.Contains(contents(t, s)["zarr.json"], "heat") {
+	if !strings.Contains(testkit.Contents(t, s)["zarr.json"], "heat") {
 		t.Error("the attribute is lost")
 	}
 }
@@ -261,7 +261,7 @@ func TestOfTwoAppendersOneWaits(t *testing.T) {
 }
 
 func TestAPausedAppenderSpoilsNothingOfItsSuccessor(t *testing.T) {
-	start := contents(t, small(1).consolidated(t, 3))
+	start := testkit.Contents(t, small(1).consolidated(t, 3))
 	first, second, third := small(2).store(t, 3), small(3, 4).store(t, 3), small(5).store(t, 3)
 	synctest.Test(t, func(t *testing.T) {
 		for changes := int64(0); ; changes++ {

@@ -83,12 +83,7 @@ func (f files) store(t testing.TB) store.Store {
 
 func filesOf(t testing.TB, s store.Store) files {
 	t.Helper()
-	all := files{}
-	for e, err := range s.List(t.Context(), "", store.ListOptions{Recursive: true}) {
-		ok(t, err)
-		all[e.Key] = need(testkit.Read(t, s, e.Key)).in(t)
-	}
-	return all
+	return testkit.Contents(t, s)
 }
 
 func writeFile(t testing.TB, content []byte, path ...string) string {
