@@ -4,7 +4,7 @@ go 1.26.0
 
 require (
 	github.com/apache/beam/sdks/v2 v2.78.0
-	github.com/zarr/zarr v0.0.0-20270102101430-cb1b28070855
+	github.com/zarr/zarr v0.0.0-20270102112808-c0d3a46d8465
 	github.com/spf13/cobra v1.10.2
 	golang.org/x/sys v0.50.0
 )
